@@ -1,0 +1,40 @@
+"""Repositories, pull requests and items as documents name them."""
+
+import re
+
+from . import values
+
+_REPO = r"[a-z0-9_][\w.-]{0,99}/[\w.-]{1,100}"
+_HOST = r"(?:https?://[^/\s]+/(?:repos/)?|git@[^:\s]+:|(?:www\.)?github\.com/)"
+
+
+def repository(text: str) -> str:
+    match = re.fullmatch(rf"{_HOST}?({_REPO}?)(?:\.git)?/?", text.strip(" `*<>").lower(), re.ASCII)
+    if not match:
+        raise ValueError("a repository such as owner/name")
+    return match[1]
+
+
+def pull_request(text: str) -> tuple[str | None, int]:
+    """The repository, where the text names one, and the number."""
+    text = values.plain(text[:500])
+    number = r"([1-9]\d{0,8})(?!\w|[.,]\d)"
+    full = re.search(rf"({_REPO})/pulls?/{number}", text, re.ASCII) or re.match(
+        rf"\[?({_REPO}) ?#{number}", text, re.ASCII
+    )
+    if full:
+        return full[1], int(full[2])
+    if bare := re.match(rf"\[?(?:pr ?)?#?{number}", text):
+        return None, int(bare[1])
+    raise ValueError("a pull request's number or URL")
+
+
+def item(text: str) -> str:
+    """The form that items are matched by: `358` for `#358`, `Epic 358` and `358 (slash-commands)`."""
+    text = values.plain(text[:500]).lstrip("[")
+    if number := re.match(rf"(?:(?:epic|issue) ?|\S+/issues/|{_REPO}(?=#))?#?0*(\d{{1,18}})\b", text):
+        return number[1]
+    words = re.split(r" \(|\]\(", text)[0].strip(" `")
+    if not 0 < len(words) <= 200:
+        raise ValueError("an item's name of up to 200 characters")
+    return words

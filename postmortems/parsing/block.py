@@ -1,0 +1,145 @@
+"""The dial block's settings and counts."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
+
+from . import fields, prose, values
+from .errors import MAX_LANES, UnreadableError
+from .notes import Notes, quote
+from .tree import Tree, flatten
+from .words import Acceptance, Loop, NoCount, Stage, Verifier
+
+_SCALARS = (
+    *("zone", "effective_zone", "change_type", "finished_at", "date", "plan"),
+    *("qa_findings", "frontend_findings", "wall_clock", "spend_ratio"),
+)
+_ARROW = r"([0-3]) ?(?:→|⟶|-+>|=>|to) ?(?:zone[ -]?)?([0-3])\b"
+_ZONE_MOVE = re.compile(
+    rf"(?:^|(?<!not )(?:escalat\w+|zoned?|^raised|^lowered)[ :(-]*(?:from )?(?:zone[ -]?)?){_ARROW}"
+)
+
+
+def read_dials(notes: Notes, block: dict[str, Tree], reviewed_by: Collection[str]) -> None:
+    for key in _SCALARS:
+        notes.take(key, block.get(key))
+    if (surfaces := block.get("surfaces")) is not None:
+        notes.take("surfaces", "none" if surfaces == [] else flatten(surfaces))
+    for key in ("deviations", "runtime_fallback", "fallback_cause"):
+        if not values.is_nothing(text := flatten(block.get(key, ""))):
+            notes.take(key, text)
+    _effective_zone(notes, flatten(block.get("zone", "")))
+    _passes(notes, block.get("passes"))
+    counted_for = _findings(notes, block.get("findings"))
+    if len(named := {*reviewed_by, *counted_for}) > MAX_LANES:
+        raise UnreadableError(f"it names {len(named)} lanes; the limit is {MAX_LANES}")
+    for key in ("lanes", "requested_lanes", "effective_lanes"):
+        _lanes(notes, key, block.get(key), named)
+    _verifiers(notes, block.get("verifiers"))
+    _size(notes, block.get("pr_size"))
+
+
+def read_judgment(notes: Notes, tree: Tree | None) -> None:
+    """The dial and sentence are filed under their verdict, so a merge never pairs them with another."""
+    if isinstance(tree, str) and values.is_nothing(tree):
+        return
+    parts = (
+        {"verdict": tree, "text": tree}
+        if isinstance(tree, str)
+        else notes.known("judgment", tree, "verdict", "dial", "text")
+    )
+    verdict = notes.read("judgment", parts.get("verdict"), prose.verdict)
+    if verdict is None:
+        return
+    notes.state("judgment.verdict", verdict)
+    notes.take(f"judgment.text.{verdict}", parts.get("text"))
+    if "dial" not in parts:
+        with suppress(ValueError):
+            notes.state(f"judgment.dial.{verdict}", prose.dial(flatten(parts.get("text", ""))[:2000]))
+    elif not values.is_nothing(flatten(parts["dial"])):
+        notes.state(f"judgment.dial.{verdict}", notes.read("judgment.dial", parts["dial"], prose.dial))
+
+
+def read_acceptance(notes: Notes, tree: Tree | None) -> None:
+    notes.take("acceptance", tree)
+    if tree and notes.facts.get("acceptance") is Acceptance.MERGED_AFTER_REWORK:
+        notes.state("rework_commits", prose.rework_commits(flatten(tree)[:2000]))
+
+
+def _effective_zone(notes: Notes, zone_text: str) -> None:
+    moves = [
+        move
+        for text in (zone_text, notes.facts.get("deviations", ""))
+        for move in _ZONE_MOVE.findall(values.plain(text))
+    ]
+    if not moves:
+        return
+    start, end = int(moves[0][0]), int(moves[-1][1])
+    if notes.facts.setdefault("effective_zone", end) != end:
+        notes.warn(f"effective_zone is {notes.facts['effective_zone']}, but deviations says {start}→{end}.")
+    if notes.facts.get("zone", start) not in (start, end):
+        notes.warn(f"zone is {notes.facts['zone']}, but deviations says {start}→{end}.")
+
+
+def _passes(notes: Notes, tree: Tree | None) -> None:
+    for loop, value in notes.known("passes", tree, *Loop).items():
+        path = f"passes.{loop}"
+        if isinstance(value, str):
+            both = re.match(r"([^/(]{1,20}?) ?(?:/| of ) ?(.+)|(\d+) \(cap:? (\d+)", value)
+            value = {"used": both[1] or both[3], "cap": both[2] or both[4]} if both else {"used": value}
+        parts = notes.known(path, value, "used", "cap", "phases")
+        notes.take(f"{path}.used", parts.get("used"))
+        notes.take(f"{path}.cap", parts.get("cap"))
+        phases = [
+            notes.read(where, row, values.passes) for where, row in notes.rows(f"{path}.phases", parts.get("phases"))
+        ]
+        if phases and all(phases):
+            notes.state(f"{path}.phases", phases)
+
+
+def _findings(notes: Notes, tree: Tree | None) -> set[str]:
+    named = set()
+    for loop, stages in notes.known("findings", tree, *Loop).items():
+        for stage, lanes in notes.known(f"findings.{loop}", stages, *Stage).items():
+            path = f"findings.{loop}.{stage}"
+            if isinstance(lanes, str) and values.key(lanes) in (NoCount.NOT_RUN, "skipped"):
+                continue
+            for written, count in notes.entries(path, lanes).items():
+                lane = notes.read(path, written, values.label)
+                if lane == "total":
+                    notes.extra[f"{path}.{written}"] = count
+                elif lane:
+                    named.add(lane)
+                    notes.take(f"{path}.{lane}", count)
+    return named
+
+
+def _lanes(notes: Notes, key: str, tree: Tree | None, named: Collection[str]) -> None:
+    by_loop = notes.known(key, tree, *Loop) if isinstance(tree, dict) else dict.fromkeys(Loop, tree or "")
+    for loop, value in by_loop.items():
+        listed = [values.plain(flatten(lane)) for lane in value] if isinstance(value, list) else []
+        notes.state(f"{key}.{loop}", notes.read(key, flatten(value), partial(fields.lanes, named=[*named, *listed])))
+
+
+def _verifiers(notes: Notes, tree: Tree | None) -> None:
+    for name, value in notes.known("verifiers", tree, *Verifier).items():
+        notes.take(f"verifiers.{name}", value)
+        count_key = Verifier(name).count_key
+        if values.plain(flatten(value)).startswith("failed") and not notes.facts.get(count_key):
+            notes.state(count_key, NoCount.FAILED)
+            notes.warn(f"verifiers.{name} is {quote(value)}, so it counts as no answer.")
+
+
+def _size(notes: Notes, tree: Tree | None) -> None:
+    if isinstance(tree, str):
+        number = r"(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+k|k)?)"
+        patterns = {
+            "files_changed": rf"{number} files?",
+            "additions": rf"\+ ?{number}|{number} (?:addition|insertion)",
+            "deletions": rf"[-−–]{number}|{number} deletion",
+        }
+        found = {key: re.search(pattern, tree[:200].lower()) for key, pattern in patterns.items()}
+        tree = {key: match[match.lastindex or 0] for key, match in found.items() if match} or tree
+    for key, value in notes.known("pr_size", tree, "files_changed", "additions", "deletions").items():
+        notes.take(f"pr_size.{key}", value)

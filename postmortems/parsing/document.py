@@ -1,0 +1,201 @@
+"""A whole document to a record."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import webencodings
+
+from . import address, prose, table, tree, values
+from .block import read_acceptance, read_dials, read_judgment
+from .errors import MAX_BYTES, NoRepositoryError, NotARecordError, TooLargeError, UnreadableError
+from .layout import Layout, read_layout
+from .notes import Notes
+from .record import Address, Record
+from .reviews import read_defects, read_reviews
+from .schema import DIAL_KEYS, KEYS
+from .spending import read_agents, read_tokens
+from .tree import Tree, flatten, printable
+from .words import Kind
+
+_DIAL_KEY = re.compile(rf"""(?im)(?:^|[{{,])[ \t]{{0,20}}["']?(?:{"|".join(DIAL_KEYS)})["']? ?:""")
+_OPENS_AS_DATA = re.compile(
+    r"""(?:[ \t]*(?:#.*|---|%.*)?\n)*+[ \t]*(?:([{\[])(?![^\n\]]*\]\()|["']?[\w-]+["']? ?:\s)"""
+)
+_PLACEHOLDER = re.compile(r"<[^<>\d][^<>]{0,80}>|<\d ?[-–|.][^<>]{0,40}>|\b0 ?\| ?1\b|\{\{[^{}:]{1,40}\}\}")
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, or whatever a byte order mark says."""
+    try:
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UnreadableError("the text is not UTF-8; save it as UTF-8", line) from None
+    return text
+
+
+def read_document(data: bytes, repo: str | None = None) -> Record:
+    """`repo` stands in when the document names no repository of its own."""
+    if len(data) > MAX_BYTES:
+        raise TooLargeError
+    text = decode(data)
+    if not text.strip():
+        raise NotARecordError("it is empty")
+    if "\0" in text[:4]:
+        raise UnreadableError("the text is not UTF-8; save it as UTF-8", 1)
+    layout, notes = read_layout(text), Notes()
+    if any(section.is_named("proposal_verdicts") for section in layout.sections[:2]) or re.match(
+        r"(?i)\W*proposal verdicts", text[:100]
+    ):
+        raise NotARecordError("it is a “Proposal verdicts” comment, not a record of a run")
+    front = _mapping(tree.load(layout.front_matter.text, layout.front_matter.line)) if layout.front_matter else {}
+    stated = notes.known("", front, *KEYS)
+    kind = _kind(layout, stated)
+    block = notes.known("", _find_block(notes, layout, announced=kind is not None), *KEYS)
+    stated |= {key: value for key, value in block.items() if key not in stated or not values.is_unknown(flatten(value))}
+    has_dials = not DIAL_KEYS.isdisjoint([*stated, *notes.extra])
+    if not (kind or has_dials or (block and ("pr" in stated or "item" in stated))):
+        raise NotARecordError(_why_not(text))
+    if _is_template(stated):
+        raise NotARecordError("it is the unfilled template")
+    if not has_dials:
+        notes.warn("There is no dial block, so the dials are unknown.")
+
+    where, names_repo = _address(notes, layout, stated, repo)
+    reviews = read_reviews(notes, stated.get("reviews"))
+    read_dials(notes, stated, {review.lane for review in reviews if review.lane})
+    read_defects(notes, stated.get("defects"))
+    read_tokens(notes, stated.get("tokens"), stated.get("spend_ratio"))
+    agents = read_agents(notes, stated.get("agents"))
+    read_judgment(notes, stated.get("judgment"))
+    if "judgment.verdict" not in notes.facts:
+        read_judgment(notes, _judgment(layout))
+    read_acceptance(notes, stated.get("acceptance") or next(_said(layout, "acceptance"), None))
+    if "anchor" in stated:
+        notes.extra["anchor"] = stated["anchor"]
+    return Record(
+        address=where,
+        names_repo=names_repo,
+        kind=_kind(layout, stated) or Kind.POSTMORTEM,
+        has_dials=has_dials,
+        facts=notes.facts,
+        reviews=reviews,
+        agents=agents,
+        extra=notes.extra,
+        warnings=notes.warnings,
+    )
+
+
+def _mapping(found: Tree) -> dict[str, Tree]:
+    if not isinstance(found, dict):
+        return {}
+    wrapped = [key for key in found if values.key(key) == "dial_record"]
+    return {key: value for key, value in found.items() if key not in wrapped} | (
+        _mapping(found[wrapped[0]]) if wrapped else {}
+    )
+
+
+def _kind(layout: Layout, stated: dict[str, Tree]) -> Kind | None:
+    written = values.key(flatten(stated.get("type", ""))).replace("_", "")
+    if written.startswith(("postmortem", "wrapup")):
+        return Kind.POSTMORTEM if written.startswith("postmortem") else Kind.WRAP_UP
+    if title := layout.title:
+        return Kind.POSTMORTEM if title[1] else Kind.WRAP_UP
+    return None
+
+
+def _find_block(notes: Notes, layout: Layout, announced: bool) -> dict[str, Tree]:
+    fences = [fence for section in layout.under("dial_record") for fence in section.fences]
+    if len(layout.sections) == 1 and not layout.sections[0].paragraphs:
+        fences = layout.sections[0].fences
+    candidates = [fence for fence in fences if _DIAL_KEY.search(fence.text)]
+    filled = [fence for fence in candidates if len(_PLACEHOLDER.findall(fence.text)) < 3]
+    if len(filled) > 1:
+        notes.warn(f"There are {len(filled)} dial blocks. Only the first, on line {filled[0].line}, was read.")
+    if candidates:
+        fence = (filled or candidates)[0]
+        return _load_block(fence.text, fence.line)
+    if rows := layout.table_rows():
+        return table.as_block(notes, rows)
+    opening = _OPENS_AS_DATA.match(layout.body)
+    if (
+        opening
+        and "\n```" not in layout.body
+        and (opening[1] or _DIAL_KEY.search(layout.body) or _names_a_run(layout, announced))
+    ):
+        return _load_block(layout.body.rstrip().lstrip("\t"), 1)
+    return _load_block(fences[0].text, fences[0].line) if fences and re.match(r"\s*[\w-]+: ", fences[0].text) else {}
+
+
+def _names_a_run(layout: Layout, announced: bool) -> bool:
+    return not announced and bool(re.search(r"(?im)^(?:pr|item): ", layout.body))
+
+
+def _load_block(text: str, line: int) -> dict[str, Tree]:
+    try:
+        found = tree.load(text, line)
+    except UnreadableError:
+        if len(_PLACEHOLDER.findall(text)) >= 3:
+            raise NotARecordError("it is the unfilled template") from None
+        raise
+    if not isinstance(found, dict):
+        raise UnreadableError("a dial block is a set of keys and values for one run; post one run at a time", line)
+    return _mapping(found)
+
+
+def _is_template(stated: dict[str, Tree]) -> bool:
+    """Its dials are placeholders, or it has no dials and its item is one."""
+    deciding = [key for key in ("zone", "lanes") if key in stated] or [key for key in ("item", "pr") if key in stated]
+    texts = [flatten(stated[key]) for key in deciding]
+    return bool(texts) and all(("|" in text or _PLACEHOLDER.match(text)) and "://" not in text for text in texts)
+
+
+def _why_not(text: str) -> str:
+    if re.search(r"(?im)^ {0,3}>.{0,20}dial record", text):
+        return "its dial block is inside a quotation, so it is a reply, not a record"
+    if "\n" not in text.strip() and re.search(r"(?i)dial record|zone:", text):
+        return "it is all on one line. With curl, use --data-binary: -d drops the line breaks"
+    return "it is not a postmortem, a wrap-up or a dial block"
+
+
+def _address(notes: Notes, layout: Layout, stated: dict[str, Tree], fallback: str | None) -> tuple[Address, bool]:
+    def given(text: Tree | None) -> Tree | None:
+        return None if isinstance(text, str) and values.is_nothing(text) else text
+
+    pr_line = next((printable(line.partition("\n")[0]) for line in layout.labelled("pr|pull request")), None)
+    pr_repo, pr = notes.read("pr", given(stated.get("pr", pr_line)), address.pull_request) or (None, None)
+    repo = notes.read("repo", stated.get("repo"), address.repository)
+    if repo and pr_repo and repo != pr_repo:
+        notes.warn(f"repo is {repo}, but the pull request is in {pr_repo}, which was used.")
+    title = layout.title
+    in_title = re.sub(r" ?\([^()]*\)$", "", title[2] or title[3] or "").replace("`", "") if title else None
+    written = given(stated.get("item")) or in_title
+    item = notes.read("item", written, address.item)
+    if item and written:
+        notes.state("item", flatten(written)[:200])
+    if not (pr or item):
+        raise UnreadableError("it names neither a pull request nor an item. Add `pr:` or `item:`")
+    own = pr_repo or repo
+    if not (found := own or fallback):
+        raise NoRepositoryError
+    label = notes.read("run", given(stated.get("run")), values.label)
+    return Address(repo=found, pr=pr, item=item or "", label=label or ""), bool(own)
+
+
+def _said(layout: Layout, name: str) -> Iterator[str]:
+    """What stands under a heading, or after a label, of this name."""
+    for section in layout.under(name):
+        rest = section.heading.partition(":")[2].strip()
+        yield from map(printable, filter(None, [rest, *section.paragraphs]))
+    yield from map(printable, layout.labelled(name))
+
+
+def _judgment(layout: Layout) -> str | None:
+    nearby = (printable(text) for section in layout.under("dial_record") for text in section.paragraphs)
+    for source in (_said(layout, "judge?ment"), nearby):
+        for text in source:
+            with suppress(ValueError):
+                if not text.startswith(("|", "`<", "<")) and prose.verdict(text[:2000]):
+                    return text.replace("**", "")
+    return None

@@ -1,0 +1,32 @@
+"""The ways a document can be turned away, and the limits behind them."""
+
+MAX_BYTES = 1024 * 1024
+MAX_DEPTH = 20
+MAX_LANES = 12
+MAX_ROWS = 500
+
+
+class UnreadableError(Exception):
+    """The document gives no run. `line` counts from 1 in the whole document."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(f"line {line}: {cause}" if line else cause)
+        self.cause = cause
+        self.line = line
+
+
+class NotARecordError(UnreadableError):
+    """The text is something else: a reply, a template, a README."""
+
+
+class NoRepositoryError(UnreadableError):
+    def __init__(self) -> None:
+        super().__init__(
+            "it names no repository. Add `repo: owner/name` or the pull request's URL, "
+            "or give the repository with --repo or ?repo="
+        )
+
+
+class TooLargeError(UnreadableError):
+    def __init__(self) -> None:
+        super().__init__(f"it is over the limit of 1 MB ({MAX_BYTES:,} bytes)")

@@ -1,0 +1,132 @@
+"""Find the parts of a Markdown document: front matter, title, dial block, judgment, acceptance."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
+
+from . import values
+from .tree import printable
+
+# Inline parsing and tables are most of a Markdown parse, and finding a fence needs neither.
+_BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
+_TABLES = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"]).enable("table")
+_FRONT_MATTER = re.compile(r"(?m)^--- *\n\n*((?:#.*\n)*[\w-]+ *:.*\n(?:(?!```|##|---).*\n)*)(?:---|\.\.\.) *$")
+_FOLD_TAG = re.compile(r"(?i)</?details[^<>\n]{0,20}>|<summary>.{0,300}?</summary>")
+_TITLE = re.compile(r"(?i)\W*(?:(post-?mortem)|wrap[ -]?up(?: report)?)\b(?: ?[—–:-]+ ?(.+)| (#?\d.*)| ?\(.*|\W*$)")
+_BOLD_LINE = re.compile(r"\*\*([^*\n]{1,60})\*\*:?")
+_SECTIONS = re.compile(r"dial_record|acceptance|judge?ment")
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    line: int
+
+
+@dataclass
+class Section:
+    heading: str
+    level: int
+    start: int
+    end: int
+    paragraphs: list[str] = field(default_factory=list)
+    fences: list[Passage] = field(default_factory=list)
+
+    def is_named(self, pattern: str) -> bool:
+        return bool(re.match(rf"[\d_]*(?:{pattern})", values.key(self.heading)))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`body` is the document with its front matter blanked, so line numbers still hold."""
+
+    front_matter: Passage | None
+    body: str
+    sections: list[Section]
+
+    @property
+    def title(self) -> re.Match[str] | None:
+        """Group 1 is set for a postmortem; group 2 or 3 is the item."""
+        headings = [section.heading for section in self.sections[1:4]]
+        return next(filter(None, (_TITLE.match(heading.replace("*", "")) for heading in headings)), None)
+
+    def under(self, pattern: str) -> Iterator[Section]:
+        """The sections with such a heading, and their subsections."""
+        inside = 0
+        for section in self.sections:
+            if section.is_named(pattern):
+                inside = section.level
+            elif section.level <= inside:
+                inside = 0
+            if inside:
+                yield section
+
+    def labelled(self, pattern: str) -> Iterator[str]:
+        """The text after each `**Label:**` that opens a line, to the end of its paragraph."""
+        label = re.compile(rf"(?im)^[*_ ]*(?:{pattern})[*_ ]*(?:[:—–]| - )")
+        for section in self.sections:
+            for paragraph in section.paragraphs:
+                if match := label.search(paragraph):
+                    yield paragraph[match.end() :].lstrip("*_ ")
+
+    def table_rows(self) -> list[tuple[str, str]]:
+        """The rows of the first table under the dial heading whose first column names dials."""
+        lines = self.body.split("\n")
+        for section in self.under("dial_record"):
+            rows: list[list[str]] = []
+            in_table = False
+            for token in _TABLES.parse("\n".join(lines[section.start : section.end])):
+                if token.type == "table_open" and token.level == 0:
+                    rows, in_table = [], True
+                elif in_table and token.type == "tr_open":
+                    rows.append([])
+                elif in_table and token.type == "inline":
+                    rows[-1].append(printable(token.content))
+                elif in_table and token.type == "table_close":
+                    in_table = False
+                    if len(rows[0]) > 1 and any(values.key(row[0]) in ("dial", "dials", "zone") for row in rows):
+                        return [(row[0], row[1]) for row in rows[1:]]
+        return []
+
+
+def read_layout(text: str) -> Layout:
+    text = textwrap.dedent(re.sub(r"\r\n?", "\n", text).translate(_SPACES))
+    front_matter = None
+    match = _FRONT_MATTER.search(text, 0, 20_000)
+    if match and not re.search(r"(?m)^(?:```|~~~|>|[\w-]+:\s|#+ Dial)", text[: match.start()]):
+        front_matter = Passage(match[1], text.count("\n", 0, match.start(1)) + 1)
+        text = text[: match.start()] + "\n" * match[0].count("\n") + text[match.end() :]
+    if "<details" in text:
+        text = _FOLD_TAG.sub("", text)
+    return Layout(front_matter, text, _sections(text))
+
+
+# What copying from a web page or a word processor leaves behind.
+_SPACES = str.maketrans("\u00a0\u202f\u2009\u2028\u2029\x85", "      ", "\u200b\ufeff")
+
+
+def _sections(text: str) -> list[Section]:
+    end = text.count("\n") + 1
+    sections = [Section("", 0, 0, end)]
+    quoted = level = 0
+    for token in _BLOCKS.parse(text):
+        if token.tag == "blockquote":
+            quoted += token.nesting
+        elif quoted or not token.map:
+            continue
+        elif token.type == "heading_open":
+            level = int(token.tag[1])
+        elif token.type in ("fence", "code_block"):
+            sections[-1].fences.append(Passage(token.content, token.map[0] + 1 + (token.type == "fence")))
+        elif token.type == "inline":
+            bold = _BOLD_LINE.fullmatch(token.content)
+            if level or (bold and _SECTIONS.match(values.key(bold[1])) and ":" not in bold[1][:-1]):
+                sections[-1].end = token.map[0]
+                sections.append(Section(printable(token.content)[:300], level or 6, token.map[1], end))
+                level = 0
+            else:
+                sections[-1].paragraphs.append(token.content)
+    return sections

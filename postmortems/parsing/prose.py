@@ -1,0 +1,81 @@
+"""The judgment and the acceptance, which agents write as sentences."""
+
+import re
+
+from . import values
+from .words import Acceptance, Verdict
+
+_WORD = r"(?:over[ -]?done|right[ _-]?sized|under[ -]?done)"
+_VERDICT = re.compile(rf"\b{_WORD}\b")
+_CHOICES = re.compile(rf"{_WORD}(?: ?[|/] ?{_WORD})+|{_WORD}, {_WORD},? or {_WORD}")
+_NOT = r"(?:\b(?:not|never|neither|nor|no|without|hardly|than|instead of|far from|if anything,?)|n['’]t)"
+_HEDGES = r"(?: (?:be|been|yet|any|at all|really|quite|exactly|clearly|even|so|too|say|call it|it was|need\w*))*"
+_DENIED = re.compile(rf"{_NOT}{_HEDGES}(?: {_WORD} or)? $")
+
+_LOOP_WORDS = {"plan": r"\bplan(?:ning)?", "post_pr": r"\b(?:post[ _-]?(?:pr|impl\w*)|code[ -]review)"}
+_BETWEEN = r"(?:['’]s)?(?:[ _-](?:review|loop))*[ _-]"
+_KNOBS = {"passes": r"(?:pass(?:es)?|cap)\b", "lanes": r"lanes?\b"}
+_DIALS = {
+    **{
+        f"{loop}_{knob}": re.compile(
+            rf"{word}{_BETWEEN}{ending}|\b{ending} (?:count )?(?:in|on|for|of) (?:the )?{word}\b"
+        )
+        for loop, word in _LOOP_WORDS.items()
+        for knob, ending in _KNOBS.items()
+    },
+    "qa_pass": re.compile(r"\bqa(?:\b|_pass)"),
+    "frontend": re.compile(r"\bfront-?end\b(?! (?:change|code|work|only))"),
+}
+_EFFORT = re.compile(
+    r"\beffort\.([a-z_]{1,50})|\b((?:plan|code)[ _-]reviewer|implementer)(?:['’]s)? (?:reasoning )?effort"
+)
+_BOTH_LOOPS = re.compile(r"\bplan (?:and|or|&) post|\bpost[ _-]?pr (?:and|or|&) plan")
+
+_OUTCOMES = {
+    Acceptance.AWAITING_REVIEW: r"awaiting|pending|still open|(?:under|in) review|(?:not|n['’]t) (?:yet |been )+merged|not merged yet",
+    Acceptance.REJECTED: r"rejected|abandoned|closed(?! (?:as|and) merged)",
+    Acceptance.MERGED_AFTER_REWORK: r"merged,? (?:after|with|following)(?! (?:no|0|zero)\b)[^.]{0,60}?(?:rework|commit|fix|change)",
+    Acceptance.MERGED_AS_IS: r"merged\W{1,3}(?:as[ -]is|unchanged|(?:without|with no|no) (?:any )?(?:rework|change))",
+}
+
+
+def _asserted(text: str, match: re.Match[str]) -> bool:
+    return not _DENIED.search(text[max(0, match.start() - 60) : match.start()])
+
+
+def verdict(text: str) -> Verdict:
+    """The first verdict that the text asserts, as opposed to denies or lists as a choice."""
+    text = _CHOICES.sub("", values.plain(text).replace("_", " "))
+    for match in _VERDICT.finditer(text):
+        if _asserted(text, match):
+            return next(found for found in Verdict if found[0] == match[0][0])
+    raise ValueError("overdone, right-sized or underdone")
+
+
+def dial(text: str) -> str:
+    """The dial that the text names, when it names exactly one."""
+    text = values.plain(text)
+    named = {name for name, pattern in _DIALS.items() if pattern.search(text)}
+    named |= {f"effort.{values.key(match[1] or match[2])}" for match in _EFFORT.finditer(text)}
+    loose_lane = re.search(r"\blanes?\b", text) and not any(name.endswith("_lanes") for name in named)
+    if len(named) != 1 or loose_lane or _BOTH_LOOPS.search(text):
+        raise ValueError("one dial, such as plan_passes")
+    return named.pop()
+
+
+def acceptance(text: str) -> Acceptance:
+    text = values.plain(text).replace("_", " ")
+    said = [
+        (match.start(), outcome)
+        for outcome, pattern in _OUTCOMES.items()
+        for match in re.finditer(pattern, text)
+        if _asserted(text, match)
+    ]
+    if not said or text.startswith("<"):
+        raise ValueError("merged as-is, merged after rework, rejected or awaiting review")
+    return min(said)[1]
+
+
+def rework_commits(text: str) -> int | None:
+    match = re.search(r"(?<![\d#,.])(\d{1,4}) (?:[a-z-]+ ){0,2}commits?\b", values.plain(text))
+    return int(match[1]) if match else None

@@ -1,0 +1,61 @@
+"""The block's `reviews` and `defects`."""
+
+import re
+
+from . import values
+from .notes import Notes
+from .record import Review
+from .spending import COST_KEYS, read_cost
+from .tree import Tree, flatten
+from .words import Loop, NoCount
+
+
+def read_reviews(notes: Notes, tree: Tree | None) -> list[Review]:
+    reviews = []
+    for path, entry in notes.rows("reviews", tree):
+        row = notes.known(path, entry, "loop", "pass", "phase", "shadow", "status", "found", *COST_KEYS)
+        loop = notes.read(f"{path}.loop", row.get("loop"), _loop)
+        number = notes.read(f"{path}.pass", row.get("pass"), values.passes)
+        if not (loop and number):
+            notes.warn(f"{path} needs a loop and a pass number, so it is kept but not counted.")
+            notes.extra[path] = entry
+            continue
+        status = values.key(flatten(row.get("status", "")))
+        found = _found(notes, f"{path}.found", row.get("found"))
+        failed = found is NoCount.FAILED or status not in ("", "ok", "done", "ran", "completed", "success")
+        own = {
+            "loop": loop,
+            "pass": number,
+            "phase": notes.read(f"{path}.phase", row.get("phase"), values.label),
+            "shadow": bool(notes.read(f"{path}.shadow", row.get("shadow"), values.flag)),
+            "failed": failed,
+            "found": None if isinstance(found, NoCount) or (failed and not found) else found,
+        }
+        reviews.append(Review.model_validate(own | read_cost(notes, path, row)))
+    return reviews
+
+
+def read_defects(notes: Notes, tree: Tree | None) -> None:
+    for name, entry in notes.entries("defects", tree).items():
+        for key, value in notes.known(f"defects.{name}", entry, "severity", "outcome", "title").items():
+            notes.take(f"defects.{key}.{_id(name)}", value)
+
+
+def _loop(text: str) -> Loop:
+    if not (match := re.match(r"(plan)|post_?(?:pr|impl)", values.key(text))):
+        raise ValueError("plan or post_pr")
+    return Loop.PLAN if match[1] else Loop.POST_PR
+
+
+def _id(text: str) -> str:
+    return text.upper()[:80]
+
+
+def _found(notes: Notes, path: str, tree: Tree | None) -> list[str] | int | NoCount | None:
+    if not isinstance(tree, list):
+        return notes.read(path, tree, values.count)
+    ids = [flatten(row) for _, row in notes.rows(path, tree)]
+    if any(values.is_unknown(name) or values.is_nothing(name) for name in ids):
+        notes.reject(path, tree, "a list of ids, or [] for none")
+        return None
+    return list(dict.fromkeys(map(_id, ids)))
