@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: run demo test lint smoke
+
+run: .venv/run.ok
+	@exec $(BIN)/dialboard serve $(ARGS)
+
+demo: .venv/run.ok
+	@exec $(BIN)/dialboard serve --demo $(ARGS)
+
+test: .venv/test.ok
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/lint.ok
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	home=$$(mktemp -d) && trap 'rm -r "$$home"' EXIT && export DIALBOARD_HOME="$$home" && \
+		$(BIN)/mypy && $(BIN)/python manage.py makemigrations --check --dry-run
+
+smoke: .venv/lint.ok
+	$(BIN)/python .ci/smoke.py
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dialboard needs Python 3.11 or later: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv .venv
+
+.venv/run.ok: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	@touch $@
+
+.venv/test.ok .venv/lint.ok: .venv/%.ok: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[$*]'
+	@touch $@ .venv/run.ok

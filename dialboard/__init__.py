@@ -1,0 +1,1 @@
+"""Dialboard shows what each review dial buys."""

@@ -1,0 +1,39 @@
+"""The `dialboard` command, which is also `python manage.py`."""
+
+import os
+import sys
+from importlib.metadata import version
+
+USAGE = """\
+usage: dialboard COMMAND [options]
+
+  serve     Run the dashboard, its worker and its scheduler
+  parse     Print one document's run as JSON, and store nothing
+  ingest    Store files and folders of documents
+  report    Print a week's report
+  token     Create an API token
+  reparse   Rebuild every run from its documents
+
+`dialboard COMMAND --help` lists its options. Django's own commands work too."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["help"], ["-h"], ["--help"], ["--version"]):
+        print(version("dialboard") if arguments == ["--version"] else USAGE)
+        return
+    os.environ["DJANGO_SETTINGS_MODULE"] = "dialboard.settings"
+    # The data folder is chosen as settings load, before any command sees its options.
+    if arguments[0] == "serve" and "--demo" in arguments:
+        os.environ["DIALBOARD_DEMO"] = "true"
+    from django.core.management import execute_from_command_line
+
+    try:
+        execute_from_command_line(["dialboard", *arguments])
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        sys.exit(f"dialboard: {error}")

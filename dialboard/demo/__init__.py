@@ -1,0 +1,5 @@
+"""A synthetic team, for `serve --demo`."""
+
+from .seeding import prepare
+
+__all__ = ["prepare"]

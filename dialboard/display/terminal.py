@@ -1,0 +1,28 @@
+"""Blocks as text for a terminal."""
+
+import io
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.table import Column
+from rich.table import Table as RichTable
+
+from .blocks import Section, Text, plain
+
+
+def page(title: str, opening: Iterable[Text], sections: Iterable[Section], width: int) -> str:
+    out = io.StringIO()
+    console = Console(file=out, width=width, markup=False, emoji=False, highlight=False, color_system=None)
+    console.print(title, "=" * len(title), "", *map(plain, opening), sep="\n")
+    for section in sections:
+        console.print("", section.title, "-" * len(section.title), sep="\n")
+        console.print(plain(section.intro) if section.filled else section.empty)
+        for table in section.filled:
+            drawn = RichTable(*(Column(name, overflow="fold") for name in table.columns), box=box.SIMPLE_HEAD)
+            for row in table.rows:
+                drawn.add_row(*map(str, row))
+            console.print(drawn)
+        for note in section.notes:
+            console.print(plain(note))
+    return "".join(f"{line.rstrip()}\n" for line in out.getvalue().splitlines())

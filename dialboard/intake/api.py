@@ -1,0 +1,104 @@
+import json
+
+from django import forms
+from django.http import HttpRequest, JsonResponse
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
+from pydantic import BaseModel
+from rest_framework import exceptions
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from dialboard.team.api import REFUSALS, Problem, ScopedView, require_valid
+from dialboard.team.fields import RepositoryField
+from dialboard.team.models import TokenScope
+from postmortems.ingest import Incoming, Status, ingest
+from postmortems.models import Source
+from postmortems.parsing import Run
+from postmortems.parsing.errors import MAX_BYTES
+from postmortems.parsing.schema import json_schema
+
+EXAMPLE = """\
+repo: acme/shop
+pr: 41
+zone: 2
+lanes: single-codex
+passes: {plan: 1/1, post_pr: 1/1}
+findings: {plan: {pass1: {codex: 2}}, post_pr: {pass1: {codex: 0}}}
+verifiers: {frontend: skipped, qa_pass: trimmed}
+qa_findings: 0
+"""
+_CODES = {Status.NEW: 201, Status.SEEN: 200, Status.DELETED: 410, Status.TOO_LARGE: 413, Status.UNREADABLE: 422}
+
+
+class Receipt(BaseModel):
+    run: Run
+    warnings: list[str]
+    url: str
+    summary_url: str
+
+
+class Unreadable(BaseModel):
+    detail: str
+    line: int | None
+    url: str | None
+
+
+class _Query(forms.Form):
+    repo = RepositoryField(required=False)
+
+
+class Postmortems(ScopedView):
+    scopes = (TokenScope.INGEST,)
+
+    @extend_schema(
+        summary="Post a postmortem, a wrap-up or a bare dial block",
+        description="The body is the document itself, as Markdown, YAML or JSON, under any content type. "
+        "201 is a new document and 200 one seen before. An unreadable one (422) waits in the inbox. "
+        "410 means that the lead deleted its run.",
+        parameters=[OpenApiParameter("repo", description="owner/name, for a document that names no repository.")],
+        request={
+            "text/markdown": OpenApiTypes.STR,
+            "application/yaml": OpenApiTypes.STR,
+            "application/json": OpenApiTypes.OBJECT,
+        },
+        examples=[OpenApiExample("A bare block", EXAMPLE, request_only=True, media_type="text/markdown")],
+        responses={200: Receipt, 201: Receipt, 410: Problem, 413: Problem, 415: Problem, 422: Unreadable, **REFUSALS},
+    )
+    def post(self, request: Request) -> Response:
+        query = _Query(request.query_params)
+        require_valid(query)
+        if request.content_type.startswith("multipart/"):
+            raise exceptions.UnsupportedMediaType("", "Send the document as the body: curl --data-binary @FILE.")
+        body = request.stream.read(MAX_BYTES + 1) if request.stream else b""
+        if not body:
+            return Response({"detail": "Unreadable: the body is empty.", "line": None, "url": None}, 422)
+        [outcome] = ingest([Incoming(body, Source.API, self.caller, query.cleaned_data["repo"])])
+        link, code = request.build_absolute_uri, _CODES[outcome.status]
+        if stored := outcome.run:
+            run = json.loads(stored.data)
+            summary_url = link(reverse("run-summary", args=[stored.pk]))
+            return Response(
+                {
+                    "run": run,
+                    "warnings": run["warnings"],
+                    "url": link(stored.get_absolute_url()),
+                    "summary_url": summary_url,
+                },
+                code,
+            )
+        if outcome.status is Status.UNREADABLE and (document := outcome.document):
+            return Response(
+                {
+                    "detail": f"Unreadable: {outcome.problem}.",
+                    "line": document.line,
+                    "url": link(document.get_absolute_url()),
+                },
+                code,
+            )
+        return Response({"detail": f"Refused: {outcome.problem}."}, code)
+
+
+def block_schema(request: HttpRequest) -> JsonResponse:
+    return JsonResponse(json_schema(), json_dumps_params={"indent": 2})

@@ -1,0 +1,14 @@
+from django.urls import path
+
+from . import api, views
+
+urlpatterns = [
+    path("inbox/", views.inbox, name="inbox"),
+    path("paste/", views.paste, name="paste"),
+    path("documents/<int:pk>/", views.document_page, name="document"),
+    path("documents/<int:pk>/download/", views.download, name="download"),
+    path("documents/<int:pk>/fix/", views.paste, name="fix"),
+    path("documents/<int:pk>/dismiss/", views.dismiss, name="dismiss"),
+    path("api/v1/postmortems/", api.Postmortems.as_view(), name="postmortems"),
+    path("api/v1/block.schema.json", api.block_schema, name="block-schema"),
+]

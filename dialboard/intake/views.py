@@ -1,0 +1,103 @@
+from contextlib import suppress
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
+
+from dialboard.display.run import sections
+from dialboard.team.access import for_leads, for_readers
+from dialboard.team.models import Costing
+from postmortems import ingest as intake
+from postmortems.ingest import Incoming, Status, try_reading
+from postmortems.models import Conventions, Document, Source
+from postmortems.parsing import UnreadableError, merge
+from postmortems.parsing.document import decode
+
+from .forms import PasteForm
+
+State = Document.State
+MOST_LINES = 10_000
+
+
+def _text(document: Document) -> str:
+    """For showing. Bytes that aren't UTF-8 appear as �, where the lead can see and mend them."""
+    body = bytes(document.body)
+    text = body.decode(errors="replace")
+    with suppress(UnreadableError):
+        text = decode(body)
+    return text.replace("\0", "\ufffd").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@for_readers
+def inbox(request: HttpRequest) -> HttpResponse:
+    dismissed = "dismissed" in request.GET
+    documents = Document.objects.filter(state=State.DISMISSED if dismissed else State.UNREADABLE)
+    page = Paginator(documents.defer("body").order_by("-written_at", "-pk"), 50).get_page(request.GET.get("page"))
+    return render(request, "intake/inbox.html", {"page": page, "dismissed": dismissed})
+
+
+def _kept(pk: int) -> Document:
+    document = get_object_or_404(Document, pk=pk)
+    if not document.body:
+        raise Http404("This document has no text, or was deleted with its run.")
+    return document
+
+
+@for_readers
+def document_page(request: HttpRequest, pk: int) -> HttpResponse:
+    document = get_object_or_404(Document.objects.exclude(state=State.DELETED), pk=pk)
+    lines = _text(document).rstrip("\n").split("\n")
+    return render(
+        request,
+        "intake/document.html",
+        {"document": document, "lines": lines[:MOST_LINES], "more": len(lines) > MOST_LINES},
+    )
+
+
+@for_readers
+def download(request: HttpRequest, pk: int) -> HttpResponse:
+    disposition = content_disposition_header(True, f"document-{pk}.txt")
+    return HttpResponse(bytes(_kept(pk).body), "application/octet-stream", headers={"Content-Disposition": disposition})
+
+
+@for_leads
+@require_POST
+def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
+    intake.dismiss(get_object_or_404(Document, pk=pk))
+    messages.success(request, "Dismissed.")
+    return redirect("inbox")
+
+
+@for_leads
+def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    """With `pk`, the text is a fix: a new document that supersedes the unreadable one and keeps its date."""
+    waiting = Document.objects.filter(state__in=(State.UNREADABLE, State.DISMISSED))
+    original = get_object_or_404(waiting, pk=pk) if pk else None
+    initial = {"text": _text(original), "repo": original.fallback_repo} if original else {}
+    form = PasteForm(request.POST if request.method == "POST" else None, initial=initial)
+    context: dict[str, object] = {"form": form, "original": original, "fault_line": original and original.line}
+    if not form.is_valid():
+        return render(request, "intake/paste.html", context)
+    body, repo = form.cleaned_data["text"], form.cleaned_data["repo"]
+    reading = try_reading(body, repo)
+    context["fault_line"] = None
+    if isinstance(reading, UnreadableError):
+        form.add_error("text", f"Unreadable: {reading}.")
+        context["fault_line"] = reading.line
+    elif "save" in request.POST:
+        source, written_at = (Source.FIX, original.written_at) if original else (Source.PASTE, timezone.now())
+        [outcome] = intake.ingest([Incoming(body, source, request.user.get_username(), repo, written_at, pk)])
+        if outcome.run:
+            messages.success(
+                request, "Stored." if outcome.status is Status.NEW else "This document was already stored."
+            )
+            return redirect(outcome.run)
+        form.add_error("text", f"Not stored: {outcome.problem}.")
+    else:
+        run = merge(reading.address, [reading], Conventions.current().primary_lane).run
+        context |= {"run": run, "sections": sections(run, Costing.current().attribution)}
+    return render(request, "intake/paste.html", context)

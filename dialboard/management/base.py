@@ -1,0 +1,75 @@
+"""What Dialboard's commands share."""
+
+from argparse import ArgumentTypeError
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from dialboard.home import setup_lock
+from postmortems.parsing.address import repository
+
+T = TypeVar("T")
+
+
+def set_up_database() -> None:
+    with setup_lock(settings.HOME):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def option(read: Callable[[str], T], template: str = "{}") -> Callable[[str], T]:
+    """An argparse type that shows the reader's own message."""
+
+    def convert(text: str) -> T:
+        try:
+            return read(text)
+        except ValueError as error:
+            raise ArgumentTypeError(template.format(error)) from None
+
+    return convert
+
+
+def add_repo_option(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--repo", type=option(repository, "expected {}"), help="owner/name, for documents that name none"
+    )
+
+
+def progress_bar() -> Progress:
+    console = Console(stderr=True)
+    return Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+
+
+class DialboardCommand(BaseCommand):
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--no-color",
+        "--force-color",
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            set_up_database()
+            return super().execute(*args, **options)
+        except DatabaseError as error:
+            raise CommandError(f"The database in {settings.HOME} failed: {error}") from error

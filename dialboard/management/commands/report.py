@@ -1,0 +1,31 @@
+import shutil
+from collections.abc import Callable
+from typing import Any
+
+from django.core.management import CommandParser
+
+from dialboard.management.base import DialboardCommand, option
+from dialboard.reports import contents
+from dialboard.reports.figures import Report, build_report
+from dialboard.rules.weeks import Week
+from dialboard.tallies.scope import latest_week, today
+from postmortems.rebuild import finish_rebuild
+
+_FORMATS: dict[str, Callable[[Report], str]] = {
+    "text": lambda report: contents.as_text(report, shutil.get_terminal_size((120, 24)).columns),
+    "markdown": contents.as_markdown,
+    "json": contents.as_json,
+}
+
+
+class Command(DialboardCommand):
+    help = "Print a week's report, up to date."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--week", type=option(Week.parse), help="such as 2026-W30; by default the latest with runs")
+        parser.add_argument("--format", choices=_FORMATS, default="text")
+
+    def handle(self, week: Week | None, format: str, **options: Any) -> None:
+        finish_rebuild()
+        week = week or latest_week() or Week.of(today())
+        self.stdout.write(_FORMATS[format](build_report(week, week)))

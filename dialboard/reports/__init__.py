@@ -1,0 +1,1 @@
+"""The weekly report, its exports and snapshots, and the run pages."""

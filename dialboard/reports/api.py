@@ -1,0 +1,102 @@
+"""The routes that read runs and reports."""
+
+import json
+from typing import Any
+
+from django.core.exceptions import BadRequest
+from django.core.paginator import InvalidPage
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, RootModel
+from rest_framework import exceptions
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from dialboard.display.run import summary
+from dialboard.rules.weeks import Week
+from dialboard.team.api import REFUSALS, Problem, ScopedView, require_valid
+from dialboard.team.models import Costing, TokenScope
+from postmortems.parsing import Run
+
+from .figures import Report
+from .forms import RunSearchForm, requested_report
+from .paging import run_pages
+from .run_views import find_run
+from .views import MARKDOWN
+
+_FILTERS = [
+    OpenApiParameter("from", description="The first week of a range, such as 2026-W28."),
+    OpenApiParameter("repo", description="owner/name"),
+    OpenApiParameter("zone", enum=["0", "1", "2", "3", "unknown"], description="The zone that a run ran at."),
+    OpenApiParameter("change_type"),
+]
+
+
+class RunPage(BaseModel):
+    count: int
+    next: str | None
+    results: list[Run]
+
+
+class WeeklyReport(RootModel[Report]):
+    pass
+
+
+class Runs(ScopedView):
+    scopes = (TokenScope.READ,)
+
+    @extend_schema(
+        summary="List runs, newest first",
+        parameters=[
+            OpenApiParameter("week", description="Such as 2026-W30."),
+            *_FILTERS,
+            OpenApiParameter("to", description="The last week of a range."),
+            OpenApiParameter("pr", int),
+            OpenApiParameter("q", description="Words in the key, item, surfaces, deviations or judgment."),
+            OpenApiParameter("page", int),
+        ],
+        responses={200: RunPage, 404: Problem, **REFUSALS},
+    )
+    def get(self, request: Request) -> Response:
+        form = RunSearchForm(request.query_params)
+        require_valid(form)
+        try:
+            page = run_pages(form).page(request.query_params.get("page") or 1)
+        except InvalidPage as error:
+            raise exceptions.NotFound(f"page: {error}.") from None
+        following = replace_query_param(request.build_absolute_uri(), "page", page.number + 1)
+        results: list[Any] = [json.loads(stored.data) for stored in page]
+        return Response(
+            {"count": page.paginator.count, "next": following if page.has_next() else None, "results": results}
+        )
+
+
+class RunSummary(ScopedView):
+    """The job that posted a run may fetch its summary."""
+
+    scopes = (TokenScope.READ, TokenScope.INGEST)
+
+    @extend_schema(
+        summary="A run's dial summary, for its pull request",
+        responses={(200, "text/markdown"): OpenApiTypes.STR, 404: Problem, **REFUSALS},
+    )
+    def get(self, request: Request, pk: str) -> HttpResponse:
+        if not (stored := find_run(pk)):
+            raise exceptions.NotFound("There is no such run.")
+        url = request.build_absolute_uri(stored.get_absolute_url())
+        return HttpResponse(summary(stored.run, Costing.current().attribution, url), MARKDOWN)
+
+
+class Reports(ScopedView):
+    scopes = (TokenScope.READ,)
+
+    @extend_schema(
+        summary="A week's report, up to date", parameters=_FILTERS, responses={200: WeeklyReport, **REFUSALS}
+    )
+    def get(self, request: Request, week: str) -> Response:
+        try:
+            return Response(requested_report(request.query_params, Week.parse(week)).as_json())
+        except (BadRequest, ValueError) as error:
+            raise exceptions.ParseError(str(error)) from None

@@ -1,0 +1,180 @@
+"""Plotly figures. They carry no theme: the browser colours them for light or dark."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from typing import Any
+
+import plotly.graph_objects as go
+
+from dialboard.display import words
+from dialboard.rules.measures import Topic, Totals
+from dialboard.rules.rates import Rate, per
+from dialboard.rules.weeks import Week
+from postmortems.parsing.words import Loop, Stage
+
+from .figures import Report, ratio
+from .links import Links
+
+TREND_WEEKS = 12
+MOST_TREND_WEEKS = 53
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "cross", "triangle-down", "star")
+
+
+@dataclass(frozen=True)
+class Chart:
+    id: str
+    title: str
+    figure: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Point:
+    value: float | None
+    hover: str
+    url: str
+
+
+def _chart(id_: str, title: str, traces: Sequence[Any], **layout: Any) -> Chart:
+    return Chart(id_, title, go.Figure(traces, {"template": {}, **layout}).to_plotly_json())
+
+
+def _rows(labels: Sequence[str]) -> dict[str, Any]:
+    """Each label stands above its mark, where a phone has room for it."""
+    above = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 6, "showarrow": False}
+    return {
+        "height": 46 * len(labels) + 44,
+        "showlegend": False,
+        "yaxis": {"visible": False, "range": [len(labels) - 0.6, -0.7]},
+        "annotations": [{"text": escape(label), "y": y, **above} for y, label in enumerate(labels)],
+    }
+
+
+def cost_chart(report: Report) -> Chart | None:
+    link = Links(report.scope)
+    costs = [(cost, cost.tokens.per_finding) for cost in report.costs if cost.tokens and cost.tokens.per_finding]
+    if not costs:
+        return None
+    bars = go.Bar(
+        x=[value for _, value in costs],
+        y=list(range(len(costs))),
+        orientation="h",
+        width=0.26,
+        hovertext=[f"{words.tokens(value)} tokens a finding" for _, value in costs],
+        hoverinfo="text",
+        customdata=[link.url(Topic.TOKENS, *cost.subject, "spent") for cost, _ in costs],
+        meta=0,
+    )
+    rows = _rows([words.review(*cost.subject) for cost, _ in costs])
+    return _chart("cost", "Tokens a finding", [bars], xaxis={"tickformat": "~s", "rangemode": "tozero"}, **rows)
+
+
+def yield_chart(report: Report) -> Chart | None:
+    link = Links(report.scope)
+    rows: list[tuple[str, Rate, str]] = [
+        (words.review(r.loop, r.stage, r.lane), r.rate, link.url(Topic.LANE, r.loop, r.stage, r.lane, "passes"))
+        for r in report.lanes
+        if r.rate
+    ]
+    rows += [
+        (words.REVIEWS[r.name], r.rate, link.url(Topic.VERIFIER, r.name, "passes")) for r in report.verifiers if r.rate
+    ]
+    if not rows:
+        return None
+    labels, rates, urls = zip(*rows, strict=True)
+    dots = go.Scatter(
+        x=[rate.value for rate in rates],
+        y=list(range(len(rows))),
+        mode="markers",
+        marker={"size": 10},
+        cliponaxis=False,
+        error_x={
+            "array": [rate.high - rate.value for rate in rates],
+            "arrayminus": [rate.value - rate.low for rate in rates],
+            "width": 4,
+        },
+        hovertext=[
+            f"{rate.hits:,} of {words.count(rate.n, 'run')}, likely {escape(words.interval(rate))}" for rate in rates
+        ],
+        hoverinfo="text",
+        customdata=urls,
+        meta=0,
+    )
+    axis = {"range": [-0.01, 1.01], "tickformat": ".0%", "dtick": 0.25}
+    return _chart("lanes", "Runs in which it caught something, with 95% intervals", [dots], xaxis=axis, **_rows(labels))
+
+
+def trend_charts(report: Report) -> list[Chart]:
+    first, last = Week.parse(report.first_week), Week.parse(report.week)
+    first = max(min(first, last + (1 - TREND_WEEKS)), last + (1 - MOST_TREND_WEEKS))
+    found = replace(report.scope, first=first).weekly([Topic.RUNS, Topic.LANE, Topic.TOKENS])
+    if not found:
+        return []
+    weeks = {week: found.get(week, Totals({})) for week in first.through(last)}
+    links = {week: Links(replace(report.scope, first=week, last=week)) for week in weeks}
+    everything = Totals({name: total for totals in found.values() for name, total in totals.sums.items()})
+    lanes = sorted({lane for _, _, lane in everything.subjects(Topic.LANE)})
+
+    def lines(
+        id_: str, title: str, series: Mapping[str, tuple[Any, ...]], point: Callable[..., _Point], **axis: Any
+    ) -> list[Chart]:
+        traces = []
+        for position, (name, subject) in enumerate(series.items()):
+            points = [point(totals, links[week], *subject) for week, totals in weeks.items()]
+            style = lanes.index(subject[-1]) if id_ in tuple(Loop) else position
+            traces += _line(name, style, [str(week) for week in weeks], points, report.so_far)
+        ticks = list(weeks)[:: -(len(weeks) // 5 + 1)]
+        xaxis = {"type": "category", "tickvals": [str(w) for w in ticks], "ticktext": [str(w)[5:] for w in ticks]}
+        layout = {"height": 230 + 12 * len(series), "xaxis": xaxis, "yaxis": {"rangemode": "tozero", **axis}}
+        return [_chart(f"trend-{id_}", title, traces, showlegend=id_ != "runs", **layout)] if traces else []
+
+    charts = []
+    for loop in Loop:
+        series = {words.lane(lane): (loop, lane) for (lane,) in everything.subjects(Topic.LANE, loop, Stage.PASS1)}
+        charts += lines(loop, f"{words.REVIEWS[loop]}: findings in a first pass", series, _first_pass)
+    costs = {words.review(*subject): subject for subject in everything.subjects(Topic.TOKENS) if not subject[1]}
+    charts += lines("cost", "Tokens a finding", costs, _tokens, tickformat="~s")
+    return charts + lines("runs", "Runs", {"Runs": ()}, _runs)
+
+
+def _first_pass(totals: Totals, link: Links, loop: str, lane: str) -> _Point:
+    findings, passes = (totals.get(Topic.LANE, loop, Stage.PASS1, lane, x).total for x in ("findings", "passes"))
+    hover = f"{findings:,} in {words.count(passes, 'pass', 'passes')}"
+    return _Point(per(findings, passes), hover, link.url(Topic.LANE, loop, Stage.PASS1, lane, "passes"))
+
+
+def _tokens(totals: Totals, link: Links, *subject: str) -> _Point:
+    found = ratio(totals, Topic.TOKENS, *subject)
+    if not (found and found.per_finding):
+        return _Point(None, "", "")
+    hover = f"{words.tokens(found.per_finding)}, from {words.count(found.runs, 'run')}"
+    return _Point(found.per_finding, hover, link.url(Topic.TOKENS, *subject, "spent"))
+
+
+def _runs(totals: Totals, link: Links) -> _Point:
+    runs = totals.get(Topic.RUNS, "all").total
+    return _Point(runs, words.count(runs, "run"), link.url(Topic.RUNS, "all"))
+
+
+def _line(name: str, style: int, weeks: list[str], points: list[_Point], unfinished: bool) -> list[go.Scatter]:
+    """A week with no answer is a gap, and the stretch to an unfinished week is dashed."""
+
+    def trace(part: slice, **more: Any) -> go.Scatter:
+        return go.Scatter(
+            x=weeks[part],
+            y=[point.value for point in points[part]],
+            hovertext=[escape(f"{name}, {week}: {p.hover}") for week, p in zip(weeks[part], points[part], strict=True)],
+            customdata=[point.url for point in points[part]],
+            hoverinfo="text",
+            name=escape(name),
+            legendgroup=name,
+            mode="lines+markers",
+            marker={"symbol": _SYMBOLS[style % len(_SYMBOLS)], "size": 7},
+            cliponaxis=False,
+            meta=style,
+            **more,
+        )
+
+    if not unfinished:
+        return [trace(slice(None))]
+    return [trace(slice(-1)), trace(slice(-2, None), line={"dash": "dash"}, showlegend=False)]

@@ -1,0 +1,92 @@
+"""The report's sections on what findings cost."""
+
+from collections.abc import Callable
+
+from dialboard.display import words
+from dialboard.display.blocks import Cell, Section, Table, absent, cell
+from dialboard.rules.measures import Topic
+
+from .figures import Cost, Ratio, Report
+from .links import Links
+
+
+def ranking(report: Report, link: Links) -> Section:
+    timed = any(cost.seconds for cost in report.costs)
+    priced = any(cost.money_per_finding is not None for cost in report.costs)
+    rows = [
+        [
+            cell(words.review(*cost.subject)),
+            tokens_per_finding(cost, link),
+            *([_per_finding(cost.seconds, words.duration, link, Topic.SECONDS, *cost.subject)] if timed else []),
+            *([_money(cost, report.currency, link)] if priced else []),
+            tokens_spent(cost, link),
+        ]
+        for cost in report.costs
+    ]
+    columns = ["Review", "Tokens a finding", *["Time a finding"] * timed, *["Money a finding"] * priced, "Tokens spent"]
+    return Section(
+        "cost",
+        "What each finding cost",
+        ["Cheapest first. Reviewers' own tokens, over the runs that give both the cost and the findings."],
+        [Table(columns, rows)],
+        "No review is known to have run.",
+    )
+
+
+def by_model(report: Report, link: Links) -> Section:
+    rows = [
+        [
+            cell(words.REVIEWS[row.review], note=[f"{row.model or 'model unknown'}, {row.effort or 'unknown'} effort"]),
+            cell(
+                link(words.decimal(row.findings / row.passes), Topic.MODEL, *subject, "passes"),
+                note=[f"{row.findings:,} in {words.count(row.passes, 'pass', 'passes')}"],
+            ),
+            link.rate(row.rate, Topic.MODEL, *subject),
+            _per_finding(row.tokens, words.tokens, link, Topic.MODEL, *subject, figure="tokens"),
+        ]
+        for row in report.models
+        for subject in [(row.review, row.model, row.effort)]
+    ]
+    return Section(
+        "models",
+        "By model and effort",
+        ["Observational: these ran on different changes, and riskier ones get more effort. Filter by zone to compare."],
+        [Table(["Review", "Findings a pass", "Caught something in", "Tokens a finding"], rows)],
+        "No run names its reviewers' models. List them under agents or reviews.",
+    )
+
+
+def tokens_per_finding(cost: Cost, link: Links) -> Cell:
+    return _per_finding(cost.tokens, words.tokens, link, Topic.TOKENS, *cost.subject)
+
+
+def tokens_spent(cost: Cost, link: Links) -> Cell:
+    note = ["over ", link(words.count(cost.runs, "run"), Topic.SPENT, *cost.subject, "ran")]
+    if cost.tokens_spent is None:
+        return absent("unknown", note)
+    amount = link(words.tokens(cost.tokens_spent), Topic.SPENT, *cost.subject, "tokens")
+    return cell("at least " if cost.tokens_spent_lower_bound else "", amount, note=note)
+
+
+def _per_finding(
+    ratio: Ratio | None,
+    write: Callable[[float], str],
+    link: Links,
+    topic: Topic,
+    *subject: object,
+    figure: str = "spent",
+) -> Cell:
+    if ratio is None:
+        return absent("unknown")
+    runs = words.count(ratio.runs, "run")
+    if ratio.per_finding is None:
+        return cell(link("no finding", topic, *subject, figure), note=[f"for {write(ratio.spent)} in {runs}"])
+    note = [f"{words.count(ratio.findings, 'finding')} in {runs}"]
+    return cell(link(write(ratio.per_finding), topic, *subject, figure), note=note)
+
+
+def _money(cost: Cost, currency: str, link: Links) -> Cell:
+    if cost.money_per_finding is None:
+        return absent("unknown" if not cost.tokens else "no price" if cost.tokens.findings else "no finding")
+    amount = link(words.money(cost.money_per_finding, currency), Topic.TOKENS, *cost.subject, "spent")
+    return cell("at least " if cost.money_lower_bound else "", amount)

@@ -1,0 +1,316 @@
+"""A report's figures, read from the tallies. Its JSON is these fields."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime, time, timedelta
+from math import inf
+from typing import Any
+
+from django.conf import settings
+
+from dialboard.rules.coverage import Gap, Key
+from dialboard.rules.measures import Topic, Totals
+from dialboard.rules.rates import Rate, per, rate
+from dialboard.rules.weeks import Week
+from dialboard.rules.yields import Result
+from dialboard.tallies.scope import Scope, today
+from dialboard.team.models import Costing
+from postmortems.models import Conventions, Document
+from postmortems.parsing.words import Acceptance, Loop, Stage, Verdict, Verifier
+
+_ORDER: dict[str, int] = {name: position for position, name in enumerate([*Loop, *Verifier, *Stage])}
+
+
+@dataclass(frozen=True)
+class LaneYield:
+    loop: str
+    stage: str
+    lane: str
+    runs: int
+    passes: int
+    findings: int
+    runs_with_findings: int
+    no_answer: int
+    only_low: int
+    only_high: int
+    compared_runs: int
+    compared_findings: int
+    findings_per_pass: float | None
+    rate: Rate | None
+
+
+@dataclass(frozen=True)
+class VerifierYield:
+    name: str
+    runs: int
+    findings: int
+    runs_with_findings: int
+    no_answer: int
+    rate: Rate | None
+
+
+@dataclass(frozen=True)
+class LaterPasses:
+    loop: str
+    ran: int
+    no_answer: int
+    rate: Rate | None
+
+
+@dataclass(frozen=True)
+class CappedLoops:
+    loop: str
+    cap: int
+    reached: int
+    still_finding_low: int
+    still_finding_high: int
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """Spending against findings, over the runs that have both."""
+
+    runs: int
+    spent: int
+    findings: int
+    per_finding: float | None
+
+
+@dataclass(frozen=True)
+class Cost:
+    review: str
+    stage: str | None
+    lane: str | None
+    runs: int
+    tokens_spent: int | None
+    tokens_spent_lower_bound: bool
+    tokens: Ratio | None
+    seconds: Ratio | None
+    money_per_finding: float | None
+    money_lower_bound: bool
+
+    @property
+    def subject(self) -> tuple[str, str | None, str | None]:
+        return self.review, self.stage, self.lane
+
+
+@dataclass(frozen=True)
+class ModelYield:
+    review: str
+    model: str | None
+    effort: str | None
+    runs: int
+    passes: int
+    findings: int
+    rate: Rate | None
+    tokens: Ratio | None
+
+
+@dataclass(frozen=True)
+class NamedDial:
+    dial: str
+    verdict: str
+    runs: int
+
+
+@dataclass(frozen=True)
+class SetAside:
+    loop: str
+    lesser: int
+    refuted: int
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """`gaps` and `missing_keys` count runs; `unreadable` counts the period's documents in the inbox."""
+
+    gaps: dict[str, int]
+    missing_keys: dict[str, int]
+    best_key: str | None
+    excluded: int
+    unreadable: int
+
+
+@dataclass(frozen=True)
+class Report:
+    week: str
+    first_week: str
+    filters: dict[str, str]
+    so_far: bool
+    synthetic: bool
+    runs: int
+    lanes: list[LaneYield]
+    verifiers: list[VerifierYield]
+    later_passes: list[LaterPasses]
+    capped_loops: list[CappedLoops]
+    set_aside: list[SetAside]
+    costs: list[Cost]
+    currency: str
+    models: list[ModelYield]
+    judgments: dict[str, int]
+    named_dials: list[NamedDial]
+    acceptance: dict[str, int]
+    rework_commits: int | None
+    runs_with_rework_commits: int
+    coverage: Coverage
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(Week.parse(self.first_week), Week.parse(self.week), **self.filters)
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def build_report(first: Week, last: Week, **filters: str) -> Report:
+    totals, costing = Scope(first, last, **filters).totals(), Costing.current()
+    rework = totals.get(Topic.ACCEPTANCE, "rework_commits")
+    return Report(
+        week=str(last),
+        first_week=str(first),
+        filters=filters,
+        so_far=last >= Week.of(today()),
+        synthetic=settings.DEMO,
+        runs=totals.get(Topic.RUNS, "all").total,
+        lanes=[_lane(totals, *subject) for subject in _in_order(totals.subjects(Topic.LANE))],
+        verifiers=[_verifier(totals, *subject) for subject in _in_order(totals.subjects(Topic.VERIFIER))],
+        later_passes=[_later(totals, *subject) for subject in totals.subjects(Topic.LATER)],
+        capped_loops=[
+            CappedLoops(
+                loop, int(cap), *(totals.get(Topic.CAP, loop, cap, name).total for name in ("reached", "low", "high"))
+            )
+            for loop, cap in totals.subjects(Topic.CAP)
+        ],
+        set_aside=[
+            SetAside(loop, *(totals.get(Topic.ASIDE, loop, name).total for name in ("lesser", "refuted")))
+            for (loop,) in totals.subjects(Topic.ASIDE)
+        ],
+        costs=_ranked(totals, costing.prices),
+        currency=costing.currency,
+        models=[_model(totals, *subject) for subject in _in_order(totals.subjects(Topic.MODEL))],
+        judgments={name: totals.get(Topic.JUDGMENT, name).total for name in (*map(str, Verdict), "none")},
+        named_dials=[
+            NamedDial(dial, verdict, runs)
+            for (dial,) in totals.subjects(Topic.JUDGMENT, "dial")
+            for verdict in map(str, Verdict)
+            if (runs := totals.get(Topic.JUDGMENT, "dial", dial, verdict).total)
+        ],
+        acceptance={name: totals.get(Topic.ACCEPTANCE, name).total for name in (*map(str, Acceptance), "unknown")},
+        rework_commits=rework.total or None,
+        runs_with_rework_commits=rework.runs,
+        coverage=_coverage(totals, first, last),
+    )
+
+
+def _in_order(subjects: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    return sorted(subjects, key=lambda subject: [_ORDER.get(part, -1) for part in subject[:2]])
+
+
+def _lane(totals: Totals, loop: str, stage: str, lane: str) -> LaneYield:
+    passes, findings, no_answer = (
+        totals.get(Topic.LANE, loop, stage, lane, x) for x in ("passes", "findings", "no_answer")
+    )
+    low, high, compared, shared = (
+        totals.get(Topic.ONLY, loop, stage, lane, x).total for x in ("low", "high", "compared", "findings")
+    )
+    return LaneYield(
+        loop=loop,
+        stage=stage,
+        lane=lane,
+        runs=passes.runs,
+        passes=passes.total,
+        findings=findings.total,
+        runs_with_findings=findings.runs,
+        no_answer=no_answer.total,
+        only_low=low,
+        only_high=high,
+        compared_runs=compared,
+        compared_findings=shared,
+        findings_per_pass=per(findings.total, passes.total),
+        rate=rate(findings.runs, passes.runs),
+    )
+
+
+def _verifier(totals: Totals, name: str) -> VerifierYield:
+    passes, findings, no_answer = (totals.get(Topic.VERIFIER, name, x) for x in ("passes", "findings", "no_answer"))
+    return VerifierYield(
+        name, passes.runs, findings.total, findings.runs, no_answer.total, rate(findings.runs, passes.runs)
+    )
+
+
+def _later(totals: Totals, loop: str) -> LaterPasses:
+    hit, no_answer, clean = (totals.get(Topic.LATER, loop, result).total for result in Result)
+    return LaterPasses(loop, hit + no_answer + clean, no_answer, rate(hit, hit + clean))
+
+
+def ratio(
+    totals: Totals, topic: Topic, *subject: object, figures: tuple[str, str] = ("spent", "findings")
+) -> Ratio | None:
+    spent, findings = (totals.get(topic, *subject, figure) for figure in figures)
+    return Ratio(spent.runs, spent.total, findings.total, per(spent.total, findings.total)) if spent.runs else None
+
+
+def _cost(totals: Totals, prices: Mapping[str, float], review: str, stage: str, lane: str) -> Cost:
+    subject = (review, stage, lane)
+    ran, spent, known = (totals.get(Topic.SPENT, *subject, figure).total for figure in ("ran", "tokens", "known"))
+    tokens = ratio(totals, Topic.TOKENS, *subject)
+    bills = [
+        (prices.get(model, prices.get(paid_by)), totals.get(Topic.PAYER, *subject, model, paid_by, "tokens").total)
+        for model, paid_by in totals.subjects(Topic.PAYER, *subject)
+    ]
+    priced = [price * amount / 1e6 for price, amount in bills if price is not None]
+    return Cost(
+        review=review,
+        stage=stage or None,
+        lane=lane or None,
+        runs=ran,
+        tokens_spent=spent or None,
+        tokens_spent_lower_bound=known < ran,
+        tokens=tokens,
+        seconds=ratio(totals, Topic.SECONDS, *subject),
+        money_per_finding=per(sum(priced), tokens.findings) if priced and tokens else None,
+        money_lower_bound=0 < len(priced) < len(bills),
+    )
+
+
+def _ranked(totals: Totals, prices: Mapping[str, float]) -> list[Cost]:
+    """Cheapest finding first, then reviews that found nothing, then those whose cost is unknown."""
+    costs = [_cost(totals, prices, *subject) for subject in _in_order(totals.subjects(Topic.SPENT))]
+    whole = {(cost.review, cost.lane) for cost in costs if not cost.stage and cost.tokens}
+    # Later passes are a dial of their own. A first pass is shown only where its whole loop can't be.
+    shown = [
+        cost
+        for cost in costs
+        if not cost.stage or (cost.tokens and (cost.stage == Stage.LATER or (cost.review, cost.lane) not in whole))
+    ]
+    return sorted(shown, key=lambda c: (c.tokens.per_finding or inf, c.tokens.spent) if c.tokens else (inf, inf))
+
+
+def _model(totals: Totals, review: str, model: str, effort: str) -> ModelYield:
+    subject = (review, model, effort)
+    passes, findings = (totals.get(Topic.MODEL, *subject, figure) for figure in ("passes", "findings"))
+    return ModelYield(
+        review=review,
+        model=model or None,
+        effort=effort or None,
+        runs=passes.runs,
+        passes=passes.total,
+        findings=findings.total,
+        rate=rate(findings.runs, passes.runs),
+        tokens=ratio(totals, Topic.MODEL, *subject, figures=("tokens", "paid_findings")),
+    )
+
+
+def _coverage(totals: Totals, first: Week, last: Week) -> Coverage:
+    missing = {key: runs for key in Key if (runs := totals.get(Topic.KEY, key).total)}
+    start = datetime.combine(first.monday, time(), Conventions.current().zone)
+    end = start + timedelta(weeks=len(first.through(last)))
+    inbox = Document.objects.filter(state=Document.State.UNREADABLE, written_at__gte=start, written_at__lt=end)
+    ranked = sorted(missing, key=lambda key: (not key.sharpens_figures, -missing[key]))
+    return Coverage(
+        gaps={str(gap): totals.get(Topic.GAP, gap).total for gap in Gap},
+        missing_keys={str(key): missing[key] for key in ranked},
+        best_key=str(ranked[0]) if ranked else None,
+        excluded=totals.get(Topic.RUNS, "excluded").total,
+        unreadable=inbox.count(),
+    )

@@ -1,0 +1,78 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import BadRequest
+from django.db.models import QuerySet
+from django.http import QueryDict
+
+from dialboard.rules.measures import ALL_RUNS, Topic
+from dialboard.rules.weeks import Week
+from dialboard.tallies.forms import ScopeForm
+from dialboard.tallies.scope import latest_week, today
+from dialboard.team.api import problems
+from dialboard.team.fields import ReasonField
+from postmortems.decisions import correctable, read_correction
+from postmortems.models import StoredRun
+from postmortems.parsing import Run
+
+from .figures import Report, build_report
+
+
+def requested_report(query: QueryDict, week: Week | None) -> Report:
+    """`week` is the last week, unless the query names another. With neither, it is the latest that has runs."""
+    form = ScopeForm(query)
+    if not form.is_valid():
+        raise BadRequest(problems(form))
+    scope = form.scope()
+    last = scope.last or week or latest_week() or Week.of(today())
+    first = scope.first or last
+    return build_report(min(first, last), max(first, last), **scope.filters)
+
+
+class RunSearchForm(ScopeForm):
+    q = forms.CharField(max_length=200, required=False)
+    pr = forms.IntegerField(min_value=1, max_value=2**31 - 1, required=False)
+    behind = forms.RegexField(
+        rf"^(?:{'|'.join(Topic)})/[\w./-]+$",
+        max_length=300,
+        required=False,
+        error_messages={"invalid": "This is not a figure of the report."},
+    )
+
+    def runs(self) -> QuerySet[StoredRun]:
+        """Excluded runs are found only by their own figure, or by a search for them."""
+        data = self.cleaned_data
+        behind = data["behind"] if data["behind"] != ALL_RUNS else ""
+        found = self.scope().runs(behind)
+        if not behind and not data["q"]:
+            found = found.filter(excluded=False)
+        for word in data["q"].casefold().split():
+            found = found.filter(search__contains=word)
+        return found.filter(pr=data["pr"]) if data["pr"] else found
+
+    def count(self) -> int:
+        """From the tallies where they can tell, so that it doesn't grow with the corpus."""
+        data = self.cleaned_data
+        return self.runs().count() if data["q"] or data["pr"] else self.scope().count(data["behind"] or ALL_RUNS)
+
+
+class ReasonForm(forms.Form):
+    reason = ReasonField()
+
+
+class CorrectionForm(forms.Form):
+    path = forms.ChoiceField(label="Field")
+    value = forms.CharField(max_length=200, help_text="As a dial block would write it, or “unknown”.")
+    reason = ReasonField()
+
+    def __init__(self, run: Run, *args: Any) -> None:
+        super().__init__(*args, auto_id="correction_%s")
+        self.fields["path"] = forms.ChoiceField(label="Field", choices=[(path, path) for path in correctable(run)])
+
+    def clean_value(self) -> Any:
+        if "path" not in self.cleaned_data:
+            return None
+        try:
+            return read_correction(self.cleaned_data["path"], self.cleaned_data["value"])
+        except ValueError as error:
+            raise forms.ValidationError(f"Expected {error}.") from None

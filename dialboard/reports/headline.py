@@ -1,0 +1,103 @@
+"""The week in plain sentences."""
+
+from dialboard.display import words
+from dialboard.display.blocks import Link, Text, listed
+from dialboard.rules.measures import Topic
+from dialboard.rules.weeks import Week
+from postmortems.parsing.words import Loop, Verifier
+
+from .figures import Cost, Ratio, Report
+from .links import Links
+
+FEW_RUNS = 20
+
+
+def title(report: Report) -> str:
+    weeks = report.week if report.first_week == report.week else f"{report.first_week} to {report.week}"
+    return f"{weeks} so far" if report.so_far else weeks
+
+
+def period(report: Report) -> str:
+    first, last = Week.parse(report.first_week).monday, Week.parse(report.week).sunday
+    start = f"{first.day} {first:%B}" + (f" {first.year}" if first.year != last.year else "")
+    filters = [f"{name.replace('_', ' ')} {value}".removeprefix("repo ") for name, value in report.filters.items()]
+    return ", ".join([f"{start} to {last.day} {last:%B %Y}", *filters])
+
+
+def sentences(report: Report) -> list[Text]:
+    if not report.runs:
+        return [["No runs so far." if report.so_far else "No runs."]]
+    link = Links(report.scope)
+    return [text for say in (_caught, _cost, _later, _caution) if (text := say(report, link))]
+
+
+def _caught(report: Report, link: Links) -> Text:
+    start: Text = [link(words.count(report.runs, "run"), Topic.RUNS, "all"), " so far. " if report.so_far else ". "]
+    parts = []
+    for loop in Loop:
+        rows = [row for row in report.lanes if row.loop == loop]
+        if any(row.runs for row in rows):
+            total = sum(row.findings for row in rows)
+            number = f"{total:,}" if parts else words.count(total, "Must Fix", "Must Fixes")
+            parts.append(_total(link, loop, number, any(row.no_answer for row in rows), words.WHERE[loop]))
+    for row in report.verifiers:
+        if row.runs:
+            number = f"{row.findings:,}" if parts else words.count(row.findings, "Must Fix", "Must Fixes")
+            where = "in QA" if row.name == Verifier.QA_PASS else "in the frontend check"
+            parts.append(_total(link, row.name, number, bool(row.no_answer), where))
+    if not parts:
+        return [*start, "No review has a known count, so there is no yield to show."]
+    return [*start, "Reviewers reported ", *listed(parts), "."]
+
+
+def _total(link: Links, review: str, number: str, partial: bool, where: str) -> Text:
+    return ["at least " if partial else "", link(number, Topic.FOUND, review), f" {where}"]
+
+
+def _price(cost: Cost, tokens: Ratio, link: Links, first: bool) -> Text:
+    def linked(text: str) -> Link:
+        return link(text, Topic.TOKENS, *cost.subject, "spent")
+
+    where = f" {words.WHERE[cost.review]}" if cost.lane else ""
+    where += f" ({words.STAGES[cost.stage]})" if cost.stage else ""
+    if tokens.per_finding is None:
+        return [linked(f"{words.tokens(tokens.spent)} tokens"), f" for no finding{where}"]
+    return [
+        linked(words.tokens(tokens.per_finding) + (" tokens" if first else "")),
+        " a finding" if first else "",
+        where,
+    ]
+
+
+def _cost(report: Report, link: Links) -> Text:
+    known = [(cost, cost.tokens) for cost in report.costs if cost.tokens]
+    if not known:
+        return ["What a finding cost is unknown: no run gives both a reviewer's tokens and its findings."]
+    by_reviewer: dict[str, list[tuple[Cost, Ratio]]] = {}
+    for cost, tokens in [pair for pair in known if not pair[0].stage] or known:
+        name = f"{words.lane(cost.lane)} lane" if cost.lane else words.REVIEWS[cost.review].replace("Front", "front")
+        by_reviewer.setdefault(name, []).append((cost, tokens))
+    text: list[str | Link] = []
+    for name, costs in by_reviewer.items():
+        prices = (_price(cost, tokens, link, first=not index) for index, (cost, tokens) in enumerate(costs))
+        text += [" " if text else "", f"The {name}: ", *listed(prices, last=", "), "."]
+    return text
+
+
+def _later(report: Report, link: Links) -> Text:
+    parts = [
+        [*link.share(row.rate, Topic.LATER, row.loop, hits="hit", n="answered"), f" {words.WHERE[row.loop]}"]
+        for row in report.later_passes
+        if row.rate
+    ]
+    return ["Later passes caught something in ", *listed(parts), "."] if parts else []
+
+
+def _caution(report: Report, link: Links) -> Text:
+    text: list[str | Link] = []
+    if report.runs < FEW_RUNS:
+        text.append("That is too few runs to judge a dial by: read the ranges, or choose more weeks.")
+    if unanswered := report.coverage.gaps["no_answer"]:
+        runs = link(words.count(unanswered, "run"), Topic.GAP, "no_answer")
+        text += [" " if text else "", "In ", runs, " a review gave no answer. That is left out, never counted as zero."]
+    return text

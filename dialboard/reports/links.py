@@ -1,0 +1,69 @@
+"""From a figure to the runs behind it, and back to words."""
+
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from dialboard.display import words
+from dialboard.display.blocks import Cell, Link, Text, absent, cell
+from dialboard.rules.measures import Measure, Topic, measure
+from dialboard.rules.rates import Rate
+from dialboard.tallies.scope import Scope
+
+
+class Links:
+    def __init__(self, scope: Scope) -> None:
+        self.start = f"{reverse('runs')}?{urlencode(scope.query)}&behind="
+
+    def url(self, topic: Topic, *parts: object) -> str:
+        return self.start + urlencode({"": measure(topic, *parts)}, safe="/")[1:]
+
+    def __call__(self, value: str | int, topic: Topic, *parts: object) -> Link:
+        return Link(f"{value:,}" if isinstance(value, int) else value, self.url(topic, *parts))
+
+    def share(self, rate: Rate, topic: Topic, *subject: object, hits: str = "findings", n: str = "passes") -> Text:
+        """So many of so many runs."""
+        return [self(rate.hits, topic, *subject, hits), " of ", self(words.count(rate.n, "run"), topic, *subject, n)]
+
+    def rate(
+        self, rate: Rate | None, topic: Topic, *subject: object, hits: str = "findings", n: str = "passes"
+    ) -> Cell:
+        if rate is None:
+            return absent("no answers")
+        note = [f"{words.percent(rate.value)}, likely {words.interval(rate)}"]
+        return cell(*self.share(rate, topic, *subject, hits=hits, n=n), note=note)
+
+
+_PARTS = {
+    **words.REVIEWS,
+    **words.STAGES,
+    "passes": "answered",
+    "findings": "with findings",
+    "paid_findings": "with findings and tokens",
+    "compared": "beside another lane",
+    "low": "certain",
+    "high": "possible",
+    "spent": "with cost and findings known",
+    "hit": "caught something",
+}
+_TOPICS = {
+    Topic.FOUND: "With findings",
+    Topic.ONLY: "Only one lane",
+    Topic.LATER: "Later passes",
+    Topic.CAP: "At the cap",
+    Topic.ASIDE: "Not yield",
+    Topic.SPENT: "Spending",
+    Topic.TOKENS: "Tokens",
+    Topic.SECONDS: "Time",
+    Topic.JUDGMENT: "Judgment",
+    Topic.ACCEPTANCE: "Acceptance",
+    Topic.GAP: "Coverage",
+    Topic.KEY: "Missing key",
+    Topic.RUNS: "Runs",
+}
+
+
+def describe(name: Measure) -> str:
+    topic, *parts = name.split("/")
+    named = [_PARTS.get(part) or (part if topic == Topic.KEY else part.replace("_", " ")) for part in parts if part]
+    return " · ".join(filter(None, [_TOPICS.get(Topic(topic)), *named]))

@@ -1,0 +1,107 @@
+"""The report's sections on judgments, acceptance and what the records leave out."""
+
+from collections.abc import Callable, Mapping
+
+from django.urls import reverse
+
+from dialboard.display import words
+from dialboard.display.blocks import Cell, Link, Section, Table, Text, cell
+from dialboard.rules.coverage import Gap, Key
+from dialboard.rules.measures import Topic
+from dialboard.rules.rates import rate
+
+from .figures import Report
+from .links import Links
+
+_GAPS: dict[str, str] = {
+    Gap.NO_DIALS: "No dial block",
+    Gap.NO_ZONE: "No zone",
+    Gap.FAILED: "A review failed",
+    Gap.UNKNOWN_COUNT: "A count is unknown",
+    Gap.UNKNOWN_COST: "A review's tokens are unknown",
+    Gap.UNDATED: "Dated by a file or a post",
+    Gap.WARNINGS: "Read with warnings",
+}
+_KEYS: dict[str, tuple[str, str]] = {
+    Key.BY_ROLE: ("by_role under each source in tokens", "gives every lane and verifier a cost"),
+    Key.REVIEWS: ("reviews, with an id for each finding", "turns ranges into exact counts"),
+    Key.FRONTEND_FINDINGS: ("frontend_findings", "shows what the frontend verifier buys"),
+    Key.QA_FINDINGS: ("qa_findings", "shows what QA buys"),
+    Key.FINISHED_AT: ("finished_at", "puts each run in the right week"),
+    Key.SURFACES: ("surfaces", "says what each change touched"),
+    Key.CHANGE_TYPE: ("change_type", "lets you compare like with like"),
+}
+
+
+def _shares(
+    counts: Mapping[str, int], name: Callable[[str], str], report: Report, link: Links, topic: Topic
+) -> list[list[Cell]]:
+    return [
+        [
+            cell(name(key)),
+            cell(
+                link(runs, topic, key),
+                " of ",
+                link(report.runs, Topic.RUNS, "all"),
+                note=[f"{words.percent(share.value)}, likely {words.interval(share)}"],
+            ),
+        ]
+        for key, runs in counts.items()
+        if (share := rate(runs, report.runs))
+    ]
+
+
+def judgments(report: Report, link: Links) -> Section:
+    verdicts = _shares(report.judgments, words.sentence, report, link, Topic.JUDGMENT)
+    dials = [
+        [
+            cell(words.dial(row.dial), note=[row.verdict]),
+            cell(link(row.runs, Topic.JUDGMENT, "dial", row.dial, row.verdict)),
+        ]
+        for row in sorted(report.named_dials, key=lambda row: -row.runs)
+    ]
+    return Section(
+        "judgments",
+        "Judgments",
+        ["What the postmortems thought of the effort. These are opinions, not yield."],
+        [Table(["Verdict", "Runs"], verdicts), Table(["Dial named", "Runs"], dials)],
+    )
+
+
+def acceptance(report: Report, link: Links) -> Section:
+    rows = _shares(report.acceptance, words.ACCEPTANCE.__getitem__, report, link, Topic.ACCEPTANCE)
+    notes: list[Text] = []
+    if report.rework_commits:
+        partial = report.runs_with_rework_commits < report.acceptance["merged_after_rework"]
+        commits = link(words.count(report.rework_commits, "commit"), Topic.ACCEPTANCE, "rework_commits")
+        notes.append(["Rework took ", "at least " if partial else "", commits, "."])
+    intro = ["What became of each pull request, as last recorded."]
+    return Section("acceptance", "Acceptance and rework", intro, [Table(["Outcome", "Runs"], rows)], notes=notes)
+
+
+def coverage(report: Report, link: Links) -> Section:
+    found = report.coverage
+    gaps = [[cell(name), cell(link(found.gaps[gap], Topic.GAP, gap))] for gap, name in _GAPS.items() if found.gaps[gap]]
+    if found.excluded:
+        gaps.append([cell("Excluded by the lead"), cell(link(found.excluded, Topic.RUNS, "excluded"))])
+    keys = [
+        [cell(_KEYS[key][0], note=[_KEYS[key][1]]), cell(link(runs, Topic.KEY, key))]
+        for key, runs in found.missing_keys.items()
+    ]
+    intro: Text = ["What the records leave out."]
+    if found.best_key:
+        key, gain = _KEYS[found.best_key]
+        runs = link(words.count(found.missing_keys[found.best_key], "run"), Topic.KEY, found.best_key)
+        intro = [f"The addition that would help most is {key}. It {gain}, and is missing from ", runs, "."]
+    notes: list[Text] = []
+    if found.unreadable:
+        waiting = Link(words.count(found.unreadable, "unreadable document"), reverse("inbox"))
+        notes.append(["Not in any figure: ", waiting, " from this period, in the inbox."])
+    return Section(
+        "coverage",
+        "Coverage",
+        intro,
+        [Table(["Gap", "Runs"], gaps), Table(["Key to add", "Runs without it"], keys)],
+        "No run is missing anything." if report.runs else "No runs.",
+        notes,
+    )

@@ -1,0 +1,43 @@
+"""Snapshots of closed weeks. What is due is worked out from the database, so no missed run loses anything."""
+
+from django.db import transaction
+from django.db.models import Max
+
+from dialboard.rules.weeks import Week
+from dialboard.tallies.models import WeekVersion
+from dialboard.tallies.scope import today
+from postmortems.models import Conventions
+
+from .contents import as_markdown
+from .figures import build_report
+from .models import Snapshot
+
+
+def due_weeks() -> list[Week]:
+    """Closed weeks since the first run that have no snapshot or have changed since it, newest first."""
+    versions = dict(WeekVersion.objects.values_list("monday", "version"))
+    if not versions or Conventions.current().rebuild_after is not None:
+        return []
+    checked = dict(Snapshot.objects.order_by().values_list("monday").annotate(Max("checked_version")))
+    closed = Week(min(versions)).through(Week.of(today()) + -1)
+    return [week for week in reversed(closed) if checked.get(week.monday) != versions.get(week.monday, 0)]
+
+
+@transaction.atomic
+def take_snapshot(week: Week) -> None:
+    """Holds the writers' lock, so the figures are of one moment and two workers can't both add a revision."""
+    Conventions.lock()
+    version = WeekVersion.objects.filter(monday=week.monday).values_list("version", flat=True).first() or 0
+    report = build_report(week, week)
+    last = Snapshot.objects.filter(monday=week.monday).last()
+    if last and last.figures == report.as_json():
+        last.checked_version = version
+        last.save(update_fields=["checked_version"])
+        return
+    Snapshot.objects.create(
+        monday=week.monday,
+        revision=last.revision + 1 if last else 1,
+        checked_version=version,
+        figures=report.as_json(),
+        markdown=as_markdown(report),
+    )

@@ -1,0 +1,30 @@
+from django.urls import path, register_converter
+
+from dialboard.rules.weeks import Week
+
+from . import api, run_views, views
+
+
+class WeekConverter:
+    regex = r"\d{4}-?[Ww]\d\d?"
+    to_python = staticmethod(Week.parse)
+    to_url = staticmethod(str)
+
+
+register_converter(WeekConverter, "week")
+
+urlpatterns = [
+    path("", views.report_page, name="home"),
+    path("reports/", views.report_page),
+    path("reports/<week:week>/", views.report_page, name="report"),
+    path("reports/<week:week>.<slug:suffix>", views.export, name="export"),
+    path("reports/<week:week>/revision-<int:revision>.<slug:suffix>", views.snapshot, name="snapshot"),
+    path("runs/", run_views.run_list, name="runs"),
+    path("runs/corrections/", run_views.decision_list, name="decisions"),
+    path("runs/<slug:pk>/", run_views.run_page, name="run"),
+    path("runs/<slug:pk>/correct/", run_views.correct_run, name="correct-run"),
+    path("runs/<slug:pk>/decide/", run_views.decide_run, name="decide-run"),
+    path("api/v1/runs/", api.Runs.as_view()),
+    path("api/v1/runs/<slug:pk>/summary/", api.RunSummary.as_view(), name="run-summary"),
+    path("api/v1/reports/<str:week>/", api.Reports.as_view()),
+]

@@ -1,0 +1,133 @@
+"""The report's sections on what reviews found."""
+
+from dialboard.display import words
+from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell
+from dialboard.rules.measures import Topic
+
+from .cost_sections import tokens_per_finding, tokens_spent
+from .figures import LaneYield, Report
+from .links import Links
+
+
+def _name(row: LaneYield) -> Cell:
+    return cell(words.review(row.loop, None, row.lane), note=[words.STAGES[row.stage]])
+
+
+def _per_pass(row: LaneYield, link: Links) -> Cell:
+    if row.findings_per_pass is None:
+        return absent("no answers")
+    subject = (row.loop, row.stage, row.lane)
+    passes = link(words.count(row.passes, "pass", "passes"), Topic.LANE, *subject, "passes")
+    note: Text = [link(row.findings, Topic.LANE, *subject, "findings"), " in ", passes]
+    return cell(link(words.decimal(row.findings_per_pass), Topic.LANE, *subject, "passes"), note=note)
+
+
+def lanes(report: Report, link: Links) -> Section:
+    rows = [
+        [
+            _name(row),
+            _per_pass(row, link),
+            link.rate(row.rate, Topic.LANE, row.loop, row.stage, row.lane),
+            cell(link(row.no_answer, Topic.LANE, row.loop, row.stage, row.lane, "no_answer")),
+        ]
+        for row in report.lanes
+    ]
+    notes: list[Text] = [
+        [
+            f"Not counted {words.WHERE[row.loop]}: ",
+            link(words.count(row.lesser, "lesser finding"), Topic.ASIDE, row.loop, "lesser"),
+            " and ",
+            link(f"{row.refuted:,} refuted", Topic.ASIDE, row.loop, "refuted"),
+            ".",
+        ]
+        for row in report.set_aside
+    ]
+    return Section(
+        "lanes",
+        "Findings per pass",
+        ["A finding is a Must Fix. “Likely” is the Wilson 95% interval. Two-lane runs are the riskier ones."],
+        [Table(["Review", "Findings a pass", "Caught something in", "No answer"], rows)],
+        "No run says which lanes reviewed it.",
+        notes,
+    )
+
+
+def later_passes(report: Report, link: Links) -> Section:
+    rows = [
+        [
+            cell(words.REVIEWS[row.loop]),
+            link.rate(row.rate, Topic.LATER, row.loop, hits="hit", n="answered"),
+            cell(link(row.no_answer, Topic.LATER, row.loop, "no_answer")),
+        ]
+        for row in report.later_passes
+    ]
+    return Section(
+        "later",
+        "Did later passes catch anything?",
+        ["Runs whose loop went past its first pass, with every lane taken together."],
+        [Table(["Loop", "Caught something in", "No answer"], rows)],
+        "No loop went past its first pass.",
+    )
+
+
+def only_one_lane(report: Report, link: Links) -> Section:
+    rows = [
+        [
+            _name(row),
+            cell(link(words.span(row.only_low, row.only_high), Topic.ONLY, *subject, "high")),
+            cell(
+                link(row.compared_findings, Topic.ONLY, *subject, "findings"),
+                note=["in ", link(words.count(row.compared_runs, "run"), Topic.ONLY, *subject, "compared")],
+            ),
+        ]
+        for row in report.lanes
+        if row.compared_runs
+        for subject in [(row.loop, row.stage, row.lane)]
+    ]
+    return Section(
+        "only",
+        "What only one lane caught",
+        ["Runs with two lanes or more. Exact where findings have ids; counts alone give a range."],
+        [Table(["Review", "Only this lane", "Of its findings"], rows)],
+        "No run had two lanes, so there is nothing to compare.",
+    )
+
+
+def capped_loops(report: Report, link: Links) -> Section:
+    rows = [
+        [
+            cell(words.REVIEWS[row.loop], note=[f"cap of {row.cap}"]),
+            cell(link(words.count(row.reached, "run"), Topic.CAP, row.loop, row.cap, "reached")),
+            cell(link(words.span(row.still_finding_low, row.still_finding_high), Topic.CAP, row.loop, row.cap, "high")),
+        ]
+        for row in report.capped_loops
+    ]
+    return Section(
+        "caps",
+        "Stopped by the cap while still finding",
+        ["The last pass had a finding, so nobody reviewed its fix. A range means that the counts can't tell."],
+        [Table(["Loop", "Reached the cap", "Still finding"], rows)],
+        "No loop is known to have reached its cap.",
+    )
+
+
+def verifiers(report: Report, link: Links) -> Section:
+    costs = {cost.review: cost for cost in report.costs}
+    rows = [
+        [
+            cell(words.REVIEWS[row.name]),
+            cell(link(row.findings, Topic.VERIFIER, row.name, "findings")) if row.runs else absent("unknown"),
+            link.rate(row.rate, Topic.VERIFIER, row.name),
+            cell(link(row.no_answer, Topic.VERIFIER, row.name, "no_answer")),
+            tokens_per_finding(costs[row.name], link) if row.name in costs else absent("unknown"),
+            tokens_spent(costs[row.name], link) if row.name in costs else absent("unknown"),
+        ]
+        for row in report.verifiers
+    ]
+    return Section(
+        "verifiers",
+        "QA and frontend",
+        ["What the verifiers found, against what they cost."],
+        [Table(["Verifier", "Findings", "Caught something in", "No answer", "Tokens a finding", "Tokens spent"], rows)],
+        "Neither verifier ran.",
+    )

@@ -1,0 +1,37 @@
+"""ISO weeks."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+
+@dataclass(frozen=True, order=True)
+class Week:
+    monday: date
+
+    @classmethod
+    def of(cls, day: date) -> "Week":
+        return cls(day - timedelta(day.weekday()))
+
+    @classmethod
+    def parse(cls, text: str) -> "Week":
+        match = re.fullmatch(r"(19[6-9]\d|2[01]\d\d)-?W(\d\d?)", text.strip().upper(), re.ASCII)
+        if not match:
+            raise ValueError("Write a week as 2026-W30.")
+        try:
+            return cls(date.fromisocalendar(int(match[1]), int(match[2]), 1))
+        except ValueError:
+            raise ValueError(f"{match[1]} has no week {match[2]}.") from None
+
+    def __str__(self) -> str:
+        return f"{self.monday:%G-W%V}"
+
+    def __add__(self, weeks: int) -> "Week":
+        return Week(self.monday + timedelta(weeks=weeks))
+
+    @property
+    def sunday(self) -> date:
+        return self.monday + timedelta(6)
+
+    def through(self, last: "Week") -> list["Week"]:
+        return [self + n for n in range((last.monday - self.monday).days // 7 + 1)]

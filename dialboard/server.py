@@ -1,0 +1,82 @@
+"""Embedded mode: waitress, a Celery worker and beat in one process."""
+
+import json
+import signal
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Thread
+from typing import Any
+
+from celery.beat import EmbeddedService
+from celery.worker import WorkController, state
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from waitress.channel import HTTPChannel
+from waitress.server import create_server
+from waitress.task import ErrorTask
+
+from postmortems.parsing.errors import TooLargeError
+
+from .celery import app
+
+# Waitress takes in a whole body before the application sees it, and by default up to 1 GiB.
+MAX_BODY = 16 * 1024 * 1024
+
+
+class _JsonError(ErrorTask):
+    """Waitress's own refusals, in the API's shape."""
+
+    def execute(self) -> None:
+        error: Any = self.request.error
+        detail = f"Refused: {TooLargeError()}." if error.code == 413 else f"{error.reason}: {error.body}"
+        body = json.dumps({"detail": detail}).encode()
+        self.status = f"{error.code} {error.reason}"
+        self.response_headers += [("Content-Type", "application/json"), ("Connection", "close")]
+        self.close_on_finish, self.content_length = True, len(body)
+        self.write(body)
+
+
+class _Channel(HTTPChannel):
+    error_task_class = _JsonError
+
+
+def listen(host: str, port: int) -> socket.socket:
+    return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+
+
+@contextmanager
+def background_work() -> Iterator[None]:
+    app.loader.import_default_modules()
+    worker = WorkController(
+        app=app, pool="solo", concurrency=1, without_mingle=True, without_gossip=True, without_heartbeat=True
+    )
+    working = Thread(target=worker.start, name="worker", daemon=True)
+    # Beat keeps no file: what is due is in the database.
+    beat = EmbeddedService(app, thread=True, scheduler_cls="celery.beat:Scheduler")
+    working.start()
+    beat.start()
+    for entry in settings.CELERY_BEAT_SCHEDULE.values():
+        app.tasks[entry["task"]].delay()
+    try:
+        yield
+    finally:
+        state.should_stop = 0
+        beat.stop()
+        working.join(10)
+
+
+def serve(listener: socket.socket) -> None:
+    """Until Ctrl-C or SIGTERM. Requests under way, and the current task, are finished first."""
+    server: Any = create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        max_request_body_size=MAX_BODY,
+        url_scheme=settings.PUBLIC_URL.scheme or "http",
+        ident="dialboard",
+    )
+    server.channel_class = _Channel
+    for name in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(name, signal.default_int_handler)
+    with background_work():
+        server.run()

@@ -1,0 +1,12 @@
+from django.db import DatabaseError
+from django.http import HttpRequest, JsonResponse
+
+from postmortems.models import Conventions
+
+
+def healthz(request: HttpRequest) -> JsonResponse:
+    try:
+        Conventions.objects.exists()
+    except DatabaseError:
+        return JsonResponse({"detail": "The database does not answer."}, status=503)
+    return JsonResponse({"status": "ok"})

@@ -1,0 +1,33 @@
+"""What every template gets."""
+
+from importlib.metadata import version
+
+from django.conf import settings
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from dialboard.team.access import is_lead
+from dialboard.team.models import Person
+from postmortems.models import Conventions, Document
+
+_PLOTLY_VERSION = version("plotly")
+
+
+class Forms(TemplatesSetting):
+    form_template_name = "parts/form.html"
+
+
+def chrome(request: HttpRequest) -> dict[str, object]:
+    conventions = Conventions.current()
+    may_read = settings.PUBLIC_READ or request.user.is_authenticated
+    return {
+        "demo": settings.DEMO,
+        "may_read": may_read,
+        "is_lead": is_lead(request),
+        "lead_exists": Person.lead_exists,
+        "team_zone": conventions.zone,
+        "rebuilding": may_read and conventions.rebuild_after is not None,
+        "waiting": Document.objects.filter(state=Document.State.UNREADABLE).count() if may_read else 0,
+        "origin": request.build_absolute_uri("/").rstrip("/"),
+        "plotly_version": _PLOTLY_VERSION,
+    }

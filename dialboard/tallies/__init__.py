@@ -1,0 +1,1 @@
+"""Per-run counts, summed by day, and the filters that read them."""

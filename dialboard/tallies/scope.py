@@ -1,0 +1,106 @@
+"""A choice of runs, read from the tallies or as the runs themselves."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from django.db import models
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from dialboard.rules.measures import Measure, Sum, Topic, Totals
+from dialboard.rules.weeks import Week
+from postmortems.models import Conventions, StoredRun
+
+from .models import EVERY_REPO, NO_ZONE, Tally
+
+UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """An empty value leaves that filter off. `zone` and `change_type` may be UNKNOWN."""
+
+    first: Week | None = None
+    last: Week | None = None
+    repo: str = ""
+    zone: str = ""
+    change_type: str = ""
+
+    @property
+    def filters(self) -> dict[str, str]:
+        named = {"repo": self.repo, "zone": self.zone, "change_type": self.change_type}
+        return {name: value for name, value in named.items() if value}
+
+    @property
+    def query(self) -> dict[str, str]:
+        """As the run list's URL says it."""
+        if self.first and self.first == self.last:
+            return {"week": str(self.first)} | self.filters
+        return {name: str(week) for name, week in (("from", self.first), ("to", self.last)) if week} | self.filters
+
+    def totals(self, topics: Iterable[Topic] = Topic) -> Totals:
+        return Totals({name: Sum(total, runs) for name, total, runs in self._summed(topics, "measure")})
+
+    def weekly(self, topics: Iterable[Topic]) -> dict[Week, Totals]:
+        return {Week(monday): totals for monday, totals in self._grouped(topics, "monday").items()}
+
+    def count(self, measure: Measure) -> int:
+        """How many runs stand behind a measure."""
+        rows = self._tallies([measure.partition("/")[0]]).filter(measure=measure)
+        return int(rows.aggregate(n=models.Sum("runs"))["n"] or 0)
+
+    def runs(self, behind: Measure | None = None) -> QuerySet[StoredRun]:
+        found = StoredRun.objects.filter(self._where(no_zone=None))
+        if self.repo:
+            found = found.filter(repo=self.repo)
+        return found.filter(contribution__counts__contains=json.dumps(behind) + ":") if behind else found
+
+    def _grouped(self, topics: Iterable[str], column: str) -> dict[date, Totals]:
+        found: defaultdict[date, dict[Measure, Sum]] = defaultdict(dict)
+        for group, name, total, runs in self._summed(topics, column, "measure"):
+            found[group][name] = Sum(total, runs)
+        return {group: Totals(sums) for group, sums in found.items()}
+
+    def _summed(self, topics: Iterable[str], *columns: str) -> Iterable[tuple[Any, ...]]:
+        return self._tallies(topics).values_list(*columns).annotate(models.Sum("total"), models.Sum("runs"))
+
+    def _tallies(self, topics: Iterable[str]) -> QuerySet[Tally]:
+        return Tally.objects.filter(self._where(no_zone=NO_ZONE), topic__in=list(topics), repo=self.repo or EVERY_REPO)
+
+    def _where(self, no_zone: int | None) -> Q:
+        where = Q()
+        if self.first:
+            where &= Q(day__gte=self.first.monday)
+        if self.last:
+            where &= Q(day__lte=self.last.sunday)
+        if self.zone:
+            where &= Q(zone=no_zone if self.zone == UNKNOWN else int(self.zone))
+        if self.change_type:
+            where &= Q(change_type="" if self.change_type == UNKNOWN else self.change_type)
+        return where
+
+
+def today() -> date:
+    return timezone.localdate(timezone=Conventions.current().zone)
+
+
+def latest_week() -> Week | None:
+    """The last week that has runs. Runs dated in the future count only when there are no others."""
+    days = Tally.objects.filter(topic=Topic.RUNS, repo=EVERY_REPO).values_list("day", flat=True)
+    day = days.filter(day__lte=Week.of(today()).sunday).order_by("-day").first() or days.order_by("day").first()
+    return Week.of(day) if day else None
+
+
+def first_week() -> Week | None:
+    day = Tally.objects.filter(topic=Topic.RUNS, repo=EVERY_REPO).order_by("day").values_list("day", flat=True).first()
+    return Week.of(day) if day else None
+
+
+def known_values(column: str) -> list[str]:
+    """The repositories or change types that runs have."""
+    found = Tally.objects.filter(topic=Topic.RUNS).order_by(column).values_list(column, flat=True).distinct()
+    return [value for value in found if value]

@@ -1,0 +1,1 @@
+"""People, tokens, sign-in and the settings that the lead keeps."""

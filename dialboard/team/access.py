@@ -1,0 +1,42 @@
+"""Who may open a page."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeAlias
+
+from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+
+from .models import Person
+
+View: TypeAlias = Callable[..., HttpResponse]
+
+
+def is_lead(request: HttpRequest) -> bool:
+    return isinstance(request.user, Person) and request.user.is_lead
+
+
+def for_readers(view: View) -> View:
+    """Anyone signed in, or anyone at all where reading is public."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.user.is_authenticated or (settings.PUBLIC_READ and request.method in ("GET", "HEAD")):
+            return view(request, *args, **kwargs)
+        return redirect_to_login(request.get_full_path())
+
+    return guarded
+
+
+def for_leads(view: View) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        if not is_lead(request):
+            raise PermissionDenied("Only a lead can do this.")
+        return view(request, *args, **kwargs)
+
+    return guarded

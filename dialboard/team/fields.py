@@ -1,0 +1,51 @@
+"""Form fields that several parts share."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+
+from postmortems.parsing.address import repository
+
+
+class RepositoryField(forms.CharField):
+    def clean(self, value: Any) -> str:
+        text = super().clean(value)
+        try:
+            return repository(text[:500]) if text else ""
+        except ValueError as error:
+            raise forms.ValidationError(f"Expected {error}.") from None
+
+
+class ReasonField(forms.CharField):
+    def __init__(self) -> None:
+        super().__init__(max_length=500, help_text="It stays on record with your name.")
+
+
+class PairsField(forms.CharField):
+    """Lines of `name = value`. Each reader raises ValueError with what it expected."""
+
+    def __init__(self, left: Callable[[str], str], right: Callable[[str], Any], **kwargs: Any) -> None:
+        widget = forms.Textarea({"rows": 5, "spellcheck": "false", "class": "code"})
+        super().__init__(required=False, max_length=20_000, widget=widget, **kwargs)
+        self.left, self.right = left, right
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(f"{name} = {each}" for name, each in value.items()) if isinstance(value, dict) else value
+
+    def clean(self, value: Any) -> dict[str, Any]:
+        pairs: dict[str, Any] = {}
+        for number, line in enumerate(super().clean(value).splitlines(), 1):
+            if not line.strip():
+                continue
+            parts = [part.strip() for part in re.split(r"=>?|->|→|: |\t", line, maxsplit=1)]
+            try:
+                if len(parts) < 2 or not all(parts):
+                    raise ValueError("name = value")
+                name, each = self.left(parts[0]), self.right(parts[1])
+            except ValueError as error:
+                raise forms.ValidationError(f"Line {number}: expected {error}.") from None
+            if pairs.setdefault(name, each) != each:
+                raise forms.ValidationError(f"Line {number}: {name} is given twice.")
+        return pairs

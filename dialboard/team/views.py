@@ -1,0 +1,75 @@
+"""The Team page: people and tokens."""
+
+from django.contrib import messages
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from .access import for_leads
+from .forms import PersonForm, TokenForm
+from .models import Invitation, Person, Role, Token
+
+
+@for_leads
+@never_cache
+def team(request: HttpRequest, **context: object) -> HttpResponse:
+    """A new link or token comes in `context`: it is shown once, and never stored in the session."""
+    page = {
+        "people": Person.objects.order_by("username"),
+        "tokens": Token.objects.order_by("revoked", "-created"),
+        "person_form": PersonForm(),
+        "token_form": TokenForm(),
+    }
+    return render(request, "team/team.html", page | context)
+
+
+def _with_link(request: HttpRequest, person: Person) -> HttpResponse:
+    return team(request, invited=person, link=request.build_absolute_uri(Invitation.issue(person)))
+
+
+@for_leads
+@require_POST
+def add_person(request: HttpRequest) -> HttpResponse:
+    form = PersonForm(request.POST, instance=Person(password=make_password(None)))
+    return _with_link(request, form.save()) if form.is_valid() else team(request, person_form=form)
+
+
+@for_leads
+@require_POST
+@transaction.atomic
+def change_person(request: HttpRequest, pk: int) -> HttpResponse:
+    person, action = get_object_or_404(Person, pk=pk), request.POST.get("action")
+    if action == "link":
+        return _with_link(request, person)
+    if person == request.user:
+        messages.error(request, "Another lead must change or remove you, so that the team always has one.")
+    elif action == "remove":
+        person.delete()
+        messages.success(request, f"Removed {person}.")
+    elif action in Role.values:
+        Person.objects.filter(pk=pk).update(role=action)
+        messages.success(request, f"{person} is now a {action}.")
+    return redirect("team")
+
+
+@for_leads
+@require_POST
+def add_token(request: HttpRequest) -> HttpResponse:
+    form = TokenForm(request.POST)
+    if not form.is_valid():
+        return team(request, token_form=form)
+    token, secret = Token.objects.create_key(**form.cleaned_data)
+    return team(request, token=token, secret=secret)
+
+
+@for_leads
+@require_POST
+def revoke_token(request: HttpRequest, prefix: str) -> HttpResponse:
+    token = get_object_or_404(Token, prefix=prefix)
+    token.revoked = True
+    token.save()
+    messages.success(request, f"Revoked {token.name}.")
+    return redirect("team")

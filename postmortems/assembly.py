@@ -1,0 +1,127 @@
+"""Group documents into runs and store them. Callers hold `Conventions.lock()`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypeVar
+
+from django.db.models import QuerySet
+
+from .models import Addressed, Conventions, Decision, Document, StoredRun, run_id
+from .parsing.merge import Merged, merge
+from .signals import Change, runs_changed
+
+A = TypeVar("A", bound=Addressed)
+Action = Decision.Action
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What a run's decisions come to."""
+
+    corrections: dict[str, Any]
+    excluded: bool
+    deleted: bool
+
+    @classmethod
+    def of(cls, decisions: Iterable[Decision]) -> "Standing":
+        corrections: dict[str, Any] = {}
+        excluded = deleted = False
+        for decision in decisions:
+            match decision.action:
+                case Action.CORRECT:
+                    corrections[decision.path] = decision.value
+                case Action.WITHDRAW:
+                    corrections.pop(decision.path, None)
+                case Action.EXCLUDE | Action.INCLUDE:
+                    excluded = decision.action == Action.EXCLUDE
+                case Action.DELETE | Action.ALLOW:
+                    corrections, excluded, deleted = {}, False, decision.action == Action.DELETE
+        return cls(corrections, excluded, deleted)
+
+
+def live_documents() -> QuerySet[Document]:
+    return Document.objects.filter(state=Document.State.READ).defer("body")
+
+
+def merged(documents: Iterable[Document], standing: Standing, conventions: Conventions) -> Merged:
+    in_order = sorted(documents, key=lambda document: (document.written_at, document.content_hash))
+    address = max(in_order, key=lambda document: document.pr is not None).address
+    return merge(address, [document.record for document in in_order], conventions.primary_lane, standing.corrections)
+
+
+def place(items: Collection[tuple[str, str]]) -> set[str]:
+    """Join what names only an item to that item's one run with a PR, or part it again. Returns the runs affected."""
+    about = {"repo__in": {repo for repo, _ in items}, "item__in": {item for _, item in items if item}}
+    columns = ("repo", "pr", "item", "label", "run_id")
+    states = (Document.State.READ, Document.State.DELETED)
+    documents = list(Document.objects.filter(state__in=states, **about).only(*columns))
+    loose: list[Document | Decision] = [document for document in documents if document.pr is None]
+    if not loose:
+        return set()
+    loose += Decision.objects.filter(pr=None, **about).only(*columns)
+    with_pr = defaultdict(set)
+    for document in documents:
+        if document.pr:
+            with_pr[document.repo, document.item, document.label].add(document.run_id)
+    affected = set()
+    for row in loose:
+        candidates = with_pr[row.repo, row.item, row.label]
+        home = next(iter(candidates)) if len(candidates) == 1 else run_id(row.address)
+        if home != row.run_id:
+            affected |= {home, row.run_id}
+            row.run_id = home
+            row.save(update_fields=["run_id"])
+    return affected
+
+
+def assemble(ids: Collection[str], conventions: Conventions) -> dict[str, StoredRun]:
+    """Build these runs afresh, store them and announce them. A run with no documents, or a deleted one, goes."""
+    documents = _by_run(live_documents().filter(run_id__in=ids))
+    decisions = _by_run(Decision.objects.filter(run_id__in=ids))
+    old = StoredRun.objects.order_by().in_bulk(ids)
+    new = {}
+    for id_, found in documents.items():
+        standing = Standing.of(decisions[id_])
+        if not standing.deleted:
+            new[id_] = _stored(id_, found, standing, conventions)
+    if gone := old.keys() - new.keys():
+        StoredRun.objects.filter(id__in=gone).delete()
+    columns = [field.name for field in StoredRun._meta.fields if not field.primary_key]
+    StoredRun.objects.bulk_create(new.values(), update_conflicts=True, unique_fields=["id"], update_fields=columns)
+    if changes := [Change(id_, old.get(id_), new.get(id_)) for id_ in old.keys() | new.keys()]:
+        runs_changed.send(StoredRun, changes=changes)
+    return new
+
+
+def _by_run(rows: Iterable[A]) -> defaultdict[str, list[A]]:
+    found = defaultdict(list)
+    for row in rows:
+        found[row.run_id].append(row)
+    return found
+
+
+def _stored(id_: str, documents: Sequence[Document], standing: Standing, conventions: Conventions) -> StoredRun:
+    run = merged(documents, standing, conventions).run
+    earliest = min(documents, key=lambda document: document.written_at)
+    dated_at = datetime.fromisoformat(run.finished_at) if run.finished_at else earliest.written_at
+    dated_at = dated_at.replace(tzinfo=dated_at.tzinfo or conventions.zone)
+    words = [run.key, run.item, run.change_type, *(run.surfaces or ()), *(run.lanes or ()), run.deviations]
+    words += [run.judgment.verdict, run.judgment.text] if run.judgment else []
+    stored = StoredRun(
+        id=id_,
+        key=run.key,
+        repo=run.repo,
+        pr=run.pr,
+        zone=run.effective_zone,
+        change_type=run.change_type or "",
+        dated_at=dated_at,
+        day=dated_at.astimezone(conventions.zone).date(),
+        dated_by=StoredRun.STATED if run.finished_at else earliest.source,
+        excluded=standing.excluded,
+        search=" ".join(filter(None, words)).casefold(),
+        data=run.model_dump_json(),
+    )
+    stored.run = run
+    return stored

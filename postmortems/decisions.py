@@ -1,0 +1,67 @@
+"""What the lead can do to a run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import transaction
+
+from .assembly import Standing, assemble, live_documents, place
+from .models import Conventions, Decision, Document
+from .parsing import Run, fields, values
+from .parsing.tree import printable
+from .parsing.words import Loop, Stage, Verifier
+
+Action = Decision.Action
+
+
+class NoSuchRunError(Exception):
+    """The run was deleted or joined to another in the meantime."""
+
+
+def correctable(run: Run) -> Iterator[str]:
+    """The paths of the facts that the lead may set on this run."""
+    yield from ("zone", "effective_zone", "change_type", "surfaces", "finished_at")
+    for loop in Loop:
+        yield from (f"lanes.{loop}", f"passes.{loop}.used", f"passes.{loop}.cap")
+        yield from (f"findings.{loop}.{stage}.{lane}" for stage in Stage for lane in run.lanes_in(loop))
+    for verifier in Verifier:
+        yield from (f"verifiers.{verifier}", verifier.count_key)
+    yield from ("wall_clock", "pr_size.files_changed", "pr_size.additions", "pr_size.deletions", "tokens.total")
+    yield from (f"tokens.{spent.source}.by_role.{spent.role}" for spent in run.tokens.by_role)
+    yield "judgment.verdict"
+    if run.judgment:
+        yield f"judgment.dial.{run.judgment.verdict}"
+    yield from ("acceptance", "rework_commits")
+
+
+def read_correction(path: str, text: str) -> Any:
+    """The value that a document would give this text. Raises ValueError, saying what was expected."""
+    return None if values.is_unknown(text) else fields.reader(path)(printable(text))
+
+
+@transaction.atomic
+def decide(run_id: str, action: Decision.Action, *, by: str, reason: str, path: str = "", value: Any = None) -> None:
+    conventions = Conventions.lock()
+    documents = Document.objects.filter(run_id=run_id)
+    if action is Action.ALLOW:
+        earlier = list(Decision.objects.filter(run_id=run_id))
+        subject: Decision | Document | None = earlier[-1] if Standing.of(earlier).deleted else None
+    else:
+        subject = max(live_documents().filter(run_id=run_id), key=lambda d: d.pr is not None, default=None)
+    if subject is None:
+        raise NoSuchRunError
+    decision = Decision(action=action, path=path, value=value, by=by, reason=reason)
+    decision.point_at(subject.address.model_copy(update={"repo": subject.written_repo}), conventions)
+    decision.run_id = run_id
+    decision.save()
+    affected = {run_id}
+    if action is Action.DELETE:
+        Document.objects.filter(superseded_by__run_id=run_id).update(body=b"")
+        documents.update(state=Document.State.DELETED, body=b"", reading="")
+    elif action is Action.ALLOW:
+        markers = documents.filter(state=Document.State.DELETED)
+        items = set(markers.values_list("repo", "item"))
+        Document.objects.filter(superseded_by__in=markers).delete()
+        markers.delete()
+        affected |= place(items)
+    assemble(affected, conventions)

@@ -1,0 +1,151 @@
+"""The one way in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from hashlib import sha256
+
+from django.db import transaction
+from django.utils import timezone
+
+from .assembly import assemble, place
+from .models import Conventions, Document, Source, StoredRun
+from .parsing import UnreadableError, read_document
+from .parsing.errors import MAX_BYTES, TooLargeError
+from .parsing.record import Record
+from .parsing.tree import printable
+
+State = Document.State
+
+
+@dataclass(frozen=True)
+class Incoming:
+    body: bytes
+    source: Source
+    origin: str = ""
+    repo: str | None = None
+    written_at: datetime = field(default_factory=timezone.now)
+    supersedes: int | None = None
+
+
+class Status(StrEnum):
+    NEW = "new"
+    SEEN = "seen"
+    UNREADABLE = "unreadable"
+    TOO_LARGE = "too_large"
+    DELETED = "deleted"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    document: Document | None = None
+    run: StoredRun | None = None
+
+    @property
+    def problem(self) -> str:
+        if self.status is Status.DELETED:
+            return "the lead deleted this run, so it was not stored"
+        return self.document.problem if self.document else str(TooLargeError())
+
+
+def ingest(batch: Sequence[Incoming]) -> list[Outcome]:
+    """Store a batch in one transaction, and say what became of each document, in order."""
+    # Parsing needs no lock, so other writers go ahead meanwhile.
+    drafts = [_draft(incoming) if len(incoming.body) <= MAX_BYTES else None for incoming in batch]
+    with transaction.atomic():
+        conventions = Conventions.lock()
+        digests = {draft.digest for draft in drafts if draft}
+        seen = set(Document.objects.filter(digest__in=digests).values_list("digest", flat=True))
+        # Of identical documents in one batch, the earliest is kept, so a run's date doesn't depend on their order.
+        latest_first = sorted(filter(None, drafts), key=lambda draft: draft.written_at)[::-1]
+        new = {draft.digest: draft for draft in latest_first if draft.digest not in seen}
+        runs = _store(list(new.values())[::-1], conventions) if new else {}
+        stored = Document.objects.defer("body", "reading").in_bulk(digests, field_name="digest")
+        for incoming, draft in zip(batch, drafts, strict=True):
+            if draft and incoming.supersedes and stored[draft.digest].state == State.READ:
+                _supersede(stored[draft.digest], pk=incoming.supersedes)
+        documents = {digest: _successor(document) for digest, document in stored.items()}
+        runs |= StoredRun.objects.order_by().in_bulk({d.run_id for d in documents.values() if d.run_id} - runs.keys())
+    return [
+        _outcome(documents[draft.digest], runs, is_new=new.get(draft.digest) is draft)
+        if draft
+        else Outcome(Status.TOO_LARGE)
+        for draft in drafts
+    ]
+
+
+def try_reading(body: bytes, repo: str | None) -> Record | UnreadableError:
+    try:
+        return read_document(body, repo or None)
+    except UnreadableError as error:
+        return error
+
+
+def set_reading(document: Document, reading: Record | UnreadableError) -> None:
+    if isinstance(reading, Record):
+        document.state, document.cause, document.line = State.READ, "", None
+        document.record, document.reading = reading, reading.model_dump_json()
+    else:
+        document.state, document.cause, document.line = State.UNREADABLE, printable(reading.cause), reading.line
+        document.reading = document.run_id = ""
+
+
+def _draft(incoming: Incoming) -> Document:
+    reading = try_reading(incoming.body, incoming.repo)
+    # The same text under another fallback repository is another document, unless it names its own.
+    fallback = "" if isinstance(reading, Record) and reading.names_repo else incoming.repo or ""
+    content_hash = sha256(incoming.body).hexdigest()
+    document = Document(
+        digest=sha256(f"{content_hash}{fallback}".encode()).hexdigest(),
+        content_hash=content_hash,
+        source=incoming.source,
+        origin=printable(incoming.origin)[-300:],
+        fallback_repo=fallback,
+        written_at=incoming.written_at,
+        body=incoming.body,
+    )
+    set_reading(document, reading)
+    return document
+
+
+def _store(documents: list[Document], conventions: Conventions) -> dict[str, StoredRun]:
+    readable = [document for document in documents if document.state == State.READ]
+    for document in readable:
+        document.point_at(document.record.address, conventions)
+        document.first_run_id = document.run_id
+    Document.objects.bulk_create(documents)
+    affected = place({(document.repo, document.item) for document in readable})
+    runs = assemble(affected | {document.run_id for document in readable}, conventions)
+    # Only a deleted run fails to be built from a readable document. Its marker keeps the text out.
+    if unbuilt := [document.pk for document in readable if document.run_id not in runs]:
+        refused = Document.objects.filter(pk__in=unbuilt).exclude(run_id__in=runs)
+        refused.update(state=State.DELETED, body=b"", reading="")
+    # Posting again with the repository that was missing clears the first try from the inbox.
+    retried = {document.content_hash: document for document in readable if document.fallback_repo}
+    waiting = Document.objects.filter(content_hash__in=retried, state=State.UNREADABLE, fallback_repo="")
+    for pk, content_hash in waiting.values_list("pk", "content_hash"):
+        _supersede(retried[content_hash], pk=pk)
+    return runs
+
+
+def _supersede(document: Document, pk: int) -> None:
+    waiting = Document.objects.filter(pk=pk, state__in=(State.UNREADABLE, State.DISMISSED))
+    waiting.update(state=State.SUPERSEDED, superseded_by=document)
+
+
+def _successor(document: Document) -> Document:
+    return document.superseded_by if document.superseded_by_id and document.superseded_by else document
+
+
+def _outcome(document: Document, runs: dict[str, StoredRun], is_new: bool) -> Outcome:
+    if document.state not in (State.READ, State.DELETED):
+        return Outcome(Status.UNREADABLE, document)
+    if document.run_id not in runs:
+        return Outcome(Status.DELETED, document)
+    return Outcome(Status.NEW if is_new else Status.SEEN, document, runs[document.run_id])
+
+
+def dismiss(document: Document) -> None:
+    Document.objects.filter(pk=document.pk, state=State.UNREADABLE).update(state=State.DISMISSED)

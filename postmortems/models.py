@@ -1,0 +1,186 @@
+from functools import cached_property
+from hashlib import sha256
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from .parsing import Run
+from .parsing.record import Address, Record
+
+
+def run_id(address: Address) -> str:
+    """A run's id follows from its key, so links outlive a rebuild."""
+    return sha256(address.key.encode()).hexdigest()[:16]
+
+
+class Conventions(models.Model):
+    """The one row of settings that decide how documents become runs."""
+
+    time_zone = models.CharField(max_length=64, default="UTC")
+    primary_lane = models.CharField(max_length=60, default="codex")
+    aliases = models.JSONField(default=dict, help_text="Old repository name to current name.")
+    rebuild_after = models.BigIntegerField(null=True, help_text="While a rebuild is due, the last document done.")
+    rebuilds = models.IntegerField(default=0, help_text="How many rebuilds have been asked for.")
+
+    def __str__(self) -> str:
+        return "conventions"
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls.objects.get_or_create(pk=1)[0]
+
+    @classmethod
+    def lock(cls) -> Self:
+        """Every writer of runs holds this row until it commits, so they take turns."""
+        return cls.objects.select_for_update().get_or_create(pk=1)[0]
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def current_name(self, repo: str) -> str:
+        return str(self.aliases.get(repo, repo))
+
+
+class Addressed(models.Model):
+    """Something about one run. It keeps its own address, so it can follow the run when runs join or part."""
+
+    written_repo = models.CharField(max_length=201, blank=True)
+    repo = models.CharField(max_length=201, blank=True)
+    pr = models.IntegerField(null=True)
+    item = models.CharField(max_length=200, blank=True)
+    label = models.CharField(max_length=60, blank=True)
+    run_id = models.CharField(max_length=16, blank=True, db_index=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def address(self) -> Address:
+        return Address(repo=self.repo, pr=self.pr, item=self.item, label=self.label)
+
+    def point_at(self, address: Address, conventions: Conventions) -> None:
+        self.written_repo, self.repo = address.repo, conventions.current_name(address.repo)
+        self.pr, self.item, self.label = address.pr, address.item, address.label
+        self.run_id = run_id(self.address)
+
+    def follow_alias(self, conventions: Conventions) -> None:
+        self.point_at(self.address.model_copy(update={"repo": self.written_repo}), conventions)
+
+
+class Source(models.TextChoices):
+    API = "api", "posted"
+    FILE = "file", "file"
+    PASTE = "paste", "pasted"
+    FIX = "fix", "fixed in the inbox"
+
+
+class Document(Addressed):
+    """A postmortem or wrap-up exactly as it was received."""
+
+    class State(models.TextChoices):
+        READ = "read"
+        UNREADABLE = "unreadable"
+        DISMISSED = "dismissed"
+        SUPERSEDED = "superseded"
+        DELETED = "deleted"
+
+    digest = models.CharField(max_length=64, unique=True)
+    content_hash = models.CharField(max_length=64, db_index=True)
+    first_run_id = models.CharField(max_length=16, blank=True, db_index=True, help_text="For links given out earlier.")
+    state = models.CharField(max_length=12, choices=State)
+    source = models.CharField(max_length=12, choices=Source)
+    origin = models.CharField(max_length=300, blank=True, help_text="The file, token or person that it came from.")
+    fallback_repo = models.CharField(max_length=201, blank=True)
+    written_at = models.DateTimeField()
+    received_at = models.DateTimeField(default=timezone.now)
+    cause = models.TextField(blank=True)
+    line = models.IntegerField(null=True)
+    superseded_by = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="supersedes")
+    reading = models.TextField(blank=True, help_text="The parsed record, as JSON.")
+    body = models.BinaryField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["item", "repo"]),
+            models.Index(fields=["state", "written_at"], name="inbox", condition=models.Q(state="unreadable")),
+        ]
+
+    def __str__(self) -> str:
+        return f"document {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("document", args=[self.pk])
+
+    @cached_property
+    def record(self) -> Record:
+        return Record.model_validate_json(self.reading)
+
+    @property
+    def problem(self) -> str:
+        return f"line {self.line}: {self.cause}" if self.line else self.cause
+
+
+class StoredRun(models.Model):
+    """A run, with the columns that it is found by. Derived: documents and decisions can rebuild it."""
+
+    STATED = "stated"
+
+    id = models.CharField(primary_key=True, max_length=16)
+    key = models.CharField(max_length=470)
+    repo = models.CharField(max_length=201)
+    pr = models.IntegerField(null=True, db_index=True)
+    zone = models.SmallIntegerField(null=True, help_text="The zone that it ran at.")
+    change_type = models.CharField(max_length=60, blank=True)
+    dated_at = models.DateTimeField()
+    day = models.DateField(help_text="In the team's time zone.")
+    dated_by = models.CharField(max_length=12, help_text="`stated`, or the source whose time stands in.")
+    excluded = models.BooleanField(default=False)
+    search = models.TextField()
+    data = models.TextField(help_text="The run, as JSON.")
+
+    class Meta:
+        ordering = ["-day", "-dated_at", "-id"]
+        indexes = [
+            models.Index(fields=["day", "dated_at", "id"]),
+            models.Index(fields=["repo", "day", "dated_at", "id"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.pk])
+
+    @cached_property
+    def run(self) -> Run:
+        return Run.model_validate_json(self.data)
+
+
+class Decision(Addressed):
+    """Something that the lead did to a run, and why. Never changed or removed: a later one overrides it."""
+
+    class Action(models.TextChoices):
+        CORRECT = "correct", "corrected"
+        WITHDRAW = "withdraw", "withdrew the correction of"
+        EXCLUDE = "exclude", "excluded the run"
+        INCLUDE = "include", "included the run again"
+        DELETE = "delete", "deleted the run"
+        ALLOW = "allow", "allowed the run to be posted again"
+
+    action = models.CharField(max_length=12, choices=Action)
+    path = models.CharField(max_length=200, blank=True)
+    value = models.JSONField(null=True)
+    reason = models.TextField()
+    by = models.CharField(max_length=150)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["item", "repo"])]
+
+    def __str__(self) -> str:
+        return f"{self.by} {self.get_action_display()} {self.path}".strip()

@@ -1,0 +1,68 @@
+"""Read every document again and rebuild the runs, a step at a time.
+
+The place reached is stored with each step, so a rebuild that is cut off goes on where it stopped,
+and posts get their turn in between.
+"""
+
+from django.db import transaction
+from django.db.models import F
+
+from .assembly import assemble, place
+from .ingest import set_reading, try_reading
+from .models import Conventions, Decision, Document
+
+STEP = 200
+State = Document.State
+_ADDRESS = ("written_repo", "repo", "pr", "item", "label", "run_id")
+
+
+@transaction.atomic
+def request_rebuild() -> None:
+    Conventions.lock()
+    Conventions.objects.update(rebuild_after=0, rebuilds=F("rebuilds") + 1)
+
+
+def rebuild_step() -> bool:
+    """Do the next step of a rebuild, if one is due. Says whether there is more to do."""
+    before = Conventions.current()
+    if before.rebuild_after is None:
+        return False
+    following = Document.objects.filter(pk__gt=before.rebuild_after).order_by("pk")
+    readings = {
+        pk: try_reading(bytes(body), repo)
+        for pk, body, repo in following.values_list("pk", "body", "fallback_repo")[:STEP].iterator(20)
+    }
+    with transaction.atomic():
+        conventions = Conventions.lock()
+        if (conventions.rebuilds, conventions.rebuild_after) != (before.rebuilds, before.rebuild_after):
+            return conventions.rebuild_after is not None
+        documents = list(
+            Document.objects.filter(pk__in=readings)
+            .exclude(state__in=(State.DISMISSED, State.SUPERSEDED))
+            .defer("body")
+        )
+        decisions = list(Decision.objects.all()) if before.rebuild_after == 0 else []
+        rows: list[Document | Decision] = [*documents, *decisions]
+        affected = {row.run_id for row in rows}
+        items = {(row.repo, row.item) for row in rows}
+        for row in rows:
+            columns = [*_ADDRESS, "state", "cause", "line", "reading"] if isinstance(row, Document) else _ADDRESS
+            was = [getattr(row, column) for column in columns]
+            if isinstance(row, Decision) or row.state == State.DELETED:
+                row.follow_alias(conventions)
+            else:
+                set_reading(row, readings[row.pk])
+                if row.state == State.READ:
+                    row.point_at(row.record.address, conventions)
+            if was != [getattr(row, column) for column in columns]:
+                row.save(update_fields=columns)
+        affected |= place(items | {(row.repo, row.item) for row in rows})
+        assemble((affected | {row.run_id for row in rows}) - {""}, conventions)
+        conventions.rebuild_after = max(readings) if len(readings) == STEP else None
+        conventions.save(update_fields=["rebuild_after"])
+    return conventions.rebuild_after is not None
+
+
+def finish_rebuild() -> None:
+    while rebuild_step():
+        pass

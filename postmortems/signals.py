@@ -1,0 +1,18 @@
+from dataclasses import dataclass
+
+from django.dispatch import Signal
+
+from .models import StoredRun
+
+
+@dataclass(frozen=True)
+class Change:
+    """One run before and after. None means that it did not, or does not, exist."""
+
+    id: str
+    old: StoredRun | None
+    new: StoredRun | None
+
+
+runs_changed = Signal()
+"""Sent with `changes`, a list of Change, inside the transaction that made them."""
