@@ -28,11 +28,11 @@ class _JsonError(ErrorTask):
     """Waitress's own refusals, in the API's shape."""
 
     def execute(self) -> None:
-        error: Any = self.request.error
+        error = self.request.error  # type: ignore[attr-defined]
         detail = f"Refused: {TooLargeError()}." if error.code == 413 else f"{error.reason}: {error.body}"
         body = json.dumps({"detail": detail}).encode()
         self.status = f"{error.code} {error.reason}"
-        self.response_headers += [("Content-Type", "application/json"), ("Connection", "close")]
+        self.response_headers = [("Content-Type", "application/json"), ("Connection", "close")]
         self.close_on_finish, self.content_length = True, len(body)
         self.write(body)
 
@@ -53,15 +53,15 @@ def background_work() -> Iterator[None]:
     )
     working = Thread(target=worker.start, name="worker", daemon=True)
     # Beat keeps no file: what is due is in the database.
-    beat = EmbeddedService(app, thread=True, scheduler_cls="celery.beat:Scheduler")
+    beat: Any = EmbeddedService(app, thread=True, scheduler_cls="celery.beat:Scheduler")
     working.start()
     beat.start()
-    for entry in settings.CELERY_BEAT_SCHEDULE.values():
-        app.tasks[entry["task"]].delay()
+    for task in settings.TICKS:
+        app.tasks[task].delay()
     try:
         yield
     finally:
-        state.should_stop = 0
+        state.should_stop = 0  # type: ignore[assignment]
         beat.stop()
         working.join(10)
 

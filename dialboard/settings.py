@@ -93,7 +93,7 @@ DATABASES = {
         "NAME": HOME / "dialboard.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {
-            # A transaction that reads and then writes fails at once, whatever the timeout, unless it starts as a writer.
+            # A transaction that reads and then writes fails at once, whatever the timeout, unless it starts so.
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=FAST",
@@ -129,15 +129,13 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-CELERY_BROKER_URL = "memory://"
+CELERY_BROKER_URL = "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.1}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Each task asks the database what is due, so it is safe to run them at any time and any number of times.
-CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": 15, "options": {"expires": 15}}
-    for task in ("postmortems.tasks.continue_rebuild", "dialboard.reports.tasks.snapshot_weeks")
-}
+TICKS = ["postmortems.tasks.continue_rebuild", "dialboard.reports.tasks.snapshot_weeks"]
+CELERY_BEAT_SCHEDULE = {task: {"task": task, "schedule": 15, "options": {"expires": 15}} for task in TICKS}
 
 LOGGING = {
     "version": 1,

@@ -37,7 +37,8 @@ _ZONES = (
            (("saved-carts", "feature", "ui"), ("search-ranking", "feature", "api"), ("retry-queue", "fix", "infra"))),
     _Habit(("codex",), 1, "trimmed", 0.3, 0.0, 0.04,
            (("empty-states", "fix", "ui"), ("api-guide", "docs", "docs"), ("flaky-tests", "chore", "tests"))),
-    _Habit(("codex",), 1, "skipped", 0.08, 0.0, 0.0, (("faq-copy", "docs", "docs"), ("bump-linter", "chore", "dependencies"))),
+    _Habit(("codex",), 1, "skipped", 0.08, 0.0, 0.0,
+           (("faq-copy", "docs", "docs"), ("bump-linter", "chore", "dependencies"))),
 )  # fmt: skip
 _MODELS = {"codex": "gpt-5", "claude": "opus"}
 _TOKENS = {
@@ -57,7 +58,8 @@ def documents(now: datetime) -> Iterator[Incoming]:
         at = midnight - timedelta(days_ago) + (timedelta(1) if days_ago else now - midnight) * random.random()
         text = _postmortem(random, 100 + number, at, outage=days_ago in OUTAGE_DAYS)
         yield Incoming(text.encode(), Source.API, ORIGIN, written_at=at)
-    broken = "# Postmortem — synthetic\n\n**PR:** demo/shop#99\n\n## Dial record\n```yaml\nzone: 2\nqa_findings: 0\nqa_findings: 3\n```\n"
+    broken = "# Postmortem — synthetic\n\n**PR:** demo/shop#99\n\n## Dial record\n"
+    broken += "```yaml\nzone: 2\nqa_findings: 0\nqa_findings: 3\n```\n"
     yield Incoming(broken.encode(), Source.API, ORIGIN, written_at=now)
 
 

@@ -174,7 +174,7 @@ def _reviews(run: Run) -> Section:
         ]
         for review in run.reviews
         for phase in [review.phase and f"phase {review.phase}"]
-        for tags in [", ".join(filter(None, [phase, review.effort, review.shadow and "shadow: no part of yield"]))]
+        for tags in [", ".join(filter(None, [phase, review.effort, "shadow: no part of yield" * review.shadow]))]
     ]
     defects = [
         [

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from dialboard.display import words
-from dialboard.display.blocks import Cell, Section, Table, absent, cell
+from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell
 from dialboard.rules.measures import Topic
 
 from .figures import Cost, Ratio, Report
@@ -15,9 +15,9 @@ def ranking(report: Report, link: Links) -> Section:
     priced = any(cost.money_per_finding is not None for cost in report.costs)
     rows = [
         [
-            cell(words.review(*cost.subject)),
+            cell(words.review(cost.review, None, cost.lane), note=[words.STAGES[cost.stage]] if cost.stage else ()),
             tokens_per_finding(cost, link),
-            *([_per_finding(cost.seconds, words.duration, link, Topic.SECONDS, *cost.subject)] if timed else []),
+            *([_time_per_finding(cost, link)] if timed else []),
             *([_money(cost, report.currency, link)] if priced else []),
             tokens_spent(cost, link),
         ]
@@ -60,8 +60,14 @@ def tokens_per_finding(cost: Cost, link: Links) -> Cell:
     return _per_finding(cost.tokens, words.tokens, link, Topic.TOKENS, *cost.subject)
 
 
+def _time_per_finding(cost: Cost, link: Links) -> Cell:
+    """What it is based on is left out where the tokens beside it have just said the same."""
+    found = _per_finding(cost.seconds, words.duration, link, Topic.SECONDS, *cost.subject)
+    return cell(*found.text) if cost.seconds and found.note == tokens_per_finding(cost, link).note else found
+
+
 def tokens_spent(cost: Cost, link: Links) -> Cell:
-    note = ["over ", link(words.count(cost.runs, "run"), Topic.SPENT, *cost.subject, "ran")]
+    note: Text = ["over ", link(words.count(cost.runs, "run"), Topic.SPENT, *cost.subject, "ran")]
     if cost.tokens_spent is None:
         return absent("unknown", note)
     amount = link(words.tokens(cost.tokens_spent), Topic.SPENT, *cost.subject, "tokens")

@@ -65,8 +65,8 @@ class CorrectionForm(forms.Form):
     value = forms.CharField(max_length=200, help_text="As a dial block would write it, or “unknown”.")
     reason = ReasonField()
 
-    def __init__(self, run: Run, *args: Any) -> None:
-        super().__init__(*args, auto_id="correction_%s")
+    def __init__(self, run: Run, data: QueryDict | None = None) -> None:
+        super().__init__(data, auto_id="correction_%s")
         self.fields["path"] = forms.ChoiceField(label="Field", choices=[(path, path) for path in correctable(run)])
 
     def clean_value(self) -> Any:

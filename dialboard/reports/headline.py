@@ -33,7 +33,7 @@ def sentences(report: Report) -> list[Text]:
 
 def _caught(report: Report, link: Links) -> Text:
     start: Text = [link(words.count(report.runs, "run"), Topic.RUNS, "all"), " so far. " if report.so_far else ". "]
-    parts = []
+    parts: list[Text] = []
     for loop in Loop:
         rows = [row for row in report.lanes if row.loop == loop]
         if any(row.runs for row in rows):
