@@ -18,7 +18,7 @@ def repository(text: str) -> str:
 def pull_request(text: str) -> tuple[str | None, int]:
     """The repository, where the text names one, and the number."""
     text = values.plain(text[:500])
-    number = r"([1-9]\d{0,8})(?!\w|[.,]\d)"
+    number = r"([1-9]\d{0,8})(?:\.0)?(?!\w|[.,]\d)"
     full = re.search(rf"({_REPO})/pulls?/{number}", text, re.ASCII) or re.match(
         rf"\[?({_REPO}) ?#{number}", text, re.ASCII
     )
@@ -34,7 +34,7 @@ def item(text: str) -> str:
     text = values.plain(text[:500]).lstrip("[")
     if number := re.match(rf"(?:(?:epic|issue) ?|\S+/issues/|{_REPO}(?=#))?#?0*(\d{{1,18}})\b", text):
         return number[1]
-    words = re.split(r" \(|\]\(", text)[0].strip(" `")
+    words = re.split(r" \(|\]\(", text)[0].strip(" `").rstrip(".")
     if not 0 < len(words) <= 200:
         raise ValueError("an item's name of up to 200 characters")
     return words

@@ -15,10 +15,17 @@ _SCALARS = (
     *("zone", "effective_zone", "change_type", "finished_at", "date", "plan"),
     *("qa_findings", "frontend_findings", "wall_clock", "spend_ratio"),
 )
-_ARROW = r"([0-3]) ?(?:→|⟶|-+>|=>|to) ?(?:zone[ -]?)?([0-3])\b"
+_ZONE = r"(?:zone[ -]?)?([0-3])\b(?![./]\d| (?:pass|lane|review))"
+_ARROW = r" ?(?:→|⟶|-{1,3}>|=>|to) ?"
 _ZONE_MOVE = re.compile(
-    rf"(?:^|(?<!not )(?:escalat\w+|zoned?|^raised|^lowered)[ :(-]*(?:from )?(?:zone[ -]?)?){_ARROW}"
+    rf"(?:^|(?:escalat\w+|zoned?|^raised|^lowered)[ :(-]{{0,5}}(?:from )?){_ZONE}(?:{_ARROW}{_ZONE})+"
+    rf"|(?:escalated|zone (?:was )?(?:raised|lowered)|(?:raised|lowered)(?= to zone)) to {_ZONE}"
 )
+# A move that was only considered, or that is of some other dial.
+_NO_MOVE = re.compile(
+    r"\b(?:not?|never|without|consider\w*|caps?|pass(?:es)?|lanes?|effort) (?:(?:an?|any|was|were|be|de-) ?)?$"
+)
+_SPEC, _LOOP = r"(dual|single(?:-\w+)?|\w+-only)", r"(plan|post[ _-]?(?:pr|impl))"
 
 
 def read_dials(notes: Notes, block: dict[str, Tree], reviewed_by: Collection[str]) -> None:
@@ -70,12 +77,14 @@ def read_acceptance(notes: Notes, tree: Tree | None) -> None:
 def _effective_zone(notes: Notes, zone_text: str) -> None:
     moves = [
         move
-        for text in (zone_text, notes.facts.get("deviations", ""))
-        for move in _ZONE_MOVE.findall(values.plain(text))
+        for text in map(values.plain, (zone_text[:1000], notes.facts.get("deviations", "")))
+        for move in _ZONE_MOVE.finditer(text)
+        if not _NO_MOVE.search(text[max(0, move.start() - 30) : move.start()])
     ]
     if not moves:
         return
-    start, end = int(moves[0][0]), int(moves[-1][1])
+    end = int(moves[-1][2] or moves[-1][3])
+    start = int(moves[0][1] or notes.facts.get("zone", end))
     if notes.facts.setdefault("effective_zone", end) != end:
         notes.warn(f"effective_zone is {notes.facts['effective_zone']}, but deviations says {start}→{end}.")
     if notes.facts.get("zone", start) not in (start, end):
@@ -86,7 +95,7 @@ def _passes(notes: Notes, tree: Tree | None) -> None:
     for loop, value in notes.known("passes", tree, *Loop).items():
         path = f"passes.{loop}"
         if isinstance(value, str):
-            both = re.match(r"([^/(]{1,20}?) ?(?:/| of ) ?(.+)|(\d+) \(cap:? (\d+)", value)
+            both = re.match(r"(?!n/a)([^/(]{1,20}?) ?(?:/| of ) ?(.+)|(\d+) \(cap:? (\d+)", value.lower())
             value = {"used": both[1] or both[3], "cap": both[2] or both[4]} if both else {"used": value}
         parts = notes.known(path, value, "used", "cap", "phases")
         notes.take(f"{path}.used", parts.get("used"))
@@ -116,10 +125,23 @@ def _findings(notes: Notes, tree: Tree | None) -> set[str]:
 
 
 def _lanes(notes: Notes, key: str, tree: Tree | None, named: Collection[str]) -> None:
+    tree = _by_loop(tree) if isinstance(tree, str) else tree
     by_loop = notes.known(key, tree, *Loop) if isinstance(tree, dict) else dict.fromkeys(Loop, tree or "")
     for loop, value in by_loop.items():
         listed = [values.plain(flatten(lane)) for lane in value] if isinstance(value, list) else []
         notes.state(f"{key}.{loop}", notes.read(key, flatten(value), partial(fields.lanes, named=[*named, *listed])))
+
+
+def _by_loop(text: str) -> Tree:
+    """`dual (plan), single (post-PR)` and `plan: dual; post-PR: single` as the mapping that they mean."""
+    plain = values.plain(text[:300])
+    before = re.findall(rf"{_LOOP}[:= ]+{_SPEC}", plain)
+    after = [(loop, spec) for spec, loop in re.findall(rf"{_SPEC} \(?(?:for |in |on )?{_LOOP}", plain)]
+    for pairs in (before, after):
+        found: dict[str, Tree] = {Loop.PLAN if loop == "plan" else Loop.POST_PR: spec for loop, spec in pairs}
+        if len(found) == len(pairs) == len(Loop):
+            return found
+    return text
 
 
 def _verifiers(notes: Notes, tree: Tree | None) -> None:
@@ -137,7 +159,7 @@ def _size(notes: Notes, tree: Tree | None) -> None:
         patterns = {
             "files_changed": rf"{number} files?",
             "additions": rf"\+ ?{number}|{number} (?:addition|insertion)",
-            "deletions": rf"[-−–]{number}|{number} deletion",
+            "deletions": rf"(?:[-−–]|(?<=[/,] )[-−–] ){number}|{number} deletion",
         }
         found = {key: re.search(pattern, tree[:200].lower()) for key, pattern in patterns.items()}
         tree = {key: match[match.lastindex or 0] for key, match in found.items() if match} or tree

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 import webencodings
 
@@ -10,7 +11,7 @@ from . import address, prose, table, tree, values
 from .block import read_acceptance, read_dials, read_judgment
 from .errors import MAX_BYTES, NoRepositoryError, NotARecordError, TooLargeError, UnreadableError
 from .layout import Layout, read_layout
-from .notes import Notes
+from .notes import Notes, quote
 from .record import Address, Record
 from .reviews import read_defects, read_reviews
 from .schema import DIAL_KEYS, KEYS
@@ -20,9 +21,10 @@ from .words import Kind
 
 _DIAL_KEY = re.compile(rf"""(?im)(?:^|[{{,])[ \t]{{0,20}}["']?(?:{"|".join(DIAL_KEYS)})["']? ?:""")
 _OPENS_AS_DATA = re.compile(
-    r"""(?:[ \t]*(?:#.*|---|%.*)?\n)*+[ \t]*(?:([{\[])(?![^\n\]]*\]\()|["']?[\w-]+["']? ?:\s)"""
+    r"""(?:[ \t]*(?:#.*|//.*|---|%.*)?\n)*+[ \t]*(?:([{\[])(?![^\n\]]*\]\()|["']?[\w-]+["']? ?:\s)"""
 )
 _PLACEHOLDER = re.compile(r"<[^<>\d][^<>]{0,80}>|<\d ?[-–|.][^<>]{0,40}>|\b0 ?\| ?1\b|\{\{[^{}:]{1,40}\}\}")
+_PARAGRAPHS = 100
 
 
 def decode(data: bytes) -> str:
@@ -42,8 +44,6 @@ def read_document(data: bytes, repo: str | None = None) -> Record:
     text = decode(data)
     if not text.strip():
         raise NotARecordError("it is empty")
-    if "\0" in text[:4]:
-        raise UnreadableError("the text is not UTF-8; save it as UTF-8", 1)
     layout, notes = read_layout(text), Notes()
     if any(section.is_named("proposal_verdicts") for section in layout.sections[:2]) or re.match(
         r"(?i)\W*proposal verdicts", text[:100]
@@ -53,6 +53,9 @@ def read_document(data: bytes, repo: str | None = None) -> Record:
     stated = notes.known("", front, *KEYS)
     kind = _kind(layout, stated)
     block = notes.known("", _find_block(notes, layout, announced=kind is not None), *KEYS)
+    if not (kind or block) and ("type" in stated or any(section.paragraphs for section in layout.sections)):
+        raise NotARecordError(_why_not(text))
+    _compare(notes, stated, block)
     stated |= {key: value for key, value in block.items() if key not in stated or not values.is_unknown(flatten(value))}
     has_dials = not DIAL_KEYS.isdisjoint([*stated, *notes.extra])
     if not (kind or has_dials or (block and ("pr" in stated or "item" in stated))):
@@ -71,7 +74,7 @@ def read_document(data: bytes, repo: str | None = None) -> Record:
     read_judgment(notes, stated.get("judgment"))
     if "judgment.verdict" not in notes.facts:
         read_judgment(notes, _judgment(layout))
-    read_acceptance(notes, stated.get("acceptance") or next(_said(layout, "acceptance"), None))
+    read_acceptance(notes, stated.get("acceptance") or _acceptance(layout))
     if "anchor" in stated:
         notes.extra["anchor"] = stated["anchor"]
     return Record(
@@ -94,6 +97,16 @@ def _mapping(found: Tree) -> dict[str, Tree]:
     return {key: value for key, value in found.items() if key not in wrapped} | (
         _mapping(found[wrapped[0]]) if wrapped else {}
     )
+
+
+def _compare(notes: Notes, front: dict[str, Tree], block: dict[str, Tree]) -> None:
+    for key, reader in (("pr", lambda text: address.pull_request(text)[1]), ("zone", values.zone)):
+        one, other = (flatten(source.get(key, "")) for source in (front, block))
+        with suppress(ValueError):
+            if reader(one) != reader(other):
+                notes.warn(
+                    f"{key} is {quote(one)} in the front matter, but {quote(other)} in the block, which was used."
+                )
 
 
 def _kind(layout: Layout, stated: dict[str, Tree]) -> Kind | None:
@@ -139,6 +152,8 @@ def _load_block(text: str, line: int) -> dict[str, Tree]:
         if len(_PLACEHOLDER.findall(text)) >= 3:
             raise NotARecordError("it is the unfilled template") from None
         raise
+    if isinstance(found, str):
+        raise UnreadableError("write each dial as `key: value`, with a space after the colon", line)
     if not isinstance(found, dict):
         raise UnreadableError("a dial block is a set of keys and values for one run; post one run at a time", line)
     return _mapping(found)
@@ -146,7 +161,7 @@ def _load_block(text: str, line: int) -> dict[str, Tree]:
 
 def _is_template(stated: dict[str, Tree]) -> bool:
     """Its dials are placeholders, or it has no dials and its item is one."""
-    deciding = [key for key in ("zone", "lanes") if key in stated] or [key for key in ("item", "pr") if key in stated]
+    deciding = stated.keys() & {"zone", "lanes"} or stated.keys() & {"item", "pr"}
     texts = [flatten(stated[key]) for key in deciding]
     return bool(texts) and all(("|" in text or _PLACEHOLDER.match(text)) and "://" not in text for text in texts)
 
@@ -161,16 +176,19 @@ def _why_not(text: str) -> str:
 
 def _address(notes: Notes, layout: Layout, stated: dict[str, Tree], fallback: str | None) -> tuple[Address, bool]:
     def given(text: Tree | None) -> Tree | None:
-        return None if isinstance(text, str) and values.is_nothing(text) else text
+        return None if isinstance(text, str) and (values.is_nothing(text) or values.is_unknown(text)) else text
 
-    pr_line = next((printable(line.partition("\n")[0]) for line in layout.labelled("pr|pull request")), None)
-    pr_repo, pr = notes.read("pr", given(stated.get("pr", pr_line)), address.pull_request) or (None, None)
+    def line(label: str) -> Tree | None:
+        return given(tree.scalar(re.split(r"[\n·•]", next(layout.labelled(label), ""), maxsplit=1)[0]))
+
+    written = given(stated.get("pr")) or line("pr|pull request")
+    pr_repo, pr = notes.read("pr", written, address.pull_request) or (None, None)
     repo = notes.read("repo", stated.get("repo"), address.repository)
     if repo and pr_repo and repo != pr_repo:
         notes.warn(f"repo is {repo}, but the pull request is in {pr_repo}, which was used.")
     title = layout.title
     in_title = re.sub(r" ?\([^()]*\)$", "", title[2] or title[3] or "").replace("`", "") if title else None
-    written = given(stated.get("item")) or in_title
+    written = given(stated.get("item")) or in_title or line("item")
     item = notes.read("item", written, address.item)
     if item and written:
         notes.state("item", flatten(written)[:200])
@@ -194,8 +212,18 @@ def _said(layout: Layout, name: str) -> Iterator[str]:
 def _judgment(layout: Layout) -> str | None:
     nearby = (printable(text) for section in layout.under("dial_record") for text in section.paragraphs)
     for source in (_said(layout, "judge?ment"), nearby):
-        for text in source:
+        for text in islice(source, _PARAGRAPHS):
             with suppress(ValueError):
                 if not text.startswith(("|", "`<", "<")) and prose.verdict(text[:2000]):
                     return text.replace("**", "")
     return None
+
+
+def _acceptance(layout: Layout) -> str | None:
+    """The first paragraph that gives an outcome, else the first of all, for the warning to quote."""
+    said = list(islice(_said(layout, "acceptance"), _PARAGRAPHS))
+    for text in said:
+        with suppress(ValueError):
+            prose.acceptance(text[:2000])
+            return text
+    return said[0] if said else None

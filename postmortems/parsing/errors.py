@@ -1,9 +1,13 @@
 """The ways a document can be turned away, and the limits behind them."""
 
 MAX_BYTES = 1024 * 1024
+MAX_CELLS = 5_000
 MAX_DEPTH = 20
 MAX_LANES = 12
+MAX_LINES = 100_000
+MAX_MARKUP = 100_000
 MAX_ROWS = 500
+MAX_VALUES = 30_000
 
 
 class UnreadableError(Exception):

@@ -48,7 +48,7 @@ def amount(text: str) -> list[int | bool]:
 
 
 def ratio(text: str) -> float:
-    match = re.match(r"[~≈≥>= ]*(\d[\d,]{0,15}(?:\.\d{1,9})?) ?(k\b)?", values.plain(text))
+    match = re.match(r"[~≈≥>= ]*(\d[\d,]{0,15}(?:\.\d{1,20})?(?:e[+-]?\d\d?\b)?) ?(k\b)?", values.plain(text))
     if not match or re.search(r",(?!\d{3})\d", match[1]):
         raise ValueError("a number")
     return float(match[1].replace(",", "")) * (1000 if match[2] else 1)

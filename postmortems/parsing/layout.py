@@ -4,20 +4,22 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from markdown_it import MarkdownIt
+from . import markdown, values
+from .tree import COLOUR, scalar
 
-from . import values
-from .tree import printable
-
-# Inline parsing and tables are most of a Markdown parse, and finding a fence needs neither.
-_BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
-_TABLES = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"]).enable("table")
 _FRONT_MATTER = re.compile(r"(?m)^--- *\n\n*((?:#.*\n)*[\w-]+ *:.*\n(?:(?!```|##|---).*\n)*)(?:---|\.\.\.) *$")
 _FOLD_TAG = re.compile(r"(?i)</?details[^<>\n]{0,20}>|<summary>.{0,300}?</summary>")
-_TITLE = re.compile(r"(?i)\W*(?:(post-?mortem)|wrap[ -]?up(?: report)?)\b(?: ?[—–:-]+ ?(.+)| (#?\d.*)| ?\(.*|\W*$)")
+_TITLE = re.compile(
+    r"(?i)\W*(?:(post[ -]?mortem)|wrap[ -]?up)(?: report| follow[ -]?up)?\b(?: ?[—–:-]+ ?(.+)| (#?\d.*)| ?\(.*|\W*$)"
+)
 _BOLD_LINE = re.compile(r"\*\*([^*\n]{1,60})\*\*:?")
 _SECTIONS = re.compile(r"dial_record|acceptance|judge?ment")
+_DIAL_ROW = re.compile(r"(?im)^[|*`_ ]{0,40}(?:dials?|zone)[*`_ ]*\|")
+_WRAPPER = re.compile(r"(?is)(\s*)(`{3,9})(?:markdown|md) *(\n.*\n)\2\s*")
+# What copying from a web page, a word processor or a terminal leaves behind.
+_SPACES = str.maketrans("\u00a0\u202f\u2009\u2028\u2029\x85", "      ", "\u200b\ufeff")
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,15 @@ class Passage:
 class Section:
     heading: str
     level: int
-    start: int
-    end: int
     paragraphs: list[str] = field(default_factory=list)
     fences: list[Passage] = field(default_factory=list)
 
+    @cached_property
+    def name(self) -> str:
+        return values.key(self.heading).lstrip("0123456789_")
+
     def is_named(self, pattern: str) -> bool:
-        return bool(re.match(rf"[\d_]*(?:{pattern})", values.key(self.heading)))
+        return bool(re.match(pattern, self.name))
 
 
 @dataclass(frozen=True)
@@ -65,8 +69,8 @@ class Layout:
                 yield section
 
     def labelled(self, pattern: str) -> Iterator[str]:
-        """The text after each `**Label:**` that opens a line, to the end of its paragraph."""
-        label = re.compile(rf"(?im)^[*_ ]*(?:{pattern})[*_ ]*(?:[:—–]| - )")
+        """The text after each `**Label:**` that opens a line or follows a `·`, to the end of its paragraph."""
+        label = re.compile(rf"(?im)(?:^|[·•])[*_ ]{{0,20}}(?:{pattern})[*_ ]{{0,20}}(?:[:—–]| - )")
         for section in self.sections:
             for paragraph in section.paragraphs:
                 if match := label.search(paragraph):
@@ -74,26 +78,16 @@ class Layout:
 
     def table_rows(self) -> list[tuple[str, str]]:
         """The rows of the first table under the dial heading whose first column names dials."""
-        lines = self.body.split("\n")
-        for section in self.under("dial_record"):
-            rows: list[list[str]] = []
-            in_table = False
-            for token in _TABLES.parse("\n".join(lines[section.start : section.end])):
-                if token.type == "table_open" and token.level == 0:
-                    rows, in_table = [], True
-                elif in_table and token.type == "tr_open":
-                    rows.append([])
-                elif in_table and token.type == "inline":
-                    rows[-1].append(printable(token.content))
-                elif in_table and token.type == "table_close":
-                    in_table = False
-                    if len(rows[0]) > 1 and any(values.key(row[0]) in ("dial", "dials", "zone") for row in rows):
-                        return [(row[0], row[1]) for row in rows[1:]]
+        paragraphs = (paragraph for section in self.under("dial_record") for paragraph in section.paragraphs)
+        if paragraph := next(filter(_DIAL_ROW.search, paragraphs), None):
+            return [(scalar(row[0]), scalar(row[1])) for row in markdown.table(paragraph)[1:] if len(row) > 1]
         return []
 
 
 def read_layout(text: str) -> Layout:
-    text = textwrap.dedent(re.sub(r"\r\n?", "\n", text).translate(_SPACES))
+    text = textwrap.dedent(COLOUR.sub("", re.sub(r"\r\n?", "\n", text)).translate(_SPACES))
+    if wrapped := _WRAPPER.fullmatch(text):
+        text = wrapped[1] + wrapped[3]
     front_matter = None
     match = _FRONT_MATTER.search(text, 0, 20_000)
     if match and not re.search(r"(?m)^(?:```|~~~|>|[\w-]+:\s|#+ Dial)", text[: match.start()]):
@@ -104,28 +98,20 @@ def read_layout(text: str) -> Layout:
     return Layout(front_matter, text, _sections(text))
 
 
-# What copying from a web page or a word processor leaves behind.
-_SPACES = str.maketrans("\u00a0\u202f\u2009\u2028\u2029\x85", "      ", "\u200b\ufeff")
-
-
 def _sections(text: str) -> list[Section]:
-    end = text.count("\n") + 1
-    sections = [Section("", 0, 0, end)]
-    quoted = level = 0
-    for token in _BLOCKS.parse(text):
-        if token.tag == "blockquote":
-            quoted += token.nesting
-        elif quoted or not token.map:
+    sections = [Section("", 0)]
+    level = 0
+    for token in markdown.blocks(text):
+        if not token.map:
             continue
-        elif token.type == "heading_open":
+        if token.type == "heading_open":
             level = int(token.tag[1])
         elif token.type in ("fence", "code_block"):
             sections[-1].fences.append(Passage(token.content, token.map[0] + 1 + (token.type == "fence")))
         elif token.type == "inline":
             bold = _BOLD_LINE.fullmatch(token.content)
             if level or (bold and _SECTIONS.match(values.key(bold[1])) and ":" not in bold[1][:-1]):
-                sections[-1].end = token.map[0]
-                sections.append(Section(printable(token.content)[:300], level or 6, token.map[1], end))
+                sections.append(Section(scalar(token.content)[:300], level or 6))
                 level = 0
             else:
                 sections[-1].paragraphs.append(token.content)

@@ -102,7 +102,7 @@ def _by_slot(reviews: Iterable[Review], warnings: list[str]) -> dict[Hashable, R
             warnings.append(
                 f"reviews lists {review.lane} twice in {review.loop} pass {review.number}; they count as one."
             )
-            review = _merge_review(found[slot], review)  # noqa: PLW2901
+            review = _merge_review(found[slot], review)
         found[slot] = review
     return found
 

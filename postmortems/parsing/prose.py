@@ -6,10 +6,10 @@ from . import values
 from .words import Acceptance, Verdict
 
 _WORD = r"(?:over[ -]?done|right[ _-]?sized|under[ -]?done)"
-_VERDICT = re.compile(rf"\b{_WORD}\b")
+_VERDICT = re.compile(rf"\b{_WORD}\b(?!\?)")
 _CHOICES = re.compile(rf"{_WORD}(?: ?[|/] ?{_WORD})+|{_WORD}, {_WORD},? or {_WORD}")
-_NOT = r"(?:\b(?:not|never|neither|nor|no|without|hardly|than|instead of|far from|if anything,?)|n['’]t)"
-_HEDGES = r"(?: (?:be|been|yet|any|at all|really|quite|exactly|clearly|even|so|too|say|call it|it was|need\w*))*"
+_NOT = r"(?:\b(?:not|never|neither|nor|no|without|hardly|than|instead of|far from|if anything,?|(?:would|could) have)|n['’]t)"
+_HEDGES = r"(?: (?:be|been|yet|any|at all|really|quite|exactly|clearly|even|so|too|say|think|call it|it was|need\w*))*"
 _DENIED = re.compile(rf"{_NOT}{_HEDGES}(?: {_WORD} or)? $")
 
 _LOOP_WORDS = {"plan": r"\bplan(?:ning)?", "post_pr": r"\b(?:post[ _-]?(?:pr|impl\w*)|code[ -]review)"}
@@ -31,12 +31,20 @@ _EFFORT = re.compile(
 )
 _BOTH_LOOPS = re.compile(r"\bplan (?:and|or|&) post|\bpost[ _-]?pr (?:and|or|&) plan")
 
+_REWORK = r"(?:rework|(?<!merge )(?<!squash )commit|fix|change)"
+_NONE = r"\b(?:no|0|zero|without)\b"
 _OUTCOMES = {
-    Acceptance.AWAITING_REVIEW: r"awaiting|pending|still open|(?:under|in) review|(?:not|n['’]t) (?:yet |been )+merged|not merged yet",
-    Acceptance.REJECTED: r"rejected|abandoned|closed(?! (?:as|and) merged)",
-    Acceptance.MERGED_AFTER_REWORK: r"merged,? (?:after|with|following)(?! (?:no|0|zero)\b)[^.]{0,60}?(?:rework|commit|fix|change)",
-    Acceptance.MERGED_AS_IS: r"merged\W{1,3}(?:as[ -]is|unchanged|(?:without|with no|no) (?:any )?(?:rework|change))",
+    Acceptance.AWAITING_REVIEW: (
+        r"awaiting|pending|still open|(?:under|in) review|(?:not|n['’]t) (?:yet |been )+merged|not merged yet"
+    ),
+    Acceptance.REJECTED: r"rejected|abandoned|closed(?! (?:as|and) merged| (?:the )?(?:#|issue|item))",
+    Acceptance.MERGED_AFTER_REWORK: rf"merged,? (?:after|with|following)\b(?:(?!{_NONE})[^.]){{0,60}}?{_REWORK}",
+    Acceptance.MERGED_AS_IS: (
+        r"merged\W{1,3}(?:as[ -]is|unchanged)"
+        rf"|merged\b(?:(?!{_REWORK})[^.]){{0,40}}?{_NONE} (?:any |further )?(?:rework|change)"
+    ),
 }
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def _asserted(text: str, match: re.Match[str]) -> bool:
@@ -77,5 +85,7 @@ def acceptance(text: str) -> Acceptance:
 
 
 def rework_commits(text: str) -> int | None:
-    match = re.search(r"(?<![\d#,.])(\d{1,4}) (?:[a-z-]+ ){0,2}commits?\b", values.plain(text))
-    return int(match[1]) if match else None
+    number = rf"(?<![\w#,.-])(\d{{1,4}}|{'|'.join(_NUMBER_WORDS)})"
+    if not (match := re.search(rf"{number} (?:[a-z-]+ ){{0,2}}commits?\b", values.plain(text))):
+        return None
+    return int(match[1]) if match[1].isdigit() else _NUMBER_WORDS.index(match[1])

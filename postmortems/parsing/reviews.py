@@ -3,7 +3,7 @@
 import re
 
 from . import values
-from .notes import Notes
+from .notes import Notes, quote
 from .record import Review
 from .spending import COST_KEYS, read_cost
 from .tree import Tree, flatten
@@ -20,9 +20,8 @@ def read_reviews(notes: Notes, tree: Tree | None) -> list[Review]:
             notes.warn(f"{path} needs a loop and a pass number, so it is kept but not counted.")
             notes.extra[path] = entry
             continue
-        status = values.key(flatten(row.get("status", "")))
         found = _found(notes, f"{path}.found", row.get("found"))
-        failed = found is NoCount.FAILED or status not in ("", "ok", "done", "ran", "completed", "success")
+        failed = found is NoCount.FAILED or _failed(notes, f"{path}.status", flatten(row.get("status", "")))
         own = {
             "loop": loop,
             "pass": number,
@@ -45,6 +44,18 @@ def _loop(text: str) -> Loop:
     if not (match := re.match(r"(plan)|post_?(?:pr|impl)", values.key(text))):
         raise ValueError("plan or post_pr")
     return Loop.PLAN if match[1] else Loop.POST_PR
+
+
+def _failed(notes: Notes, path: str, status: str) -> bool:
+    """A status that is not understood counts as no answer, since a false zero would argue for less review."""
+    word = values.key(status)
+    if values.is_unknown(status) or re.match(
+        r"ok|done|ran(?:_|$)|complete|succe|passed|approved|clean|changes_req", word
+    ):
+        return False
+    if not re.match(r"fail|error|crash|timed?_?out|no_answer", word):
+        notes.warn(f"{path} is {quote(status)}, so it counts as no answer. Expected ok or failed.")
+    return True
 
 
 def _id(text: str) -> str:

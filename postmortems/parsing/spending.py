@@ -36,19 +36,19 @@ def _source(notes: Notes, path: str, tree: Tree) -> bool:
     # A twentieth of slack, since totals are often rounded, as in 3.9 M.
     if total and by_role > total[0] * 1.05:
         notes.warn(f"{path}: its roles add up to {by_role:,}, more than its total of {total[0]:,}.")
-    return bool(total) and not total[1]
+    return total is not None and not total[1]
 
 
 def read_cost(notes: Notes, path: str, row: dict[str, Tree]) -> dict[str, object]:
     """The fields that an agent and a review share."""
-    tokens = notes.read(f"{path}.tokens", row.get("tokens"), fields.amount) or [None, False]
+    tokens, lower_bound = notes.read(f"{path}.tokens", row.get("tokens"), fields.amount) or (None, False)
     return {
         "lane": notes.read(f"{path}.lane", row.get("lane"), values.label),
         "model": notes.read(f"{path}.model", row.get("model"), values.label),
         "effort": notes.read(f"{path}.effort", row.get("effort"), values.name),
         "wall_clock_s": notes.read(f"{path}.wall_clock", row.get("wall_clock"), values.minutes),
-        "tokens": tokens[0],
-        "tokens_lower_bound": tokens[1],
+        "tokens": tokens,
+        "tokens_lower_bound": lower_bound,
     }
 
 

@@ -23,7 +23,7 @@ _ROWS = {
     "tokens": r"^(?:total_)?tokens(?:_total)?$",
     "deviations": r"^deviation",
 }
-_SERIES = r"\d{1,4}(?: ?(?:/|→|->) ?\d{1,4})*"
+_SERIES = r"\d{1,4}(?:(?: ?(?:/|→|->) ?|, )\d{1,4})*"
 _LANE = "|".join(USUAL_LANES)
 
 
@@ -31,7 +31,8 @@ def as_block(notes: Notes, rows: Iterable[tuple[str, str]]) -> dict[str, Tree]:
     block: dict[str, Tree] = {}
     passes: dict[str, Tree] = {}
     verifiers: dict[str, Tree] = {}
-    findings: dict[Loop, tuple[str, str]] = {}
+    lanes: dict[str, Tree] = {}
+    findings: dict[tuple[Loop, str], tuple[str, str]] = {}
     seen: dict[str, str] = {}
     for written, value in rows:
         name = values.key(written)
@@ -41,8 +42,11 @@ def as_block(notes: Notes, rows: Iterable[tuple[str, str]]) -> dict[str, Tree]:
             raise UnreadableError(f"the dial table has over {MAX_ROWS} rows")
         loop = next((loop for loop, pattern in _LOOPS.items() if re.search(pattern, name)), None)
         key = next((key for key, pattern in _ROWS.items() if re.search(pattern, name)), None)
-        if loop and re.search(_FINDINGS, name) and loop not in findings:
-            findings[loop] = written, value
+        lane = next((lane for lane in USUAL_LANES if lane in name), "")
+        if loop and re.search(_FINDINGS, name) and (loop, lane) not in findings:
+            findings[loop, lane] = written, value
+        elif loop and "lane" in name and loop not in lanes:
+            lanes[loop] = value
         elif loop and "pass" in name and loop not in passes:
             passes[loop] = _passes(value)
         elif key and key not in block:
@@ -55,7 +59,11 @@ def as_block(notes: Notes, rows: Iterable[tuple[str, str]]) -> dict[str, Tree]:
             verifiers = _verifiers(value) | verifiers
         else:
             block[name if name in KEYS and name not in block else f"{written} (row)"] = value
-    reviews = [review for loop, row in findings.items() for review in _reviews(notes, loop, *row, passes.get(loop))]
+    if lanes:
+        block["lanes"] = {loop: lanes.get(loop, block.get("lanes", "")) for loop in Loop}
+    reviews = [
+        review for (loop, _), row in findings.items() for review in _reviews(notes, loop, *row, passes.get(loop))
+    ]
     derived: dict[str, Tree] = {"passes": passes, "verifiers": verifiers, "reviews": reviews}
     return block | {key: tree for key, tree in derived.items() if tree}
 
@@ -108,7 +116,7 @@ def _reviews(notes: Notes, loop: Loop, written: str, value: str, passes: Tree | 
         counts = enumerate(re.findall(r"\d+", match[3]), number)
         phases.setdefault(phase, []).extend((lane, str(position), count) for position, count in counts)
     lone = re.fullmatch(r"[1-9]\d*", " ".join(_parts(value)))
-    if lone and not (isinstance(passes, str) and re.match(r"1\b", passes)):
+    if lone and not (isinstance(passes, str) and re.match(r"1\b", values.plain(passes))):
         notes.reject(written, value, "a count for each pass, such as 6/3/1, not their total")
         notes.extra[written] = value
         return []

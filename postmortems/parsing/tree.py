@@ -6,13 +6,14 @@ expand aliases and let a duplicate key win silently.
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import yaml
 
 from . import values
-from .errors import MAX_DEPTH, UnreadableError
+from .errors import MAX_DEPTH, MAX_VALUES, UnreadableError
 
 Tree: TypeAlias = str | list["Tree"] | dict[str, "Tree"]
 
@@ -28,6 +29,9 @@ _SENTENCE = re.compile(
 )
 _REMARK = re.compile(r"""\([^()\n"'{}\[\]]*\)""")
 _SURROGATES = re.compile(r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
+_JSON_COMMENT = re.compile(r"(?m)^[ \t]*//.*")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F) if chr(code).isalnum()}
+COLOUR = re.compile(r"\x1b\[[\d;]{0,40}m")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -37,7 +41,13 @@ def load(text: str, first_line: int = 1) -> Tree:
 
 def printable(text: str) -> str:
     """One line with no control characters, safe for any database or terminal."""
-    return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
+    return _UNPRINTABLE.sub("\ufffd", " ".join(COLOUR.sub("", text).rstrip("\0").split()))
+
+
+def scalar(text: str) -> str:
+    """A key or value in one spelling, however it was typed. Only names are short, and normalising is quadratic."""
+    text = printable(text)
+    return unicodedata.normalize("NFC", text).translate(_FULL_WIDTH) if len(text) <= 200 else text
 
 
 def flatten(tree: Tree) -> str:
@@ -48,6 +58,8 @@ def flatten(tree: Tree) -> str:
 
 def _mend(text: str) -> str:
     """Make the slips that agents ordinarily write into valid YAML, line for line."""
+    if (uncommented := _JSON_COMMENT.sub("", text)).lstrip().startswith("{"):
+        text = uncommented
     text = _REFERENCE.sub(lambda m: m[1] + _OPENER + m[2].translate(_HIDE), text)
     text = _FLOW_REFERENCE.sub(lambda m: m[1] + "#".translate(_HIDE), text)
     text = _SENTENCE.sub(lambda m: m[1] + _OPENER + _hide_sentence(m[3]), text)
@@ -64,6 +76,7 @@ class _Builder:
     def __init__(self, text: str, first_line: int) -> None:
         self.text = text
         self.first_line = first_line
+        self.nodes = 0
         self.events: Iterator[Any] = yaml.parse(text, Loader=yaml.CBaseLoader)
 
     def document(self) -> Tree:
@@ -89,14 +102,19 @@ class _Builder:
             cause += f" ({error.context} that starts on line {self.first_line + error.context_mark.line})"
         if re.match(r" *\t", self.text.split("\n")[line]):
             cause += "; indent with spaces, not tabs"
+        elif error.problem == "could not find expected ':'":
+            cause += "; write each line as `key: value`, with a space after the colon"
         return UnreadableError(cause, self.first_line + line)
 
     def refuse(self, cause: str, event: Any) -> UnreadableError:
         return UnreadableError(cause, self.first_line + event.start_mark.line)
 
     def node(self, event: Any, depth: int) -> Tree:
+        self.nodes += 1
+        if self.nodes > MAX_VALUES:
+            raise self.refuse(f"the block is over the limit of {MAX_VALUES:,} keys and values", event)
         if isinstance(event, yaml.ScalarEvent):
-            return printable(event.value.translate(_SHOW))
+            return scalar(event.value.translate(_SHOW))
         if isinstance(event, yaml.AliasEvent):
             raise self.refuse(f"the YAML alias *{(event.anchor or '')[:40]} is not allowed; write the value out", event)
         if depth > MAX_DEPTH:

@@ -1,8 +1,7 @@
 """Scalars as people write them. Each reader takes text and returns a value or raises ValueError."""
 
 import re
-import warnings
-from datetime import datetime
+from datetime import datetime, timedelta, timezone, tzinfo
 from decimal import Decimal
 
 from dateutil import parser as dates
@@ -27,10 +26,13 @@ _NUMBER = re.compile(
     r"(?: ?(?P<unit>k|m|b|thousand|million|billion)\b)?" + _REMARK + r"(?!, \d{3}\b)"
 )
 _UNITS = {"k": 10**3, "t": 10**3, "m": 10**6, "b": 10**9}
-_LOWER_BOUND = re.compile(r"lower[ _-]bound|at least|≥|^>|^over\b|[\dkmb]\+(?!\s*\d)|\bpartial")
+_LOWER_BOUND = re.compile(r"(?<!not a )lower[ _-]bound|at least|≥|^>|^over\b|[\dkmb]\+(?!\s*\d)|\bpartial")
 _FAILED = re.compile(r"\b(?:failed|errored|crashed|timed[ _-]out|timeout|no[ _]answer)\b")
 _NOT_RUN = re.compile(r"\b(?:not[ _-]run|skipped|did(?: not|n['’]t) run|never ran|disabled)")
-_CLOCK = re.compile(_ROUGHLY + r"(\d{1,5}):([0-5]\d)(?::([0-5]\d))?(?![\d:])\s*(h|min)?")
+# In `0 (2 checks skipped)` it was the checks that were skipped, not the review.
+_OF_SOME = re.compile(r"\b(?:no|none|nothing|0|(?<=[(,;] )\d+|(?<=\()\d+) (?:[a-z]+ ){0,2}(?:failed|skipped)")
+_MORE_TIME = re.compile(r" ?(?:[+x×→]|->|or\b|to\b|plus\b) ?\d| ?[-–] ?\d[\d:.]* ?[a-z]{0,7}(?:$| ?\()")
+_CLOCK = re.compile(_ROUGHLY + r"(\d{1,5}):([0-5]\d)(?::([0-5]\d))?(?![\d:])\s*(?:(h|min)[a-z]*)?")
 _SPAN = re.compile(
     r"(\d[\d,]{0,8}(?:\.\d+)?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)"
     r"(?![a-z])(?:,? ?(?:and )?)"
@@ -103,8 +105,8 @@ def count(text: str) -> Count:
 
 
 def _no_count(text: str) -> NoCount | None:
-    text = plain(text)
-    if _FAILED.search(text) and not re.search(r"\b(?:no|none|nothing|0) (?:\w+ )?failed", text):
+    text = _OF_SOME.sub("", plain(text))
+    if _FAILED.search(text):
         return NoCount.FAILED
     return NoCount.NOT_RUN if _NOT_RUN.search(text) else None
 
@@ -153,6 +155,7 @@ def minutes(text: str) -> int:
 def _duration(text: str, clock_unit: int) -> int:
     text = plain(text)
     if clock := _CLOCK.match(text):
+        _stands_alone(text[clock.end() :])
         first = int(clock[1]) * 60 + int(clock[2])
         unit = {"h": 60, "min": 1}.get(clock[4], clock_unit)
         seconds = first * 60 + int(clock[3]) if clock[3] else first * unit
@@ -172,7 +175,13 @@ def _spans(text: str) -> int:
         position = span.end()
     if not position:
         raise ValueError("a duration such as 2:13 or 1h47m")
+    _stands_alone(text[position:])
     return round(seconds)
+
+
+def _stands_alone(rest: str) -> None:
+    if _MORE_TIME.match(rest):
+        raise ValueError("one duration, not a range or a sum")
 
 
 def moment(text: str) -> str:
@@ -183,7 +192,7 @@ def moment(text: str) -> str:
     try:
         found = dates.isoparse(text) if re.match(r"\d{4}-?\d\d-?\d\dT\S+$", text) else _written(text)
         offset = found.utcoffset()
-    except (ValueError, OverflowError, dates.UnknownTimezoneWarning):
+    except (ValueError, OverflowError):
         raise ValueError("an unambiguous date such as 2026-07-21T14:05:00Z") from None
     if not 2000 <= found.year < 2100:
         raise ValueError("a date from 2000 to 2099")
@@ -195,9 +204,15 @@ def moment(text: str) -> str:
 def _written(text: str) -> datetime:
     """dateutil fills gaps and picks a day order, so only a reading that both choices share is taken."""
     day_first = not re.match(r"\d{4}", text)
-    with warnings.catch_warnings(action="error", category=dates.UnknownTimezoneWarning):
-        one = dates.parse(text[:60], default=datetime(2001, 1, 1))
-        other = dates.parse(text[:60], default=datetime(2002, 3, 3), dayfirst=day_first)
+    one = dates.parse(text[:60], default=datetime(2001, 1, 1), tzinfos=_offset)
+    other = dates.parse(text[:60], default=datetime(2002, 3, 3), tzinfos=_offset, dayfirst=day_first)
     if one != other:
         raise ValueError
     return one
+
+
+def _offset(name: str | None, seconds: int | None) -> tzinfo | None:
+    """A name such as CST stands for several zones, and dateutil would drop it or ask the machine."""
+    if name and seconds is None:
+        raise ValueError
+    return None if seconds is None else timezone(timedelta(seconds=seconds))

@@ -1,0 +1,70 @@
+import pytest
+
+from postmortems.parsing import UnreadableError
+
+from .documents import at, run_of
+
+
+def table(*rows):
+    cells = "".join(f"| {row} |\n" for row in rows)
+    return run_of(f"# Postmortem — 9\n\n## Dial record\n\n| Dial | Value |\n|---|---|\n{cells}")
+
+
+@pytest.mark.parametrize(
+    ("cell", "first", "later"),
+    [
+        ("6/3/1", 6, 4),
+        ("6 → 3 → 1", 6, 4),
+        ("6, 3, 1", 6, 4),
+        ("**6 -> 3 -> 1** (all fixed)", 6, 4),
+        ("pass 1: 6; pass 2: 3; pass 3: 1", 6, 4),
+        ("phase 1: 1 → 0 · final: 3 → 2 → 1", 4, 3),
+        ("unknown", "unknown", "unknown"),
+    ],
+)
+def test_counts_per_pass(cell, first, later):
+    run = table("review lanes | single", "plan passes | 3/3", f"plan Must Fixes | {cell}")
+    assert (at(run, "findings.plan"), run.warnings) == ({"pass1": {"codex": first}, "later": {"codex": later}}, [])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["plan Must Fixes | codex 6/3; claude 1/0"],
+        ["plan Must Fixes (Codex) | 6/3", "plan Must Fixes (Claude) | 1/0"],
+    ],
+)
+def test_counts_per_lane(rows):
+    run = table("lanes | dual", "plan passes | 2/3", *rows)
+    assert at(run, "findings.plan") == {"pass1": {"codex": 6, "claude": 1}, "later": {"codex": 3, "claude": 0}}
+
+
+@pytest.mark.parametrize(("lanes", "cell", "warning"), [("dual", "6/3", "without their lane"), ("single", "9", "“9”")])
+def test_a_count_is_not_shared_out_by_guessing(lanes, cell, warning):
+    run = table(f"lanes | {lanes}", "plan passes | 2/3", f"plan Must Fixes | {cell}")
+    assert at(run, "findings.plan.pass1.codex") == "unknown"
+    assert warning in run.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("row", "path", "value"),
+    [
+        ("**Zone** | **1** (large)", "zone", 1),
+        ("post-PR passes | 2/3", "passes.post_pr", {"used": 2, "cap": 3}),
+        ("post-impl review passes | phase 1: 2 · final diff: 3", "passes.post_pr.used", 3),
+        ("post-PR lanes | claude-only", "lanes", ["claude"]),
+        ("QA pass | command-shaped only", "verifiers.qa_pass", "trimmed"),
+        ("verifiers | frontend ran; QA skipped", "verifiers", {"frontend": "ran", "qa_pass": "skipped"}),
+        ("QA findings | 2", "qa_findings", 2),
+        ("wall-clock | 2:13", "wall_clock_s", 7980),
+        ("PR | #4", "key", "acme/shop#4"),
+        ("mood | calm", "extra", {"mood (row)": "calm"}),
+    ],
+)
+def test_loosely_named_rows(row, path, value):
+    assert at(table(row), path) == value
+
+
+def test_two_rows_of_one_name_are_refused():
+    with pytest.raises(UnreadableError, match="two rows named “Zone”"):
+        table("zone | 1", "Zone | 2")
