@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from postmortems.parsing.tree import printable
+
 from .blocks import Section, Table, Text, plain
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])")
@@ -11,7 +13,7 @@ _LIVE = re.compile(r"(?i)@(?=\w)|:(?=//)|\bwww(?=\.)")
 
 
 def escape(text: str) -> str:
-    return _LIVE.sub("\\g<0>\u200b", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))
+    return _LIVE.sub("\\g<0>\u200b", _MARKUP.sub(r"\\\g<0>", printable(text)))
 
 
 def table(block: Table) -> str:

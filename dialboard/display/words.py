@@ -50,11 +50,11 @@ def count(number: int, one: str, many: str = "") -> str:
 
 def tokens(number: float) -> str:
     """Three figures at most: 843, 4.3k, 43k, 1.25M."""
-    number = float(f"{number:.3g}")
+    rounded = float(f"{number:.3g}")
     for size, unit in ((1e9, "B"), (1e6, "M")):
-        if number >= size:
-            return f"{number / size:,g}{unit}"
-    if number >= 1e3:
+        if rounded >= size:
+            return f"{rounded / size:,g}{unit}"
+    if rounded >= 1e3:
         return f"{round(number / 1e3, 0 if number >= 1e4 else 1):g}k"
     return f"{number:.0f}"
 

@@ -69,7 +69,7 @@ class Postmortems(ScopedView):
     def post(self, request: Request) -> Response:
         query = _Query(request.query_params)
         require_valid(query)
-        if request.content_type.startswith("multipart/"):
+        if request.content_type.lower().startswith("multipart/"):
             raise exceptions.UnsupportedMediaType("", "Send the document as the body: curl --data-binary @FILE.")
         body = request.stream.read(MAX_BYTES + 1) if request.stream else b""
         if not body:

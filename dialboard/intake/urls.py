@@ -1,5 +1,7 @@
 from django.urls import path
 
+from dialboard.team.api import routes
+
 from . import api, views
 
 urlpatterns = [
@@ -9,6 +11,6 @@ urlpatterns = [
     path("documents/<int:pk>/download/", views.download, name="download"),
     path("documents/<int:pk>/fix/", views.paste, name="fix"),
     path("documents/<int:pk>/dismiss/", views.dismiss, name="dismiss"),
-    path("api/v1/postmortems/", api.Postmortems.as_view(), name="postmortems"),
+    *routes("api/v1/postmortems/", api.Postmortems, "postmortems"),
     path("api/v1/block.schema.json", api.block_schema, name="block-schema"),
 ]

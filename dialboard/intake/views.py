@@ -6,10 +6,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_POST
 
 from dialboard.display.run import sections
-from dialboard.team.access import for_leads, for_readers
+from dialboard.team.access import for_leads, for_readers, posted_from
 from dialboard.team.models import Costing
 from postmortems import ingest as intake
 from postmortems.ingest import Incoming, Status, try_reading
@@ -41,15 +40,15 @@ def inbox(request: HttpRequest) -> HttpResponse:
 
 
 def _kept(pk: int) -> Document:
-    document = get_object_or_404(Document, pk=pk)
-    if not document.body:
-        raise Http404("This document has no text, or was deleted with its run.")
+    kept = Document.objects.exclude(state=State.DELETED).exclude(superseded_by__state=State.DELETED)
+    if not (document := kept.filter(pk=pk).first()):
+        raise Http404("There is no such document, or it was deleted with its run.")
     return document
 
 
 @for_readers
 def document_page(request: HttpRequest, pk: int) -> HttpResponse:
-    document = get_object_or_404(Document.objects.exclude(state=State.DELETED), pk=pk)
+    document = _kept(pk)
     lines = _text(document).rstrip("\n").split("\n")
     return render(
         request,
@@ -64,8 +63,7 @@ def download(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponse(bytes(_kept(pk).body), "application/octet-stream", headers={"Content-Disposition": disposition})
 
 
-@for_leads
-@require_POST
+@posted_from("inbox")
 def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
     intake.dismiss(get_object_or_404(Document, pk=pk))
     messages.success(request, "Dismissed.")
@@ -76,7 +74,7 @@ def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
 def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """With `pk`, the text is a fix: a new document that supersedes the unreadable one and keeps its date."""
     waiting = Document.objects.filter(state__in=(State.UNREADABLE, State.DISMISSED))
-    original = get_object_or_404(waiting, pk=pk) if pk else None
+    original = None if pk is None else get_object_or_404(waiting, pk=pk)
     initial = {"text": _text(original), "repo": original.fallback_repo} if original else {}
     form = PasteForm(request.POST if request.method == "POST" else None, initial=initial)
     context: dict[str, object] = {"form": form, "original": original, "fault_line": original and original.line}
@@ -98,6 +96,8 @@ def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
             return redirect(outcome.run)
         form.add_error("text", f"Not stored: {outcome.problem}.")
     else:
-        run = merge(reading.address, [reading], Conventions.current().primary_lane).run
+        conventions = Conventions.current()
+        address = reading.address.model_copy(update={"repo": conventions.current_name(reading.address.repo)})
+        run = merge(address, [reading], conventions.primary_lane).run
         context |= {"run": run, "sections": sections(run, Costing.current().attribution)}
     return render(request, "intake/paste.html", context)

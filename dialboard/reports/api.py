@@ -49,6 +49,7 @@ class Runs(ScopedView):
 
     @extend_schema(
         summary="List runs, newest first",
+        description="Runs that the lead has excluded are left out, unless `q` finds them.",
         parameters=[
             OpenApiParameter("week", description="Such as 2026-W30."),
             *_FILTERS,
@@ -97,6 +98,10 @@ class Reports(ScopedView):
     )
     def get(self, request: Request, week: str) -> Response:
         try:
-            return Response(requested_report(request.query_params, Week.parse(week)).as_json())
-        except (BadRequest, ValueError) as error:
+            last = Week.parse(week)
+        except ValueError as error:
+            raise exceptions.ParseError(str(error)) from None
+        try:
+            return Response(requested_report(request.query_params, last).as_json())
+        except BadRequest as error:
             raise exceptions.ParseError(str(error)) from None

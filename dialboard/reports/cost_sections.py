@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from dialboard.display import words
-from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell
+from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell, plain
 from dialboard.rules.measures import Topic
 
 from .figures import Cost, Ratio, Report
@@ -39,10 +39,14 @@ def by_model(report: Report, link: Links) -> Section:
             cell(words.REVIEWS[row.review], note=[f"{row.model or 'model unknown'}, {row.effort or 'unknown'} effort"]),
             cell(
                 link(words.decimal(row.findings / row.passes), Topic.MODEL, *subject, "passes"),
-                note=[f"{row.findings:,} in {words.count(row.passes, 'pass', 'passes')}"],
+                note=[
+                    link(row.findings, Topic.MODEL, *subject, "findings"),
+                    " in ",
+                    link(words.count(row.passes, "pass", "passes"), Topic.MODEL, *subject, "passes"),
+                ],
             ),
             link.rate(row.rate, Topic.MODEL, *subject),
-            _per_finding(row.tokens, words.tokens, link, Topic.MODEL, *subject, figure="tokens"),
+            _per_finding(row.tokens, words.tokens, link, Topic.MODEL, *subject, figures=("tokens", "paid_findings")),
         ]
         for row in report.models
         for subject in [(row.review, row.model, row.effort)]
@@ -63,7 +67,8 @@ def tokens_per_finding(cost: Cost, link: Links) -> Cell:
 def _time_per_finding(cost: Cost, link: Links) -> Cell:
     """What it is based on is left out where the tokens beside it have just said the same."""
     found = _per_finding(cost.seconds, words.duration, link, Topic.SECONDS, *cost.subject)
-    return cell(*found.text) if cost.seconds and found.note == tokens_per_finding(cost, link).note else found
+    repeats = plain(found.note) == plain(tokens_per_finding(cost, link).note)
+    return cell(*found.text) if cost.seconds and repeats else found
 
 
 def tokens_spent(cost: Cost, link: Links) -> Cell:
@@ -80,15 +85,16 @@ def _per_finding(
     link: Links,
     topic: Topic,
     *subject: object,
-    figure: str = "spent",
+    figures: tuple[str, str] = ("spent", "findings"),
 ) -> Cell:
     if ratio is None:
         return absent("unknown")
-    runs = words.count(ratio.runs, "run")
+    spent, findings = figures
+    runs = link(words.count(ratio.runs, "run"), topic, *subject, spent)
     if ratio.per_finding is None:
-        return cell(link("no finding", topic, *subject, figure), note=[f"for {write(ratio.spent)} in {runs}"])
-    note = [f"{words.count(ratio.findings, 'finding')} in {runs}"]
-    return cell(link(write(ratio.per_finding), topic, *subject, figure), note=note)
+        return cell(link("no finding", topic, *subject, spent), note=[f"for {write(ratio.spent)} in ", runs])
+    note: Text = [link(words.count(ratio.findings, "finding"), topic, *subject, findings), " in ", runs]
+    return cell(link(write(ratio.per_finding), topic, *subject, spent), note=note)
 
 
 def _money(cost: Cost, currency: str, link: Links) -> Cell:

@@ -1,8 +1,10 @@
+import re
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.core.exceptions import BadRequest
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
 from dialboard.rules.measures import ALL_RUNS, Topic
@@ -12,8 +14,9 @@ from dialboard.tallies.scope import latest_week, today
 from dialboard.team.api import problems
 from dialboard.team.fields import ReasonField
 from postmortems.decisions import correctable, read_correction
-from postmortems.models import StoredRun
+from postmortems.models import Conventions, StoredRun
 from postmortems.parsing import Run
+from postmortems.parsing.address import pull_request
 
 from .figures import Report, build_report
 
@@ -29,6 +32,15 @@ def requested_report(query: QueryDict, week: Week | None) -> Report:
     return build_report(min(first, last), max(first, last), **scope.filters)
 
 
+def _matching(word: str) -> Q:
+    """`#41`, `owner/name#41` and a pull request's URL find that one, and not #410 too."""
+    if re.search(r"#\d+$|/pulls?/\d", word):
+        with suppress(ValueError):
+            repo, pr = pull_request(word)
+            return Q(repo=Conventions.current().current_name(repo), pr=pr) if repo else Q(search__regex=rf"#{pr}( |$)")
+    return Q(search__contains=word)
+
+
 class RunSearchForm(ScopeForm):
     q = forms.CharField(max_length=200, required=False)
     pr = forms.IntegerField(min_value=1, max_value=2**31 - 1, required=False)
@@ -39,6 +51,11 @@ class RunSearchForm(ScopeForm):
         error_messages={"invalid": "This is not a figure of the report."},
     )
 
+    @property
+    def is_search(self) -> bool:
+        """Whether it asks for more than the tallies can tell."""
+        return bool(self.cleaned_data["q"] or self.cleaned_data["pr"])
+
     def runs(self) -> QuerySet[StoredRun]:
         """Excluded runs are found only by their own figure, or by a search for them."""
         data = self.cleaned_data
@@ -47,13 +64,13 @@ class RunSearchForm(ScopeForm):
         if not behind and not data["q"]:
             found = found.filter(excluded=False)
         for word in data["q"].casefold().split():
-            found = found.filter(search__contains=word)
+            found = found.filter(_matching(word))
         return found.filter(pr=data["pr"]) if data["pr"] else found
 
     def count(self) -> int:
         """From the tallies where they can tell, so that it doesn't grow with the corpus."""
         data = self.cleaned_data
-        return self.runs().count() if data["q"] or data["pr"] else self.scope().count(data["behind"] or ALL_RUNS)
+        return self.runs().count() if self.is_search else self.scope().count(data["behind"] or ALL_RUNS)
 
 
 class ReasonForm(forms.Form):

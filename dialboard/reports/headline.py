@@ -10,6 +10,7 @@ from .figures import Cost, Ratio, Report
 from .links import Links
 
 FEW_RUNS = 20
+FEW_RUNS_FOR_A_COST = 5
 
 
 def title(report: Report) -> str:
@@ -69,12 +70,17 @@ def _price(cost: Cost, tokens: Ratio, link: Links, first: bool) -> Text:
     ]
 
 
-def _cost(report: Report, link: Links) -> Text:
+def _quoted(report: Report) -> list[tuple[Cost, Ratio]]:
+    """Whole loops and verifiers. Stages stand in only where none of those has a cost."""
     known = [(cost, cost.tokens) for cost in report.costs if cost.tokens]
-    if not known:
+    return [pair for pair in known if not pair[0].stage] or known
+
+
+def _cost(report: Report, link: Links) -> Text:
+    if not (quoted := _quoted(report)):
         return ["What a finding cost is unknown: no run gives both a reviewer's tokens and its findings."]
     by_reviewer: dict[str, list[tuple[Cost, Ratio]]] = {}
-    for cost, tokens in [pair for pair in known if not pair[0].stage] or known:
+    for cost, tokens in quoted:
         name = f"{words.lane(cost.lane)} lane" if cost.lane else words.REVIEWS[cost.review].replace("Front", "front")
         by_reviewer.setdefault(name, []).append((cost, tokens))
     text: list[str | Link] = []
@@ -96,7 +102,15 @@ def _later(report: Report, link: Links) -> Text:
 def _caution(report: Report, link: Links) -> Text:
     text: list[str | Link] = []
     if report.runs < FEW_RUNS:
-        text.append("That is too few runs to judge a dial by: read the ranges, or choose more weeks.")
+        text.append("There are too few runs here to judge a dial by: read the ranges, or choose more weeks.")
+    elif thin := [(cost, tokens) for cost, tokens in _quoted(report) if tokens.runs < FEW_RUNS_FOR_A_COST]:
+        cost, tokens = min(thin, key=lambda pair: pair[1].runs)
+        fewest = link(words.count(tokens.runs, "run"), Topic.TOKENS, *cost.subject, "spent")
+        text += [
+            "One of these costs rests on only " if len(thin) == 1 else "These costs rest on as few as ",
+            fewest,
+            ".",
+        ]
     if unanswered := report.coverage.gaps["no_answer"]:
         runs = link(words.count(unanswered, "run"), Topic.GAP, "no_answer")
         text += [" " if text else "", "In ", runs, " a review gave no answer. That is left out, never counted as zero."]

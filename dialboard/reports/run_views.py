@@ -9,12 +9,11 @@ from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from dialboard.display import run as describe_run
 from dialboard.rules.measures import ALL_RUNS, EXCLUDED_RUNS
 from dialboard.rules.weeks import Week
-from dialboard.team.access import for_leads, for_readers
+from dialboard.team.access import for_readers, posted_from
 from dialboard.team.api import problems
 from dialboard.team.models import Costing
 from postmortems.assembly import Standing, live_documents, merged
@@ -66,9 +65,10 @@ def run_list(request: HttpRequest) -> HttpResponse:
             for stored in page
         ],
         "q": form.cleaned_data["q"],
+        "pr": form.cleaned_data["pr"],
         "behind": behind,
         "figure": behind and links.describe(behind),
-        "excluded": 0 if behind else form.scope().count(EXCLUDED_RUNS),
+        "excluded": 0 if behind or form.is_search else form.scope().count(EXCLUDED_RUNS),
         "excluded_measure": EXCLUDED_RUNS,
     }
     return render(request, "reports/runs.html", context | filter_choices(form.scope()))
@@ -104,8 +104,7 @@ def run_page(request: HttpRequest, pk: str, **forms: Any) -> HttpResponse:
     return render(request, "reports/run.html", context | forms)
 
 
-@for_leads
-@require_POST
+@posted_from("run", "pk")
 def correct_run(request: HttpRequest, pk: str) -> HttpResponse:
     if not (stored := StoredRun.objects.filter(pk=pk).first()):
         raise Http404("There is no such run.")
@@ -115,8 +114,7 @@ def correct_run(request: HttpRequest, pk: str) -> HttpResponse:
     return _decide(request, pk, Action.CORRECT, "Corrected.", **form.cleaned_data)
 
 
-@for_leads
-@require_POST
+@posted_from("run", "pk")
 def decide_run(request: HttpRequest, pk: str) -> HttpResponse:
     """The button's value is the action, and for a withdrawal the path after a space."""
     action, _, path = request.POST.get("action", "").partition(" ")

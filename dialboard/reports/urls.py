@@ -1,14 +1,21 @@
+from django.http import Http404
 from django.urls import path, register_converter
 
 from dialboard.rules.weeks import Week
+from dialboard.team.api import routes
 
 from . import api, run_views, views
 
 
 class WeekConverter:
     regex = r"\d{4}-?[Ww]\d\d?"
-    to_python = staticmethod(Week.parse)
     to_url = staticmethod(str)
+
+    def to_python(self, text: str) -> Week:
+        try:
+            return Week.parse(text)
+        except ValueError as error:
+            raise Http404(str(error)) from None
 
 
 register_converter(WeekConverter, "week")
@@ -24,7 +31,7 @@ urlpatterns = [
     path("runs/<slug:pk>/", run_views.run_page, name="run"),
     path("runs/<slug:pk>/correct/", run_views.correct_run, name="correct-run"),
     path("runs/<slug:pk>/decide/", run_views.decide_run, name="decide-run"),
-    path("api/v1/runs/", api.Runs.as_view()),
-    path("api/v1/runs/<slug:pk>/summary/", api.RunSummary.as_view(), name="run-summary"),
-    path("api/v1/reports/<str:week>/", api.Reports.as_view()),
+    *routes("api/v1/runs/", api.Runs, "api-runs"),
+    *routes("api/v1/runs/<slug:pk>/summary/", api.RunSummary, "run-summary"),
+    *routes("api/v1/reports/<str:week>/", api.Reports, "api-report"),
 ]

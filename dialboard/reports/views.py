@@ -52,10 +52,15 @@ def report_page(request: HttpRequest, week: Week | None = None) -> HttpResponse:
     first, last = Week.parse(report.first_week), Week.parse(report.week)
     step = len(first.through(last))
 
-    def moved(weeks: int) -> str:
+    def moved(weeks: int) -> str | None:
+        try:
+            Week.parse(str(first + weeks)), Week.parse(str(last + weeks))
+        except ValueError:
+            return None
         return reverse("report", args=[last + weeks]) + _query(report, first + weeks, last + weeks)
 
     beside = {chart.id: chart for chart in (charts.cost_chart(report), charts.yield_chart(report)) if chart}
+    trends = charts.trend_charts(report)
     whole_week = first == last and not report.filters
     context = {
         "report": report,
@@ -63,7 +68,8 @@ def report_page(request: HttpRequest, week: Week | None = None) -> HttpResponse:
         "period": headline.period(report),
         "sentences": headline.sentences(report),
         "sections": [(section, beside.get(section.id)) for section in contents.sections(report)],
-        "trends": charts.trend_charts(report),
+        "trends": trends,
+        "has_charts": bool(beside or trends),
         "earlier": moved(-step),
         "later": None if report.so_far else moved(step),
         "query": _query(report, first, last),
@@ -77,10 +83,10 @@ def export(request: HttpRequest, week: Week, suffix: str) -> HttpResponse:
     if suffix not in _EXPORTS:
         raise Http404("A report exports as md, json or csv.")
     write, content_type = _EXPORTS[suffix]
-    disposition = content_disposition_header(True, f"dialboard-{week}.{suffix}")
-    return HttpResponse(
-        write(requested_report(request.GET, week)), content_type, headers={"Content-Disposition": disposition}
-    )
+    report = requested_report(request.GET, week)
+    weeks = "-to-".join(sorted({report.first_week, report.week}))
+    disposition = content_disposition_header(True, f"dialboard-{weeks}.{suffix}")
+    return HttpResponse(write(report), content_type, headers={"Content-Disposition": disposition})
 
 
 @for_readers

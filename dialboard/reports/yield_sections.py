@@ -1,7 +1,7 @@
 """The report's sections on what reviews found."""
 
 from dialboard.display import words
-from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell
+from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell, listed
 from dialboard.rules.measures import Topic
 
 from .cost_sections import tokens_per_finding, tokens_spent
@@ -35,9 +35,11 @@ def lanes(report: Report, link: Links) -> Section:
     notes: list[Text] = [
         [
             f"Not counted {words.WHERE[row.loop]}: ",
-            link(words.count(row.lesser, "lesser finding"), Topic.ASIDE, row.loop, "lesser"),
-            " and ",
-            link(f"{row.refuted:,} refuted", Topic.ASIDE, row.loop, "refuted"),
+            *listed(
+                [link(words.count(number, f"{kind} finding"), Topic.ASIDE, row.loop, kind)]
+                for kind, number in (("lesser", row.lesser), ("refuted", row.refuted))
+                if number
+            ),
             ".",
         ]
         for row in report.set_aside

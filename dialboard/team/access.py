@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from .models import Person
 
@@ -40,3 +41,18 @@ def for_leads(view: View) -> View:
         return view(request, *args, **kwargs)
 
     return guarded
+
+
+def posted_from(page: str, *arguments: str) -> Callable[[View], View]:
+    """A lead's button. Opened as an address, as after a sign-in or a reload, it leads back to its page."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+            if request.method == "POST":
+                return view(request, **kwargs)
+            return redirect(page, *(kwargs[name] for name in arguments))
+
+        return for_leads(guarded)
+
+    return decorate

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 from django.forms import BaseForm
+from django.urls import URLPattern, path
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import exceptions, serializers
 from rest_framework.authentication import BaseAuthentication
@@ -59,6 +60,11 @@ class ScopedView(APIView):
     @property
     def caller(self) -> str:
         return f"token {self.request.auth}"
+
+
+def routes(route: str, view: type[ScopedView], name: str) -> list[URLPattern]:
+    """With its final slash or without: curl takes a redirect for success, and a document would be lost."""
+    return [path(route, view.as_view(), name=name), path(route.removesuffix("/"), view.as_view(schema=None))]
 
 
 class Problem(serializers.Serializer[Any]):

@@ -6,9 +6,8 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
-from .access import for_leads
+from .access import for_leads, posted_from
 from .forms import PersonForm, TokenForm
 from .models import Invitation, Person, Role, Token
 
@@ -30,15 +29,13 @@ def _with_link(request: HttpRequest, person: Person) -> HttpResponse:
     return team(request, invited=person, link=request.build_absolute_uri(Invitation.issue(person)))
 
 
-@for_leads
-@require_POST
+@posted_from("team")
 def add_person(request: HttpRequest) -> HttpResponse:
     form = PersonForm(request.POST, instance=Person(password=make_password(None)))
     return _with_link(request, form.save()) if form.is_valid() else team(request, person_form=form)
 
 
-@for_leads
-@require_POST
+@posted_from("team")
 @transaction.atomic
 def change_person(request: HttpRequest, pk: int) -> HttpResponse:
     person, action = get_object_or_404(Person, pk=pk), request.POST.get("action")
@@ -55,8 +52,7 @@ def change_person(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("team")
 
 
-@for_leads
-@require_POST
+@posted_from("team")
 def add_token(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST)
     if not form.is_valid():
@@ -65,8 +61,7 @@ def add_token(request: HttpRequest) -> HttpResponse:
     return team(request, token=token, secret=secret)
 
 
-@for_leads
-@require_POST
+@posted_from("team")
 def revoke_token(request: HttpRequest, prefix: str) -> HttpResponse:
     token = get_object_or_404(Token, prefix=prefix)
     token.revoked = True
