@@ -46,7 +46,7 @@ def live_documents() -> QuerySet[Document]:
 
 
 def merged(documents: Iterable[Document], standing: Standing, conventions: Conventions) -> Merged:
-    in_order = sorted(documents, key=lambda document: (document.written_at, document.content_hash))
+    in_order = sorted(documents, key=_written)
     address = max(in_order, key=lambda document: document.pr is not None).address
     return merge(address, [document.record for document in in_order], conventions.primary_lane, standing.corrections)
 
@@ -58,8 +58,6 @@ def place(items: Collection[tuple[str, str]]) -> set[str]:
     states = (Document.State.READ, Document.State.DELETED)
     documents = list(Document.objects.filter(state__in=states, **about).only(*columns))
     loose: list[Document | Decision] = [document for document in documents if document.pr is None]
-    if not loose:
-        return set()
     loose += Decision.objects.filter(pr=None, **about).only(*columns)
     with_pr = defaultdict(set)
     for document in documents:
@@ -95,6 +93,21 @@ def assemble(ids: Collection[str], conventions: Conventions) -> dict[str, Stored
     return new
 
 
+def erase(documents: QuerySet[Document]) -> None:
+    """Leave only markers, which keep the same text out. The unreadable first tries held that text too."""
+    Document.objects.filter(superseded_by__in=documents).update(body=b"")
+    documents.update(state=Document.State.DELETED, body=b"", reading="")
+
+
+def deleted_among(ids: Collection[str]) -> set[str]:
+    decisions = _by_run(Decision.objects.filter(run_id__in=ids))
+    return {id_ for id_, found in decisions.items() if Standing.of(found).deleted}
+
+
+def _written(document: Document) -> tuple[datetime, str]:
+    return document.written_at, document.content_hash
+
+
 def _by_run(rows: Iterable[A]) -> defaultdict[str, list[A]]:
     found = defaultdict(list)
     for row in rows:
@@ -104,7 +117,7 @@ def _by_run(rows: Iterable[A]) -> defaultdict[str, list[A]]:
 
 def _stored(id_: str, documents: Sequence[Document], standing: Standing, conventions: Conventions) -> StoredRun:
     run = merged(documents, standing, conventions).run
-    earliest = min(documents, key=lambda document: document.written_at)
+    earliest = min(documents, key=_written)
     dated_at = datetime.fromisoformat(run.finished_at) if run.finished_at else earliest.written_at
     dated_at = dated_at.replace(tzinfo=dated_at.tzinfo or conventions.zone)
     words = [run.key, run.item, run.change_type, *(run.surfaces or ()), *(run.lanes or ()), run.deviations]

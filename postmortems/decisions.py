@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from .assembly import Standing, assemble, live_documents, place
+from .assembly import Standing, assemble, deleted_among, erase, live_documents, place
 from .models import Conventions, Decision, Document
 from .parsing import Run, fields, values
 from .parsing.tree import printable
@@ -42,7 +42,6 @@ def read_correction(path: str, text: str) -> Any:
 @transaction.atomic
 def decide(run_id: str, action: Decision.Action, *, by: str, reason: str, path: str = "", value: Any = None) -> None:
     conventions = Conventions.lock()
-    documents = Document.objects.filter(run_id=run_id)
     if action is Action.ALLOW:
         earlier = list(Decision.objects.filter(run_id=run_id))
         subject: Decision | Document | None = earlier[-1] if Standing.of(earlier).deleted else None
@@ -56,12 +55,20 @@ def decide(run_id: str, action: Decision.Action, *, by: str, reason: str, path: 
     decision.save()
     affected = {run_id}
     if action is Action.DELETE:
-        Document.objects.filter(superseded_by__run_id=run_id).update(body=b"")
-        documents.update(state=Document.State.DELETED, body=b"", reading="")
+        erase(Document.objects.filter(run_id=run_id))
     elif action is Action.ALLOW:
-        markers = documents.filter(state=Document.State.DELETED)
-        items = set(markers.values_list("repo", "item"))
-        Document.objects.filter(superseded_by__in=markers).delete()
-        markers.delete()
-        affected |= place(items)
+        affected |= _remove_markers(run_id)
     assemble(affected, conventions)
+
+
+def _remove_markers(run_id: str) -> set[str]:
+    """With those that have parted from the run since, which nothing else could remove. Returns the runs affected."""
+    markers = Document.objects.filter(state=Document.State.DELETED)
+    items = set(markers.filter(run_id=run_id).values_list("repo", "item"))
+    near = markers.filter(repo__in={repo for repo, _ in items}, item__in={item for _, item in items if item})
+    runs = set(near.values_list("run_id", flat=True))
+    freed = markers.filter(run_id__in={run_id} | (runs - deleted_among(runs)))
+    items |= set(freed.values_list("repo", "item"))
+    Document.objects.filter(superseded_by__in=freed).delete()
+    freed.delete()
+    return place(items)

@@ -9,7 +9,7 @@ from hashlib import sha256
 from django.db import transaction
 from django.utils import timezone
 
-from .assembly import assemble, place
+from .assembly import assemble, erase, place
 from .models import Conventions, Document, Source, StoredRun
 from .parsing import UnreadableError, read_document
 from .parsing.errors import MAX_BYTES, TooLargeError
@@ -118,15 +118,14 @@ def _store(documents: list[Document], conventions: Conventions) -> dict[str, Sto
     Document.objects.bulk_create(documents)
     affected = place({(document.repo, document.item) for document in readable})
     runs = assemble(affected | {document.run_id for document in readable}, conventions)
-    # Only a deleted run fails to be built from a readable document. Its marker keeps the text out.
-    if unbuilt := [document.pk for document in readable if document.run_id not in runs]:
-        refused = Document.objects.filter(pk__in=unbuilt).exclude(run_id__in=runs)
-        refused.update(state=State.DELETED, body=b"", reading="")
     # Posting again with the repository that was missing clears the first try from the inbox.
     retried = {document.content_hash: document for document in readable if document.fallback_repo}
     waiting = Document.objects.filter(content_hash__in=retried, state=State.UNREADABLE, fallback_repo="")
     for pk, content_hash in waiting.values_list("pk", "content_hash"):
         _supersede(retried[content_hash], pk=pk)
+    # Only a deleted run fails to be built from a readable document.
+    if unbuilt := [document.pk for document in readable if document.run_id not in runs]:
+        erase(Document.objects.filter(pk__in=unbuilt).exclude(run_id__in=runs))
     return runs
 
 
@@ -142,7 +141,7 @@ def _successor(document: Document) -> Document:
 def _outcome(document: Document, runs: dict[str, StoredRun], is_new: bool) -> Outcome:
     if document.state not in (State.READ, State.DELETED):
         return Outcome(Status.UNREADABLE, document)
-    if document.run_id not in runs:
+    if document.state == State.DELETED or document.run_id not in runs:
         return Outcome(Status.DELETED, document)
     return Outcome(Status.NEW if is_new else Status.SEEN, document, runs[document.run_id])
 

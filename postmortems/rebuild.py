@@ -41,7 +41,10 @@ def rebuild_step() -> bool:
             .exclude(state__in=(State.DISMISSED, State.SUPERSEDED))
             .defer("body")
         )
-        decisions = list(Decision.objects.all()) if before.rebuild_after == 0 else []
+        # All move at the start. One made since then, on a run that had yet to move, goes with its documents.
+        decisions = Decision.objects.all()
+        if before.rebuild_after:
+            decisions = decisions.filter(run_id__in={document.run_id for document in documents})
         rows: list[Document | Decision] = [*documents, *decisions]
         affected = {row.run_id for row in rows}
         items = {(row.repo, row.item) for row in rows}

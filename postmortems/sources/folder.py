@@ -1,6 +1,7 @@
 """Documents in files and folders."""
 
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,16 +16,24 @@ SUFFIXES = (".md", ".markdown", ".txt", ".yaml", ".yml", ".json")
 def find_files(paths: Iterable[Path]) -> Iterator[Path | OSError]:
     """Each file that is named, and the documents under each folder, hidden ones aside."""
     for path in paths:
-        if not path.is_dir():
+        if _kind(path) != stat.S_IFDIR:
             yield path
             continue
         errors: list[OSError] = []
         for folder, folders, names in os.walk(path, onerror=errors.append):
             folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for name in sorted(names):
-                if name.lower().endswith(SUFFIXES) and not name.startswith("."):
-                    yield Path(folder, name)
+            wanted = (name for name in sorted(names) if name.lower().endswith(SUFFIXES) and not name.startswith("."))
+            # Opening a pipe would wait for ever.
+            yield from (file for name in wanted if _kind(file := Path(folder, name)) in (stat.S_IFREG, None))
         yield from errors
+
+
+def _kind(path: Path) -> int | None:
+    """None where it can't be told. Reading the file then says why."""
+    try:
+        return stat.S_IFMT(path.stat().st_mode)
+    except OSError:
+        return None
 
 
 def read_file(path: Path, repo: str | None) -> Incoming:
