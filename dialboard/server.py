@@ -3,7 +3,7 @@
 import json
 import signal
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Thread
 from typing import Any
@@ -66,7 +66,7 @@ def background_work() -> Iterator[None]:
         working.join(10)
 
 
-def serve(listener: socket.socket) -> None:
+def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
     """Until Ctrl-C or SIGTERM. Requests under way, and the current task, are finished first."""
     server: Any = create_server(
         get_wsgi_application(),
@@ -79,4 +79,5 @@ def serve(listener: socket.socket) -> None:
     for name in (signal.SIGINT, signal.SIGTERM):
         signal.signal(name, signal.default_int_handler)
     with background_work():
+        ready()
         server.run()

@@ -49,12 +49,12 @@ _TOKENS = {
 }
 
 
-def documents(now: datetime) -> Iterator[Incoming]:
+def documents(now: datetime, runs_a_day: int = RUNS_A_DAY) -> Iterator[Incoming]:
     """The same runs whatever the day, counted back from it."""
     midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
     random = Random(7)
-    for number in range(DAYS * RUNS_A_DAY):
-        days_ago = DAYS - 1 - number // RUNS_A_DAY
+    for number in range(DAYS * runs_a_day):
+        days_ago = DAYS - 1 - number // runs_a_day
         at = midnight - timedelta(days_ago) + (timedelta(1) if days_ago else now - midnight) * random.random()
         text = _postmortem(random, 100 + number, at, outage=days_ago in OUTAGE_DAYS)
         yield Incoming(text.encode(), Source.API, ORIGIN, written_at=at)

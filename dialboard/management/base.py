@@ -1,5 +1,6 @@
 """What Dialboard's commands share."""
 
+import sys
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -62,10 +63,18 @@ class DialboardCommand(BaseCommand):
         "--pythonpath",
         "--no-color",
         "--force-color",
+        "--traceback",
     }
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        """With --traceback Django lets an error through, where it would print it behind "CommandError: "."""
+        try:
+            super().run_from_argv([*argv[:2], "--traceback", *argv[2:]])
+        except CommandError as error:
+            sys.exit(str(error))
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:

@@ -42,10 +42,9 @@ class Command(DialboardCommand):
                 lines += ["This is a demo: its team and runs are synthetic.", f"Sign in as the lead: {url}{link}"]
             elif not Person.lead_exists():
                 lines.append(f"Create the lead's account (this link works once): {url}{Invitation.issue(None)}")
-            self.stdout.write("\n".join([*lines, f"Data is in {settings.HOME}. Ctrl-C stops it."]))
-            self.stdout.flush()
+            lines.append(f"Data is in {settings.HOME}. Ctrl-C stops it.")
             with suppress(KeyboardInterrupt):
-                server.serve(listener)
+                server.serve(listener, ready=lambda: print(*lines, sep="\n", flush=True))
         self.stdout.write("Stopped.")
 
     def _listen(self, host: str, port: int) -> socket.socket:
