@@ -8,7 +8,10 @@ from .words import Acceptance, Verdict
 _WORD = r"(?:over[ -]?done|right[ _-]?sized|under[ -]?done)"
 _VERDICT = re.compile(rf"\b{_WORD}\b(?!\?)")
 _CHOICES = re.compile(rf"{_WORD}(?: ?[|/] ?{_WORD})+|{_WORD}, {_WORD},? or {_WORD}")
-_NOT = r"(?:\b(?:not|never|neither|nor|no|without|hardly|than|instead of|far from|if anything,?|(?:would|could) have)|n['’]t)"
+_NOT = (
+    r"(?:\b(?:not|never|neither|nor|no|without|hardly|than|instead of|far from|if anything,?|(?:would|could) have)"
+    r"|n['’]t)"
+)
 _HEDGES = r"(?: (?:be|been|yet|any|at all|really|quite|exactly|clearly|even|so|too|say|think|call it|it was|need\w*))*"
 _DENIED = re.compile(rf"{_NOT}{_HEDGES}(?: {_WORD} or)? $")
 

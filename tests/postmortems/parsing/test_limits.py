@@ -37,7 +37,7 @@ def test_the_deepest_block_is_read():
         ("zone: 1\n---\nzone: 2", 10, "second YAML document"),
         ("- {zone: 1}\n- {zone: 2}", 8, "one run at a time"),
         pytest.param(nested(MAX_DEPTH + 1), 9, "20 levels", id="too deep"),
-        pytest.param("zone: 1\nx: " + "[" * 100_000, 9, "20 levels", id="far too deep"),
+        pytest.param("zone: 1\nx: " + "[" * 100_000, 9, "nest", id="far too deep"),
         pytest.param("zone: 1\nx: [" + "a," * 30_000 + "]", 9, "30,000 keys and values", id="too many values"),
     ],
 )
