@@ -1,6 +1,6 @@
 """What the reviews of one run cost. Run totals are mostly the overseer's cache reads, so they are never used."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -32,12 +32,24 @@ class Attribution:
     def review_of(self, role: str | None) -> str | None:
         return _first_match(self.roles, role or "")
 
-    def lane_of(self, name: str | None, due: Iterable[str]) -> str | None:
-        """With no pattern for it, `claude_subagents` or `gemini-3` goes to the lane that it starts with."""
+    def lane_of(self, name: str | None, lanes: Collection[str]) -> str | None:
+        """Unless a pattern gives it to one of the run's `lanes`, `gemini-3` goes to the lane that it starts with."""
         if not name:
             return None
-        named = [lane for lane in due if f"{values.key(name)}_".startswith(f"{values.key(lane)}_")]
-        return _first_match(self.lanes, name) or max(named, key=len, default=None)
+        matched = _first_match(self.lanes, name)
+        if matched in lanes:
+            return matched
+        return _starts(name, lanes) or matched or _starts(name, USUAL_LANES)
+
+
+def _starts(name: str, lanes: Iterable[str]) -> str | None:
+    named = [lane for lane in lanes if f"{values.key(name)}_".startswith(f"{values.key(lane)}_")]
+    return max(named, key=lambda lane: (len(lane), lane), default=None)
+
+
+def _named_lanes(run: Run) -> set[str]:
+    """Shadow lanes too, so that what they spent is not put down to another."""
+    return {*(run.lanes or ()), *(review.lane for review in run.reviews if review.lane)}
 
 
 def _first_match(patterns: Mapping[str, str], name: str) -> str | None:
@@ -87,7 +99,7 @@ def spends(run: Run, attribution: Attribution) -> Iterator[Spend]:
             review=verifier,
             stage=None,
             lane="",
-            paid_by=_one(attribution.lane_of(name, [*(run.lanes or ()), *USUAL_LANES]) for name in payers),
+            paid_by=_one(attribution.lane_of(name, _named_lanes(run)) for name in payers),
             passes=1,
             findings=count if isinstance(count, int) else None,
             tokens=_best(_sum([(spent.tokens, spent.lower_bound) for spent in roles if spent.tokens]), _tokens(agents)),
@@ -100,19 +112,16 @@ def spends(run: Run, attribution: Attribution) -> Iterator[Spend]:
 def _lane_spends(
     run: Run, loop: Loop, lane: str, mine: dict[Stage, Answer], attribution: Attribution
 ) -> Iterator[Spend]:
-    due = run.lanes_in(loop)
-    reviewers = [
-        (agent, agent.lane or attribution.lane_of(agent.model, due) or (lane if len(due) == 1 else None))
-        for agent in run.agents
-        if attribution.review_of(agent.role) == loop
-    ]
+    def lane_of(name: str | None) -> str | None:
+        return attribution.lane_of(name, _named_lanes(run)) or (lane if len(run.lanes_in(loop)) == 1 else None)
+
+    reviewers = [(a, a.lane or lane_of(a.model)) for a in run.agents if attribution.review_of(a.role) == loop]
+    roles = [(r, lane_of(r.source)) for r in run.tokens.by_role if attribution.review_of(r.role) == loop]
     agents = [agent for agent, its_lane in reviewers if its_lane == lane]
+    by_role = [(spent.tokens, spent.lower_bound) for spent, its_lane in roles if its_lane == lane]
+    # Spending that belongs to no known lane may be this one's.
     all_placed = all(its_lane for _, its_lane in reviewers)
-    by_role = [
-        (spent.tokens, spent.lower_bound)
-        for spent in run.tokens.by_role
-        if attribution.review_of(spent.role) == loop and attribution.lane_of(spent.source, due) == lane
-    ]
+    all_roles_placed = all(its_lane or not spent.tokens for spent, its_lane in roles)
     listed = [review for review in run.reviews if review.loop is loop and review.lane == lane and not review.shadow]
 
     def spend(stage: Stage | None, reviews: list[Review]) -> Spend:
@@ -121,7 +130,7 @@ def _lane_spends(
         tokens, seconds = _tokens(reviews, all_listed), _seconds(reviews, all_listed)
         # Agents and roles give a whole loop's cost, which can't be split by stage.
         if stage is None:
-            tokens = _best(tokens, _sum(by_role), _tokens(agents, all_placed))
+            tokens = _best(tokens, _sum(by_role, all_roles_placed), _tokens(agents, all_placed))
             seconds = _best(seconds, _seconds(agents, all_placed))
         answered = all(mine[each].complete for each in stages)
         return Spend(

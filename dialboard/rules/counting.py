@@ -76,10 +76,9 @@ def _verifiers(run: Run) -> Counted:
 def _costs(spent: Sequence[Spend]) -> Counted:
     for spend in spent:
         subject = (spend.review, spend.stage, spend.lane)
-        if spend.stage is None or spend.tokens:
-            yield measure(Topic.SPENT, *subject, "ran"), 1
-            yield measure(Topic.SPENT, *subject, "tokens"), spend.tokens.value if spend.tokens else 0
-            yield measure(Topic.SPENT, *subject, "known"), bool(spend.tokens and spend.tokens.complete)
+        yield measure(Topic.SPENT, *subject, "ran"), 1
+        yield measure(Topic.SPENT, *subject, "tokens"), spend.tokens.value if spend.tokens else 0
+        yield measure(Topic.SPENT, *subject, "known"), bool(spend.tokens and spend.tokens.complete)
         if spend.findings is None:
             continue
         # A ratio uses only the runs that have both its parts.

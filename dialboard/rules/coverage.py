@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from postmortems.parsing import Run
+from postmortems.parsing.run import reviews_of
 from postmortems.parsing.words import Loop, NoCount, Stage, Verifier
 
 from .costs import Spend
@@ -39,15 +40,15 @@ class Key(StrEnum):
 
 
 def gaps(run: Run, spent: Sequence[Spend]) -> Iterator[Gap]:
-    lanes = [answer for loop in Loop for stage in Stage for answer in answers(run, loop, stage)]
-    counts = [answer.count for answer in lanes] + [run.verifier_count(verifier) for verifier in Verifier]
+    missing = {*_missing_answers(run), *(run.verifier_count(verifier) for verifier in Verifier)}
+    failed, unknown = NoCount.FAILED in missing, NoCount.UNKNOWN in missing
     present = {
         Gap.NO_DIALS: not run.has_dials,
         Gap.NO_ZONE: run.effective_zone is None,
-        Gap.NO_ANSWER: NoCount.FAILED in counts or NoCount.UNKNOWN in counts or not all(a.complete for a in lanes),
-        Gap.FAILED: NoCount.FAILED in counts or any(review.failed and not review.shadow for review in run.reviews),
-        Gap.UNKNOWN_COUNT: NoCount.UNKNOWN in counts,
-        Gap.UNKNOWN_COST: _lacks_cost(spent),
+        Gap.NO_ANSWER: failed or unknown,
+        Gap.FAILED: failed,
+        Gap.UNKNOWN_COUNT: unknown,
+        Gap.UNKNOWN_COST: _lacks_cost(spent) or any(_lanes_unknown(run, loop) for loop in Loop),
         Gap.UNDATED: run.finished_at is None,
         Gap.WARNINGS: bool(run.warnings),
     }
@@ -67,6 +68,27 @@ def missing_keys(run: Run, spent: Sequence[Spend]) -> Iterator[Key]:
         Key.CHANGE_TYPE: run.change_type is None,
     }
     return (key for key, holds in missing.items() if holds)
+
+
+def _missing_answers(run: Run) -> Iterator[NoCount]:
+    """Why the loops' counts are not whole, even where a lane's other passes gave it a number."""
+    for loop in Loop:
+        if _lanes_unknown(run, loop):
+            yield NoCount.UNKNOWN
+        for stage in Stage:
+            for answer in answers(run, loop, stage):
+                if isinstance(answer.count, NoCount):
+                    yield answer.count
+                elif not answer.complete:
+                    listed = reviews_of(run.reviews, loop, stage, answer.lane)
+                    if any(review.failed for review in listed):
+                        yield NoCount.FAILED
+                    if sum(r.failed or r.found is not None for r in listed) < (run.passes_run[loop][stage] or 1):
+                        yield NoCount.UNKNOWN
+
+
+def _lanes_unknown(run: Run, loop: Loop) -> bool:
+    return run.passes_run[loop][Stage.PASS1] != 0 and not run.lanes_in(loop)
 
 
 def _lacks_cost(spent: Sequence[Spend]) -> bool:

@@ -53,12 +53,12 @@ def answers(run: Run, loop: Loop, stage: Stage) -> list[Answer]:
             continue
         listed = reviews_of(run.reviews, loop, stage, lane)
         answered = [review for review in listed if review.found is not None]
-        if total_found(listed, run.defects) != count and (isinstance(count, int) or not listed):
-            answered, listed = [], []
+        whole = len(answered) >= due and not any(review.failed for review in listed)
+        # A correction or another document can overrule the list, which then says nothing of single passes.
+        total = total_found(listed, run.defects)
         if not isinstance(count, int):
-            found.append(Answer(lane, count, 0, False, answered))
-        elif answered and (count or len(answered) >= due):
-            whole = len(answered) >= due and not any(review.failed for review in listed)
+            found.append(Answer(lane, count, 0, False, [] if total or whole else answered))
+        elif answered and total == count and (count or len(answered) >= due):
             found.append(Answer(lane, count, len(answered), whole, answered))
         else:
             found.append(Answer(lane, count, due, True, []))

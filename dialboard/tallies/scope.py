@@ -11,7 +11,7 @@ from django.db import models
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from dialboard.rules.measures import Measure, Sum, Topic, Totals
+from dialboard.rules.measures import ALL_RUNS, Measure, Sum, Topic, Totals
 from dialboard.rules.weeks import Week
 from postmortems.models import Conventions, StoredRun
 
@@ -89,10 +89,10 @@ def today() -> date:
 
 
 def latest_week() -> Week | None:
-    """The last week that has runs. Runs dated in the future count only when there are no others."""
-    days = Tally.objects.filter(topic=Topic.RUNS, repo=EVERY_REPO).values_list("day", flat=True)
-    day = days.filter(day__lte=Week.of(today()).sunday).order_by("-day").first() or days.order_by("day").first()
-    return Week.of(day) if day else None
+    """The last week that has runs. Excluded runs, and those in the future, count only when there are no others."""
+    counted = Tally.objects.filter(topic=Topic.RUNS, repo=EVERY_REPO, measure=ALL_RUNS)
+    day = counted.filter(day__lte=Week.of(today()).sunday).order_by("-day").values_list("day", flat=True).first()
+    return Week.of(day) if day else first_week()
 
 
 def first_week() -> Week | None:
