@@ -60,6 +60,8 @@ def tokens(number: float) -> str:
 
 
 def duration(seconds: float) -> str:
+    if 0 < seconds <= 0.5:
+        return "under 1 s"
     if seconds < 59.5:
         return f"{seconds:.0f} s"
     hours, minutes = divmod(round(seconds / 60), 60)
@@ -73,7 +75,7 @@ def money(amount: float, currency: str) -> str:
 
 def percent(share: float) -> str:
     """Never rounds something to 0% or 100%."""
-    if 0 < share < 0.005:
+    if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 

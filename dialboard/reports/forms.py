@@ -7,7 +7,7 @@ from django.core.exceptions import BadRequest
 from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
-from dialboard.rules.measures import ALL_RUNS, Topic
+from dialboard.rules.measures import ALL_RUNS, EXCLUDED_RUNS, Topic
 from dialboard.rules.weeks import Week
 from dialboard.tallies.forms import ScopeForm
 from dialboard.tallies.scope import latest_week, today
@@ -41,27 +41,41 @@ def _matching(word: str) -> Q:
     return Q(search__contains=word)
 
 
+class MeasureField(forms.RegexField):
+    def __init__(self) -> None:
+        super().__init__(
+            rf"^(?:{'|'.join(Topic)})/[\w./-]+\Z",
+            max_length=300,
+            required=False,
+            error_messages={"invalid": "This is not a figure of the report."},
+        )
+
+
 class RunSearchForm(ScopeForm):
+    """`behind` keeps the runs that add to a figure, and `without` those that don't."""
+
     q = forms.CharField(max_length=200, required=False)
     pr = forms.IntegerField(min_value=1, max_value=2**31 - 1, required=False)
-    behind = forms.RegexField(
-        rf"^(?:{'|'.join(Topic)})/[\w./-]+$",
-        max_length=300,
-        required=False,
-        error_messages={"invalid": "This is not a figure of the report."},
-    )
+    behind = MeasureField()
+    without = MeasureField()
+
+    def clean_behind(self) -> str:
+        behind: str = self.cleaned_data["behind"]
+        return "" if behind == ALL_RUNS else behind
 
     @property
     def is_search(self) -> bool:
         """Whether it asks for more than the tallies can tell."""
-        return bool(self.cleaned_data["q"] or self.cleaned_data["pr"])
+        data = self.cleaned_data
+        return bool(data["q"] or data["pr"] or (data["without"] and data["behind"]) or data["without"] == EXCLUDED_RUNS)
 
     def runs(self) -> QuerySet[StoredRun]:
         """Excluded runs are found only by their own figure, or by a search for them."""
-        data = self.cleaned_data
-        behind = data["behind"] if data["behind"] != ALL_RUNS else ""
-        found = self.scope().runs(behind)
-        if not behind and not data["q"]:
+        data, scope = self.cleaned_data, self.scope()
+        found = scope.runs(data["behind"])
+        if data["without"]:
+            found = found.exclude(pk__in=scope.runs(data["without"]))
+        if not data["behind"] and not data["q"]:
             found = found.filter(excluded=False)
         for word in data["q"].casefold().split():
             found = found.filter(_matching(word))
@@ -69,8 +83,10 @@ class RunSearchForm(ScopeForm):
 
     def count(self) -> int:
         """From the tallies where they can tell, so that it doesn't grow with the corpus."""
-        data = self.cleaned_data
-        return self.runs().count() if self.is_search else self.scope().count(data["behind"] or ALL_RUNS)
+        if self.is_search:
+            return self.runs().count()
+        data, scope = self.cleaned_data, self.scope()
+        return scope.count(data["behind"] or ALL_RUNS) - (scope.count(data["without"]) if data["without"] else 0)
 
 
 class ReasonForm(forms.Form):

@@ -2,6 +2,7 @@
 
 from dialboard.display import words
 from dialboard.display.blocks import Link, Text, listed
+from dialboard.rules.coverage import Gap
 from dialboard.rules.measures import Topic
 from dialboard.rules.weeks import Week
 from postmortems.parsing.words import Loop, Verifier
@@ -38,21 +39,29 @@ def _caught(report: Report, link: Links) -> Text:
     for loop in Loop:
         rows = [row for row in report.lanes if row.loop == loop]
         if any(row.runs for row in rows):
-            total = sum(row.findings for row in rows)
-            number = f"{total:,}" if parts else words.count(total, "Must Fix", "Must Fixes")
-            parts.append(_total(link, loop, number, any(row.no_answer for row in rows), words.WHERE[loop]))
+            partial = _has_unnamed_gaps(report) or any(row.no_answer for row in rows)
+            total = _total(link, loop, sum(row.findings for row in rows), partial, first=not parts)
+            parts.append([*total, f" {words.WHERE[loop]}"])
     for row in report.verifiers:
         if row.runs:
-            number = f"{row.findings:,}" if parts else words.count(row.findings, "Must Fix", "Must Fixes")
             where = "in QA" if row.name == Verifier.QA_PASS else "in the frontend check"
-            parts.append(_total(link, row.name, number, bool(row.no_answer), where))
+            parts.append([*_total(link, row.name, row.findings, bool(row.no_answer), first=not parts), f" {where}"])
     if not parts:
         return [*start, "No review has a known count, so there is no yield to show."]
     return [*start, "Reviewers reported ", *listed(parts), "."]
 
 
-def _total(link: Links, review: str, number: str, partial: bool, where: str) -> Text:
-    return ["at least " if partial else "", link(number, Topic.FOUND, review), f" {where}"]
+def _has_unnamed_gaps(report: Report) -> bool:
+    """Whether some run lacks an answer that no row counts, as when it doesn't say which lanes reviewed it."""
+    named = sum(row.no_answer for row in report.lanes) + sum(row.no_answer for row in report.verifiers)
+    return bool(report.coverage.gaps[Gap.NO_DIALS]) or report.coverage.gaps[Gap.NO_ANSWER] > named
+
+
+def _total(link: Links, review: str, findings: int, partial: bool, first: bool) -> Text:
+    if partial and not findings:
+        return ["no known Must Fixes" if first else "none known"]
+    number = words.count(findings, "Must Fix", "Must Fixes") if first else f"{findings:,}"
+    return ["at least " if partial else "", link(number, Topic.FOUND, review)]
 
 
 def _price(cost: Cost, tokens: Ratio, link: Links, first: bool) -> Text:
@@ -111,7 +120,7 @@ def _caution(report: Report, link: Links) -> Text:
             fewest,
             ".",
         ]
-    if unanswered := report.coverage.gaps["no_answer"]:
-        runs = link(words.count(unanswered, "run"), Topic.GAP, "no_answer")
+    if unanswered := report.coverage.gaps[Gap.NO_ANSWER]:
+        runs = link(words.count(unanswered, "run"), Topic.GAP, Gap.NO_ANSWER)
         text += [" " if text else "", "In ", runs, " a review gave no answer. That is left out, never counted as zero."]
     return text

@@ -13,10 +13,17 @@ from dialboard.tallies.scope import Scope
 
 class Links:
     def __init__(self, scope: Scope) -> None:
-        self.start = f"{reverse('runs')}?{urlencode(scope.query)}&behind="
+        self.start = f"{reverse('runs')}?{urlencode(scope.query)}"
 
     def url(self, topic: Topic, *parts: object) -> str:
-        return self.start + urlencode({"": measure(topic, *parts)}, safe="/")[1:]
+        return self._url("behind", measure(topic, *parts))
+
+    def without(self, runs: int, topic: Topic, *parts: object) -> Link:
+        """The runs that are not behind a figure."""
+        return Link(f"{runs:,}", self._url("without", measure(topic, *parts)))
+
+    def _url(self, relation: str, name: Measure) -> str:
+        return f"{self.start}&{urlencode({relation: name}, safe='/')}"
 
     def __call__(self, value: str | int, topic: Topic, *parts: object) -> Link:
         return Link(f"{value:,}" if isinstance(value, int) else value, self.url(topic, *parts))

@@ -34,25 +34,29 @@ _KEYS: dict[str, tuple[str, str]] = {
 
 
 def _shares(
-    counts: Mapping[str, int], name: Callable[[str], str], report: Report, link: Links, topic: Topic
+    counts: Mapping[str, int], unstated: str, name: Callable[[str], str], link: Links, topic: Topic
 ) -> list[list[Cell]]:
-    return [
+    """Of the runs that say. One that doesn't is no evidence against any outcome, so it gets a row of its own."""
+    stated = {key: runs for key, runs in counts.items() if key != unstated}
+    total = sum(stated.values())
+    rows = [
         [
             cell(name(key)),
             cell(
                 link(runs, topic, key),
                 " of ",
-                link(report.runs, Topic.RUNS, "all"),
+                link.without(total, topic, unstated),
                 note=[f"{words.percent(share.value)}, likely {words.interval(share)}"],
             ),
         ]
-        for key, runs in counts.items()
-        if (share := rate(runs, report.runs))
+        for key, runs in stated.items()
+        if (share := rate(runs, total))
     ]
+    return [*rows, [cell("Not stated"), cell(link(counts[unstated], topic, unstated))]] if counts[unstated] else rows
 
 
 def judgments(report: Report, link: Links) -> Section:
-    verdicts = _shares(report.judgments, words.sentence, report, link, Topic.JUDGMENT)
+    verdicts = _shares(report.judgments, "none", words.sentence, link, Topic.JUDGMENT)
     dials = [
         [
             cell(words.dial(row.dial), note=[row.verdict]),
@@ -69,7 +73,7 @@ def judgments(report: Report, link: Links) -> Section:
 
 
 def acceptance(report: Report, link: Links) -> Section:
-    rows = _shares(report.acceptance, words.ACCEPTANCE.__getitem__, report, link, Topic.ACCEPTANCE)
+    rows = _shares(report.acceptance, "unknown", words.ACCEPTANCE.__getitem__, link, Topic.ACCEPTANCE)
     notes: list[Text] = []
     if report.rework_commits:
         partial = report.runs_with_rework_commits < report.acceptance["merged_after_rework"]

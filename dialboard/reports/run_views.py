@@ -11,7 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from dialboard.display import run as describe_run
-from dialboard.rules.measures import ALL_RUNS, EXCLUDED_RUNS
+from dialboard.rules.measures import EXCLUDED_RUNS
 from dialboard.rules.weeks import Week
 from dialboard.team.access import for_readers, posted_from
 from dialboard.team.api import problems
@@ -51,7 +51,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         raise BadRequest(problems(form))
     page = run_pages(form).get_page(request.GET.get("page"))
-    behind = form.cleaned_data["behind"] if form.cleaned_data["behind"] != ALL_RUNS else ""
+    behind, without = form.cleaned_data["behind"], form.cleaned_data["without"]
     context = {
         "page": page,
         "rows": [
@@ -67,7 +67,9 @@ def run_list(request: HttpRequest) -> HttpResponse:
         "q": form.cleaned_data["q"],
         "pr": form.cleaned_data["pr"],
         "behind": behind,
+        "without": without,
         "figure": behind and links.describe(behind),
+        "other_figure": without and links.describe(without),
         "excluded": 0 if behind or form.is_search else form.scope().count(EXCLUDED_RUNS),
         "excluded_measure": EXCLUDED_RUNS,
     }

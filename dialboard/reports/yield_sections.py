@@ -68,7 +68,7 @@ def later_passes(report: Report, link: Links) -> Section:
         "Did later passes catch anything?",
         ["Runs whose loop went past its first pass, with every lane taken together."],
         [Table(["Loop", "Caught something in", "No answer"], rows)],
-        "No loop went past its first pass.",
+        "No loop is known to have gone past its first pass.",
     )
 
 
@@ -91,7 +91,7 @@ def only_one_lane(report: Report, link: Links) -> Section:
         "What only one lane caught",
         ["Runs with two lanes or more. Exact where findings have ids; counts alone give a range."],
         [Table(["Review", "Only this lane", "Of its findings"], rows)],
-        "No run had two lanes, so there is nothing to compare.",
+        "No two-lane run has a known count, so there is nothing to compare.",
     )
 
 

@@ -1,0 +1,80 @@
+import pytest
+import time_machine
+
+from dialboard.reports.models import Snapshot
+from dialboard.reports.snapshots import due_weeks
+from dialboard.reports.tasks import snapshot_weeks
+from dialboard.team.preferences import change_settings
+from postmortems.decisions import decide
+from postmortems.models import Decision
+from postmortems.rebuild import finish_rebuild, request_rebuild
+from tests.support import block, post, text_of
+
+pytestmark = pytest.mark.django_db
+MONDAY = "2026-07-27 00:00Z"
+
+
+def tick(at=MONDAY):
+    with time_machine.travel(at):
+        snapshot_weeks()
+        assert due_weeks() == []
+    return [(str(each.week), each.revision, each.figures["runs"]) for each in Snapshot.objects.all()]
+
+
+def test_no_runs_give_no_snapshot():
+    assert tick() == []
+
+
+def test_a_week_is_snapshotted_once_it_has_closed_and_only_once():
+    post(block())
+    assert tick("2026-07-26 23:59Z") == []
+    assert tick() == tick() == [("2026-W30", 1, 1)]
+
+
+def test_a_week_closes_in_the_teams_time_zone():
+    change_settings(time_zone="America/New_York")
+    finish_rebuild()
+    post(block())
+    assert tick("2026-07-27 03:59Z") == []
+    assert tick("2026-07-27 04:00Z") == [("2026-W30", 1, 1)]
+
+
+def test_missed_weeks_are_caught_up():
+    post(block())
+    assert tick("2026-10-26 09:00Z") == [(f"2026-W{week}", 1, int(week == 30)) for week in range(30, 44)]
+
+
+def test_late_data_adds_a_revision_and_keeps_the_first(viewer):
+    post(block(1))
+    tick()
+    post(block(2))
+    assert tick() == [("2026-W30", 1, 1), ("2026-W30", 2, 2)]
+    assert "Revision 2, after late changes: 2 runs" in text_of(viewer.get("/reports/2026-W30/"))
+    assert viewer.get("/reports/2026-W30/revision-1.json").json()["runs"] == 1
+    assert viewer.get("/reports/2026-W30/revision-2.md").text == viewer.get("/reports/2026-W30.md").text
+
+
+def test_a_run_that_moves_revises_both_weeks():
+    run = post(block()).run
+    tick("2026-08-03 00:00Z")
+    decide(run.pk, Decision.Action.CORRECT, by="lead", reason="late", path="finished_at", value="2026-07-28T00:00:00Z")
+    assert [runs for _, _, runs in tick("2026-08-03 00:00Z")] == [1, 0, 0, 1]
+
+
+def test_what_changes_no_figure_adds_no_revision():
+    run = post(block()).run
+    tick()
+    post(block(), block(deviations="only words"))
+    for action in (Decision.Action.EXCLUDE, Decision.Action.INCLUDE):
+        decide(run.pk, action, by="lead", reason="a slip")
+    request_rebuild()
+    finish_rebuild()
+    assert tick() == [("2026-W30", 1, 1)]
+
+
+def test_half_rebuilt_figures_are_not_snapshotted():
+    post(block())
+    request_rebuild()
+    assert tick() == []
+    finish_rebuild()
+    assert tick() == [("2026-W30", 1, 1)]
