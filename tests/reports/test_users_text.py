@@ -25,7 +25,7 @@ def test_markup_stays_text_on_every_page(lead):
         reviews=[{"loop": "plan", "pass": 1, "lane": MARKUP, "found": [MARKUP]}],
         **{MARKUP: MARKUP},
     )
-    good, bad = post(text, f"{block(2)}'{MARKUP}': 1\n'{MARKUP}': 2\n")
+    good, bad = post(text, block(2) + "<img src=x>: 1\n" * 2)
     run = good.run.get_absolute_url()
     lead.post(f"{run}correct/", {"path": "zone", "value": "1", "reason": MARKUP})
     urls = [run, "/runs/", "/runs/corrections/", "/inbox/", good.document.get_absolute_url()]
