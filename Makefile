@@ -11,7 +11,7 @@ demo: .venv/run.ok
 	@exec $(BIN)/dialboard serve --demo $(ARGS)
 
 test: .venv/test.ok
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/lint.ok
 	$(BIN)/ruff check .

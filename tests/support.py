@@ -20,6 +20,11 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference dat
 POSTED_AT = datetime(2026, 7, 22, 9, tzinfo=UTC)
 
 
+class _NoAliases(yaml.SafeDumper):
+    def ignore_aliases(self, data):
+        return True
+
+
 def block(pr=1, **keys):
     """A bare block for a clean, single-lane zone 2 run in 2026-W30. A key set to None is left out."""
     usual = {
@@ -33,7 +38,8 @@ def block(pr=1, **keys):
         "verifiers": {"frontend": "skipped", "qa_pass": "trimmed"},
         "qa_findings": 0,
     }
-    return yaml.safe_dump({key: value for key, value in (usual | keys).items() if value is not None}, sort_keys=False)
+    stated = {key: value for key, value in (usual | keys).items() if value is not None}
+    return yaml.dump(stated, Dumper=_NoAliases, sort_keys=False)
 
 
 def run_of(text, primary="codex"):

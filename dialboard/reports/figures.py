@@ -122,9 +122,10 @@ class SetAside:
 
 @dataclass(frozen=True)
 class Coverage:
-    """`gaps` and `missing_keys` count runs; `unreadable` counts the period's documents in the inbox."""
+    """All count runs, but for `unreadable`: the period's documents in the inbox."""
 
     gaps: dict[str, int]
+    partial_loops: dict[str, int]
     missing_keys: dict[str, int]
     best_key: str | None
     excluded: int
@@ -309,6 +310,7 @@ def _coverage(totals: Totals, first: Week, last: Week) -> Coverage:
     ranked = sorted(missing, key=lambda key: (not key.sharpens_figures, -missing[key]))
     return Coverage(
         gaps={str(gap): totals.get(Topic.GAP, gap).total for gap in Gap},
+        partial_loops={str(loop): totals.get(Topic.FOUND, loop, "partial").total for loop in Loop},
         missing_keys={str(key): missing[key] for key in ranked},
         best_key=str(ranked[0]) if ranked else None,
         excluded=totals.get(Topic.RUNS, "excluded").total,

@@ -39,7 +39,7 @@ def _caught(report: Report, link: Links) -> Text:
     for loop in Loop:
         rows = [row for row in report.lanes if row.loop == loop]
         if any(row.runs for row in rows):
-            partial = _has_unnamed_gaps(report) or any(row.no_answer for row in rows)
+            partial = bool(report.coverage.partial_loops[loop])
             total = _total(link, loop, sum(row.findings for row in rows), partial, first=not parts)
             parts.append([*total, f" {words.WHERE[loop]}"])
     for row in report.verifiers:
@@ -49,12 +49,6 @@ def _caught(report: Report, link: Links) -> Text:
     if not parts:
         return [*start, "No review has a known count, so there is no yield to show."]
     return [*start, "Reviewers reported ", *listed(parts), "."]
-
-
-def _has_unnamed_gaps(report: Report) -> bool:
-    """Whether some run lacks an answer that no row counts, as when it doesn't say which lanes reviewed it."""
-    named = sum(row.no_answer for row in report.lanes) + sum(row.no_answer for row in report.verifiers)
-    return bool(report.coverage.gaps[Gap.NO_DIALS]) or report.coverage.gaps[Gap.NO_ANSWER] > named
 
 
 def _total(link: Links, review: str, findings: int, partial: bool, first: bool) -> Text:

@@ -19,8 +19,11 @@ def due_weeks() -> list[Week]:
     if not versions or Conventions.current().rebuild_after is not None:
         return []
     checked = dict(Snapshot.objects.order_by().values_list("monday").annotate(Max("checked_version")))
-    closed = Week(min(versions)).through(Week.of(today()) + -1)
-    return [week for week in reversed(closed) if checked.get(week.monday) != versions.get(week.monday, 0)]
+    last = Week.of(today()) + -1
+    # One mistyped year must not make a snapshot of every empty week since.
+    weeks = {*map(Week, versions), *max(Week(min(versions)), last + -52).through(last)}
+    closed = sorted((week for week in weeks if week <= last), reverse=True)
+    return [week for week in closed if checked.get(week.monday) != versions.get(week.monday, 0)]
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from postmortems.parsing import Run
 from postmortems.parsing.words import Loop, NoCount, Stage, Verifier
 
 from .costs import Attribution, Spend, spends
-from .coverage import gaps, missing_keys
+from .coverage import gaps, missing_answers, missing_keys
 from .measures import ALL_RUNS, Measure, Topic, measure
 from .yields import Result, answers, only, result, still_finding
 
@@ -26,6 +26,7 @@ def count_run(run: Run, attribution: Attribution) -> dict[Measure, int]:
 
 
 def _loop(run: Run, loop: Loop) -> Counted:
+    yield measure(Topic.FOUND, loop, "partial"), any(missing_answers(run, loop))
     for stage in Stage:
         found = answers(run, loop, stage)
         for mine in found:

@@ -40,7 +40,7 @@ class Key(StrEnum):
 
 
 def gaps(run: Run, spent: Sequence[Spend]) -> Iterator[Gap]:
-    missing = {*_missing_answers(run), *(run.verifier_count(verifier) for verifier in Verifier)}
+    missing = {run.verifier_count(verifier) for verifier in Verifier}.union(*(missing_answers(run, x) for x in Loop))
     failed, unknown = NoCount.FAILED in missing, NoCount.UNKNOWN in missing
     present = {
         Gap.NO_DIALS: not run.has_dials,
@@ -70,21 +70,20 @@ def missing_keys(run: Run, spent: Sequence[Spend]) -> Iterator[Key]:
     return (key for key, holds in missing.items() if holds)
 
 
-def _missing_answers(run: Run) -> Iterator[NoCount]:
-    """Why the loops' counts are not whole, even where a lane's other passes gave it a number."""
-    for loop in Loop:
-        if _lanes_unknown(run, loop):
-            yield NoCount.UNKNOWN
-        for stage in Stage:
-            for answer in answers(run, loop, stage):
-                if isinstance(answer.count, NoCount):
-                    yield answer.count
-                elif not answer.complete:
-                    listed = reviews_of(run.reviews, loop, stage, answer.lane)
-                    if any(review.failed for review in listed):
-                        yield NoCount.FAILED
-                    if sum(r.failed or r.found is not None for r in listed) < (run.passes_run[loop][stage] or 1):
-                        yield NoCount.UNKNOWN
+def missing_answers(run: Run, loop: Loop) -> Iterator[NoCount]:
+    """Why a loop's counts are not whole, even where a lane's other passes gave it a number."""
+    if _lanes_unknown(run, loop):
+        yield NoCount.UNKNOWN
+    for stage in Stage:
+        for answer in answers(run, loop, stage):
+            if isinstance(answer.count, NoCount):
+                yield answer.count
+            elif not answer.complete:
+                listed = reviews_of(run.reviews, loop, stage, answer.lane)
+                if any(review.failed for review in listed):
+                    yield NoCount.FAILED
+                if sum(r.failed or r.found is not None for r in listed) < (run.passes_run[loop][stage] or 1):
+                    yield NoCount.UNKNOWN
 
 
 def _lanes_unknown(run: Run, loop: Loop) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from dialboard.rules.weeks import Week
-from dialboard.team.fields import RepositoryField
+from dialboard.team.fields import LabelField, RepositoryField
 from postmortems.models import Conventions
 
 from .scope import UNKNOWN, Scope
@@ -28,7 +28,7 @@ class ScopeForm(forms.Form):
     to = WeekField(required=False)
     repo = RepositoryField(required=False)
     zone = forms.ChoiceField(choices=ZONES, required=False)
-    change_type = forms.CharField(max_length=60, required=False)
+    change_type = LabelField(required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -40,4 +40,4 @@ class ScopeForm(forms.Form):
         if first and last and first > last:
             first, last = last, first
         repo = data["repo"] and Conventions.current().current_name(data["repo"])
-        return Scope(first, last, repo, data["zone"], data["change_type"].lower())
+        return Scope(first, last, repo, data["zone"], data["change_type"])

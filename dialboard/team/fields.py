@@ -2,20 +2,33 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django import forms
 
+from postmortems.parsing import values
 from postmortems.parsing.address import repository
+from postmortems.parsing.tree import printable
 
 
-class RepositoryField(forms.CharField):
-    def clean(self, value: Any) -> str:
+class ReadField(forms.CharField):
+    """Text that is read as a document's would be. `read` raises ValueError with what it expected."""
+
+    def __init__(self, read: Callable[[str], Any], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.read = read
+
+    def clean(self, value: Any) -> Any:
         text = super().clean(value)
         try:
-            return repository(text[:500]) if text else ""
+            return self.read(printable(text[:500])) if text else ""
         except ValueError as error:
             raise forms.ValidationError(f"Expected {error}.") from None
+
+
+RepositoryField = partial(ReadField, repository)
+LabelField = partial(ReadField, values.label)
 
 
 class ReasonField(forms.CharField):

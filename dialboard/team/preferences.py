@@ -18,7 +18,7 @@ from postmortems.rebuild import request_rebuild
 from postmortems.tasks import continue_rebuild
 
 from .access import for_leads
-from .fields import PairsField
+from .fields import LabelField, PairsField
 from .models import Costing
 
 
@@ -43,7 +43,7 @@ class SettingsForm(forms.Form):
         choices=lambda: [(name, name) for name in sorted(available_timezones() - {"localtime"})],
         help_text="Weeks run from Monday to Sunday in this zone.",
     )
-    primary_lane = forms.CharField(max_length=60, help_text="The lane that stays in a single-lane review.")
+    primary_lane = LabelField(help_text="The lane that stays in a single-lane review.")
     aliases = PairsField(
         repository, repository, label="Renamed repositories", help_text="One a line: old/name = new/name"
     )
@@ -66,12 +66,6 @@ class SettingsForm(forms.Form):
         help_text="For a million tokens: model = price, or lane = price for the lane's other models.",
     )
     currency = forms.CharField(max_length=5, help_text="The sign to show before money.")
-
-    def clean_primary_lane(self) -> str:
-        try:
-            return values.label(self.cleaned_data["primary_lane"])
-        except ValueError as error:
-            raise forms.ValidationError(f"Expected {error}.") from None
 
     def clean_aliases(self) -> dict[str, str]:
         """A repository that was renamed twice goes straight to its last name."""

@@ -23,7 +23,7 @@ _DIAL_KEY = re.compile(rf"""(?im)(?:^|[{{,])[ \t]{{0,20}}["']?(?:{"|".join(DIAL_
 _OPENS_AS_DATA = re.compile(
     r"""(?:[ \t]*(?:#.*|//.*|---|%.*)?\n)*+[ \t]*(?:([{\[])(?![^\n\]]*\]\()|["']?[\w-]+["']? ?:\s)"""
 )
-_PLACEHOLDER = re.compile(r"<[^<>\d][^<>]{0,80}>|<\d ?[-–|.][^<>]{0,40}>|\b0 ?\| ?1\b|\{\{[^{}:]{1,40}\}\}")
+_PLACEHOLDER = re.compile(r"(?<!\w)<[^<>\d][^<>]{0,80}>|<\d ?[-–|.][^<>]{0,40}>|\b0 ?\| ?1\b|\{\{[^{}:]{1,40}\}\}")
 _PARAGRAPHS = 100
 
 
@@ -167,6 +167,8 @@ def _is_template(stated: dict[str, Tree]) -> bool:
 
 
 def _why_not(text: str) -> str:
+    if "\0" in text:
+        return "it has NUL bytes, so it is not UTF-8 text; save it as UTF-8"
     if re.search(r"(?im)^ {0,3}>.{0,20}dial record", text):
         return "its dial block is inside a quotation, so it is a reply, not a record"
     if "\n" not in text.strip() and re.search(r"(?i)dial record|zone:", text):

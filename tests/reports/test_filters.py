@@ -95,3 +95,8 @@ def test_more_runs_take_no_more_queries(viewer, url):
     post(*(block(pr, repo=f"acme/r{pr % 5}") for pr in range(10, 70)))
     assert len(queries()) == len(few)
     assert any("storedrun" in sql for sql in few) == (url == "/runs/")
+
+
+def test_a_change_type_is_found_as_it_was_written(viewer):
+    post(block(1, change_type="Bug Fix"), block(2))
+    assert viewer.get("/reports/2026-W30.json", {"change_type": "Bug Fix"}).json()["runs"] == 1

@@ -84,3 +84,10 @@ def test_a_run_that_names_no_lanes_makes_the_totals_partial(viewer):
 def test_what_counts_alone_cannot_tell_is_a_range(viewer):
     post((RECORDS / "01-full-postmortem.md").read_text())
     assert rows(viewer.get("/"), "only")["Plan review, Codex (first pass)"] == ["3 to 4", "4 (in 1 run)"]
+
+
+def test_at_least_is_said_of_just_the_loop_that_lacks_a_count(viewer):
+    found = {"plan": {"pass1": {"codex": 2}}, "post_pr": {"pass1": {"codex": 3}}}
+    no_post_pr = block(2, lanes={"plan": "single"}, findings={"plan": found["plan"]}, qa_findings="unknown")
+    post(block(1, findings=found), no_post_pr)
+    assert "reported 4 Must Fixes in plan review, at least 3 after the PR" in text_of(viewer.get("/"))

@@ -78,3 +78,9 @@ def test_half_rebuilt_figures_are_not_snapshotted():
     assert tick() == []
     finish_rebuild()
     assert tick() == [("2026-W30", 1, 1)]
+
+
+def test_a_mistyped_year_snapshots_its_own_week_and_at_most_a_year_of_empty_ones():
+    post(block(finished_at="2006-07-21"))
+    taken = tick()
+    assert (taken[0], taken[1], len(taken)) == (("2006-W29", 1, 1), ("2025-W30", 1, 0), 54)

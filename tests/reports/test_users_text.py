@@ -30,7 +30,7 @@ def test_markup_stays_text_on_every_page(lead):
     lead.post(f"{run}correct/", {"path": "zone", "value": "1", "reason": MARKUP})
     urls = [run, "/runs/", "/runs/corrections/", "/inbox/", good.document.get_absolute_url()]
     pages = [lead.get(url) for url in [*urls, f"{bad.document.get_absolute_url()}fix/"]]
-    pages += [lead.get("/", {"change_type": MARKUP}), lead.get("/runs/", {"zone": MARKUP})]
+    pages += [lead.get("/", {"zone": MARKUP}), lead.get("/runs/", {"zone": MARKUP})]
     pages += [lead.post("/paste/", {"text": text}), lead.post("/team/tokens/", {"name": MARKUP, "scopes": "read"})]
     for page in pages:
         assert "<img src=x" in text_of(page), page.request["PATH_INFO"]
@@ -57,8 +57,8 @@ def test_the_csv_has_a_figure_a_row_and_leaves_the_unknown_empty(viewer):
 
 
 def test_a_filter_stays_text_in_markdown(viewer):
-    html = MarkdownIt().render(viewer.get("/reports/2026-W30.md", {"change_type": "[a](b) <b>*c*"}).text)
-    assert "change type [a](b) &lt;b&gt;*c*" in html
+    html = MarkdownIt().render(viewer.get("/reports/2026-W30.md", {"change_type": "_a_ <b>*c*"}).text)
+    assert "change type a_-b-c." in html
 
 
 def test_terminal_text_has_no_escape_codes(viewer):

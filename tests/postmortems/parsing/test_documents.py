@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from postmortems.parsing import UnreadableError
+from postmortems.parsing import UnreadableError, read_document
 from postmortems.parsing.errors import NoRepositoryError, NotARecordError
 
 from .documents import postmortem, read, run_of, sample
@@ -110,3 +110,13 @@ def test_a_block_that_contradicts_its_front_matter_wins_with_a_warning():
 def test_what_is_not_a_record(text, cause):
     with pytest.raises(NotARecordError, match=cause):
         read(text)
+
+
+def test_utf16_with_no_mark_is_refused_for_its_encoding():
+    with pytest.raises(UnreadableError, match="UTF-8"):
+        read_document("pr: acme/shop#1\nzone: 1\n".encode("utf-16-le"))
+
+
+def test_generic_types_in_a_broken_block_do_not_make_it_the_template():
+    with pytest.raises(UnreadableError, match="line 4: duplicate key"):
+        read_document(b"pr: acme/shop#1\nnote: List<A>, Set<B> and Map<C>\nzone: 1\nzone: 2\n")
