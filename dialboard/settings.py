@@ -35,6 +35,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 1024 * 1024
 INSTALLED_APPS = [
     "dialboard",
     "dialboard.reports",
+    "dialboard.profiles",
     "dialboard.tallies",
     "dialboard.team",
     "postmortems",

@@ -6,6 +6,7 @@ from .site import assets, errors, health
 urlpatterns = [
     path("", include("dialboard.reports.urls")),
     path("", include("dialboard.intake.urls")),
+    path("", include("dialboard.profiles.urls")),
     path("", include("dialboard.team.urls")),
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),

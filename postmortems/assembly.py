@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from .models import Addressed, Conventions, Decision, Document, StoredRun, run_id
 from .parsing.merge import Merged, merge
-from .signals import Change, runs_changed
+from .signals import Cause, Change, runs_changed
 
 A = TypeVar("A", bound=Addressed)
 Action = Decision.Action
@@ -74,7 +74,7 @@ def place(items: Collection[tuple[str, str]]) -> set[str]:
     return affected
 
 
-def assemble(ids: Collection[str], conventions: Conventions) -> dict[str, StoredRun]:
+def assemble(ids: Collection[str], conventions: Conventions, cause: Cause) -> dict[str, StoredRun]:
     """Build these runs afresh, store them and announce them. A run with no documents, or a deleted one, goes."""
     documents = _by_run(live_documents().filter(run_id__in=ids))
     decisions = _by_run(Decision.objects.filter(run_id__in=ids))
@@ -89,7 +89,7 @@ def assemble(ids: Collection[str], conventions: Conventions) -> dict[str, Stored
     columns = [field.name for field in StoredRun._meta.fields if not field.primary_key]
     StoredRun.objects.bulk_create(new.values(), update_conflicts=True, unique_fields=["id"], update_fields=columns)
     if changes := [Change(id_, old.get(id_), new.get(id_)) for id_ in old.keys() | new.keys()]:
-        runs_changed.send(StoredRun, changes=changes)
+        runs_changed.send(StoredRun, changes=changes, cause=cause)
     return new
 
 
@@ -132,6 +132,7 @@ def _stored(id_: str, documents: Sequence[Document], standing: Standing, convent
         dated_at=dated_at,
         day=dated_at.astimezone(conventions.zone).date(),
         dated_by=StoredRun.STATED if run.finished_at else earliest.source,
+        received_at=min(document.received_at for document in documents),
         excluded=standing.excluded,
         search=" ".join(filter(None, words)).casefold(),
         data=run.model_dump_json(),

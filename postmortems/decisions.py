@@ -10,6 +10,7 @@ from .models import Conventions, Decision, Document
 from .parsing import Run, fields, values
 from .parsing.tree import printable
 from .parsing.words import Loop, Stage, Verifier
+from .signals import Cause
 
 Action = Decision.Action
 
@@ -58,7 +59,7 @@ def decide(run_id: str, action: Decision.Action, *, by: str, reason: str, path: 
         erase(Document.objects.filter(run_id=run_id))
     elif action is Action.ALLOW:
         affected |= _remove_markers(run_id)
-    assemble(affected, conventions)
+    assemble(affected, conventions, Cause.DECISION)
 
 
 def _remove_markers(run_id: str) -> set[str]:

@@ -15,6 +15,7 @@ from .parsing import UnreadableError, read_document
 from .parsing.errors import MAX_BYTES, TooLargeError
 from .parsing.record import Record
 from .parsing.tree import printable
+from .signals import Cause
 
 State = Document.State
 
@@ -117,7 +118,7 @@ def _store(documents: list[Document], conventions: Conventions) -> dict[str, Sto
         document.first_run_id = document.run_id
     Document.objects.bulk_create(documents)
     affected = place({(document.repo, document.item) for document in readable})
-    runs = assemble(affected | {document.run_id for document in readable}, conventions)
+    runs = assemble(affected | {document.run_id for document in readable}, conventions, Cause.DOCUMENTS)
     # Posting again with the repository that was missing clears the first try from the inbox.
     retried = {document.content_hash: document for document in readable if document.fallback_repo}
     waiting = Document.objects.filter(content_hash__in=retried, state=State.UNREADABLE, fallback_repo="")

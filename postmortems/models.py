@@ -44,6 +44,10 @@ class Conventions(models.Model):
     def current_name(self, repo: str) -> str:
         return str(self.aliases.get(repo, repo))
 
+    def names_of(self, repo: str) -> list[str]:
+        """A repository's current name, and those that it had."""
+        return [repo, *(old for old, new in self.aliases.items() if new == repo)]
+
 
 class Addressed(models.Model):
     """Something about one run. It keeps its own address, so it can follow the run when runs join or part."""
@@ -138,6 +142,7 @@ class StoredRun(models.Model):
     dated_at = models.DateTimeField()
     day = models.DateField(help_text="In the team's time zone.")
     dated_by = models.CharField(max_length=12, help_text="`stated`, or the source whose time stands in.")
+    received_at = models.DateTimeField(help_text="When its first document arrived.")
     excluded = models.BooleanField(default=False)
     search = models.TextField()
     data = models.TextField(help_text="The run, as JSON.")
@@ -147,6 +152,7 @@ class StoredRun(models.Model):
         indexes = [
             models.Index(fields=["day", "dated_at", "id"]),
             models.Index(fields=["repo", "day", "dated_at", "id"]),
+            models.Index(fields=["zone", "day", "dated_at", "id"]),
         ]
 
     def __str__(self) -> str:

@@ -10,6 +10,7 @@ from django.db.models import F
 from .assembly import assemble, place
 from .ingest import set_reading, try_reading
 from .models import Conventions, Decision, Document
+from .signals import Cause
 
 STEP = 200
 State = Document.State
@@ -60,7 +61,7 @@ def rebuild_step() -> bool:
             if was != [getattr(row, column) for column in columns]:
                 row.save(update_fields=columns)
         affected |= place(items | {(row.repo, row.item) for row in rows})
-        assemble((affected | {row.run_id for row in rows}) - {""}, conventions)
+        assemble((affected | {row.run_id for row in rows}) - {""}, conventions, Cause.REBUILD)
         conventions.rebuild_after = max(readings) if len(readings) == STEP else None
         conventions.save(update_fields=["rebuild_after"])
     return conventions.rebuild_after is not None

@@ -1,8 +1,15 @@
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from django.dispatch import Signal
 
 from .models import StoredRun
+
+
+class Cause(Enum):
+    DOCUMENTS = auto()
+    DECISION = auto()
+    REBUILD = auto()
 
 
 @dataclass(frozen=True)
@@ -15,4 +22,4 @@ class Change:
 
 
 runs_changed = Signal()
-"""Sent with `changes`, a list of Change, inside the transaction that made them."""
+"""Sent with `changes`, a list of Change, and their `cause`, inside the transaction that made them."""

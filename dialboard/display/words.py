@@ -1,6 +1,9 @@
 """How names and numbers are written."""
 
+from datetime import date
+
 from dialboard.rules.rates import Rate
+from dialboard.rules.table import Exemption
 from postmortems.parsing.words import Loop, Stage, Verifier
 
 REVIEWS: dict[str, str] = {
@@ -19,6 +22,7 @@ ACCEPTANCE = {
     "unknown": "Not stated",
 }
 _DIALS = {
+    "zone": "Zone",
     "plan_lanes": "Plan lanes",
     "post_pr_lanes": "Post-PR lanes",
     "plan_passes": "Plan passes",
@@ -90,3 +94,18 @@ def span(low: int, high: int) -> str:
 
 def decimal(number: float) -> str:
     return "<0.01" if 0 < number < 0.005 else f"{number:.2f}"
+
+
+def setting(value: object) -> str:
+    return "unset" if value is None else str(value).replace("_", " ")
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%B %Y}"
+
+
+def exception(each: Exemption, until: date) -> str:
+    return (
+        f"Unsupported: by exception, {each.subject} runs {dial(each.dial)} at {setting(each.value)} "
+        f"until {day(until)}. Reason: {each.reason}"
+    )

@@ -9,6 +9,7 @@ from django.utils.http import content_disposition_header
 
 from dialboard.display.run import sections
 from dialboard.team.access import for_leads, for_readers, posted_from
+from dialboard.team.api import PAGE_SIZE
 from dialboard.team.models import Costing
 from postmortems import ingest as intake
 from postmortems.ingest import Incoming, Status, try_reading
@@ -35,7 +36,9 @@ def _text(document: Document) -> str:
 def inbox(request: HttpRequest) -> HttpResponse:
     dismissed = "dismissed" in request.GET
     documents = Document.objects.filter(state=State.DISMISSED if dismissed else State.UNREADABLE)
-    page = Paginator(documents.defer("body").order_by("-written_at", "-pk"), 50).get_page(request.GET.get("page"))
+    page = Paginator(documents.defer("body").order_by("-written_at", "-pk"), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
     return render(request, "intake/inbox.html", {"page": page, "dismissed": dismissed})
 
 

@@ -1,10 +1,8 @@
 """The routes that read runs and reports."""
 
 import json
-from typing import Any
 
 from django.core.exceptions import BadRequest
-from django.core.paginator import InvalidPage
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -12,7 +10,6 @@ from pydantic import BaseModel, RootModel
 from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
 
 from dialboard.display.run import summary
 from dialboard.rules.weeks import Week
@@ -63,15 +60,7 @@ class Runs(ScopedView):
     def get(self, request: Request) -> Response:
         form = RunSearchForm(request.query_params)
         require_valid(form)
-        try:
-            page = run_pages(form).page(request.query_params.get("page") or 1)
-        except InvalidPage as error:
-            raise exceptions.NotFound(f"page: {error}.") from None
-        following = replace_query_param(request.build_absolute_uri(), "page", page.number + 1)
-        results: list[Any] = [json.loads(stored.data) for stored in page]
-        return Response(
-            {"count": page.paginator.count, "next": following if page.has_next() else None, "results": results}
-        )
+        return self.paged(run_pages(form), lambda runs: [json.loads(stored.data) for stored in runs])
 
 
 class RunSummary(ScopedView):

@@ -9,7 +9,7 @@ from typing import Any
 from django.conf import settings
 
 from dialboard.rules.coverage import Gap, Key
-from dialboard.rules.measures import Topic, Totals
+from dialboard.rules.measures import REPORT_TOPICS, Topic, Totals
 from dialboard.rules.rates import Rate, per, rate
 from dialboard.rules.weeks import Week
 from dialboard.rules.yields import Result
@@ -157,14 +157,14 @@ class Report:
 
     @property
     def scope(self) -> Scope:
-        return Scope(Week.parse(self.first_week), Week.parse(self.week), **self.filters)
+        return Scope(Week.parse(self.first_week), Week.parse(self.week), other_than=(), **self.filters)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
 
 
 def build_report(first: Week, last: Week, **filters: str) -> Report:
-    totals, costing = Scope(first, last, **filters).totals(), Costing.current()
+    totals, costing = Scope(first, last, other_than=(), **filters).totals(REPORT_TOPICS), Costing.current()
     rework = totals.get(Topic.ACCEPTANCE, "rework_commits")
     return Report(
         week=str(last),

@@ -1,5 +1,6 @@
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -10,7 +11,7 @@ from django.http import QueryDict
 from dialboard.rules.measures import ALL_RUNS, EXCLUDED_RUNS, Topic
 from dialboard.rules.weeks import Week
 from dialboard.tallies.forms import ScopeForm
-from dialboard.tallies.scope import latest_week, today
+from dialboard.tallies.scope import Scope, latest_week, today
 from dialboard.team.api import problems
 from dialboard.team.fields import ReasonField
 from postmortems.decisions import correctable, read_correction
@@ -32,6 +33,10 @@ def requested_report(query: QueryDict, week: Week | None) -> Report:
     return build_report(min(first, last), max(first, last), **scope.filters)
 
 
+def _listed(text: str) -> list[str]:
+    return [name for name in text.split(",") if name]
+
+
 def _matching(word: str) -> Q:
     """`#41`, `owner/name#41` and a pull request's URL find that one, and not #410 too."""
     if re.search(r"#\d+$|/pulls?/\d", word):
@@ -42,10 +47,12 @@ def _matching(word: str) -> Q:
 
 
 class MeasureField(forms.RegexField):
+    """One measure, or several with commas between."""
+
     def __init__(self) -> None:
         super().__init__(
-            rf"^(?:{'|'.join(Topic)})/[\w./-]+\Z",
-            max_length=300,
+            rf"^(?:(?:{'|'.join(Topic)})/[\w./-]+(?:,|\Z)){{1,120}}\Z",
+            max_length=6000,
             required=False,
             error_messages={"invalid": "This is not a figure of the report."},
         )
@@ -58,6 +65,10 @@ class RunSearchForm(ScopeForm):
     pr = forms.IntegerField(min_value=1, max_value=2**31 - 1, required=False)
     behind = MeasureField()
     without = MeasureField()
+    other_than = forms.RegexField(r"^[\w.,-]+\Z", max_length=6000, required=False)
+
+    def scope(self) -> Scope:
+        return replace(super().scope(), other_than=tuple(_listed(self.cleaned_data["other_than"])))
 
     def clean_behind(self) -> str:
         behind: str = self.cleaned_data["behind"]
@@ -72,9 +83,9 @@ class RunSearchForm(ScopeForm):
     def runs(self) -> QuerySet[StoredRun]:
         """Excluded runs are found only by their own figure, or by a search for them."""
         data, scope = self.cleaned_data, self.scope()
-        found = scope.runs(data["behind"])
+        found = scope.runs(*_listed(data["behind"]))
         if data["without"]:
-            found = found.exclude(pk__in=scope.runs(data["without"]))
+            found = found.exclude(pk__in=scope.runs(*_listed(data["without"])))
         if not data["behind"] and not data["q"]:
             found = found.filter(excluded=False)
         for word in data["q"].casefold().split():
@@ -86,7 +97,7 @@ class RunSearchForm(ScopeForm):
         if self.is_search:
             return self.runs().count()
         data, scope = self.cleaned_data, self.scope()
-        return scope.count(data["behind"] or ALL_RUNS) - (scope.count(data["without"]) if data["without"] else 0)
+        return scope.count(*_listed(data["behind"] or ALL_RUNS)) - scope.count(*_listed(data["without"]))
 
 
 class ReasonForm(forms.Form):

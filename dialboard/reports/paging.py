@@ -1,10 +1,9 @@
 from django.core.paginator import Paginator
 
+from dialboard.team.api import PAGE_SIZE
 from postmortems.models import StoredRun
 
 from .forms import RunSearchForm
-
-PAGE_SIZE = 50
 
 
 def run_pages(form: RunSearchForm) -> "Paginator[StoredRun]":

@@ -14,7 +14,7 @@ from dialboard.display import run as describe_run
 from dialboard.rules.measures import EXCLUDED_RUNS
 from dialboard.rules.weeks import Week
 from dialboard.team.access import for_readers, posted_from
-from dialboard.team.api import problems
+from dialboard.team.api import PAGE_SIZE, problems
 from dialboard.team.models import Costing
 from postmortems.assembly import Standing, live_documents, merged
 from postmortems.decisions import NoSuchRunError, decide
@@ -25,7 +25,7 @@ from postmortems.parsing.words import Loop, Verifier
 
 from . import links
 from .forms import CorrectionForm, ReasonForm, RunSearchForm
-from .paging import PAGE_SIZE, run_pages
+from .paging import run_pages
 from .views import filter_choices
 
 Action = Decision.Action

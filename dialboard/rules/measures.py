@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import takewhile
 from typing import TypeAlias
 
 Measure: TypeAlias = str
@@ -27,6 +28,17 @@ class Topic(StrEnum):
     ACCEPTANCE = "acceptance"
     GAP = "gap"
     KEY = "key"
+    TRIAL = "trial"
+    SAVING = "saving"
+    CARRIED = "carried"
+    AUDIT = "audit"
+    RAISED = "raised"
+    PAYOFF = "payoff"
+    CONDUCT = "conduct"
+    REVIEWER = "reviewer"
+
+
+REPORT_TOPICS = [*takewhile(lambda topic: topic is not Topic.TRIAL, Topic), Topic.CONDUCT]
 
 
 def measure(topic: Topic, *parts: object) -> Measure:

@@ -23,6 +23,9 @@ class Span:
     low: int
     high: int
 
+    def __add__(self, other: "Span") -> "Span":
+        return Span(self.low + other.low, self.high + other.high)
+
 
 @dataclass(frozen=True)
 class Answer:

@@ -2,18 +2,19 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from django.db import connection
+from django.dispatch import Signal
 
 from dialboard.rules.counting import count_run
 from dialboard.rules.measures import EXCLUDED_RUNS, Measure
 from dialboard.rules.weeks import Week
 from dialboard.team.models import Costing
 from postmortems.models import StoredRun
-from postmortems.signals import Change
+from postmortems.signals import Cause, Change
 
 from .models import EVERY_REPO, NO_ZONE, Contribution, Tally
 
@@ -28,6 +29,19 @@ _TOUCH = """
     INSERT INTO tallies_weekversion (monday, version) VALUES (%s, 1)
     ON CONFLICT (monday) DO UPDATE SET version = tallies_weekversion.version + 1
 """
+
+
+COUNTERS: list[Callable[[Sequence[Change]], Mapping[str, Mapping[Measure, int]]]] = []
+"""A part above the tallies adds its own measures here, for each run that exists after the changes."""
+
+recounted = Signal()
+"""Sent with `runs`, a list of Recounted, and their `cause`."""
+
+
+class Recounted(NamedTuple):
+    change: Change
+    old: Mapping[Measure, int]
+    new: Mapping[Measure, int]
 
 
 class _Cell(NamedTuple):
@@ -66,21 +80,27 @@ class _Deltas:
             Tally.objects.filter(runs=0).delete()
 
 
-def recount(changes: list[Change], **_: object) -> None:
+def recount(changes: list[Change], cause: Cause, **_: object) -> None:
     """Subtract what each run added before, and add what it counts for now."""
     attribution = Costing.current().attribution
     before = Contribution.objects.in_bulk([change.id for change in changes if change.old])
-    deltas, contributions = _Deltas(), []
+    further = [count(changes) for count in COUNTERS]
+    deltas, contributions, runs = _Deltas(), [], []
     for change in changes:
+        old, new = json.loads(before[change.id].counts) if change.old else {}, {}
         if change.old:
-            deltas.add(change.old, json.loads(before[change.id].counts), -1)
+            deltas.add(change.old, old, -1)
         if change.new:
-            counts = {EXCLUDED_RUNS: 1} if change.new.excluded else count_run(change.new.run, attribution)
-            deltas.add(change.new, counts, +1)
-            contributions.append(Contribution(run_id=change.id, counts=json.dumps(counts, separators=(",", ":"))))
+            new = {EXCLUDED_RUNS: 1} if change.new.excluded else count_run(change.new.run, attribution)
+            for counts in () if change.new.excluded else further:
+                new |= counts[change.id]
+            deltas.add(change.new, new, +1)
+            contributions.append(Contribution(run_id=change.id, counts=json.dumps(new, separators=(",", ":"))))
+        runs.append(Recounted(change, old, new))
     if gone := [change.id for change in changes if not change.new]:
         Contribution.objects.filter(pk__in=gone).delete()
     Contribution.objects.bulk_create(
         contributions, update_conflicts=True, unique_fields=["run"], update_fields=["counts"]
     )
     deltas.write()
+    recounted.send(Contribution, runs=runs, cause=cause)

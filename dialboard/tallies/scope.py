@@ -29,6 +29,8 @@ class Scope:
     repo: str = ""
     zone: str = ""
     change_type: str = ""
+    other_than: tuple[str, ...] = ()
+    """Change types to leave out, as a zone's row leaves out those with a row of their own."""
 
     @property
     def filters(self) -> dict[str, str]:
@@ -38,9 +40,9 @@ class Scope:
     @property
     def query(self) -> dict[str, str]:
         """As the run list's URL says it."""
-        if self.first and self.first == self.last:
-            return {"week": str(self.first)} | self.filters
-        return {name: str(week) for name, week in (("from", self.first), ("to", self.last)) if week} | self.filters
+        ends = {"week": self.first} if self.first == self.last else {"from": self.first, "to": self.last}
+        others = {"other_than": ",".join(self.other_than)} if self.other_than else {}
+        return {name: str(week) for name, week in ends.items() if week} | self.filters | others
 
     def totals(self, topics: Iterable[Topic] = Topic) -> Totals:
         return Totals({name: Sum(total, runs) for name, total, runs in self._summed(topics, "measure")})
@@ -48,16 +50,18 @@ class Scope:
     def weekly(self, topics: Iterable[Topic]) -> dict[Week, Totals]:
         return {Week(monday): totals for monday, totals in self._grouped(topics, "monday").items()}
 
-    def count(self, measure: Measure) -> int:
-        """How many runs stand behind a measure."""
-        rows = self._tallies([measure.partition("/")[0]]).filter(measure=measure)
+    def count(self, *measures: Measure) -> int:
+        """How many runs stand behind these measures, of which no run has two."""
+        rows = self._tallies({name.partition("/")[0] for name in measures}).filter(measure__in=measures)
         return int(rows.aggregate(n=models.Sum("runs"))["n"] or 0)
 
-    def runs(self, behind: Measure | None = None) -> QuerySet[StoredRun]:
+    def runs(self, *behind: Measure) -> QuerySet[StoredRun]:
+        """With measures, the runs that have any of them."""
         found = StoredRun.objects.filter(self._where(no_zone=None))
         if self.repo:
             found = found.filter(repo=self.repo)
-        return found.filter(contribution__counts__contains=json.dumps(behind) + ":") if behind else found
+        each = [("contribution__counts__contains", json.dumps(name) + ":") for name in behind]
+        return found.filter(Q(*each, _connector=Q.OR))
 
     def _grouped(self, topics: Iterable[str], column: str) -> dict[date, Totals]:
         found: defaultdict[date, dict[Measure, Sum]] = defaultdict(dict)
@@ -81,7 +85,7 @@ class Scope:
             where &= Q(zone=no_zone if self.zone == UNKNOWN else int(self.zone))
         if self.change_type:
             where &= Q(change_type="" if self.change_type == UNKNOWN else self.change_type)
-        return where
+        return where & ~Q(change_type__in=self.other_than) if self.other_than else where
 
 
 def today() -> date:

@@ -20,6 +20,7 @@ from postmortems.tasks import continue_rebuild
 from .access import for_leads
 from .fields import LabelField, PairsField
 from .models import Costing
+from .signals import primary_lane_changed
 
 
 def _role_pattern(text: str) -> str:
@@ -93,6 +94,11 @@ def current_settings() -> dict[str, Any]:
     }
 
 
+def start_rebuild() -> None:
+    request_rebuild()
+    transaction.on_commit(continue_rebuild.delay, robust=True)
+
+
 @transaction.atomic
 def change_settings(**changes: Any) -> bool:
     """Says whether the runs must be rebuilt. Prices apply when read, so they need no rebuild."""
@@ -109,8 +115,9 @@ def change_settings(**changes: Any) -> bool:
     # Compared as text, since the order of patterns matters.
     if all(str(old[name]) == str(new[name]) for name in old.keys() - {"prices", "currency"}):
         return False
-    request_rebuild()
-    transaction.on_commit(continue_rebuild.delay, robust=True)
+    if new["primary_lane"] != old["primary_lane"]:
+        primary_lane_changed.send(Conventions, lane=new["primary_lane"])
+    start_rebuild()
     return True
 
 

@@ -1,0 +1,1 @@
+"""The table and its history, evidence, plans, deviations and escapes."""

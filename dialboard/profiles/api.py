@@ -1,0 +1,126 @@
+"""The routes of the table, its evidence and plans."""
+
+from typing import Literal
+
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from pydantic import BaseModel, RootModel
+from rest_framework import exceptions
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from dialboard.rules.dials import Value, dial
+from dialboard.rules.plans import Deviation
+from dialboard.team.api import REFUSALS, Problem, ScopedView
+from dialboard.team.models import TokenScope
+
+from . import changes
+from .board import Board
+from .bodies import Adoption, PlanRequest, TableChange
+from .export import ExportedTable, exported
+from .planning import request_plan
+
+_WRITES = {409: OpenApiResponse(Problem, "A rule forbids it. `detail` says which."), 413: Problem, **REFUSALS}
+
+
+class EvidenceEntry(BaseModel):
+    profile: str
+    dial: str
+    target: Value
+    trials: int
+    hits: int
+    no_answer: int
+    state: Literal["no_data", "unanswered", "supported", "earning", "collecting"]
+    clean_runs_needed: int
+
+
+class EvidenceList(RootModel[list[EvidenceEntry]]):
+    pass
+
+
+class PlanAnswer(BaseModel):
+    """`floors` are the item's floor surfaces. `audited` is what an audit's dials would otherwise have been."""
+
+    id: str
+    dials: dict[str, Value]
+    profile: str
+    zone: int
+    version: int
+    surfaces: list[str]
+    floors: list[str]
+    audit: bool
+    audited: dict[str, Value]
+    deviations: list[Deviation]
+    over_budget: bool
+    notes: list[str]
+    url: str
+
+
+def _table(status: int) -> Response:
+    return Response(exported(Board()).model_dump(mode="json"), status)
+
+
+class Profiles(ScopedView):
+    """An orchestrator may keep a copy, for when Dialboard can't be reached."""
+
+    scopes = (TokenScope.READ,)
+
+    @extend_schema(summary="The table, with its floors", responses={200: ExportedTable, **REFUSALS})
+    def get(self, request: Request) -> Response:
+        return _table(200)
+
+
+class Adopt(ScopedView):
+    scopes = (TokenScope.LEAD,)
+
+    @extend_schema(summary="Adopt the table, once", request=Adoption, responses={201: ExportedTable, **_WRITES})
+    def post(self, request: Request) -> Response:
+        body = self.body(Adoption)
+        changes.adopt(body.chosen(), self.caller, body.reason or "")
+        return _table(201)
+
+
+class Changes(ScopedView):
+    """Up is always allowed. Down needs a supported target at or below `to`."""
+
+    scopes = (TokenScope.LEAD,)
+
+    @extend_schema(summary="Change one cell", request=TableChange, responses={201: ExportedTable, **_WRITES})
+    def post(self, request: Request) -> Response:
+        body = self.body(TableChange)
+        signature = changes.Signature(body.version, self.caller, body.reason, body.prompt or "")
+        changes.set_dial(signature, body.profile, dial(body.dial), body.to)
+        return _table(201)
+
+
+class Evidence(ScopedView):
+    scopes = (TokenScope.READ,)
+
+    @extend_schema(summary="The evidence for each lower target of each cell", responses={200: EvidenceList, **REFUSALS})
+    def get(self, request: Request) -> Response:
+        return Response([changes.as_json(found) for found in Board().book.everything()])
+
+
+class Plans(ScopedView):
+    """201 is a new plan. Asking again gives 200 and the same plan, unless something has gone up."""
+
+    scopes = (TokenScope.PLAN,)
+
+    @extend_schema(
+        summary="Ask for an item's dials", request=PlanRequest, responses={200: PlanAnswer, 201: PlanAnswer, **_WRITES}
+    )
+    def post(self, request: Request) -> Response:
+        body = self.body(PlanRequest)
+        try:
+            ask = body.ask(Board().outline.surfaces)
+        except ValueError as error:
+            raise exceptions.ParseError(str(error)) from None
+        stored, is_new = request_plan(ask, self.caller)
+        answer = PlanAnswer(
+            **stored.plan.model_dump(),
+            id=stored.public_id,
+            zone=stored.plan.zone,
+            version=stored.version,
+            audit=bool(stored.plan.audited),
+            url=request.build_absolute_uri(stored.get_absolute_url()),
+        )
+        return Response(answer.model_dump(mode="json"), 201 if is_new else 200)

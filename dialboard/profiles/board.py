@@ -1,0 +1,129 @@
+"""The table as it stands, with everything that is read under it. Each part is read once, when first needed."""
+
+from collections import defaultdict
+from datetime import date, datetime, timedelta
+from functools import cached_property
+
+from django.db.models import Count, QuerySet
+from django.db.models.functions import TruncDate
+from django.utils import timezone
+
+from dialboard.rules import watches
+from dialboard.rules.dials import Settings, Value, Work
+from dialboard.rules.evidence import PLAN_DAYS, Book, DayCount, Overdue
+from dialboard.rules.floors import surface_name
+from dialboard.rules.measures import Topic, Totals
+from dialboard.rules.plans import Plan
+from dialboard.rules.replay import TOPICS, Replay, replay
+from dialboard.rules.scores import Score
+from dialboard.rules.table import DRAFT_RUNS, RefusedError, Table, starter, type_of, used_by, zone_of
+from dialboard.tallies.days import by_day, first_days
+from dialboard.tallies.scope import Scope
+from dialboard.team.models import Costing
+from postmortems.models import Conventions
+
+from .models import Restart, StoredPlan, Version
+
+
+def overdue_plans(now: datetime) -> QuerySet[StoredPlan]:
+    return StoredPlan.objects.filter(awaited=True, at__lte=now - timedelta(PLAN_DAYS))
+
+
+class Board:
+    def __init__(self, conventions: Conventions | None = None) -> None:
+        self.conventions = conventions or Conventions.current()
+        self.now = timezone.now()
+        self.today = self.day_of(self.now)
+        self.latest = Version.objects.last()
+        self.version = self.latest.number if self.latest else 0
+        self._used: dict[str, Settings] = {}
+        self._totals: dict[str, Totals] = {}
+
+    @classmethod
+    def locked(cls) -> "Board":
+        """For a writer, inside its transaction."""
+        return cls(Conventions.lock())
+
+    def day_of(self, moment: datetime) -> date:
+        return moment.astimezone(self.conventions.zone).date()
+
+    @cached_property
+    def table(self) -> Table:
+        """Until adoption it is a draft: what the latest runs used, and starter values where they don't say."""
+        if self.latest:
+            return self.latest.table
+        return Table(rows={name: {**settings, **self.used(name)} for name, settings in starter().rows.items()})
+
+    @property
+    def outline(self) -> Table:
+        """The draft has the starter's rows and surfaces, which is all that is needed to make it."""
+        return self.latest.table if self.latest else starter()
+
+    def scope(self, profile: str) -> Scope:
+        zone, change_type = zone_of(profile), type_of(profile)
+        others = () if change_type else tuple(self.outline.types_in(zone))
+        return Scope(zone=str(zone), change_type=change_type, other_than=others)
+
+    def used(self, profile: str) -> Settings:
+        if profile not in self._used:
+            attribution, primary = Costing.current().attribution, self.conventions.primary_lane
+            latest = [stored.run for stored in self.scope(profile).runs().filter(excluded=False)[:DRAFT_RUNS]]
+            works = [
+                Work(run, primary, attribution, frozenset(map(surface_name, run.surfaces or ()))) for run in latest
+            ]
+            self._used[profile] = used_by(works, self.outline)
+        return self._used[profile]
+
+    @cached_property
+    def restarts(self) -> dict[str, set[date]]:
+        days = defaultdict(set)
+        for profile, at in Restart.objects.values_list("profile", "at"):
+            days[profile].add(self.day_of(at))
+        return dict(days)
+
+    @cached_property
+    def _types(self) -> set[str]:
+        return {type_of(name) for name in self.outline.rows}
+
+    @cached_property
+    def _overdue(self) -> list[Overdue]:
+        day = TruncDate("at", tzinfo=self.conventions.zone)
+        alike = overdue_plans(self.now).order_by().values_list(day, "data").annotate(Count("id"))
+        return [Overdue(day, Plan.model_validate_json(data), total) for day, data, total in alike]
+
+    @cached_property
+    def book(self) -> Book:
+        counts = by_day([Topic.TRIAL, Topic.CARRIED], self._types)
+        return Book(self.table, counts, self._overdue, self.restarts, self.today)
+
+    def scores(self, profile: str, dial: str) -> dict[Value, Score]:
+        """What a dial-down is decided on."""
+        if self.conventions.rebuild_after is not None:
+            raise RefusedError("The runs are being counted again. Nothing can go down until that ends.")
+        return self.book.scores(profile, dial)
+
+    def replay(self, profile: str, dial: str, target: Value) -> Replay:
+        """Over all of the row's runs."""
+        if profile not in self._totals:
+            self._totals[profile] = self.scope(profile).totals(TOPICS)
+        return replay(self._totals[profile], dial, target)
+
+    @cached_property
+    def _watched(self) -> list[DayCount]:
+        return by_day([Topic.AUDIT, Topic.PAYOFF, Topic.RAISED], self._types) if self.latest else []
+
+    @cached_property
+    def audits(self) -> list[watches.AuditWatch]:
+        return watches.audit_watches(self.table, self._watched, self._overdue)
+
+    @cached_property
+    def budget(self) -> watches.Budget:
+        return watches.budget(self.table, self._watched)
+
+    @cached_property
+    def proposals(self) -> list[watches.Proposal]:
+        return watches.proposals(self.table, self._watched)
+
+    @cached_property
+    def new_models(self) -> list[watches.NewModel]:
+        return watches.new_models(self.table, first_days(Topic.REVIEWER), self.restarts)

@@ -1,0 +1,81 @@
+"""Ask for an item's dials, and keep the answer."""
+
+from dataclasses import replace
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.crypto import salted_hmac
+
+from dialboard.rules.plans import AUDIT_ONE_IN, Ask, Earlier, Plan, make_plan
+from dialboard.rules.table import RefusedError
+from postmortems.models import Conventions
+
+from .board import Board
+from .models import StoredPlan
+
+
+def plans_for(repo: str, item: str, conventions: Conventions) -> QuerySet[StoredPlan]:
+    return StoredPlan.objects.filter(item=item, repo__in=conventions.names_of(repo))
+
+
+def latest_plan(repo: str, item: str, conventions: Conventions) -> StoredPlan | None:
+    return plans_for(repo, item, conventions).last()
+
+
+def picked_for_audit(repo: str, item: str) -> bool:
+    """Keyed with the server's secret, so that nobody can name an item to miss its audit."""
+    digest = salted_hmac("dialboard.audit", f"{repo}\n{item}", algorithm="sha256").digest()
+    return int.from_bytes(digest) % AUDIT_ONE_IN == 0
+
+
+def try_plan(board: Board, ask: Ask, earlier: StoredPlan | None) -> Plan:
+    """Stores nothing."""
+    if not board.latest:
+        raise RefusedError("The table is still a draft. Plans are refused until the lead adopts it.")
+    audit = picked_for_audit(ask.repo, ask.item)
+    return make_plan(
+        board.table, ask, board.scores, board.now, audit, Earlier(earlier.plan, earlier.at) if earlier else None
+    )
+
+
+@transaction.atomic
+def request_plan(ask: Ask, by: str) -> tuple[StoredPlan, bool]:
+    """The plan, and whether it is a new one."""
+    board = Board.locked()
+    ask = replace(ask, repo=board.conventions.current_name(ask.repo))
+    earlier = latest_plan(ask.repo, ask.item, board.conventions)
+    plan = try_plan(board, ask, earlier)
+    if earlier and earlier.plan.model_dump(exclude={"notes"}) == plan.model_dump(exclude={"notes"}):
+        earlier.plan = plan
+        return earlier, False
+    return _store(board, ask, plan, earlier, by=by), True
+
+
+@transaction.atomic
+def rezone(stored: StoredPlan, zone: int, by: str, reason: str) -> StoredPlan:
+    """The lead's word that an item is in another zone. Its surfaces stay, and so do its floors."""
+    board = Board.locked()
+    repo = board.conventions.current_name(stored.repo)
+    earlier = latest_plan(repo, stored.item, board.conventions) or stored
+    ask = Ask(repo, stored.item, zone, frozenset(earlier.plan.surfaces), earlier.plan.change_type)
+    plan = try_plan(board, ask, None)
+    if plan.zone != zone:
+        raise RefusedError(f"An item on {', '.join(plan.floors)} runs in zone 0 or 1. That is a floor.")
+    if zone == earlier.plan.zone:
+        raise RefusedError(f"The item is already in zone {zone}.")
+    return _store(board, ask, plan, earlier, by=by, rezoned_for=reason)
+
+
+def _store(board: Board, ask: Ask, plan: Plan, earlier: StoredPlan | None, **who: str) -> StoredPlan:
+    if earlier:
+        StoredPlan.objects.filter(pk=earlier.pk).update(awaited=False)
+    return StoredPlan.objects.create(
+        repo=ask.repo,
+        item=ask.item,
+        at=board.now,
+        version=board.version,
+        awaited=earlier.awaited if earlier else True,
+        deviates=bool(plan.deviations),
+        data=plan.model_dump_json(),
+        **who,
+    )

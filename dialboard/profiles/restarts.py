@@ -1,0 +1,61 @@
+"""Restarts of a row's evidence that come from outside the table's own changes."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+
+from django.db import transaction
+
+from dialboard.rules import edits
+from dialboard.rules.case_counts import hits_in
+from dialboard.rules.measures import Measure, Topic
+from dialboard.rules.table import Table, starter
+from dialboard.tallies.keeping import Recounted
+from postmortems.models import Conventions, StoredRun
+from postmortems.signals import Cause
+
+from .models import Restart, Version
+
+
+def _table() -> Table:
+    latest = Version.objects.last()
+    return latest.table if latest else starter()
+
+
+def _restart(profiles: Iterable[str], reason: str, by: str = "") -> None:
+    Restart.objects.bulk_create(Restart(profile=profile, by=by, reason=reason) for profile in sorted(profiles))
+
+
+@transaction.atomic
+def restart(profile: str, by: str, reason: str) -> None:
+    """The lead's word. An empty profile is every row."""
+    Conventions.lock()
+    table = _table()
+    if profile:
+        edits.row(table, profile)
+    _restart([profile] if profile else table.rows, reason, by)
+
+
+def after_new_primary(lane: str, **_: object) -> None:
+    _restart(_table().rows, f"The primary lane became {lane}")
+
+
+def after_recount(runs: list[Recounted], cause: Cause, **_: object) -> None:
+    """A hit that the lead's hand, or a change of settings, takes out of a row restarts it."""
+    if cause is Cause.DOCUMENTS:
+        return
+    table = _table()
+
+    def hits(run: StoredRun | None, counts: Mapping[Measure, int]) -> Iterator[tuple[str, str, date | None]]:
+        for name in hits_in(counts) if run else ():
+            topic, *parts = name.split("/")
+            assert run
+            zone, change_type = (run.zone, run.change_type) if topic == Topic.TRIAL else (int(parts[0]), parts[1])
+            if zone is not None:
+                # Moving a hit far into the past removes it too. A new time zone moves none by more than a day.
+                yield table.row_for(zone, change_type), name, run.day if cause is Cause.DECISION else None
+
+    before = Counter(hit for each in runs for hit in hits(each.change.old, each.old))
+    after = Counter(hit for each in runs for hit in hits(each.change.new, each.new))
+    what = "A correction, exclusion or deletion" if cause is Cause.DECISION else "Counting the runs again"
+    _restart({profile for profile, _, _ in before - after}, f"{what} removed a hit")

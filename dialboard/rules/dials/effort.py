@@ -1,0 +1,83 @@
+"""One role's reasoning effort."""
+
+from collections.abc import Iterator
+
+from dialboard.rules.costs import Amount
+from dialboard.rules.yields import Span
+from postmortems.parsing.record import Review
+from postmortems.parsing.words import Loop
+
+from .base import Dial, Trial, Value, Work, added, result_of
+from .lanes import beyond
+
+REVIEWERS = {Loop.PLAN: "plan_reviewer", Loop.POST_PR: "code_reviewer"}
+"""The role behind a loop's reviews, where the record names none."""
+
+
+def effort_roles(work: Work) -> set[str]:
+    named = {agent.role for agent in work.run.agents if agent.role and agent.effort}
+    return named | {REVIEWERS[review.loop] for review in work.run.reviews if review.effort}
+
+
+class Effort(Dial):
+    ladder = ("low", "medium", "high", "xhigh", "max")
+    unset = "high"
+    needs_shadow = True
+    key_to_add = "a shadow review of the same pass at the lower effort, under reviews"
+
+    def __init__(self, role: str) -> None:
+        self.role, self.name = role, f"effort.{role}"
+
+    def _reviews(self, work: Work) -> list[Review]:
+        loop = work.attribution.review_of(self.role)
+        return [review for review in work.run.reviews if loop == review.loop or REVIEWERS[review.loop] == self.role]
+
+    def ran_at(self, work: Work) -> Value | None:
+        """The lowest, where its dispatches differ."""
+        stated = [review.effort for review in self._reviews(work) if not review.shadow and review.effort in self.ladder]
+        stated = stated or [a.effort for a in work.run.agents if a.role == self.role and a.effort in self.ladder]
+        return min(stated, key=self.rank, default=None)
+
+    def vouches_for(self, work: Work, expected: Value | None) -> Value:
+        return self.higher(*(effort for _, _, effort in self._pairs(work)), self.ladder[0])
+
+    def skipped(self, work: Work, planned: Value) -> bool:
+        return False
+
+    def _pairs(self, work: Work) -> Iterator[tuple[Review, Review, Value]]:
+        """Each review with its shadows at a lower effort. Another lane's or model's shadow says nothing of effort."""
+        reviews = self._reviews(work)
+        shadows = [review for review in reviews if review.shadow and review.effort in self.ladder]
+        if not shadows:
+            return
+        real = {(r.loop, r.phase, r.number, r.lane): r for r in reviews if not r.shadow}
+        usual = self.ran_at(work)
+        for shadow in shadows:
+            if review := real.get((shadow.loop, shadow.phase, shadow.number, shadow.lane)):
+                effort = review.effort if review.effort in self.ladder else usual
+                same_model = len({review.model, shadow.model} - {None}) < 2
+                if effort and same_model and self.rank(shadow.effort) < self.rank(effort):
+                    yield review, shadow, effort
+
+    def trials(self, work: Work, expected: Value | None) -> Iterator[Trial]:
+        pairs = list(self._pairs(work))
+        for target in self.ladder:
+            if mine := [(review, shadow) for review, shadow, _ in pairs if shadow.effort == target]:
+                findings = sum((_lacked(work, *pair) for pair in mine), Span(0, 0))
+                answered = all(_answered(each) for pair in mine for each in pair)
+                tokens = added(_more(review.tokens, shadow.tokens) for review, shadow in mine)
+                seconds = added(_more(review.wall_clock_s, shadow.wall_clock_s) for review, shadow in mine)
+                yield Trial(target, result_of(findings, answered), findings, tokens, seconds)
+
+
+def _answered(review: Review) -> bool:
+    return review.found is not None and not review.failed
+
+
+def _lacked(work: Work, review: Review, shadow: Review) -> Span:
+    span = beyond(work, [review], [shadow])
+    return span if _answered(shadow) else Span(0, span.high)
+
+
+def _more(real: int | None, shadow: int | None) -> Amount | None:
+    return Amount(real - shadow, True) if real and shadow else None

@@ -1,0 +1,162 @@
+"""The evidence on each cell of the table, from counts by day. The rows and the tolerance apply here."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from math import ceil
+from typing import NamedTuple
+
+from .case_counts import CLEAN_AT, ON_FLOOR
+from .dials import Dial, Value, dial, in_order
+from .measures import Measure, Topic, measure
+from .plans import Plan
+from .scores import Counts, Score, score
+from .table import ZONES, Table
+from .yields import Result
+
+PLAN_DAYS = 14
+PACE_DAYS = 28
+
+
+class DayCount(NamedTuple):
+    """A measure's sum over one day's runs in one zone and change type."""
+
+    day: date
+    zone: int
+    change_type: str
+    measure: Measure
+    total: int
+
+
+class Overdue(NamedTuple):
+    """So many plans of one day, all alike, that no run has followed."""
+
+    day: date
+    plan: Plan
+    total: int
+
+
+def as_counts(result: str, total: int) -> Counts:
+    return Counts(
+        total * (result == Result.HIT), total * (result == Result.CLEAN), total * (result == Result.NO_ANSWER)
+    )
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One profile, dial and lower target. `vouching` and `too_low` are the measures of its clean runs."""
+
+    profile: str
+    dial: str
+    target: Value
+    score: Score
+    clean_a_week: float
+    vouching: list[Measure]
+    too_low: dict[Measure, int]
+    carried: dict[Measure, int]
+    overdue_plans: int
+    on_floor: int
+    no_zone: int
+    in_future: int
+
+    @property
+    def weeks_needed(self) -> int | None:
+        return ceil(self.score.clean_runs_needed / self.clean_a_week) if self.clean_a_week else None
+
+
+@dataclass
+class _Entry:
+    own: list[tuple[date, str, int]] = field(default_factory=list)
+    carried: list[tuple[date, Measure, int]] = field(default_factory=list)
+    overdue: Counter[date] = field(default_factory=Counter)
+
+
+class Book:
+    """All the evidence under one table."""
+
+    def __init__(
+        self,
+        table: Table,
+        counts: Iterable[DayCount],
+        overdue: Iterable[Overdue],
+        restarts: Mapping[str, Collection[date]],
+        today: date,
+    ) -> None:
+        self.table, self.restarts, self.today = table, restarts, today
+        self._entries: defaultdict[tuple[str | None, str, str], _Entry] = defaultdict(_Entry)
+        self._cells: dict[tuple[str, str], dict[Value, Evidence]] = {}
+        for count in counts:
+            self._enter(count)
+        for day, plan, total in overdue:
+            for name, value in plan.dials.items():
+                for target in () if plan.floors and dial(name).floor else dial(name).below(value):
+                    self._entries[table.row_for(plan.zone, plan.change_type), name, str(target)].overdue[day] += total
+
+    def _enter(self, count: DayCount) -> None:
+        row = self.table.row_for(count.zone, count.change_type) if count.zone in ZONES else None
+        topic, *parts = count.measure.split("/")
+        if topic == Topic.TRIAL:
+            self._entries[row, parts[0], parts[1]].own.append((count.day, parts[2], count.total))
+        elif (planned := self.table.row_for(int(parts[0]), parts[1])) != row:
+            self._entries[planned, parts[2], parts[3]].carried.append((count.day, count.measure, count.total))
+
+    def dials(self, profile: str) -> list[Dial]:
+        """Those that the row sets, and unset ones on which it has evidence."""
+        tried = {name: "" for (row, name, _), entry in self._entries.items() if row == profile and entry.own}
+        return in_order(self.table.rows[profile], tried)
+
+    def cell(self, profile: str, name: str) -> dict[Value, Evidence]:
+        """By target, lowest first."""
+        if (profile, name) not in self._cells:
+            each, setting = dial(name), self.table.rows[profile].get(name)
+            targets = each.below(setting or each.ladder[-1])
+            self._cells[profile, name] = {target: self._evidence(profile, each, target) for target in targets}
+        return self._cells[profile, name]
+
+    def scores(self, profile: str, name: str) -> dict[Value, Score]:
+        return {target: found.score for target, found in self.cell(profile, name).items()}
+
+    def everything(self) -> list[Evidence]:
+        cells = [(profile, each.name) for profile in self.table.rows for each in self.dials(profile)]
+        return [found for cell in cells for found in self.cell(*cell).values()]
+
+    def _evidence(self, profile: str, each: Dial, target: Value) -> Evidence:
+        entry = self._entries.get((profile, each.name, str(target)), _Entry())
+        needed = each.rank(self.table.rows[profile].get(each.name))
+        days: defaultdict[date, Counts] = defaultdict(Counts)
+        vouching, too_low, carried, left_out = set[Measure](), Counter[Measure](), Counter[Measure](), Counter[str]()
+        for day, outcome, total in entry.own:
+            name = measure(Topic.TRIAL, each.name, target, outcome)
+            if outcome == ON_FLOOR:
+                left_out[ON_FLOOR] += total
+            elif not outcome.startswith(CLEAN_AT):
+                days[min(day, self.today)] += as_counts(outcome, total)
+            elif each.rank(each.read(outcome.removeprefix(CLEAN_AT))) < needed:
+                too_low[name] += total
+            elif day > self.today:
+                # A run dated ahead would come after a restart that is still to be made.
+                left_out["future"] += total
+            else:
+                vouching.add(name)
+                days[day] += Counts(clean=total)
+        for day, name, total in entry.carried:
+            carried[name] += total
+            days[min(day, self.today)] += as_counts(name.rpartition("/")[2], total)
+        for day, total in entry.overdue.items():
+            days[day] += Counts(no_answer=total)
+        lately = sum(counts.clean for day, counts in days.items() if day > self.today - timedelta(PACE_DAYS))
+        return Evidence(
+            profile=profile,
+            dial=each.name,
+            target=target,
+            score=score(days, self.table.tolerance, self.restarts.get(profile, ())),
+            clean_a_week=lately * 7 / PACE_DAYS,
+            vouching=sorted(vouching),
+            too_low=dict(too_low),
+            carried=dict(carried),
+            overdue_plans=entry.overdue.total(),
+            on_floor=left_out[ON_FLOOR],
+            no_zone=sum(total for _, _, total in self._entries.get((None, each.name, str(target)), _Entry()).own),
+            in_future=left_out["future"],
+        )

@@ -1,0 +1,150 @@
+"""What is watched once the table is in use: audits, upward deviations, and reviewers' models."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from .dials import Value, dial
+from .evidence import DayCount, Overdue, as_counts
+from .measures import Measure, Topic
+from .rates import per
+from .scores import DECISIVE, Alarm, Counts, audit_alarm, payoff_score
+from .table import ZONES, Table, profile_name, zone_of
+from .yields import Result
+
+
+@dataclass(frozen=True)
+class AuditWatch:
+    """`old` is the setting that a restore puts back, where the table itself went down."""
+
+    profile: str
+    dial: str
+    counts: Counts
+    measures: list[Measure]
+    old: Value | None
+    alarm: Alarm | None
+    since: date | None
+
+
+def _parts(counts: Iterable[DayCount], topic: Topic) -> list[tuple[DayCount, list[str]]]:
+    return [(count, count.measure.split("/")[1:]) for count in counts if count.measure.startswith(f"{topic}/")]
+
+
+def audit_watches(table: Table, counts: Iterable[DayCount], overdue: Iterable[Overdue]) -> list[AuditWatch]:
+    """One for each dial that was lowered in the table, or has had audits since its alarm was last answered."""
+    seen = [
+        (count.day, table.row_for(int(zone), change_type), name, as_counts(result, count.total), count.measure)
+        for count, (zone, change_type, name, result) in _parts(counts, Topic.AUDIT)
+    ] + [
+        (day, table.row_for(plan.zone, plan.profile.partition("/")[2]), name, Counts(no_answer=total), "")
+        for day, plan, total in overdue
+        for name in plan.audited
+    ]
+    lowered = {(profile, audit.dial): audit for profile in table.rows for audit in table.audits_of(profile)}
+    answered = {(each.profile, each.dial): each.day for each in table.answered}
+    watches = []
+    for profile, name in sorted({*lowered, *((row, name) for _, row, name, _, _ in seen)}):
+        audit = lowered.get((profile, name))
+        copied_on = audit.copied_on if audit and audit.copied_on else date.min
+        days: defaultdict[date, Counts] = defaultdict(Counts)
+        measures = set()
+        for day, row, its_dial, found, measure in seen:
+            shared = row == profile_name(zone_of(profile)) and day <= copied_on
+            if its_dial == name and (row == profile or shared) and day > answered.get((profile, name), date.min):
+                days[day] += found
+                measures.add(measure)
+        if days or audit:
+            since, alarm = audit_alarm(days, table.tolerance) or (None, None)
+            total = sum(days.values(), Counts())
+            watches.append(
+                AuditWatch(profile, name, total, sorted(measures - {""}), audit.value if audit else None, alarm, since)
+            )
+    return watches
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Of the upward deviations since the budget last moved. A hit is one that paid off."""
+
+    notches: int
+    counts: Counts
+    score: float
+    tokens_a_finding: float | None
+    table_tokens_a_finding: float | None
+
+    @property
+    def why_not_wider(self) -> str:
+        if self.score < DECISIVE:
+            return f"the pay-off score is {self.score:.2g}, and must be {DECISIVE}"
+        if self.tokens_a_finding is None or self.table_tokens_a_finding is None:
+            return "the records don't say what the deviations' findings, or the table's own, cost in tokens"
+        if self.tokens_a_finding > self.table_tokens_a_finding:
+            return "the deviations' findings cost more tokens each than the table's own"
+        return ""
+
+
+def budget(table: Table, counts: Iterable[DayCount]) -> Budget:
+    days: defaultdict[date, Counts] = defaultdict(Counts)
+    sums = Counter[tuple[str, str]]()
+    for count, (whose, figure) in _parts(counts, Topic.PAYOFF):
+        if whose == "table" or count.day > (table.budget_since or date.min):
+            sums[whose, figure] += count.total
+            days[count.day] += as_counts(figure, count.total)
+    costs = [per(sums[whose, "tokens"], sums[whose, "findings"]) for whose in ("deviations", "table")]
+    return Budget(table.budget, sum(days.values(), Counts()), payoff_score(days, table.tolerance), *costs)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    profile: str
+    dial: str
+    old: Value
+    to: Value
+    counts: Counts
+    paid_off: list[Measure]
+
+
+def proposals(table: Table, counts: Iterable[DayCount]) -> list[Proposal]:
+    """Cells whose upward deviations keep paying off. One that is raised has none left, as they start from it."""
+    cells: defaultdict[tuple[str, str, str], list[tuple[DayCount, str, str]]] = defaultdict(list)
+    for count, (zone, change_type, name, old, new, result) in _parts(counts, Topic.RAISED):
+        profile = table.row_for(int(zone), change_type)
+        if old == str(table.rows[profile].get(name, dial(name).unset)):
+            cells[profile, name, old].append((count, new, result))
+    found = []
+    for (profile, name, old), seen in sorted(cells.items()):
+        days: defaultdict[date, Counts] = defaultdict(Counts)
+        paying = Counter[str]()
+        for count, new, result in seen:
+            days[count.day] += as_counts(result, count.total)
+            paying[new] += count.total * (result == Result.HIT)
+        if payoff_score(days, table.tolerance) >= DECISIVE:
+            each, measures = dial(name), sorted({count.measure for count, _, result in seen if result == Result.HIT})
+            to = each.read(max(sorted(paying), key=paying.__getitem__))
+            found.append(Proposal(profile, name, each.read(old), to, sum(days.values(), Counts()), measures))
+    return found
+
+
+@dataclass(frozen=True)
+class NewModel:
+    profile: str
+    review: str
+    lane: str
+    model: str
+    since: date
+
+
+def new_models(table: Table, firsts: Sequence[DayCount], restarts: Mapping[str, Collection[date]]) -> list[NewModel]:
+    """Reviewers whose model changed since their row last restarted. `firsts` has the first day of each measure."""
+    first: defaultdict[tuple[str, str, str], dict[str, date]] = defaultdict(dict)
+    for count, (review, lane, model) in _parts(firsts, Topic.REVIEWER):
+        if count.zone in ZONES:
+            models = first[table.row_for(count.zone, count.change_type), review, lane]
+            models[model] = min(count.day, models.get(model, count.day))
+    return [
+        NewModel(*reviewer, model, day)
+        for reviewer, models in sorted(first.items())
+        for model, day in models.items()
+        if day > max([min(models.values()), *restarts.get(reviewer[0], ())])
+    ]
