@@ -1,17 +1,24 @@
 """Fill the demo's own database, through the same ingest as everything else."""
 
+from datetime import timedelta
+
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.core.management import call_command
 from django.utils import timezone
 
+from dialboard.profiles import changes
+from dialboard.profiles.models import Version
+from dialboard.rules.weeks import Week
 from dialboard.team.models import Person, Role
 from dialboard.team.preferences import change_settings
 from postmortems.ingest import ingest
 
+from . import story
 from .team import documents
 
 LEAD = "demo-lead"
+ADOPTED_DAYS_AGO = 28
 
 
 def prepare() -> Person:
@@ -24,5 +31,10 @@ def prepare() -> Person:
         return lead
     call_command("flush", interactive=False, verbosity=0)
     change_settings(prices={"codex": 4.0, "claude": 9.0})
-    ingest(list(documents(now)))
+    adopted, everything = now - timedelta(ADOPTED_DAYS_AGO), list(documents(now))
+    ingest([each for each in everything if each.written_at < adopted])
+    changes.adopt({}, LEAD, "It is what we have been running.")
+    Version.objects.update(at=adopted, prompt=str(Week.of(adopted.date())))
+    ingest([each for each in everything if each.written_at >= adopted])
+    story.tell(now, LEAD)
     return Person.objects.create(username=LEAD, role=Role.LEAD, password=make_password(None))

@@ -96,7 +96,7 @@ def _postmortem(random: Random, pr: int, at: datetime, outage: bool) -> str:
     repo = random.choice(("demo/shop", "demo/shop", "demo/warehouse"))
     return (
         f"---\ntype: postmortem\nitem: {item}-{pr}\npr: {repo}#{pr}\n---\n\n# Postmortem — {item} (synthetic)\n\n"
-        f"## Dial record\n```yaml\n{_yaml(block)}```\n\n{_judgment(random, habit, reviews)}\n\n"
+        f"## Dial record\n```yaml\n{as_yaml(block)}```\n\n{_judgment(random, habit, reviews)}\n\n"
         f"## Acceptance\n{_acceptance(random)}\n"
     )
 
@@ -145,7 +145,7 @@ def _acceptance(random: Random) -> str:
     return random.choices(("Merged as-is.", rework, "Still awaiting review.", "Rejected."), (14, 4, 3, 0.4))[0]
 
 
-def _yaml(block: dict[str, Any]) -> str:
+def as_yaml(block: dict[str, Any]) -> str:
     def flow(value: Any) -> str:
         return json.dumps(value).replace('"', "")
 

@@ -40,8 +40,18 @@ def lane(name: str) -> str:
 
 def dial(name: str) -> str:
     if name.startswith("effort."):
-        return sentence(f"{name.removeprefix('effort.').replace('_', ' ')} effort")
+        role = [word.upper() if word == "qa" else word for word in name.removeprefix("effort.").split("_")]
+        return sentence(" ".join([*role, "effort"]))
     return _DIALS.get(name) or REVIEWS.get(name, name)
+
+
+def lower(text: str) -> str:
+    """For the middle of a sentence. An initialism keeps its capitals."""
+    return text if text[:2].isupper() else text[:1].lower() + text[1:]
+
+
+def cell(profile: str, name: str) -> str:
+    return f"{lower(dial(name))} in {profile}"
 
 
 def review(name: str, stage: str | None = None, its_lane: str | None = None) -> str:
@@ -92,6 +102,10 @@ def span(low: int, high: int) -> str:
     return f"{low:,}" if low == high else f"{low:,} to {high:,}"
 
 
+def findings(low: int, high: int) -> str:
+    return f"{span(low, high)} finding{'' if low == high == 1 else 's'}"
+
+
 def decimal(number: float) -> str:
     return "<0.01" if 0 < number < 0.005 else f"{number:.2f}"
 
@@ -106,6 +120,6 @@ def day(when: date) -> str:
 
 def exception(each: Exemption, until: date) -> str:
     return (
-        f"Unsupported: by exception, {each.subject} runs {dial(each.dial)} at {setting(each.value)} "
+        f"Unsupported: by exception, {each.subject} runs {lower(dial(each.dial))} at {setting(each.value)} "
         f"until {day(until)}. Reason: {each.reason}"
     )

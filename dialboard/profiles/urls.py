@@ -3,9 +3,20 @@ from django.urls import path
 from dialboard.team.api import routes
 
 from . import api, escape_api
+from .pages import cell, deviations, escapes, grid, history, plans, replays, rules
 
 urlpatterns = [
-    path("plans/<slug:pk>/", lambda request, pk: None, name="plan"),
+    path("profiles/", grid.table_page, name="profiles"),
+    path("profiles.<slug:suffix>", grid.export, name="export-profiles"),
+    path("profiles/history/", history.history_page, name="history"),
+    path("profiles/rules/", rules.rules_page, name="rules"),
+    path("profiles/<path:profile>/<str:name>/", cell.cell_page, name="cell"),
+    path("plans/", plans.plans_page, name="plans"),
+    path("plans/<slug:pk>/", plans.plan_page, name="plan"),
+    path("deviations/", deviations.deviations_page, name="deviations"),
+    path("escapes/", escapes.escapes_page, name="escapes"),
+    path("runs/<slug:pk>/escape/", escapes.record, name="record-escape"),
+    path("replay/", replays.replay_page, name="replay"),
     *routes("api/v1/profiles/", api.Profiles, "api-profiles"),
     *routes("api/v1/profiles/adopt/", api.Adopt, "api-adopt"),
     *routes("api/v1/profiles/changes/", api.Changes, "api-changes"),

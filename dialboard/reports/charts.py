@@ -1,6 +1,6 @@
-"""Plotly figures. They carry no theme: the browser colours them for light or dark."""
+"""The report's charts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
@@ -8,24 +8,17 @@ from typing import Any
 import plotly.graph_objects as go
 
 from dialboard.display import words
+from dialboard.display.charts import SYMBOLS, Chart, chart, labelled_rows, rate_chart
 from dialboard.rules.measures import Topic, Totals
 from dialboard.rules.rates import Rate, per
 from dialboard.rules.weeks import Week
+from dialboard.tallies.links import Links
 from postmortems.parsing.words import Loop, Stage
 
 from .figures import Report, ratio
-from .links import Links
 
 TREND_WEEKS = 12
 MOST_TREND_WEEKS = 53
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "cross", "triangle-down", "star")
-
-
-@dataclass(frozen=True)
-class Chart:
-    id: str
-    title: str
-    figure: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -33,21 +26,6 @@ class _Point:
     value: float | None
     hover: str
     url: str
-
-
-def _chart(id_: str, title: str, traces: Sequence[Any], **layout: Any) -> Chart:
-    return Chart(id_, title, go.Figure(traces, {"template": {}, **layout}).to_plotly_json())
-
-
-def _rows(labels: Sequence[str]) -> dict[str, Any]:
-    """Each label stands above its mark, where a phone has room for it."""
-    above = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 6, "showarrow": False}
-    return {
-        "height": 46 * len(labels) + 44,
-        "showlegend": False,
-        "yaxis": {"visible": False, "range": [len(labels) - 0.6, -0.7]},
-        "annotations": [{"text": escape(label), "y": y, **above} for y, label in enumerate(labels)],
-    }
 
 
 def cost_chart(report: Report) -> Chart | None:
@@ -65,8 +43,8 @@ def cost_chart(report: Report) -> Chart | None:
         customdata=[link.url(Topic.TOKENS, *cost.subject, "spent") for cost, _ in costs],
         meta=0,
     )
-    rows = _rows([words.review(*cost.subject) for cost, _ in costs])
-    return _chart("cost", "Tokens a finding", [bars], xaxis={"tickformat": "~s", "rangemode": "tozero"}, **rows)
+    rows = labelled_rows([words.review(*cost.subject) for cost, _ in costs])
+    return chart("cost", "Tokens a finding", [bars], xaxis={"tickformat": "~s", "rangemode": "tozero"}, **rows)
 
 
 def yield_chart(report: Report) -> Chart | None:
@@ -79,29 +57,7 @@ def yield_chart(report: Report) -> Chart | None:
     rows += [
         (words.REVIEWS[r.name], r.rate, link.url(Topic.VERIFIER, r.name, "passes")) for r in report.verifiers if r.rate
     ]
-    if not rows:
-        return None
-    labels, rates, urls = zip(*rows, strict=True)
-    dots = go.Scatter(
-        x=[rate.value for rate in rates],
-        y=list(range(len(rows))),
-        mode="markers",
-        marker={"size": 10},
-        cliponaxis=False,
-        error_x={
-            "array": [rate.high - rate.value for rate in rates],
-            "arrayminus": [rate.value - rate.low for rate in rates],
-            "width": 4,
-        },
-        hovertext=[
-            f"{rate.hits:,} of {words.count(rate.n, 'run')}, likely {escape(words.interval(rate))}" for rate in rates
-        ],
-        hoverinfo="text",
-        customdata=urls,
-        meta=0,
-    )
-    axis = {"range": [-0.01, 1.01], "tickformat": ".0%", "dtick": 0.25}
-    return _chart("lanes", "Runs in which it caught something, with 95% intervals", [dots], xaxis=axis, **_rows(labels))
+    return rate_chart("lanes", "Runs in which it caught something, with 95% intervals", rows, "run") if rows else None
 
 
 def trend_charts(report: Report) -> list[Chart]:
@@ -126,7 +82,7 @@ def trend_charts(report: Report) -> list[Chart]:
         ticks = list(weeks)[:: -(len(weeks) // 5 + 1)]
         xaxis = {"type": "category", "tickvals": [str(w) for w in ticks], "ticktext": [str(w)[5:] for w in ticks]}
         layout = {"height": 230 + 12 * len(series), "xaxis": xaxis, "yaxis": {"rangemode": "tozero", **axis}}
-        return [_chart(f"trend-{id_}", title, traces, showlegend=id_ != "runs", **layout)] if traces else []
+        return [chart(f"trend-{id_}", title, traces, showlegend=id_ != "runs", **layout)] if traces else []
 
     charts = []
     for loop in Loop:
@@ -169,7 +125,7 @@ def _line(name: str, style: int, weeks: list[str], points: list[_Point], unfinis
             name=escape(name),
             legendgroup=name,
             mode="lines+markers",
-            marker={"symbol": _SYMBOLS[style % len(_SYMBOLS)], "size": 7},
+            marker={"symbol": SYMBOLS[style % len(SYMBOLS)], "size": 7},
             cliponaxis=False,
             meta=style,
             **more,

@@ -9,10 +9,10 @@ from defusedcsv import csv
 
 from dialboard.display import markdown, terminal
 from dialboard.display.blocks import Section, Text
+from dialboard.tallies.links import Links
 
 from . import cost_sections, headline, outcome_sections, yield_sections
 from .figures import Report
-from .links import Links
 
 _SECTIONS = (
     cost_sections.ranking,
@@ -41,6 +41,7 @@ def sections(report: Report) -> list[Section]:
 def _page(report: Report) -> tuple[str, list[Text], list[Section]]:
     opening = [
         [f"{headline.period(report)}{'. Synthetic demo data' if report.synthetic else ''}."],
+        *([notice.text] for notice in report.advice.notices),
         *headline.sentences(report),
     ]
     return f"Dial report, {headline.title(report)}", opening, sections(report)
@@ -64,7 +65,7 @@ def as_csv(report: Report) -> str:
     out.seek(1)
     writer = csv.DictWriter(out, ["week", "section", *_SUBJECT, "figure", "value"])
     writer.writeheader()
-    for section, content in report.as_json().items():
+    for section, content in report.figures.items():
         for row in content if isinstance(content, list) else [content]:
             figures = (
                 {"review" if key in _REVIEW else key: v for key, v in row.items()}

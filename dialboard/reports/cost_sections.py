@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dialboard.display import words
 from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell, plain
 from dialboard.rules.measures import Topic
+from dialboard.tallies.links import Links
 
 from .figures import Cost, Ratio, Report
-from .links import Links
 
 
 def ranking(report: Report, link: Links) -> Section:

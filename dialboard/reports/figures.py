@@ -8,6 +8,8 @@ from typing import Any
 
 from django.conf import settings
 
+from dialboard.profiles.advice import Advice, advise
+from dialboard.rules.conduct import Status
 from dialboard.rules.coverage import Gap, Key
 from dialboard.rules.measures import REPORT_TOPICS, Topic, Totals
 from dialboard.rules.rates import Rate, per, rate
@@ -154,6 +156,8 @@ class Report:
     rework_commits: int | None
     runs_with_rework_commits: int
     coverage: Coverage
+    conduct: dict[str, int]
+    advice: Advice
 
     @property
     def scope(self) -> Scope:
@@ -162,9 +166,15 @@ class Report:
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
 
+    @property
+    def figures(self) -> dict[str, Any]:
+        """Its JSON without the advice, which moves with the table and not with the week."""
+        return {name: value for name, value in self.as_json().items() if name != "advice"}
+
 
 def build_report(first: Week, last: Week, **filters: str) -> Report:
-    totals, costing = Scope(first, last, other_than=(), **filters).totals(REPORT_TOPICS), Costing.current()
+    scope = Scope(first, last, other_than=(), **filters)
+    totals, costing = scope.totals(REPORT_TOPICS), Costing.current()
     rework = totals.get(Topic.ACCEPTANCE, "rework_commits")
     return Report(
         week=str(last),
@@ -200,6 +210,8 @@ def build_report(first: Week, last: Week, **filters: str) -> Report:
         rework_commits=rework.total or None,
         runs_with_rework_commits=rework.runs,
         coverage=_coverage(totals, first, last),
+        conduct={name: totals.get(Topic.CONDUCT, name).total for name in (*map(str, Status), "floors_not_checked")},
+        advice=advise(scope, totals.get(Topic.CONDUCT, Status.BREACH).total),
     )
 
 

@@ -5,10 +5,10 @@ from dialboard.display.blocks import Link, Text, listed
 from dialboard.rules.coverage import Gap
 from dialboard.rules.measures import Topic
 from dialboard.rules.weeks import Week
+from dialboard.tallies.links import Links
 from postmortems.parsing.words import Loop, Verifier
 
 from .figures import Cost, Ratio, Report
-from .links import Links
 
 FEW_RUNS = 20
 FEW_RUNS_FOR_A_COST = 5

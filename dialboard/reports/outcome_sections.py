@@ -9,9 +9,9 @@ from dialboard.display.blocks import Cell, Link, Section, Table, Text, cell
 from dialboard.rules.coverage import Gap, Key
 from dialboard.rules.measures import Topic
 from dialboard.rules.rates import rate
+from dialboard.tallies.links import Links
 
 from .figures import Report
-from .links import Links
 
 _GAPS: dict[str, str] = {
     Gap.NO_DIALS: "No dial block",

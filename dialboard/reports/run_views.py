@@ -11,8 +11,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from dialboard.display import run as describe_run
+from dialboard.profiles.pages.runs import run_standing
 from dialboard.rules.measures import EXCLUDED_RUNS
 from dialboard.rules.weeks import Week
+from dialboard.tallies import links
+from dialboard.tallies.forms import filter_choices
 from dialboard.team.access import for_readers, posted_from
 from dialboard.team.api import PAGE_SIZE, problems
 from dialboard.team.models import Costing
@@ -23,10 +26,8 @@ from postmortems.parsing import fields
 from postmortems.parsing.tree import flatten
 from postmortems.parsing.words import Loop, Verifier
 
-from . import links
 from .forms import CorrectionForm, ReasonForm, RunSearchForm
 from .paging import run_pages
-from .views import filter_choices
 
 Action = Decision.Action
 _DATED_BY: dict[str, str] = {StoredRun.STATED: "as its record states", Source.FILE: "from its file's modification time"}
@@ -68,6 +69,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
         "pr": form.cleaned_data["pr"],
         "behind": behind,
         "without": without,
+        "other_than": form.cleaned_data["other_than"],
         "figure": behind and links.describe(behind),
         "other_figure": without and links.describe(without),
         "excluded": 0 if behind or form.is_search else form.scope().count(EXCLUDED_RUNS),
@@ -97,6 +99,7 @@ def run_page(request: HttpRequest, pk: str, **forms: Any) -> HttpResponse:
         "dated_by": _DATED_BY.get(stored.dated_by, "from when it was first posted"),
         "sections": describe_run.sections(stored.run, Costing.current().attribution),
         "documents": documents,
+        **run_standing(stored),
         "disagreements": merged(documents, standing, Conventions.current()).disagreements,
         "extra": {path: flatten(value) for path, value in stored.run.extra.items()},
         "json": json.dumps(json.loads(stored.data), indent=2, ensure_ascii=False),

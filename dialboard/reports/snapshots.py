@@ -33,7 +33,7 @@ def take_snapshot(week: Week) -> None:
     version = WeekVersion.objects.filter(monday=week.monday).values_list("version", flat=True).first() or 0
     report = build_report(week, week)
     last = Snapshot.objects.filter(monday=week.monday).last()
-    if last and last.figures == report.as_json():
+    if last and report.figures.items() <= last.figures.items():
         last.checked_version = version
         last.save(update_fields=["checked_version"])
         return

@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from dialboard.rules.weeks import Week
-from dialboard.tallies.forms import ZONES
-from dialboard.tallies.scope import UNKNOWN, Scope, first_week, known_values, latest_week, today
+from dialboard.tallies.forms import filter_choices
+from dialboard.tallies.scope import latest_week
 from dialboard.team.access import for_readers
 
 from . import charts, contents, headline
@@ -23,20 +23,6 @@ _EXPORTS = {
     "json": (contents.as_json, "application/json"),
     "csv": (contents.as_csv, "text/csv; charset=utf-8"),
 }
-
-
-def filter_choices(scope: Scope) -> dict[str, object]:
-    """What the filter bar offers. Whatever is chosen is always among it."""
-    chosen = [week for week in (scope.first, scope.last) if week]
-    now = Week.of(today())
-    weeks = {*min(first_week() or now, now).through(now)[-260:], *chosen}
-    return {
-        "scope": scope,
-        "weeks": sorted(weeks, reverse=True),
-        "repos": sorted({*known_values("repo"), scope.repo} - {""}),
-        "zones": ZONES,
-        "change_types": [*sorted({*known_values("change_type"), scope.change_type} - {"", UNKNOWN}), UNKNOWN],
-    }
 
 
 def _query(report: Report, first: Week, last: Week) -> str:

@@ -3,10 +3,10 @@
 from dialboard.display import words
 from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell, listed
 from dialboard.rules.measures import Topic
+from dialboard.tallies.links import Links
 
 from .cost_sections import tokens_per_finding, tokens_spent
 from .figures import LaneYield, Report
-from .links import Links
 
 
 def _name(row: LaneYield) -> Cell:

@@ -8,7 +8,7 @@ from dialboard.rules.weeks import Week
 from dialboard.team.fields import LabelField, RepositoryField
 from postmortems.models import Conventions
 
-from .scope import UNKNOWN, Scope
+from .scope import UNKNOWN, Scope, first_week, known_values, today
 
 ZONES = [("", "All zones"), *((str(zone), f"Zone {zone}") for zone in range(4)), (UNKNOWN, "No zone")]
 
@@ -41,3 +41,17 @@ class ScopeForm(forms.Form):
             first, last = last, first
         repo = data["repo"] and Conventions.current().current_name(data["repo"])
         return Scope(first, last, repo, data["zone"], data["change_type"])
+
+
+def filter_choices(scope: Scope) -> dict[str, object]:
+    """What the filter bar offers. Whatever is chosen is always among it."""
+    chosen = [week for week in (scope.first, scope.last) if week]
+    now = Week.of(today())
+    weeks = {*min(first_week() or now, now).through(now)[-260:], *chosen}
+    return {
+        "scope": scope,
+        "weeks": sorted(weeks, reverse=True),
+        "repos": sorted({*known_values("repo"), scope.repo} - {""}),
+        "zones": ZONES,
+        "change_types": [*sorted({*known_values("change_type"), scope.change_type} - {"", UNKNOWN}), UNKNOWN],
+    }

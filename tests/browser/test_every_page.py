@@ -3,8 +3,11 @@ from playwright.sync_api import expect
 
 PAGES = ["/", "/?from=2020-W01&zone=0", "/reports/2020-W01/", "/runs/", "/runs/corrections/", "/inbox/", "/paste/"]
 PAGES += ["/team/", "/settings/", "/password/", "/sign-in/"]
+PAGES += ["/profiles/", "/profiles/rules/?surface=ui", "/profiles/history/", "/profiles/zone-1/plan_passes/?to=1"]
+PAGES += ["/plans/?zone=2&surfaces=money", "/deviations/", "/escapes/", "/replay/?dial=qa_pass"]
 # Pages whose address is found by following a link.
 LINKED = [("/runs/?zone=0", "tbody a"), ("/inbox/", ".history a"), ("/inbox/", ".history a.button")]
+LINKED += [("/plans/", ".history a"), ("/deviations/", "tbody a")]
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark"), (320, "light")])

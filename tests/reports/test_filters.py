@@ -90,9 +90,9 @@ def test_more_runs_take_no_more_queries(viewer, url):
             viewer.get(url)
         return [query["sql"] for query in captured]
 
-    post(*THREE_RUNS)
+    post(*THREE_RUNS, *(block(pr) for pr in range(10, 70)))
     few = queries()
-    post(*(block(pr, repo=f"acme/r{pr % 5}") for pr in range(10, 70)))
+    post(*(block(pr, repo=f"acme/r{pr % 5}") for pr in range(70, 200)))
     assert len(queries()) == len(few)
     assert any("storedrun" in sql for sql in few) == (url == "/runs/")
 

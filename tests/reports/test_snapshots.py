@@ -51,7 +51,8 @@ def test_late_data_adds_a_revision_and_keeps_the_first(viewer):
     assert tick() == [("2026-W30", 1, 1), ("2026-W30", 2, 2)]
     assert "Revision 2, after late changes: 2 runs" in text_of(viewer.get("/reports/2026-W30/"))
     assert viewer.get("/reports/2026-W30/revision-1.json").json()["runs"] == 1
-    assert viewer.get("/reports/2026-W30/revision-2.md").text == viewer.get("/reports/2026-W30.md").text
+    kept, live = (viewer.get(f"/reports/2026-W30{name}.md").text for name in ("/revision-2", ""))
+    assert kept[kept.index("2 runs. Reviewers") :] == live[live.index("2 runs. Reviewers") :]
 
 
 def test_a_run_that_moves_revises_both_weeks():

@@ -16,7 +16,7 @@ function themed({ data, layout }) {
     const color = resolve(`series-${trace.meta % SERIES}`);
     trace.marker = { ...trace.marker, color };
     if (trace.type === "scatter") trace.line = { ...trace.line, color, width: 2 };
-    if (trace.error_x) trace.error_x.color = color;
+    for (const bar of [trace.error_x, trace.error_y]) if (bar) bar.color = color;
   }
   for (const label of layout.annotations ?? []) label.font = { color: ink };
   return {
@@ -29,7 +29,7 @@ function themed({ data, layout }) {
       margin: { l: 8, r: 18, t: 6, b: 28 },
       xaxis: { ...axis, showgrid: layout.xaxis.type !== "category", tickangle: 0, ...layout.xaxis },
       yaxis: { ...axis, ...layout.yaxis },
-      legend: { orientation: "h", y: -0.16, yanchor: "top" },
+      legend: { orientation: "h", y: layout.xaxis.title ? -0.22 : -0.16, yanchor: "top" },
       hoverlabel: { bgcolor: card, bordercolor: faint, font: { color: ink } },
       hovermode: "closest",
     },

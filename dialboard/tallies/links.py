@@ -1,5 +1,6 @@
 """From a figure to the runs behind it, and back to words."""
 
+from collections.abc import Iterable
 from urllib.parse import urlencode
 
 from django.urls import reverse
@@ -8,7 +9,8 @@ from dialboard.display import words
 from dialboard.display.blocks import Cell, Link, Text, absent, cell
 from dialboard.rules.measures import Measure, Topic, measure
 from dialboard.rules.rates import Rate
-from dialboard.tallies.scope import Scope
+
+from .scope import Scope
 
 
 class Links:
@@ -22,8 +24,11 @@ class Links:
         """The runs that are not behind a figure."""
         return Link(f"{runs:,}", self._url("without", measure(topic, *parts)))
 
+    def any_of(self, value: str | int, measures: Iterable[Measure]) -> Link:
+        return Link(f"{value:,}" if isinstance(value, int) else value, self._url("behind", ",".join(measures)))
+
     def _url(self, relation: str, name: Measure) -> str:
-        return f"{self.start}&{urlencode({relation: name}, safe='/')}"
+        return f"{self.start}&{urlencode({relation: name}, safe='/,')}"
 
     def __call__(self, value: str | int, topic: Topic, *parts: object) -> Link:
         return Link(f"{value:,}" if isinstance(value, int) else value, self.url(topic, *parts))
@@ -67,10 +72,19 @@ _TOPICS = {
     Topic.GAP: "Coverage",
     Topic.KEY: "Missing key",
     Topic.RUNS: "Runs",
+    Topic.TRIAL: "Evidence",
+    Topic.SAVING: "Replay",
+    Topic.CARRIED: "Planned for another row",
+    Topic.AUDIT: "Audits",
+    Topic.RAISED: "Deviations",
+    Topic.PAYOFF: "Pay-off",
+    Topic.CONDUCT: "Against the plan",
 }
 
 
-def describe(name: Measure) -> str:
-    topic, *parts = name.split("/")
+def describe(names: str) -> str:
+    """Of several measures, what they have in common."""
+    columns = zip(*(name.split("/") for name in names.split(",") if name), strict=False)
+    topic, *parts = [column[0] for column in columns if len(set(column)) == 1] or [Topic.RUNS]
     named = [_PARTS.get(part) or (part if topic == Topic.KEY else part.replace("_", " ")) for part in parts if part]
     return " · ".join(filter(None, [_TOPICS.get(Topic(topic)), *named]))

@@ -1,0 +1,61 @@
+"""Plotly figures. They carry no theme: the browser colours them for light or dark."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import plotly.graph_objects as go
+
+from dialboard.rules.rates import Rate
+
+from . import words
+
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "cross", "triangle-down", "star")
+
+
+@dataclass(frozen=True)
+class Chart:
+    id: str
+    title: str
+    figure: dict[str, Any]
+
+
+def chart(id_: str, title: str, traces: Sequence[Any], **layout: Any) -> Chart:
+    return Chart(id_, title, go.Figure(traces, {"template": {}, **layout}).to_plotly_json())
+
+
+def labelled_rows(labels: Sequence[str]) -> dict[str, Any]:
+    """Each label stands above its mark, where a phone has room for it."""
+    above = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 6, "showarrow": False}
+    return {
+        "height": 46 * len(labels) + 44,
+        "showlegend": False,
+        "yaxis": {"visible": False, "range": [len(labels) - 0.6, -0.7]},
+        "annotations": [{"text": escape(label), "y": y, **above} for y, label in enumerate(labels)],
+    }
+
+
+def rate_chart(id_: str, title: str, rows: Sequence[tuple[str, Rate, str]], unit: str) -> Chart:
+    """Each row is a label, a rate with its interval, and where its dot leads."""
+    labels, rates, urls = zip(*rows, strict=True)
+    dots = go.Scatter(
+        x=[rate.value for rate in rates],
+        y=list(range(len(rows))),
+        mode="markers",
+        marker={"size": 10},
+        cliponaxis=False,
+        error_x={
+            "array": [rate.high - rate.value for rate in rates],
+            "arrayminus": [rate.value - rate.low for rate in rates],
+            "width": 4,
+        },
+        hovertext=[
+            f"{rate.hits:,} of {words.count(rate.n, unit)}, likely {escape(words.interval(rate))}" for rate in rates
+        ],
+        hoverinfo="text",
+        customdata=urls,
+        meta=0,
+    )
+    axis = {"range": [-0.01, 1.01], "tickformat": ".0%", "dtick": 0.25}
+    return chart(id_, title, [dots], xaxis=axis, **labelled_rows(labels))

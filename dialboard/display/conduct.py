@@ -1,0 +1,77 @@
+"""How a run compared with its plan, in words."""
+
+from collections.abc import Iterator, Mapping
+
+from dialboard.rules.conduct import Conduct, Gain, Move, Status
+from dialboard.rules.dials import Value, in_order
+from dialboard.rules.floors import FLOOR
+
+from . import words
+from .blocks import Cell, absent, cell
+
+STATUSES: dict[str, str] = {
+    Status.BREACH: "Floor breach",
+    Status.BELOW: "Below plan",
+    Status.UNEXPLAINED: "Deviated without a reason",
+    Status.DEVIATED: "Deviated",
+    Status.FOLLOWED: "Followed",
+    Status.UNJUDGED: "Not judged",
+}
+COLUMNS = ["Change", "Reason", "Extra cost", "Paid off"]
+
+
+def breach(conduct: Conduct) -> str:
+    """What follows the run's name."""
+    lacked = [f"{FLOOR[n]} {words.lower(words.dial(n))}" if n in FLOOR else "zone 0 or 1" for n in conduct.breaches]
+    outage = f", because {conduct.outage}" if conduct.outage else ""
+    return f"touched {' and '.join(conduct.floors)} without {' or '.join(lacked)}{outage}"
+
+
+def settings(dials: Mapping[str, Value]) -> str:
+    return ", ".join(
+        f"{words.lower(words.dial(each.name))} {words.setting(dials[each.name])}"
+        for each in in_order(dials)
+        if each.name in dials
+    )
+
+
+def moved(name: str, old: Value | None, new: Value | None) -> str:
+    return f"{words.dial(name)}: {words.setting(old)} → {words.setting(new)}"
+
+
+def rows(conduct: Conduct) -> Iterator[list[Cell]]:
+    """One for a breach, and one for each other move, under COLUMNS."""
+    if conduct.breaches:
+        said = [move.reason for move in conduct.moves if move.dial in conduct.breaches and move.reason]
+        reason = cell(said[0]) if said else cell("Outage") if conduct.outage else absent("none given")
+        yield [cell(words.sentence(breach(conduct))), reason, absent("none"), absent("does not apply")]
+    for move in conduct.moves:
+        if move.up or move.dial not in conduct.breaches:
+            yield _row(move, conduct.over_budget)
+
+
+def _row(move: Move, over_budget: bool) -> list[Cell]:
+    marks = ["granted" if move.granted else "not asked for"] + ["over budget"] * (move.up and over_budget)
+    start = [
+        cell(moved(move.dial, move.old, move.new), note=[", ".join(marks)]),
+        cell(move.reason) if move.reason else absent("none given"),
+    ]
+    if not move.gain:
+        return [*start, absent("none"), absent("does not apply")]
+    unscored = ["a person asked for it, so it is not scored"] if move.by == "human" else []
+    return [*start, _cost(move.gain), cell(_payoff(move.gain), note=unscored)]
+
+
+def _cost(gain: Gain) -> Cell:
+    if gain.tokens is None:
+        return absent("unknown")
+    bound = "about " if gain.tokens_rough else "" if gain.tokens_whole else "at least "
+    return cell(f"{bound}{words.tokens(gain.tokens)} tokens")
+
+
+def _payoff(gain: Gain) -> str:
+    if gain.low:
+        return f"Yes: {words.findings(gain.low, gain.high)}"
+    if gain.high:
+        return f"Not for certain: {words.findings(0, gain.high)}"
+    return "No: it found nothing more" if gain.answered else "No answer"

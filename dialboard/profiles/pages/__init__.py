@@ -1,0 +1,1 @@
+"""The pages of the table, its plans and what came of them."""

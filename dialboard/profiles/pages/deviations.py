@@ -1,0 +1,126 @@
+"""Every run that did not go as planned, and the budget for going above the table."""
+
+from collections.abc import Iterable, Iterator
+
+from django import forms
+from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+
+from dialboard.display import conduct, words
+from dialboard.display.blocks import Cell, Link, Section, Table, absent, cell
+from dialboard.profiles import advice, changes
+from dialboard.profiles.board import Board
+from dialboard.profiles.changes import Signature
+from dialboard.profiles.models import StoredPlan, Version
+from dialboard.rules.conduct import NOTABLE
+from dialboard.rules.measures import Topic, measure
+from dialboard.rules.scores import DECISIVE
+from dialboard.rules.watches import Budget
+from dialboard.tallies.forms import ScopeForm, filter_choices
+from dialboard.tallies.links import Links
+from dialboard.tallies.scope import Scope
+from dialboard.team.access import for_readers
+from dialboard.team.acting import page_with_forms
+from dialboard.team.api import PAGE_SIZE, problems
+from postmortems.models import StoredRun
+
+from .forms import ChangeForm
+
+_STATUSES = [(str(status), conduct.STATUSES[status]) for status in NOTABLE]
+
+
+class _Filters(ScopeForm):
+    status = forms.ChoiceField(choices=_STATUSES, required=False)
+
+
+class BudgetForm(ChangeForm):
+    key = "budget"
+    notches = forms.IntegerField(min_value=1, help_text="It moves one notch at a time.")
+
+    def change(self, signature: Signature) -> Version:
+        return changes.set_budget(signature, self.cleaned_data["notches"])
+
+
+def _rows(runs: Iterable[StoredRun]) -> Iterator[list[Cell]]:
+    for stored in runs:
+        found = stored.judged.conduct
+        note = [" · ".join(filter(None, [f"{stored.day.day} {stored.day:%b %Y}", found.profile]))]
+        start = [cell(Link(stored.key, stored.get_absolute_url()), note=note), cell(conduct.STATUSES[found.status])]
+        yield from ([*start, *row] for row in conduct.rows(found))
+
+
+def _tally(scope: Scope) -> list[tuple[str, Link]]:
+    totals, link = scope.totals([Topic.CONDUCT]), Links(scope)
+    names = {**conduct.STATUSES, "floors_not_checked": "Floors not checked"}
+    return [(label, link(totals.get(Topic.CONDUCT, name).total, Topic.CONDUCT, name)) for name, label in names.items()]
+
+
+def _budget(budget: Budget) -> Section:
+    def cost(tokens: float | None) -> Cell:
+        return absent("unknown") if tokens is None else cell(words.tokens(tokens))
+
+    counts = budget.counts
+    unanswered = [f"{counts.no_answer:,} more gave no answer"] if counts.no_answer else []
+    rows = [
+        [cell("Paid off"), cell(f"{counts.hits:,} of {words.count(counts.trials, 'run')}", note=unanswered)],
+        [cell("Pay-off score"), cell(f"{budget.score:.3g}", note=[f"{DECISIVE} is needed to widen the budget"])],
+        [cell("Tokens a finding, in deviations"), cost(budget.tokens_a_finding)],
+        [cell("Tokens a finding, by the table"), cost(budget.table_tokens_a_finding)],
+    ]
+    return Section(
+        "budget",
+        f"The budget is {words.count(budget.notches, 'notch', 'notches')}",
+        ["Going further up is granted but flagged. These are the agents' upward deviations since it last moved."],
+        [Table(["", ""], rows)],
+        notes=[[f"It can't be widened: {why}." if (why := budget.why_not_wider) else "It can be widened by a notch."]],
+    )
+
+
+def _awaited() -> Section:
+    plans = StoredPlan.objects.filter(awaited=True, deviates=True).reverse()[:PAGE_SIZE]
+    rows = [
+        [
+            cell(Link(str(stored), stored.get_absolute_url())),
+            cell(
+                conduct.moved(each.dial, each.old, each.new),
+                note=["over budget"] * (stored.plan.over_budget and each.notches > 0),
+            ),
+            cell(each.reason),
+        ]
+        for stored in plans
+        for each in stored.plan.deviations
+    ]
+    return Section("awaited", "Granted, with no run yet", tables=[Table(["Item", "Change", "Reason"], rows)])
+
+
+@for_readers
+def deviations_page(request: HttpRequest) -> HttpResponse:
+    form, board = _Filters(request.GET), Board()
+    if not form.is_valid():
+        raise BadRequest(problems(form))
+    scope, status = form.scope(), form.cleaned_data["status"]
+    wanted = [status] if status else NOTABLE
+    runs = scope.runs().filter(judged__status__in=wanted, excluded=False).select_related("judged")
+    pages = Paginator(runs, PAGE_SIZE)
+    pages.count = scope.count(*(measure(Topic.CONDUCT, each) for each in wanted))
+    page = pages.get_page(request.GET.get("page"))
+    context = {
+        "board": board,
+        "version": board.version,
+        "page": page,
+        "status": status,
+        "statuses": _STATUSES,
+        "tally": _tally(scope),
+        "listed": Section(
+            "deviations",
+            words.count(pages.count, "run"),
+            tables=[Table(["Run", "Verdict", *conduct.COLUMNS], list(_rows(page)))],
+            empty="No run here deviated, ran below its plan or breached a floor.",
+        ),
+        "awaited": _awaited(),
+        "budget": _budget(board.budget),
+        "notices": list(advice.proposals(board)),
+    }
+    budget = BudgetForm(request, board, notches=board.table.budget + 1)
+    return page_with_forms(request, "profiles/deviations.html", context | filter_choices(scope), budget)
