@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 
 from .conduct import Case, Conduct, Status, gain
 from .counting import Counted
-from .dials import Trial, dial
+from .dials import Trial, Value, dial
 from .floors import Surface, floors_among
 from .measures import Measure, Topic, measure
+from .plans import Plan
 from .table import type_of, zone_of
 from .yields import Result
 
@@ -46,11 +47,15 @@ def _trials(case: Case, on_floor: bool) -> Counted:
 
 
 def _savings(name: str, trial: Trial) -> Counted:
+    tokens, seconds = (amount.value if amount else 0 for amount in (trial.tokens, trial.seconds))
     figures = {
         "low": trial.findings.low,
         "high": trial.findings.high,
-        "tokens": trial.tokens.value if trial.tokens else 0,
-        "seconds": trial.seconds.value if trial.seconds else 0,
+        "tokens": max(tokens, 0),
+        "seconds": max(seconds, 0),
+        # Counts are never negative, and a shadow can cost more than the review that it stands in for.
+        "extra_tokens": max(-tokens, 0),
+        "extra_seconds": max(-seconds, 0),
         "partial_tokens": not (trial.tokens and trial.tokens.complete),
         "partial_seconds": not (trial.seconds and trial.seconds.complete),
         "rough": trial.rough,
@@ -62,12 +67,24 @@ def _audits(case: Case) -> Counted:
     if plan := case.plan:
         for name, lowered in plan.audited.items():
             if result := case.result(name, lowered) or (Result.NO_ANSWER if dial(name).needs_shadow else None):
-                yield measure(Topic.AUDIT, plan.zone, type_of(plan.profile), name, result), 1
+                row = audited_row(plan, name)
+                yield measure(Topic.AUDIT, zone_of(row), type_of(row), name, result), 1
+
+
+def audited_row(plan: Plan, name: str) -> str:
+    """The row that let this dial go down. For a move to a lighter zone, that is the row which the item left."""
+    each = dial(name)
+    left = plan.zone > zone_of(plan.origin) and each.rank(plan.usual.get(name)) >= each.rank(plan.dials[name])
+    return plan.origin if left else plan.profile
 
 
 def _deviations(case: Case, conduct: Conduct) -> Counted:
     """A run is one observation, however many dials it raised."""
-    raised = {name: both for move in conduct.moves if move.by != "human" for name, both in move.raised.items()}
+    raised: dict[str, tuple[Value, Value]] = {}
+    for move in (move for move in conduct.moves if move.by != "human"):
+        for name, both in move.raised.items():
+            ends = sorted([*both, *raised.get(name, ())], key=dial(name).rank)
+            raised[name] = (ends[0], ends[-1])
     if conduct.origin and raised:
         bought = gain(case, raised)
         yield measure(Topic.PAYOFF, "deviations", bought.result), 1

@@ -102,8 +102,13 @@ class Case:
         if not (self.table and (found := self.row(self.work.run.effective_zone))):
             return {}
         profile, settings = found
-        excepted = [e for e in self.table.in_force(self.at) if e.profile == profile]
-        return {**settings, **{e.dial: e.value for e in excepted if not (self.floors and e.dial in FLOOR)}}
+        excepted = {
+            e.dial: e.value
+            for e in self.table.in_force(self.at)
+            if e.profile == profile and not (self.floors and e.dial in FLOOR)
+            if dial(e.dial).rank(e.value) < dial(e.dial).rank(settings.get(e.dial))
+        }
+        return {**settings, **excepted}
 
     @cached_property
     def trials(self) -> dict[str, dict[Value, Trial]]:
@@ -119,7 +124,7 @@ class Case:
         planned = self.plan.dials.get(name) if self.plan else None
         if trial and trial.result is Result.HIT:
             return Result.HIT
-        if planned and each.rank(planned) > each.rank(target) and each.skipped(self.work, planned):
+        if planned and each.rank(planned) > each.rank(target) and each.may_have_skipped(self.work, planned):
             return Result.NO_ANSWER
         return trial.result if trial else None
 
@@ -131,20 +136,27 @@ def judge(case: Case) -> Conduct:
     ran_in = case.row(run.effective_zone)
     origin, usual = (plan.origin, plan.usual) if plan else own or (None, {})
     moves = list(_moves(case, origin, usual)) if origin and run.has_dials else []
-    lost = sorted({name for each in DIALS.values() for name in each.lost(case.work)})
-    cause = f" ({run.fallback_cause})" if run.fallback_cause else ""
+    judged = moves or (origin and any(each.ran_at(case.work) for each in DIALS.values()))
     unknown = any(DIALS[name].ran_at(case.work) is None for name in FLOOR) or run.effective_zone is None
     return Conduct(
-        status=Status.BREACH if breaches else _status(moves) if origin and run.has_dials else Status.UNJUDGED,
+        status=Status.BREACH if breaches else _status(moves) if judged else Status.UNJUDGED,
         profile=plan.profile if plan else ran_in[0] if ran_in else None,
         origin=origin,
         floors=case.floors,
         floors_checked=not unknown if case.floors else plan is not None or run.surfaces is not None,
         breaches=breaches,
-        outage=f"{' and '.join(lost)} gave no answer{cause}" if lost else None,
+        outage=_outage(case.work, breaches),
         moves=moves,
         over_budget=bool(case.table and sum(map(_notches, moves)) > case.table.budget),
     )
+
+
+def _outage(work: Work, breaches: list[str]) -> str | None:
+    """Beside a breach, only an outage that caused it: the dial was set high enough, and its reviewer failed."""
+    names = [n for n in breaches if n in FLOOR and not DIALS[n].skipped(work, FLOOR[n])] if breaches else DIALS
+    lost = sorted({reviewer for name in names for reviewer in DIALS[name].lost(work)})
+    cause = f" ({work.run.fallback_cause})" if work.run.fallback_cause else ""
+    return f"{' and '.join(lost)} gave no answer{cause}" if lost else None
 
 
 def _notches(move: Move) -> int:
@@ -179,7 +191,7 @@ def _moves(case: Case, origin: str, usual: Settings) -> Iterator[Move]:
         move = Move(**each.model_dump(exclude={"notches"}), up=each.notches > 0, granted=True)
         yield _with_gain(case, move, base, to[1] if to else {})
     zone = plan.zone if plan else zone_of(origin)
-    if run.effective_zone not in (None, zone) and run.effective_zone is not None:
+    if run.effective_zone is not None and run.effective_zone != zone:
         move = Move(
             dial=ZONE,
             old=zone,

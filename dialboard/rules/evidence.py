@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .case_counts import CLEAN_AT, ON_FLOOR
 from .dials import Dial, Value, dial, in_order
+from .edits import Used
 from .measures import Measure, Topic, measure
 from .plans import Plan
 from .scores import Counts, Score, score
@@ -73,7 +74,7 @@ class _Entry:
 
 
 class Book:
-    """All the evidence under one table."""
+    """All the evidence under one table. `used` says where an unset dial stands."""
 
     def __init__(
         self,
@@ -82,8 +83,9 @@ class Book:
         overdue: Iterable[Overdue],
         restarts: Mapping[str, Collection[date]],
         today: date,
+        used: Used = lambda _: {},
     ) -> None:
-        self.table, self.restarts, self.today = table, restarts, today
+        self.table, self.restarts, self.today, self._used = table, restarts, today, used
         self._entries: defaultdict[tuple[str | None, str, str], _Entry] = defaultdict(_Entry)
         self._cells: dict[tuple[str, str], dict[Value, Evidence]] = {}
         for count in counts:
@@ -123,7 +125,7 @@ class Book:
 
     def _evidence(self, profile: str, each: Dial, target: Value) -> Evidence:
         entry = self._entries.get((profile, each.name, str(target)), _Entry())
-        needed = each.rank(self.table.rows[profile].get(each.name))
+        needed = each.rank(self.table.rows[profile].get(each.name) or self._used(profile).get(each.name))
         days: defaultdict[date, Counts] = defaultdict(Counts)
         vouching, too_low, carried, left_out = set[Measure](), Counter[Measure](), Counter[Measure](), Counter[str]()
         for day, outcome, total in entry.own:

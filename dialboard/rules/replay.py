@@ -34,7 +34,8 @@ def replay(totals: Totals, name: str, target: Value) -> Replay:
         return totals.get(Topic.SAVING, name, target, figure).total
 
     def amount(figure: str) -> Amount | None:
-        return Amount(saving(figure), not saving(f"partial_{figure}")) if saving(figure) else None
+        saved, extra = saving(figure), saving(f"extra_{figure}")
+        return Amount(max(0, saved - extra), not saving(f"partial_{figure}")) if saved or extra else None
 
     starts = tuple(measure(Topic.TRIAL, name, target, outcome) for outcome in (Result.HIT, CLEAN_AT))
     judged = sorted(each for each in totals.sums if each.startswith(starts))

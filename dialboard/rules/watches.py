@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from .case_counts import audited_row
 from .dials import Value, dial
 from .evidence import DayCount, Overdue, as_counts
 from .measures import Measure, Topic
 from .rates import per
 from .scores import DECISIVE, Alarm, Counts, audit_alarm, payoff_score
-from .table import ZONES, Table, profile_name, zone_of
+from .table import ZONES, Table, profile_name, type_of, zone_of
 from .yields import Result
 
 
@@ -37,11 +38,16 @@ def audit_watches(table: Table, counts: Iterable[DayCount], overdue: Iterable[Ov
         (count.day, table.row_for(int(zone), change_type), name, as_counts(result, count.total), count.measure)
         for count, (zone, change_type, name, result) in _parts(counts, Topic.AUDIT)
     ] + [
-        (day, table.row_for(plan.zone, plan.profile.partition("/")[2]), name, Counts(no_answer=total), "")
+        (day, table.row_for(zone_of(row), type_of(row)), name, Counts(no_answer=total), "")
         for day, plan, total in overdue
         for name in plan.audited
+        for row in [audited_row(plan, name)]
     ]
-    lowered = {(profile, audit.dial): audit for profile in table.rows for audit in table.audits_of(profile)}
+    lowered = {
+        (profile, audit.dial): audit
+        for profile in table.rows
+        for audit in sorted(table.audits_of(profile), key=lambda audit: dial(audit.dial).rank(audit.value))
+    }
     answered = {(each.profile, each.dial): each.day for each in table.answered}
     watches = []
     for profile, name in sorted({*lowered, *((row, name) for _, row, name, _, _ in seen)}):

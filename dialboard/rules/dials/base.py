@@ -9,6 +9,7 @@ from typing import TypeAlias
 from dialboard.rules.costs import Amount, Attribution, Spend, spends
 from dialboard.rules.yields import Answer, Result, Span, answers
 from postmortems.parsing import Run, values
+from postmortems.parsing.run import total_found
 from postmortems.parsing.words import Loop, Stage
 
 Value: TypeAlias = int | str
@@ -34,6 +35,11 @@ class Work:
     @cached_property
     def answers(self) -> dict[tuple[Loop, Stage], list[Answer]]:
         return {(loop, stage): answers(self.run, loop, stage) for loop in Loop for stage in Stage}
+
+    def unplaced(self, loop: Loop, above: int = 0) -> int:
+        """Findings that are given for a pass above this one, but for none of its lanes."""
+        reviews = [r for r in self.run.reviews if r.loop is loop and r.number > above and not (r.lane or r.shadow)]
+        return total_found(reviews, self.run.defects)
 
 
 @dataclass(frozen=True)
@@ -104,6 +110,10 @@ class Dial(ABC):
         """Whether the run left out a review that this setting calls for."""
         ran = self.ran_at(work)
         return ran is not None and self.rank(ran) < self.rank(planned)
+
+    def may_have_skipped(self, work: Work, planned: Value) -> bool:
+        """The same, or an unknown count hides it. That is no answer, but no fault of the run's."""
+        return self.skipped(work, planned)
 
     def lost(self, work: Work) -> list[str]:
         """The reviewers whose failure left the run with less than its setting."""

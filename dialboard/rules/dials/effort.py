@@ -39,7 +39,7 @@ class Effort(Dial):
         return min(stated, key=self.rank, default=None)
 
     def vouches_for(self, work: Work, expected: Value | None) -> Value:
-        return self.higher(*(effort for _, _, effort in self._pairs(work)), self.ladder[0])
+        return min((effort for _, _, effort in self._pairs(work)), key=self.rank, default=self.ladder[0])
 
     def skipped(self, work: Work, planned: Value) -> bool:
         return False
@@ -65,7 +65,7 @@ class Effort(Dial):
             if mine := [(review, shadow) for review, shadow, _ in pairs if shadow.effort == target]:
                 findings = sum((_lacked(work, *pair) for pair in mine), Span(0, 0))
                 answered = all(_answered(each) for pair in mine for each in pair)
-                tokens = added(_more(review.tokens, shadow.tokens) for review, shadow in mine)
+                tokens = added(_more_tokens(*pair) for pair in mine)
                 seconds = added(_more(review.wall_clock_s, shadow.wall_clock_s) for review, shadow in mine)
                 yield Trial(target, result_of(findings, answered), findings, tokens, seconds)
 
@@ -79,5 +79,10 @@ def _lacked(work: Work, review: Review, shadow: Review) -> Span:
     return span if _answered(shadow) else Span(0, span.high)
 
 
-def _more(real: int | None, shadow: int | None) -> Amount | None:
-    return Amount(real - shadow, True) if real and shadow else None
+def _more_tokens(review: Review, shadow: Review) -> Amount | None:
+    """A lower bound on the shadow's tokens gives none on the difference."""
+    return None if shadow.tokens_lower_bound else _more(review.tokens, shadow.tokens, not review.tokens_lower_bound)
+
+
+def _more(real: int | None, shadow: int | None, complete: bool = True) -> Amount | None:
+    return Amount(real - shadow, complete) if real and shadow else None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dialboard.rules.yields import Answer, Result, Span, ids
 from postmortems.parsing.record import Review
-from postmortems.parsing.run import total_found
+from postmortems.parsing.run import reviews_of, total_found
 from postmortems.parsing.words import DUAL, SINGLE, Loop, NoCount, Stage
 
 from .base import Dial, Trial, Value, Work, added, result_of
@@ -43,9 +43,29 @@ class Lanes(Dial):
             yield Trial(SINGLE, Result.NO_ANSWER)
             return
         findings = sum((_beyond_primary(work, found) for found in stages), Span(0, 0))
+        findings += Span(0, self._reported_again(work) + self._of_any_lane(work))
         result = result_of(findings, all(answer.complete for found in stages for answer in found))
         spent = [spend for spend in work.spends if spend.review == self.loop and spend.lane != work.primary]
         yield Trial(SINGLE, result, findings, added(s.tokens for s in spent), added(s.seconds for s in spent))
+
+    def _of_any_lane(self, work: Work) -> int:
+        """Findings with no lane, unless the lanes' own counts account for them."""
+        placed = sum(answer.findings for stage in Stage for answer in work.answers[self.loop, stage])
+        return max(0, work.unplaced(self.loop) - placed)
+
+    def _reported_again(self, work: Work) -> int:
+        """Old ids that only another lane raised in a later pass. They are not new, but may be fixes that failed."""
+        run, again = work.run, set[str]()
+        for stage in Stage:
+            primary = reviews_of(run.reviews, self.loop, stage, work.primary)
+            for answer in work.answers[self.loop, stage]:
+                if answer.lane == work.primary or not answer.reviews:
+                    continue
+                for review in reviews_of(run.reviews, self.loop, stage, answer.lane):
+                    slot = (review.phase, review.number)
+                    known = [r for r in (*primary, *answer.reviews) if (r.phase, r.number) == slot]
+                    again |= ids(run, [review]) - ids(run, known)
+        return len(again)
 
 
 def _beyond_primary(work: Work, found: list[Answer]) -> Span:

@@ -25,6 +25,10 @@ class Passes(Dial):
             raise ValueError(f"a whole number from 1 to {values.MAX_PASSES}")
         return int(text)
 
+    def rank(self, value: Value | None) -> int:
+        """A loop that never ran is below the ladder."""
+        return -1 if value == 0 else super().rank(value)
+
     def ran_at(self, work: Work) -> Value | None:
         cap = work.run.passes[self.loop].cap
         return max(cap, passes_used(work.run, self.loop) or 0) if cap else None
@@ -35,30 +39,62 @@ class Passes(Dial):
 
     def skipped(self, work: Work, planned: Value) -> bool:
         """It stopped short of the planned cap, though its last pass was not clean."""
-        run, used = work.run, passes_used(work.run, self.loop)
+        used = self._used(work)
         if used is None or used >= int(planned):
             return False
         if used < 2:
-            return used == 0 or any(answer.findings for answer in work.answers[self.loop, Stage.PASS1])
-        last = found_after(run, self.loop, used - 1)
+            first = work.answers[self.loop, Stage.PASS1]
+            return used == 0 or bool(work.unplaced(self.loop)) or any(answer.findings for answer in first)
+        last = self._found(work, used - 1)
         return bool(last.low or (last.high and self.ran_at(work) == used))
 
+    def may_have_skipped(self, work: Work, planned: Value) -> bool:
+        used = self._used(work)
+        if used is None or self.skipped(work, planned):
+            return True
+        return used < int(planned) and not self._answered(work, used - 1)
+
     def moved_to(self, work: Work, expected: Value) -> Value | None:
-        used = passes_used(work.run, self.loop)
+        """0 for a loop that never ran."""
+        used = self._used(work)
         if used and used > int(expected):
             return self.ran_at(work) or used
-        return (used or 1) if self.skipped(work, expected) else super().moved_to(work, expected)
+        return used if self.skipped(work, expected) else super().moved_to(work, expected)
 
     def trials(self, work: Work, expected: Value | None) -> Iterator[Trial]:
-        run, used = work.run, passes_used(work.run, self.loop)
-        if run.passes_run[self.loop][Stage.LATER] == 0:
-            return
-        later = work.answers[self.loop, Stage.LATER]
-        answered = bool(used and later) and all(answer.complete for answer in later)
-        for target in range(1, used or max(2, run.passes[self.loop].cap or int(expected or USUAL_CAP))):
-            findings: Span = found_after(run, self.loop, target)
+        used = self._used(work)
+        most = max(2, work.run.passes[self.loop].cap or int(expected or USUAL_CAP)) if used is None else used
+        for target in range(1, most):
+            findings = self._found(work, target)
             (tokens, rough), (seconds, _) = (self._cost(work, target, what) for what in ("tokens", "seconds"))
-            yield Trial(target, result_of(findings, answered), findings, tokens, seconds, rough)
+            yield Trial(target, result_of(findings, self._answered(work, target)), findings, tokens, seconds, rough)
+
+    def _used(self, work: Work) -> int | None:
+        """Where the record doesn't say, a clean first pass or a cap of 1 still tells."""
+        used = passes_used(work.run, self.loop)
+        return 1 if used is None and work.run.passes_run[self.loop][Stage.LATER] == 0 else used
+
+    def _found(self, work: Work, target: int) -> Span:
+        """Findings with no lane may be the ones that the lanes' own counts give, so they are not added."""
+        placed, unplaced = found_after(work.run, self.loop, target), work.unplaced(self.loop, target)
+        return Span(max(placed.low, unplaced), max(placed.high, unplaced))
+
+    def _answered(self, work: Work, target: int) -> bool:
+        """Whether every lane answered in every pass above `target`, which may be 0."""
+        used, found = self._used(work), work.answers[self.loop, Stage.LATER if target else Stage.PASS1]
+        if not (used and found):
+            return False
+        listed = [r for r in work.run.reviews if r.loop is self.loop and not r.shadow]
+        above = {(r.phase, r.number) for r in listed if r.number > target}
+        all_listed = len({(r.phase, r.number) for r in listed}) >= self._passes(work)
+        return all(
+            answer.complete or (all_listed and above <= {(r.phase, r.number) for r in answer.reviews if not r.failed})
+            for answer in found
+        )
+
+    def _passes(self, work: Work) -> int:
+        """In all phases."""
+        return sum(count or 0 for count in work.run.passes_run[self.loop].values())
 
     def _cost(self, work: Work, target: int, what: str) -> tuple[Amount | None, bool]:
         """The passes' own where they are listed. Otherwise the loop's, shared out evenly, which is rough."""
@@ -70,7 +106,6 @@ class Passes(Dial):
         if listed := added(Amount(value, whole) if value else None for value, whole in own):
             return Amount(listed.value, listed.complete and len(above) >= used - target), False
         spent = [spend for spend in work.spends if spend.review == self.loop and spend.passes]
-        passes = sum(count or 0 for count in run.passes_run[self.loop].values())
-        share = ((run.passes_run[self.loop][Stage.LATER] or 0) if target == 1 else used - target) / passes
+        share = ((run.passes_run[self.loop][Stage.LATER] or 0) if target == 1 else used - target) / self._passes(work)
         loop = added(getattr(spend, what) for spend in spent)
         return (Amount(round(loop.value * share), loop.complete), True) if loop else (None, False)

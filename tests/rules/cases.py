@@ -1,0 +1,112 @@
+"""Short ways to judge runs and read their evidence, with no database."""
+
+from collections import Counter
+from datetime import UTC, date, datetime, timedelta
+
+from dialboard.rules.case_counts import count_case
+from dialboard.rules.conduct import Case, judge
+from dialboard.rules.costs import Attribution
+from dialboard.rules.counting import count_run
+from dialboard.rules.dials import Work, dial
+from dialboard.rules.evidence import Book, DayCount
+from dialboard.rules.floors import KNOWN_SURFACES
+from dialboard.rules.measures import Sum, Topic, Totals
+from dialboard.rules.plans import Ask, Wish, make_plan
+from dialboard.rules.scores import Counts, score
+from dialboard.rules.table import starter
+from tests.support import block, run_of
+
+NOW = datetime(2026, 7, 21, 12, tzinfo=UTC)
+TABLE = starter()
+FULL_QA = {"frontend": "skipped", "qa_pass": "ran"}
+NO_QA = {"frontend": "skipped", "qa_pass": "skipped"}
+
+
+def day(number):
+    return date(2026, 1, 1) + timedelta(number)
+
+
+TODAY = day(200)
+
+
+def table(rows=None, **changes):
+    """The starter table, with these cells changed. A new row starts as its zone's."""
+    changed = {name: TABLE.rows[name.partition("/")[0]] | cells for name, cells in (rows or {}).items()}
+    return TABLE.model_copy(update={"rows": TABLE.rows | changed, **changes})
+
+
+def planned(zone=2, *wishes, under=TABLE, surfaces=(), change_type="", audit=False, by="agent"):
+    """A plan with these (dial, to) deviations. Every lower target is supported."""
+
+    def scores(_, name):
+        return dict.fromkeys(dial(name).ladder, score({day(0): Counts(clean=42)}, 0.1))
+
+    asked = [Wish(name, to, "it looks that way", by) for name, to in wishes]
+    return make_plan(
+        under, Ask("acme/shop", "1", zone, frozenset(surfaces), change_type, asked), scores, NOW, audit, None
+    )
+
+
+def case_of(run, plan=None, under=TABLE):
+    surfaces = frozenset([*(run.surfaces or ()), *(plan.surfaces if plan else ())])
+    return Case(Work(run, "codex", Attribution(), surfaces), plan, under, NOW)
+
+
+def case(plan=None, under=TABLE, **keys):
+    """The usual clean zone 2 run, with these keys changed."""
+    return case_of(run_of(block(**keys)), plan, under)
+
+
+def dual(codex=0, claude=0, passes="1/1"):
+    """Keys for a run with two lanes in both loops. The counts are the plan loop's."""
+    return {
+        "lanes": "dual",
+        "passes": {"plan": passes, "post_pr": passes},
+        "findings": {
+            "plan": {"pass1": {"codex": codex, "claude": claude}},
+            "post_pr": {"pass1": {"codex": 0, "claude": 0}},
+        },
+    }
+
+
+def looped(passes, pass1=1, later=0):
+    """Keys for a single-lane run whose plan loop went like this."""
+    return {
+        "passes": {"plan": passes, "post_pr": f"1/{passes.partition('/')[2] or 1}"},
+        "findings": {
+            "plan": {"pass1": {"codex": pass1}, "later": {"codex": later}},
+            "post_pr": {"pass1": {"codex": 0}},
+        },
+    }
+
+
+def trials(found, name):
+    """Each target's result, with the low and high end of its findings."""
+    return {t.target: (t.result, t.findings.low, t.findings.high) for t in found.trials[name].values()}
+
+
+def measures(found):
+    return count_case(found, judge(found), found.table.surfaces if found.table else KNOWN_SURFACES)
+
+
+def on(number, found, times=1):
+    """A run's counts, as the tallies would hold so many like it on that day."""
+    run = found.work.run
+    return [
+        DayCount(day(number), run.effective_zone, run.change_type or "", name, value * times)
+        for name, value in measures(found).items()
+    ]
+
+
+def book(counts, under=TABLE, overdue=(), restarts=None, today=TODAY, **more):
+    read = [count for count in counts if count.measure.partition("/")[0] in (Topic.TRIAL, Topic.CARRIED)]
+    return Book(under, read, overdue, restarts or {}, today, **more)
+
+
+def totals(*cases):
+    sums, runs = Counter(), Counter()
+    for found in cases:
+        counts = count_run(found.work.run, Attribution()) | measures(found)
+        sums.update(counts)
+        runs.update(counts.keys())
+    return Totals({name: Sum(total, runs[name]) for name, total in sums.items()})
