@@ -1,6 +1,7 @@
 """The one way in."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -67,10 +68,11 @@ def ingest(batch: Sequence[Incoming]) -> list[Outcome]:
         for incoming, draft in zip(batch, drafts, strict=True):
             if draft and incoming.supersedes and stored[draft.digest].state == State.READ:
                 _supersede(stored[draft.digest], pk=incoming.supersedes)
+                clear_copies(Document.objects.filter(pk=incoming.supersedes).values_list("content_hash", flat=True))
         documents = {digest: _successor(document) for digest, document in stored.items()}
         runs |= StoredRun.objects.order_by().in_bulk({d.run_id for d in documents.values() if d.run_id} - runs.keys())
     return [
-        _outcome(documents[draft.digest], runs, is_new=new.get(draft.digest) is draft)
+        _outcome(documents[draft.digest], runs, is_new=new.get(draft.digest) is draft and draft.state == State.READ)
         if draft
         else Outcome(Status.TOO_LARGE)
         for draft in drafts
@@ -119,20 +121,32 @@ def _store(documents: list[Document], conventions: Conventions) -> dict[str, Sto
     Document.objects.bulk_create(documents)
     affected = place({(document.repo, document.item) for document in readable})
     runs = assemble(affected | {document.run_id for document in readable}, conventions, Cause.DOCUMENTS)
-    # Posting again with the repository that was missing clears the first try from the inbox.
-    retried = {document.content_hash: document for document in readable if document.fallback_repo}
-    waiting = Document.objects.filter(content_hash__in=retried, state=State.UNREADABLE, fallback_repo="")
-    for pk, content_hash in waiting.values_list("pk", "content_hash"):
-        _supersede(retried[content_hash], pk=pk)
+    clear_copies({d.content_hash for d in documents if d.fallback_repo or d.state == State.UNREADABLE})
     # Only a deleted run fails to be built from a readable document.
     if unbuilt := [document.pk for document in readable if document.run_id not in runs]:
         erase(Document.objects.filter(pk__in=unbuilt).exclude(run_id__in=runs))
     return runs
 
 
+def clear_copies(content_hashes: Iterable[str]) -> None:
+    """Take a text out of the inbox once a copy, sent with or without `?repo=`, has been read or fixed."""
+    documents = Document.objects.defer("body", "reading").order_by("pk")
+    waiting = list(documents.filter(content_hash__in=content_hashes, state=State.UNREADABLE))
+    settled = defaultdict(list)
+    for copy in documents.filter(content_hash__in={document.content_hash for document in waiting}):
+        if (successor := _successor(copy)).state in (State.READ, State.DELETED):
+            settled[copy.content_hash].append(successor)
+    for document in waiting:
+        fitting = (d for d in settled[document.content_hash] if document.fallback_repo in ("", d.written_repo))
+        if read := next(fitting, None):
+            _supersede(read, pk=document.pk)
+
+
 def _supersede(document: Document, pk: int) -> None:
     waiting = Document.objects.filter(pk=pk, state__in=(State.UNREADABLE, State.DISMISSED))
     waiting.update(state=State.SUPERSEDED, superseded_by=document)
+    if document.state == State.DELETED:
+        erase(Document.objects.filter(pk=document.pk))
 
 
 def _successor(document: Document) -> Document:
@@ -148,4 +162,8 @@ def _outcome(document: Document, runs: dict[str, StoredRun], is_new: bool) -> Ou
 
 
 def dismiss(document: Document) -> None:
-    Document.objects.filter(pk=document.pk, state=State.UNREADABLE).update(state=State.DISMISSED)
+    """With the copy that differs only in having no `?repo=`, or in having one."""
+    copies = Document.objects.filter(content_hash=document.content_hash, state=State.UNREADABLE)
+    if document.fallback_repo:
+        copies = copies.filter(fallback_repo__in=("", document.fallback_repo))
+    copies.update(state=State.DISMISSED)

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import F
 
 from .assembly import assemble, place
-from .ingest import set_reading, try_reading
+from .ingest import clear_copies, set_reading, try_reading
 from .models import Conventions, Decision, Document
 from .signals import Cause
 
@@ -60,6 +60,7 @@ def rebuild_step() -> bool:
                     row.point_at(row.record.address, conventions)
             if was != [getattr(row, column) for column in columns]:
                 row.save(update_fields=columns)
+        clear_copies({document.content_hash for document in documents})
         affected |= place(items | {(row.repo, row.item) for row in rows})
         assemble((affected | {row.run_id for row in rows}) - {""}, conventions, Cause.REBUILD)
         conventions.rebuild_after = max(readings) if len(readings) == STEP else None

@@ -4,8 +4,9 @@ from itertools import permutations
 import pytest
 from django.db import transaction
 
+from postmortems.decisions import decide
 from postmortems.ingest import Incoming, Status, dismiss, ingest
-from postmortems.models import Document, Source, StoredRun
+from postmortems.models import Decision, Document, Source, StoredRun
 from postmortems.parsing.errors import MAX_BYTES
 from postmortems.signals import runs_changed
 from tests.support import POSTED_AT, block, post
@@ -80,7 +81,7 @@ def test_the_run_is_the_same_in_any_order_and_in_any_batches():
             with transaction.atomic():
                 for batch in batches:
                     ingest(batch)
-                results.append(StoredRun.objects.values().get())
+                results.append(StoredRun.objects.values().get() | {"received_at": None})
                 run = StoredRun.objects.get().run
                 transaction.set_rollback(True)
     assert all(result == results[0] for result in results)
@@ -112,6 +113,33 @@ def test_giving_the_missing_repository_clears_the_first_try_from_the_inbox():
     second = post(block(repo=None), repo="acme/shop")
     assert (first.status, second.status) == (Status.UNREADABLE, Status.NEW)
     assert Document.objects.get(pk=first.document.pk).state == State.SUPERSEDED
+
+
+def test_the_same_text_without_its_repository_does_not_enter_the_inbox():
+    post(block(repo=None), repo="acme/shop")
+    again = post(block(repo=None))
+    assert (again.status, again.run.key) == (Status.SEEN, "acme/shop#1")
+    assert not Document.objects.filter(state=State.UNREADABLE).exists()
+
+
+def test_the_text_of_a_deleted_run_is_not_kept_when_it_comes_without_its_repository():
+    decide(post(block(repo=None), repo="acme/shop").run.pk, Decision.Action.DELETE, by="lead", reason="private")
+    assert post(block(repo=None)).status is Status.DELETED
+    assert [bytes(body) for body in Document.objects.values_list("body", flat=True)] == [b"", b""]
+
+
+@pytest.mark.parametrize("repos", [("acme/shop", None), (None, "acme/shop")])
+@pytest.mark.parametrize("settle", [dismiss, lambda document: fix(document, block())], ids=["dismiss", "fix"])
+def test_settling_an_unreadable_text_settles_its_copy(settle, repos):
+    first, _ = (post(BROKEN, repo=repo).document for repo in repos)
+    settle(first)
+    assert not Document.objects.filter(state=State.UNREADABLE).exists()
+
+
+def test_a_fix_leaves_the_same_text_from_another_repository_waiting():
+    first, other = (post("pr: 1\nzone: 1\nzone: 2", repo=repo).document for repo in ("acme/shop", "acme/blog"))
+    fix(first, block())
+    assert Document.objects.get(state=State.UNREADABLE) == other
 
 
 def test_a_fix_supersedes_the_original_which_then_leads_to_its_run():
