@@ -23,22 +23,24 @@ class Standing:
     corrections: dict[str, Any]
     excluded: bool
     deleted: bool
+    corrected_at: datetime | None = None
 
     @classmethod
     def of(cls, decisions: Iterable[Decision]) -> "Standing":
         corrections: dict[str, Any] = {}
         excluded = deleted = False
+        corrected_at = None
         for decision in decisions:
             match decision.action:
                 case Action.CORRECT:
-                    corrections[decision.path] = decision.value
+                    corrections[decision.path], corrected_at = decision.value, decision.at
                 case Action.WITHDRAW:
                     corrections.pop(decision.path, None)
                 case Action.EXCLUDE | Action.INCLUDE:
                     excluded = decision.action == Action.EXCLUDE
                 case Action.DELETE | Action.ALLOW:
                     corrections, excluded, deleted = {}, False, decision.action == Action.DELETE
-        return cls(corrections, excluded, deleted)
+        return cls(corrections, excluded, deleted, corrected_at)
 
 
 def live_documents() -> QuerySet[Document]:
@@ -48,7 +50,10 @@ def live_documents() -> QuerySet[Document]:
 def merged(documents: Iterable[Document], standing: Standing, conventions: Conventions) -> Merged:
     in_order = sorted(documents, key=_written)
     address = max(in_order, key=lambda document: document.pr is not None).address
-    return merge(address, [document.record for document in in_order], conventions.primary_lane, standing.corrections)
+    # Not the clock, so that a rebuild gives the same run.
+    recorded_at = max(filter(None, [standing.corrected_at, *(document.received_at for document in in_order)]))
+    records = [document.record for document in in_order]
+    return merge(address, records, conventions.primary_lane, standing.corrections, recorded_at)
 
 
 def place(items: Collection[tuple[str, str]]) -> set[str]:

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from postmortems.parsing import Run
 from postmortems.parsing.record import Review
-from postmortems.parsing.run import reviews_of, standing, total_found
+from postmortems.parsing.run import first_reports, reviews_of, standing, total_found
 from postmortems.parsing.words import Count, Loop, NoCount, Stage
 
 
@@ -29,7 +29,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Answer:
-    """One lane in one stage of a loop. `reviews` are its passes, where they account for its count."""
+    """One lane in one stage of a loop. `reviews` are its passes, less repeats, if they account for its count."""
 
     lane: str
     count: Count
@@ -50,11 +50,12 @@ def answers(run: Run, loop: Loop, stage: Stage) -> list[Answer]:
     """An answer for each lane that was due in this stage."""
     found = []
     due = run.passes_run[loop][stage] or 1
+    reviews = first_reports(run.reviews)
     for lane in run.lanes_in(loop):
         count = run.lane_count(loop, stage, lane)
         if count is NoCount.NOT_RUN:
             continue
-        listed = reviews_of(run.reviews, loop, stage, lane)
+        listed = reviews_of(reviews, loop, stage, lane)
         answered = [review for review in listed if review.found is not None]
         whole = len(answered) >= due and not any(review.failed for review in listed)
         # A correction or another document can overrule the list, which then says nothing of single passes.
@@ -107,15 +108,23 @@ def passes_used(run: Run, loop: Loop) -> int | None:
 
 
 def found_after(run: Run, loop: Loop, target: int) -> Span:
-    """Findings in the passes above `target`, which is at least 1. Lumped counts give only an upper end."""
+    """Findings in the passes above `target`, which is at least 1. Lumped counts give only an upper end.
+
+    So does an id that is reported again: it is no new finding, but that pass may have caught a fix that didn't work.
+    """
     low = high = 0
     for answer in answers(run, loop, Stage.LATER):
         if answer.reviews:
-            exact = total_found([review for review in answer.reviews if review.number > target], run.defects)
-            low, high = low + exact, high + exact
+            low += total_found([review for review in answer.reviews if review.number > target], run.defects)
+            high += _reported_after(run, loop, answer.lane, target)
         else:
             low, high = low + (answer.findings if target == 1 else 0), high + answer.findings
     return Span(low, high)
+
+
+def _reported_after(run: Run, loop: Loop, lane: str, target: int) -> int:
+    later = reviews_of(run.reviews, loop, Stage.LATER, lane)
+    return total_found([review for review in later if review.number > target], run.defects)
 
 
 def still_finding(run: Run, loop: Loop) -> Span | None:
@@ -127,4 +136,5 @@ def still_finding(run: Run, loop: Loop) -> Span | None:
     total = sum(answer.findings for answer in last)
     found = Span(total, total) if used == 1 else found_after(run, loop, used - 1)
     doubt = not last or not all(answer.complete for answer in last)
-    return Span(int(found.low > 0), int(found.high > 0 or doubt))
+    still_open = any(answer.reviews and _reported_after(run, loop, answer.lane, used - 1) for answer in last)
+    return Span(int(found.low > 0 or still_open), int(found.high > 0 or doubt))

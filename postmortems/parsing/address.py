@@ -6,6 +6,8 @@ from . import values
 
 _REPO = r"[a-z0-9_][\w.-]{0,99}/[\w.-]{1,100}"
 _HOST = r"(?:https?://[^/\s]+/(?:repos/)?|git@[^:\s]+:|(?:www\.)?github\.com/)"
+_DATE = r"\d{4}[-/.]w?\d\d?\b|\d\d?[-/.]\d\d?[-/.]\d\d"
+_TITLE_ITEM = re.compile(rf"\[?(?:(?:epic|issue|item) ?#?|{_REPO}#|#)\d+\b.*|\d{{1,7}}|[^\W\d][\w./:-]*")
 
 
 def repository(text: str) -> str:
@@ -32,9 +34,16 @@ def pull_request(text: str) -> tuple[str | None, int]:
 def item(text: str) -> str:
     """The form that items are matched by: `358` for `#358`, `Epic 358` and `358 (slash-commands)`."""
     text = values.plain(text[:500]).lstrip("[")
-    if number := re.match(rf"(?:(?:epic|issue) ?|\S+/issues/|{_REPO}(?=#))?#?0*(\d{{1,18}})\b", text):
+    if number := re.match(rf"(?!{_DATE})(?:(?:epic|issue|item) ?|\S+/issues/|{_REPO}(?=#))?#?0*(\d{{1,18}})\b", text):
         return number[1]
     words = re.split(r" \(|\]\(", text)[0].strip(" `").rstrip(".")
     if not 0 < len(words) <= 200:
         raise ValueError("an item's name of up to 200 characters")
     return words
+
+
+def item_in_title(subject: str) -> str | None:
+    """`40`, `#40 Saved carts` and `faq-copy` name an item. `500 errors on login` and a date only describe the run."""
+    subject = re.sub(r" ?\([^()]*\)$", "", subject) if "](" not in subject else subject
+    subject = subject.replace("`", "").strip()
+    return subject if _TITLE_ITEM.fullmatch(values.plain(subject)) else None

@@ -5,16 +5,15 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 
-from . import fields, prose, values
+from . import fields, prose, remarks, values
+from .counts import weight
 from .errors import MAX_LANES, UnreadableError
 from .notes import Notes, quote
-from .tree import Tree, flatten
-from .words import Acceptance, Loop, NoCount, Stage, Verifier
+from .tree import Tree, comment_on, flatten
+from .words import Acceptance, Loop, NoCount, Setting, Stage, Verifier
+from .zeros import lanes_caveat, read_count, warn_of_doubt
 
-_SCALARS = (
-    *("zone", "effective_zone", "change_type", "finished_at", "date", "plan"),
-    *("qa_findings", "frontend_findings", "wall_clock", "spend_ratio"),
-)
+_SCALARS = ("zone", "effective_zone", "change_type", "finished_at", "date", "plan", "wall_clock", "spend_ratio")
 _ZONE = r"(?:zone[ -]?)?([0-3])\b(?![./]\d| (?:pass|lane|review))"
 _ARROW = r" ?(?:→|⟶|-{1,3}>|=>|to) ?"
 _ZONE_MOVE = re.compile(
@@ -38,12 +37,16 @@ def read_dials(notes: Notes, block: dict[str, Tree], reviewed_by: Collection[str
             notes.take(key, text)
     _effective_zone(notes, flatten(block.get("zone", "")))
     _passes(notes, block.get("passes"))
-    counted_for = _findings(notes, block.get("findings"))
+    counted_for = _findings(notes, block.get("findings"), lanes_caveat(block))
     if len(named := {*reviewed_by, *counted_for}) > MAX_LANES:
         raise UnreadableError(f"it names {len(named)} lanes; the limit is {MAX_LANES}")
     for key in ("lanes", "requested_lanes", "effective_lanes"):
         _lanes(notes, key, block.get(key), named)
-    _verifiers(notes, block.get("verifiers"))
+    for verifier in Verifier:
+        key = verifier.count_key
+        notes.state(key, read_count(notes, key, block.get(key), [verifier]))
+    for name, value in notes.known("verifiers", block.get("verifiers"), *Verifier).items():
+        _verifier(notes, Verifier(name), value)
     _size(notes, block.get("pr_size"))
 
 
@@ -107,20 +110,23 @@ def _passes(notes: Notes, tree: Tree | None) -> None:
             notes.state(f"{path}.phases", phases)
 
 
-def _findings(notes: Notes, tree: Tree | None) -> set[str]:
+def _findings(notes: Notes, tree: Tree | None, caveat: str) -> set[str]:
     named = set()
     for loop, stages in notes.known("findings", tree, *Loop).items():
         for stage, lanes in notes.known(f"findings.{loop}", stages, *Stage).items():
             path = f"findings.{loop}.{stage}"
             if isinstance(lanes, str) and values.key(lanes) in (NoCount.NOT_RUN, "skipped"):
                 continue
-            for written, count in notes.entries(path, lanes).items():
+            counts = notes.entries(path, lanes)
+            beside = [values.plain(written) for written in counts][:MAX_LANES]
+            for written, count in counts.items():
                 lane = notes.read(path, written, values.label)
                 if lane == "total":
                     notes.extra[f"{path}.{written}"] = count
                 elif lane:
                     named.add(lane)
-                    notes.take(f"{path}.{lane}", count)
+                    where = f"{path}.{lane}"
+                    notes.state(where, read_count(notes, where, count, (loop, stage, lane), beside, caveat))
     return named
 
 
@@ -144,13 +150,21 @@ def _by_loop(text: str) -> Tree:
     return text
 
 
-def _verifiers(notes: Notes, tree: Tree | None) -> None:
-    for name, value in notes.known("verifiers", tree, *Verifier).items():
-        notes.take(f"verifiers.{name}", value)
-        count_key = Verifier(name).count_key
-        if values.plain(flatten(value)).startswith("failed") and not notes.facts.get(count_key):
-            notes.state(count_key, NoCount.FAILED)
-            notes.warn(f"verifiers.{name} is {quote(value)}, so it counts as no answer.")
+def _verifier(notes: Notes, verifier: Verifier, tree: Tree) -> None:
+    """Its setting, and what the words beside that say of its count: `ran, 2 findings` or `ran (crashed)`."""
+    path, key, text = f"verifiers.{verifier}", verifier.count_key, flatten(tree)
+    notes.take(path, tree)
+    stated, mentioned = notes.facts.get(key), remarks.findings_in(text)
+    if mentioned is not None:
+        if isinstance(stated, int) and stated != mentioned:
+            notes.warn(f"{key} is {stated}, but {path} is {quote(text)}. The larger was used.")
+        notes.state(key, stated := max(stated, mentioned, key=weight))
+    if weight(stated) >= weight(NoCount.FAILED) or not Setting(notes.facts.get(path, Setting.RAN)).ran:
+        return
+    comment = comment_on(tree) if remarks.concerns(comment_on(tree), [verifier]) else ""
+    if failure := next(filter(remarks.says_failed, (text, comment)), None):
+        notes.state(key, NoCount.FAILED)
+        warn_of_doubt(notes, path, failure)
 
 
 def _size(notes: Notes, tree: Tree | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from .record import Facts, Review
-from .run import Defect, reviews_of, total_found
+from .run import Defect, first_reports, reviews_of, total_found
 from .words import DUAL, SINGLE, USUAL_LANES, Count, Loop, NoCount, Setting, Stage, Verifier
 
 
@@ -25,7 +25,12 @@ class Counts:
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self._reviewers = sorted({review.lane for review in self.reviews if review.lane and not review.shadow})
         self.reviews = [named for review in self.reviews for named in self._with_lane(review)]
+        for loop in Loop:
+            self._leave_out_corrected_passes(loop)
+        self._first_reports = first_reports(self.reviews)
+        self._warn_of_repeats()
         for loop in Loop:
             self._settle_loop(loop)
         for verifier in Verifier:
@@ -36,12 +41,42 @@ class Counts:
                 f"{', '.join(self.unsure_zeros)}."
             )
 
+    def _leave_out_corrected_passes(self, loop: Loop) -> None:
+        """The lead's count of passes overrules what a document reports for the passes above it."""
+        path = f"passes.{loop}.used"
+        if path not in self.corrected or (used := self.facts.get(path)) is None:
+            return
+        reviews = [review for review in self.reviews if review.loop is not loop or review.number <= used]
+        above = tuple(f"findings.{loop}.{stage}." for stage in list(Stage)[used:])
+        overruled = {
+            name
+            for name, count in self.facts.items()
+            if name.startswith(above) and name not in self.corrected and _is_positive(count)
+        }
+        if overruled or len(reviews) < len(self.reviews):
+            self.warnings.append(f"{path} was corrected to {used}, so what is reported for later passes is left out.")
+        self.reviews, self.facts = reviews, self.facts | dict.fromkeys(overruled, NoCount.NOT_RUN)
+
+    def _warn_of_repeats(self) -> None:
+        """An agent that numbers each pass afresh would otherwise lose findings unseen."""
+        repeated = {
+            name
+            for review, first in zip(self.reviews, self._first_reports, strict=True)
+            if isinstance(review.found, list) and isinstance(first.found, list)
+            for name in {*review.found} - {*first.found}
+        }
+        if repeated:
+            self.warnings.append(
+                f"One id is one defect, so these count only in the first pass that reported them: "
+                f"{', '.join(sorted(repeated)[:20])}."
+            )
+
     def _names(self, spec: str | list[str] | None) -> list[str] | None:
         if spec == SINGLE:
             return [self.primary]
         if spec != DUAL:
             return list(spec) if spec else None
-        named = sorted({review.lane for review in self.reviews if review.lane and not review.shadow})
+        named = self._reviewers
         if len(named) == 1:
             return [*named, next(lane for lane in (self.primary, *USUAL_LANES) if lane not in named)]
         return named or list(USUAL_LANES)
@@ -114,7 +149,7 @@ class Counts:
         written: Count | None = self.facts.get(path)
         if isinstance(written, str):
             written = NoCount(written)
-        if path in self.corrected or not (reviews := reviews_of(self.reviews, loop, stage, lane)):
+        if path in self.corrected or not (reviews := reviews_of(self._first_reports, loop, stage, lane)):
             return written
         listed: Count | None = total_found(reviews, self.defects)
         if not listed and any(review.failed for review in reviews):
@@ -179,7 +214,7 @@ def _is_positive(count: Count | None) -> bool:
 
 
 def weight(count: Count | None) -> float:
-    """Of two counts the larger wins, `failed` beats zero, and any answer beats none."""
+    """Of two counts the larger wins, `failed` and a zero in doubt beat zero, and anything beats silence."""
     if isinstance(count, int):
         return count
-    return {NoCount.FAILED: 0.5, NoCount.NOT_RUN: -1}.get(count or NoCount.UNKNOWN, -2)
+    return {NoCount.FAILED: 0.5, NoCount.UNKNOWN: 0.25, NoCount.NOT_RUN: -1, None: -2}[count]

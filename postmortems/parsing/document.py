@@ -18,12 +18,15 @@ from .schema import DIAL_KEYS, KEYS
 from .spending import read_agents, read_tokens
 from .tree import Tree, flatten, printable
 from .words import Kind
+from .zeros import lanes_caveat
 
-_DIAL_KEY = re.compile(rf"""(?im)(?:^|[{{,])[ \t]{{0,20}}["']?(?:{"|".join(DIAL_KEYS)})["']? ?:""")
+_DIAL_KEY = re.compile(rf"""(?im)(?:^|[{{,])[ \t]{{0,20}}["'`*]{{0,2}}(?:{"|".join(DIAL_KEYS)})["'`*]{{0,2}} ?:""")
 _OPENS_AS_DATA = re.compile(
     r"""(?:[ \t]*(?:#.*|//.*|---|%.*)?\n)*+[ \t]*(?:([{\[])(?![^\n\]]*\]\()|["']?[\w-]+["']? ?:\s)"""
 )
 _PLACEHOLDER = re.compile(r"(?<!\w)<[^<>\d][^<>]{0,80}>|<\d ?[-–|.][^<>]{0,40}>|\b0 ?\| ?1\b|\{\{[^{}:]{1,40}\}\}")
+_JUDGMENT = r"judge?ment(?!_calls?)"
+_ACCEPTANCE = r"acceptance(?:_(?:status|state|outcome|result|verdict|decision|record|by_.*))?$"
 _PARAGRAPHS = 100
 
 
@@ -66,7 +69,7 @@ def read_document(data: bytes, repo: str | None = None) -> Record:
         notes.warn("There is no dial block, so the dials are unknown.")
 
     where, names_repo = _address(notes, layout, stated, repo)
-    reviews = read_reviews(notes, stated.get("reviews"))
+    reviews = read_reviews(notes, stated.get("reviews"), lanes_caveat(stated))
     read_dials(notes, stated, {review.lane for review in reviews if review.lane})
     read_defects(notes, stated.get("defects"))
     read_tokens(notes, stated.get("tokens"), stated.get("spend_ratio"))
@@ -189,8 +192,8 @@ def _address(notes: Notes, layout: Layout, stated: dict[str, Tree], fallback: st
     if repo and pr_repo and repo != pr_repo:
         notes.warn(f"repo is {repo}, but the pull request is in {pr_repo}, which was used.")
     title = layout.title
-    in_title = re.sub(r" ?\([^()]*\)$", "", title[2] or title[3] or "").replace("`", "") if title else None
-    written = given(stated.get("item")) or in_title or line("item")
+    in_title = given(address.item_in_title(title[2] or title[3] or "")) if title else None
+    written = given(stated.get("item")) or line("(?:work )?item") or in_title
     item = notes.read("item", written, address.item)
     if item and written:
         notes.state("item", flatten(written)[:200])
@@ -203,17 +206,18 @@ def _address(notes: Notes, layout: Layout, stated: dict[str, Tree], fallback: st
     return Address(repo=found, pr=pr, item=item or "", label=label or ""), bool(own)
 
 
-def _said(layout: Layout, name: str) -> Iterator[str]:
-    """What stands under a heading, or after a label, of this name."""
-    for section in layout.under(name):
-        rest = section.heading.partition(":")[2].strip()
-        yield from map(printable, filter(None, [rest, *section.paragraphs]))
-    yield from map(printable, layout.labelled(name))
+def _said(layout: Layout, heading: str, label: str) -> Iterator[str]:
+    """What stands under such a heading, or after such a label."""
+    for section in layout.under(heading):
+        if "criteri" not in section.name:
+            rest = re.split(r"[:—–]| - ", section.heading, maxsplit=1)[1:]
+            yield from filter(None, map(printable, [*rest, *section.paragraphs]))
+    yield from map(printable, layout.labelled(label))
 
 
 def _judgment(layout: Layout) -> str | None:
     nearby = (printable(text) for section in layout.under("dial_record") for text in section.paragraphs)
-    for source in (_said(layout, "judge?ment"), nearby):
+    for source in (_said(layout, _JUDGMENT, "judge?ment"), nearby):
         for text in islice(source, _PARAGRAPHS):
             with suppress(ValueError):
                 if not text.startswith(("|", "`<", "<")) and prose.verdict(text[:2000]):
@@ -223,7 +227,7 @@ def _judgment(layout: Layout) -> str | None:
 
 def _acceptance(layout: Layout) -> str | None:
     """The first paragraph that gives an outcome, else the first of all, for the warning to quote."""
-    said = list(islice(_said(layout, "acceptance"), _PARAGRAPHS))
+    said = list(islice(_said(layout, _ACCEPTANCE, "acceptance"), _PARAGRAPHS))
     for text in said:
         with suppress(ValueError):
             prose.acceptance(text[:2000])

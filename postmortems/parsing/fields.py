@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from fnmatch import fnmatchcase
 from typing import Any
 
-from . import prose, values
+from . import prose, remarks, values
 from .errors import MAX_LANES
 from .words import DUAL, SINGLE, USUAL_LANES
 
@@ -69,8 +69,8 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "deviations": sentence,
     "runtime_fallback": sentence,
     "fallback_cause": sentence,
-    "qa_findings": values.count,
-    "frontend_findings": values.count,
+    "qa_findings": remarks.count,
+    "frontend_findings": remarks.count,
     "wall_clock": values.hours,
     "spend_ratio": ratio,
     "acceptance": prose.acceptance,
@@ -80,7 +80,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "judgment.text.*": sentence,
     "lanes.*": lanes,
     "passes.*": values.passes,
-    "findings.*": values.count,
+    "findings.*": remarks.count,
     "verifiers.*": values.setting,
     "pr_size.*": lambda text: values.whole(text.lstrip("+-−")),
     "tokens.*": amount,

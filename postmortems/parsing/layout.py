@@ -37,7 +37,8 @@ class Section:
 
     @cached_property
     def name(self) -> str:
-        return values.key(self.heading).lstrip("0123456789_")
+        """What the heading is about, less its number and whatever it goes on to say."""
+        return values.key(re.split(r"[:(—–&/,]| - | and ", re.sub(r"^[\W\d_]+", "", self.heading))[0])
 
     def is_named(self, pattern: str) -> bool:
         return bool(re.match(pattern, self.name))
@@ -53,7 +54,7 @@ class Layout:
 
     @property
     def title(self) -> re.Match[str] | None:
-        """Group 1 is set for a postmortem; group 2 or 3 is the item."""
+        """Group 1 is set for a postmortem; group 2 or 3 is its subject."""
         headings = [section.heading for section in self.sections[1:4]]
         return next(filter(None, (_TITLE.match(heading.replace("*", "")) for heading in headings)), None)
 

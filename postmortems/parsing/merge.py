@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, timezone
 from typing import Any, TypeVar
 
 from . import fields
@@ -11,6 +12,8 @@ from .run import Defect, Judgment, Passes, RoleTokens, Run, Size, Tokens
 from .words import Kind, Loop, NoCount, Verifier
 
 Row = TypeVar("Row", Agent, Review)
+_CLOCK_SKEW = timedelta(hours=1)
+_EARLIEST_ZONE = timezone(timedelta(hours=14))
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,11 @@ class Merged:
 
 
 def merge(
-    address: Address, records: Sequence[Record], primary: str, corrections: Mapping[str, Any] | None = None
+    address: Address,
+    records: Sequence[Record],
+    primary: str,
+    corrections: Mapping[str, Any] | None = None,
+    now: datetime | None = None,
 ) -> Merged:
     """`records` come in the order they were written. A correction to None makes a value unknown."""
     ranked = sorted(records, key=lambda record: record.kind is Kind.POSTMORTEM)
@@ -63,9 +70,16 @@ def merge(
     if "finished_at" in corrections:
         facts.pop("date", None)
     counts = Counts(facts, list(reviews.values()), _defects(facts), primary, corrections)
+    if (finished := facts.get("finished_at", facts.get("date"))) and _is_future(finished, now or datetime.now(UTC)):
+        warnings.append(f"The run is dated {finished}, which was in the future when it was recorded.")
     extra = {path: value for record in ranked for path, value in record.extra.items()}
     run = _run(address, facts, counts, agents, extra, has_dials, [*warnings, *counts.warnings])
     return Merged(run, facts, disagreements)
+
+
+def _is_future(written: str, now: datetime) -> bool:
+    moment = datetime.fromisoformat(written)
+    return moment.replace(tzinfo=moment.tzinfo or _EARLIEST_ZONE) > now + _CLOCK_SKEW
 
 
 def _is_count(path: str) -> bool:

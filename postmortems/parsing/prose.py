@@ -36,17 +36,29 @@ _BOTH_LOOPS = re.compile(r"\bplan (?:and|or|&) post|\bpost[ _-]?pr (?:and|or|&) 
 
 _REWORK = r"(?:rework|(?<!merge )(?<!squash )commit|fix|change)"
 _NONE = r"\b(?:no|0|zero|without)\b"
+_THE_RUN = r"(?:it|this|(?:the |this )?(?:pr|pull request|run|work|change|branch|item)(?: #?\d+)?|#\d+)"
+_ENDS_THERE = r"(?= ?(?:$|[^\w\s#])| (?:by|without|as|in|on|after|because|since|for|due|unmerged|outright)\b)"
 _OUTCOMES = {
     Acceptance.AWAITING_REVIEW: (
-        r"awaiting|pending|still open|(?:under|in) review|(?:not|n['’]t) (?:yet |been )+merged|not merged yet"
+        rf"awaiting|pending(?:{_ENDS_THERE}| (?:\w+ )?(?:review|merge|approval))|still open|(?:under|in) review"
+        r"|(?:not|n['’]t) (?:yet |been )+merged|not merged yet"
     ),
-    Acceptance.REJECTED: r"rejected|abandoned|closed(?! (?:as|and) merged| (?:the )?(?:#|issue|item))",
+    Acceptance.REJECTED: (
+        rf"(?:rejected|abandoned|closed(?! as merged))(?: it| th(?:e|is) (?:pr|pull request|run))?{_ENDS_THERE}"
+    ),
     Acceptance.MERGED_AFTER_REWORK: rf"merged,? (?:after|with|following)\b(?:(?!{_NONE})[^.]){{0,60}}?{_REWORK}",
     Acceptance.MERGED_AS_IS: (
         r"merged\W{1,3}(?:as[ -]is|unchanged)"
         rf"|merged\b(?:(?!{_REWORK})[^.]){{0,40}}?{_NONE} (?:any |further )?(?:rework|change)"
     ),
 }
+# A suggestion can be rejected and a thread closed, so these outcomes need the run as their subject, or none.
+_OF_THE_RUN = re.compile(
+    r"(?:^|[.;,!?—–]| - |(?:status|outcome|result|acceptance):)\W{0,6}"
+    rf"(?:{_THE_RUN}(?:['’]s)?:? ?)?"
+    r"(?:(?:is|was|has|been|got|remains|still|now|then|later|currently|finally|ultimately|open|reviewed|and|but) ?)*$"
+)
+_NAMES_THE_RUN = re.compile(r"\b(?:the|this) (?:pr|pull request|run)\b")
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -80,11 +92,15 @@ def acceptance(text: str) -> Acceptance:
         (match.start(), outcome)
         for outcome, pattern in _OUTCOMES.items()
         for match in re.finditer(pattern, text)
-        if _asserted(text, match)
+        if _asserted(text, match) and (outcome.startswith("merged") or _of_the_run(text, match))
     ]
     if not said or text.startswith("<"):
         raise ValueError("merged as-is, merged after rework, rejected or awaiting review")
     return min(said)[1]
+
+
+def _of_the_run(text: str, match: re.Match[str]) -> bool:
+    return bool(_OF_THE_RUN.search(text, max(0, match.start() - 80), match.start()) or _NAMES_THE_RUN.search(match[0]))
 
 
 def rework_commits(text: str) -> int | None:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from .words import Kind, Loop
 
 Facts: TypeAlias = dict[str, Any]
-"""Known values by dotted path, such as `passes.plan.used`. An unknown value has no entry."""
+"""Known values by dotted path, such as `passes.plan.used`. An unknown value has no entry, except a zero in doubt."""
 
 
 class Frozen(BaseModel):

@@ -125,6 +125,24 @@ def reviews_of(reviews: list[Review], loop: Loop, stage: Stage, lane: str) -> li
     ]
 
 
+def first_reports(reviews: list[Review]) -> list[Review]:
+    """The reviews, less the ids that an earlier pass of their loop reported. Phases are in the order listed."""
+    phases = {phase: order for order, phase in enumerate(dict.fromkeys((r.loop, r.phase) for r in reviews))}
+    places = [(phases[review.loop, review.phase], review.number) for review in reviews]
+    first: dict[tuple[Loop, str], tuple[int, int]] = {}
+    for review, place in zip(reviews, places, strict=True):
+        if isinstance(review.found, list) and not review.shadow:
+            for name in review.found:
+                first[review.loop, name] = min(place, first.get((review.loop, name), place))
+    kept = []
+    for review, place in zip(reviews, places, strict=True):
+        new = review.found
+        if isinstance(new, list) and not review.shadow:
+            new = [name for name in new if first[review.loop, name] == place]
+        kept.append(review if new == review.found else review.model_copy(update={"found": new}))
+    return kept
+
+
 def total_found(reviews: list[Review], defects: dict[str, Defect]) -> int:
     """Findings in these reviews, with an id that is reported twice counted once."""
     ids = [name for review in reviews if isinstance(review.found, list) for name in review.found]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
-from . import values
+from . import remarks, values
 from .errors import MAX_ROWS, UnreadableError
 from .notes import Notes, quote
 from .schema import KEYS
@@ -24,6 +25,7 @@ _ROWS = {
     "deviations": r"^deviation",
 }
 _SERIES = r"\d{1,4}(?:(?: ?(?:/|→|->) ?|, )\d{1,4})*"
+_IN_WORDS = r"none|clean|no findings|(?:(?:\d{1,4}|no) [a-z][a-z -]{2,20}(?:, |$)){1,6}"
 _LANE = "|".join(USUAL_LANES)
 
 
@@ -68,10 +70,18 @@ def as_block(notes: Notes, rows: Iterable[tuple[str, str]]) -> dict[str, Tree]:
     return block | {key: tree for key, tree in derived.items() if tree}
 
 
+def _split(value: str, comma: str = r", (?=[a-z])") -> list[str]:
+    """The phases, lanes or verifiers of a cell, each with its remarks."""
+    parts = re.split(rf"(?:[·;•]|<br ?/?>|{comma})(?![^()]*\))", values.plain(value)[:1000])
+    return [part.strip() for part in parts if part.strip()]
+
+
+def _bare(part: str) -> str:
+    return re.sub(r" ?\([^()]*\)", "", part).strip()
+
+
 def _parts(value: str) -> list[str]:
-    """The phases or lanes of a cell, without remarks."""
-    text = re.sub(r" ?\([^()]*\)", "", values.plain(value)[:1000])
-    return [part.strip() for part in re.split(r"[·;•]|<br ?/?>|, (?=[a-z])", text) if part.strip()]
+    return list(filter(None, map(_bare, _split(value))))
 
 
 def _passes(value: str) -> Tree:
@@ -89,8 +99,8 @@ def _passes(value: str) -> Tree:
 
 def _verifiers(value: str) -> dict[str, Tree]:
     found: dict[str, Tree] = {}
-    for part in _parts(value):
-        if match := re.match(r"(?:(front-?end)|qa)(?:[ _-](?:verifier|pass))?:? (?:was )?(.+)", part):
+    for part in _split(value, comma=r", (?=front|back|qa)"):
+        if match := re.match(r"(?:(front-?end)|qa)(?:[ _-](?:verifier|pass))?(?: \([^()]*\))?:? (?:was )?(.+)", part):
             found["frontend" if match[1] else "qa_pass"] = match[2]
     return found
 
@@ -102,7 +112,9 @@ def _reviews(notes: Notes, loop: Loop, written: str, value: str, passes: Tree | 
     row_lane = re.search(_LANE, written.lower())
     phases: dict[str, list[tuple[str, str, str]]] = {}
     phase, number = "", 1
-    for part in _parts(value):
+    for remarked in _split(value):
+        if not (part := _bare(_as_number(remarked))):
+            continue
         match = re.fullmatch(rf"(?:(?!{_LANE})([^:]+): ?)?(?:({_LANE}):? )?({_SERIES})(?: must[ -]fix(?:es)?)?", part)
         if not match or re.match(r"later|total", match[1] or ""):
             notes.reject(written, value, "counts for each pass, such as 6/3/1")
@@ -113,9 +125,9 @@ def _reviews(notes: Notes, loop: Loop, written: str, value: str, passes: Tree | 
         elif match[1]:
             phase, number = match[1], 1
         lane = match[2] or (row_lane[0] if row_lane else "")
-        counts = enumerate(re.findall(r"\d+", match[3]), number)
+        counts = enumerate(_with_remark(re.findall(r"\d+", match[3]), remarked), number)
         phases.setdefault(phase, []).extend((lane, str(position), count) for position, count in counts)
-    lone = re.fullmatch(r"[1-9]\d*", " ".join(_parts(value)))
+    lone = re.fullmatch(r"[1-9]\d*", " ".join(_parts(_as_number(value))))
     if lone and not (isinstance(passes, str) and re.match(r"1\b", values.plain(passes))):
         notes.reject(written, value, "a count for each pass, such as 6/3/1, not their total")
         notes.extra[written] = value
@@ -125,3 +137,21 @@ def _reviews(notes: Notes, loop: Loop, written: str, value: str, passes: Tree | 
         for index, entries in enumerate(phases.values(), 1)
         for lane, position, count in entries
     ]
+
+
+def _as_number(part: str) -> str:
+    """`none` and `0 Must Fix, 3 Should Fix` as the one count that they are. Any other words are left to be refused."""
+    with suppress(ValueError):
+        bare = _bare(values.plain(part))
+        if re.fullmatch(_IN_WORDS, bare) and (remarks.is_none(bare) or remarks.must_fixes(bare) is not None):
+            return str(remarks.count(bare))
+    return part
+
+
+def _with_remark(counts: list[str], part: str) -> list[str]:
+    """A remark on a series is mostly about its findings, so it goes with the zeros only where it tells of a gap."""
+    remark = "; ".join(re.findall(r"\(([^()]*)\)(?! ?:)", part))
+    if not remark:
+        return counts
+    gap = remarks.says_failed(remark) or remarks.says_not_run(remark)
+    return [f"{count} ({remark})" if len(counts) == 1 or (gap and count == "0") else count for count in counts]

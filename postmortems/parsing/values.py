@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from dateutil import parser as dates
 
-from .words import Count, NoCount, Setting
+from .words import Setting
 
 MAX_COUNT = 10_000
 MAX_PASSES = 100
@@ -27,10 +27,7 @@ _NUMBER = re.compile(
 )
 _UNITS = {"k": 10**3, "t": 10**3, "m": 10**6, "b": 10**9}
 _LOWER_BOUND = re.compile(r"(?<!not a )lower[ _-]bound|at least|≥|^>|^over\b|[\dkmb]\+(?!\s*\d)|\bpartial")
-_FAILED = re.compile(r"\b(?:failed|errored|crashed|timed[ _-]out|timeout|no[ _]answer)\b")
 _NOT_RUN = re.compile(r"\b(?:not[ _-]run|skipped|did(?: not|n['’]t) run|never ran|disabled)")
-# In `0 (2 checks skipped)` it was the checks that were skipped, not the review.
-_OF_SOME = re.compile(r"\b(?:no|none|nothing|0|(?<=[(,;] )\d+|(?<=\()\d+) (?:[a-z]+ ){0,2}(?:failed|skipped)")
 _MORE_TIME = re.compile(r" ?(?:[+x×→]|->|or\b|to\b|plus\b) ?\d| ?[-–] ?\d[\d:.]* ?[a-z]{0,7}(?:$| ?\()")
 _CLOCK = re.compile(_ROUGHLY + r"(\d{1,5}):([0-5]\d)(?::([0-5]\d))?(?![\d:])\s*(?:(h|min)[a-z]*)?")
 _SPAN = re.compile(
@@ -91,24 +88,6 @@ def whole(text: str, most: int = MAX_AMOUNT) -> int:
 
 def says_lower_bound(text: str) -> bool:
     return bool(_LOWER_BOUND.search(plain(text)))
-
-
-def count(text: str) -> Count:
-    """A number of findings. A remark such as `0 (timed out)` says what the zero stands for."""
-    try:
-        number = whole(text, MAX_COUNT)
-    except ValueError:
-        if reason := _no_count(text):
-            return reason
-        raise
-    return number or _no_count(text) or 0
-
-
-def _no_count(text: str) -> NoCount | None:
-    text = _OF_SOME.sub("", plain(text))
-    if _FAILED.search(text):
-        return NoCount.FAILED
-    return NoCount.NOT_RUN if _NOT_RUN.search(text) else None
 
 
 def passes(text: str) -> int:

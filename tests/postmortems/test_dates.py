@@ -1,11 +1,13 @@
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+import time_machine
 
 from dialboard.team.preferences import change_settings
+from postmortems.decisions import decide
 from postmortems.ingest import Incoming, ingest
-from postmortems.models import Source, StoredRun
-from postmortems.rebuild import finish_rebuild
+from postmortems.models import Decision, Source, StoredRun
+from postmortems.rebuild import finish_rebuild, request_rebuild
 from tests.support import POSTED_AT, block, post
 
 pytestmark = pytest.mark.django_db
@@ -42,3 +44,30 @@ def test_a_new_time_zone_moves_the_runs_already_stored():
     change_settings(time_zone="Asia/Tokyo")
     finish_rebuild()
     assert StoredRun.objects.get().day == date(2026, 7, 27)
+
+
+@pytest.mark.parametrize(
+    ("written", "warns"),
+    [
+        ("2026-07-22T09:30:00Z", False),
+        ("2026-07-22T22:00:00", False),
+        ("2026-07-22T12:00Z", True),
+        ("2062-07-21", True),
+    ],
+)
+@pytest.mark.parametrize("key", ["finished_at", "date"])
+def test_a_date_in_the_future_is_kept_with_a_warning(key, written, warns):
+    with time_machine.travel(POSTED_AT):
+        stored = post(block(**{"finished_at": None, key: written})).run
+    assert (stored.day.isoformat(), "in the future" in " ".join(stored.run.warnings)) == (written[:10], warns)
+    request_rebuild()
+    finish_rebuild()
+    assert StoredRun.objects.get().run.warnings == stored.run.warnings
+
+
+def test_a_corrected_date_is_judged_by_when_it_was_corrected():
+    with time_machine.travel(POSTED_AT):
+        stored = post(block(finished_at="2062-07-21")).run
+    with time_machine.travel(POSTED_AT + timedelta(days=7)):
+        decide(stored.pk, Decision.Action.CORRECT, by="lead", reason="typo", path="finished_at", value="2026-07-25")
+    assert StoredRun.objects.get().run.warnings == []

@@ -1,6 +1,9 @@
 import pytest
 
+from dialboard.rules.yields import Span, found_after, still_finding
+from postmortems.parsing.words import Loop
 from tests.rules.counts import counted, failed, listed, plan, review
+from tests.support import block, run_of
 
 
 def test_later_findings_are_over_one_pass_fewer_than_were_used():
@@ -80,9 +83,16 @@ def test_refuted_and_lesser_findings_are_shown_but_are_not_yield():
     assert counted("aside", **keys) == {"plan/refuted": 1, "plan/lesser": 1}
 
 
-def test_an_id_reported_in_two_later_passes_is_one_finding():
-    keys = listed("3/3", *(review(number, "codex", ["A"]) for number in (1, 2, 3)), lanes="single")
-    assert counted("lane/plan/later/codex", **keys) == {"passes": 2, "findings": 1}
+@pytest.mark.parametrize(("first", "later"), [("A", {"passes": 2}), ("B", {"passes": 2, "findings": 1})])
+def test_an_id_reported_in_several_passes_is_one_finding(first, later):
+    keys = listed("3/3", review(1, "codex", [first]), *(review(n, "codex", ["A"]) for n in (2, 3)), lanes="single")
+    assert counted("lane/plan/pass1/codex", **keys) == {"passes": 1, "findings": 1}
+    assert counted("lane/plan/later/codex", **keys) == later
+
+
+def test_a_must_fix_that_is_reported_again_does_not_clear_the_pass():
+    run = run_of(block(**listed("2/2", review(1, "codex", ["A"]), review(2, "codex", ["A"]), lanes="single")))
+    assert (found_after(run, Loop.PLAN, 1), still_finding(run, Loop.PLAN)) == (Span(0, 1), Span(1, 1))
 
 
 @pytest.mark.parametrize(

@@ -102,3 +102,39 @@ def test_reviews_replace_findings():
 def test_dual_means_the_lanes_that_reviews_name():
     run = block_run(reviewed("pass: 1, lane: codex, found: []", "pass: 1, lane: gemini, found: []"))
     assert run.lanes_in(Loop.POST_PR) == ["codex", "gemini"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_id_counts_only_in_the_first_pass_that_reported_it(order):
+    rows = ["pass: 1, lane: codex, found: [F1]", "pass: 1, lane: claude, found: []"]
+    rows += ["pass: 2, lane: codex, found: [F1, F2]", "pass: 2, lane: claude, found: [F1]"]
+    run = block_run(reviewed(*rows[::order]))
+    assert stages(run) == [1, 0, 1, 0]
+    assert run.warnings[0].endswith("first pass that reported them: F1.")
+
+
+def test_a_shadow_or_another_loop_does_not_use_up_an_id():
+    rows = reviewed("pass: 1, lane: codex, shadow: true, found: [F1]", "pass: 2, lane: codex, found: [F1]")
+    run = block_run(rows + "  - {loop: post_pr, pass: 1, lane: codex, found: [F1]}")
+    assert (at(run, "findings.plan.later.codex"), at(run, "findings.post_pr.pass1.codex")) == (1, 1)
+
+
+THREE_PASSES = reviewed(*(f"pass: {number}, lane: codex, found: [F{number}]" for number in (1, 2, 3)))
+
+
+@pytest.mark.parametrize(
+    ("block", "used", "counts"),
+    [
+        (THREE_PASSES, 2, [1, 1]),
+        (THREE_PASSES, 1, [1, "not_run"]),
+        (THREE_PASSES, 0, ["not_run", "not_run"]),
+        ("passes: {plan: 3/3}\nfindings: {plan: {pass1: {codex: 1}, later: {codex: 2}}}", 1, [1, "not_run"]),
+    ],
+)
+def test_a_corrected_count_of_passes_overrules_the_passes_above_it(block, used, counts):
+    run = block_run(block, corrections={"passes.plan.used": used})
+    assert (stages(run)[::2], sum(run.passes_run["plan"].values())) == (counts, used)
+    assert all(review.number <= used for review in run.reviews)
+    assert run.warnings == [
+        f"passes.plan.used was corrected to {used}, so what is reported for later passes is left out."
+    ]

@@ -69,6 +69,13 @@ def test_where_a_block_may_stand(text):
         ("# Wrap-Up Report - 40", "acme/shop:40"),
         ("# Post Mortem: `faq` (ops-only)", "acme/shop:faq"),
         ("# Postmortem follow-up — 40", "acme/shop:40"),
+        ("# Postmortem: 500 errors on login\n\n**Item:** #31", "acme/shop:31"),
+        ("# Postmortem — 2026-07-21\n\n**Work item:** #31", "acme/shop:31"),
+        ("# Postmortem — 40\n\n**Item:** #31", "acme/shop:31"),
+        ("# Postmortem — #40: 500 errors on login", "acme/shop:40"),
+        ("# Postmortem — Epic 40 (ops-only)", "acme/shop:40"),
+        ("# Postmortem — ENG-40", "acme/shop:eng-40"),
+        ("zone: 1\nitem: 2026-07-21-login", "acme/shop:2026-07-21-login"),
         ("# Postmortem\n\n**Item:** 40", "acme/shop:40"),
         ("# Postmortem\n\n**Item:** 40 · **PR:** [#41](https://github.com/big/store/pull/41)", "big/store#41"),
         ("---\ntype: postmortem\npr: unknown\n---\n**PR:** #41", "acme/shop#41"),
@@ -81,6 +88,13 @@ def test_which_run_a_document_is_about(text, key):
 def test_a_document_needs_a_repository():
     with pytest.raises(NoRepositoryError):
         read("pr: 7\nzone: 1", repo=None)
+
+
+@pytest.mark.parametrize("subject", ["500 errors on login", "2026-07-21", "21 July 2026", "20260721", "flaky tests"])
+def test_a_title_that_describes_the_run_names_no_item(subject):
+    assert run_of(f"# Postmortem: {subject}\n\n**PR:** #41").item is None
+    with pytest.raises(UnreadableError, match="neither a pull request nor an item"):
+        read(f"# Postmortem: {subject}")
 
 
 def test_a_document_needs_a_pull_request_or_an_item():

@@ -29,6 +29,8 @@ def test_the_deepest_block_is_read():
         ("zone: 1\nZone: 1", 9, "duplicate key “Zone”"),
         ("zone: 1\npasses: {post_pr: 1/3,\n  post-pr: 2/3}", 10, "duplicate key “post-pr”"),
         ("zone: &z 1\neffective_zone: *z", 9, "alias"),
+        ("zone: **1**\nlanes: `dual", 9, "remove the Markdown"),
+        ("zone: **1", 8, "remove the Markdown"),
         ("zone: 1\npasses: {plan: 1/3", 9, "not valid YAML"),
         ("zone: 1\npasses:\n\tplan: 1/3", 10, "not tabs"),
         ("zone:1\nlanes:dual", 8, "space after the colon"),

@@ -26,7 +26,14 @@ def test_the_verdict_is_the_first_one_asserted(text, verdict):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "It was not overdone.", "> Judgment: overdone", "## Notes\n\nThe copy was overdone."]
+    "text",
+    [
+        "",
+        "It was not overdone.",
+        "> Judgment: overdone",
+        "## Notes\n\nThe copy was overdone.",
+        "## Judgment calls\n\nThe copy was overdone.",
+    ],
 )
 def test_no_verdict_is_no_judgment(text):
     assert judged(text) is None
@@ -63,6 +70,17 @@ def test_the_dial_is_set_where_exactly_one_is_named(words, dial):
         ("Merged after rework, with no changes to the plan.", "merged_after_rework", None),
         ("Closed without merging.", "rejected", None),
         ("Not yet merged.", "awaiting_review", None),
+        ("One suggestion was rejected. Merged as-is.", "merged_as_is", None),
+        ("Rejected one suggestion; merged as-is.", "merged_as_is", None),
+        ("Two threads were closed, one is pending; merged as-is.", "merged_as_is", None),
+        ("Rejected at first, then merged after rework.", "merged_after_rework", None),
+        ("**Rejected**: the approach was wrong.", "rejected", None),
+        ("The PR was rejected by the lead.", "rejected", None),
+        ("The lead closed the PR.", "rejected", None),
+        ("PR #41 is still awaiting review.", "awaiting_review", None),
+        ("Pending human review.", "awaiting_review", None),
+        ("One suggestion was rejected.", None, None),
+        ("Merged; one suggestion was raised and rejected.", None, None),
         ("Merged.", None, None),
         ("Merged with a merge commit.", None, None),
     ],
@@ -70,3 +88,18 @@ def test_the_dial_is_set_where_exactly_one_is_named(words, dial):
 def test_acceptance(text, acceptance, commits):
     run = run_of(postmortem("zone: 1", f"## Acceptance\n{text}"))
     assert (run.acceptance, run.rework_commits, bool(run.warnings)) == (acceptance, commits, acceptance is None)
+
+
+@pytest.mark.parametrize("heading", ["## Acceptance criteria", "## Acceptance tests", "**Acceptance criteria**"])
+def test_the_items_criteria_are_not_the_runs_acceptance(heading):
+    criteria = f"{heading}\n\nOn a bad password: Access denied. Rejected.\n\n"
+    alone = run_of(postmortem("zone: 1", criteria))
+    assert (alone.acceptance, alone.warnings) == (None, [])
+    assert run_of(postmortem("zone: 1", f"{criteria}## Acceptance\nMerged as-is.")).acceptance == "merged_as_is"
+
+
+@pytest.mark.parametrize(
+    "text", ["## 5. Acceptance status\nRejected", "## Acceptance (human)\nRejected", "## Acceptance — rejected"]
+)
+def test_an_acceptance_heading_may_say_more(text):
+    assert run_of(postmortem("zone: 1", text)).acceptance == "rejected"

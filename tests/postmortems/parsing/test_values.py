@@ -184,3 +184,17 @@ def test_other_values(line, path, value):
 def test_a_total_that_is_a_lower_bound(lines, lower_bound):
     tokens = block_run(f"zone: 1\n{lines}").tokens
     assert (tokens.total, tokens.lower_bound) == (900, lower_bound)
+
+
+@pytest.mark.parametrize("mark", ["**", "`", "*"])
+def test_markdown_around_a_value_is_dropped(mark):
+    block = (
+        "zone: ^2^\n^lanes^: ^single^\npasses: {plan: ^1/3^}\nwall_clock: ^2:13^\nsurfaces: [^ui^, ^auth^]\n"
+        "reviews:\n  - {loop: ^plan^, pass: ^1^, lane: ^codex^, found: [^F1^]}"
+    )
+    assert block_run(block.replace("^", mark)) == block_run(block.replace("^", ""))
+
+
+def test_backticks_may_hold_punctuation_or_a_whole_mapping():
+    run = block_run("passes: `{plan: 1/3}`\ntokens: {total: `2,546,771`}")
+    assert (at(run, "passes.plan.cap"), run.tokens.total, run.warnings) == (3, 2_546_771, [])
