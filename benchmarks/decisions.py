@@ -1,0 +1,221 @@
+"""How often is a dial wrongly turned down, and how soon does an audit notice? Simulates years of weekly decisions.
+
+    python benchmarks/decisions.py [--years 4000] [--seed 1]
+
+Each run is a real record, counted by the product. The lead's request goes to the function that edits the table.
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from functools import cache
+from random import Random
+from statistics import quantiles
+
+from dialboard.rules.case_counts import count_case
+from dialboard.rules.conduct import Case, judge
+from dialboard.rules.costs import Attribution
+from dialboard.rules.dials import Work, dial
+from dialboard.rules.edits import set_dial
+from dialboard.rules.evidence import Book, DayCount
+from dialboard.rules.measures import Measure, Topic
+from dialboard.rules.plans import AUDIT_ONE_IN, Ask, make_plan
+from dialboard.rules.rates import rate
+from dialboard.rules.scores import Alarm
+from dialboard.rules.table import Audit, RefusedError, starter
+from dialboard.rules.watches import audit_watches
+from dialboard.rules.yields import Result
+from postmortems.parsing import merge, read_document
+
+WEEKS, DAYS_A_WEEK, RUNS_A_DAY = 52, 5, 2
+RUNS_A_WEEK = DAYS_A_WEEK * RUNS_A_DAY
+RUNS_A_YEAR = WEEKS * RUNS_A_WEEK
+START = datetime(2026, 1, 5, tzinfo=UTC)
+ROW, DIAL, TARGET = "zone-2", "qa_pass", "off"
+TABLE = starter()
+LOWERED = TABLE.model_copy(
+    update={
+        "rows": TABLE.rows | {ROW: TABLE.rows[ROW] | {DIAL: TARGET}},
+        "audits": [Audit(profile=ROW, dial=DIAL, value=TABLE.rows[ROW][DIAL])],
+    }
+)
+QA_FINDINGS = {Result.HIT: 1, Result.CLEAN: 0, Result.NO_ANSWER: "failed"}
+
+Rule = Callable[[Sequence[Result]], int | None]
+"""Gives the number of runs after which the dial went down, if it did."""
+
+
+@cache
+def measure_of(result: Result, topic: Topic) -> Measure:
+    """What the product counts for one run whose QA went so."""
+    text = (
+        f"repo: acme/shop\npr: 1\nzone: 2\nverifiers: {{frontend: skipped, qa_pass: trimmed}}\n"
+        f"qa_findings: {QA_FINDINGS[result]}\n"
+    )
+    record = read_document(text.encode())
+    work = Work(merge(record.address, [record], "codex").run, "codex", Attribution())
+    plan = make_plan(LOWERED, Ask("acme/shop", "1", 2, frozenset()), lambda *_: {}, START, True, None)
+    case = Case(work, plan, LOWERED, START) if topic is Topic.AUDIT else Case(work, None, TABLE, START)
+    (name,) = (
+        name for name in count_case(case, judge(case), TABLE.surfaces) if name.startswith(topic) and DIAL in name
+    )
+    return name
+
+
+@cache
+def day_of(run: int) -> date:
+    week, rest = divmod(run, RUNS_A_WEEK)
+    return START.date() + timedelta(weeks=week, days=rest // RUNS_A_DAY)
+
+
+def draw(random: Random, runs: int, hits: float, no_answers: float = 0) -> list[Result]:
+    return random.choices(
+        [Result.HIT, Result.NO_ANSWER, Result.CLEAN], [hits, no_answers, 1 - hits - no_answers], k=runs
+    )
+
+
+def tallied(runs: Sequence[tuple[int, Result]], topic: Topic) -> list[DayCount]:
+    sums = Counter((day_of(number), result) for number, result in runs)
+    return [DayCount(day, 2, "", measure_of(result, topic), total) for (day, result), total in sums.items()]
+
+
+def by_dialboard(runs: Sequence[Result], every_week: bool = False) -> int | None:
+    """For speed, the lead doesn't ask again before the clean runs that were needed could have come."""
+    counts, seen, needed = [], 0, 0
+    for week_end in range(RUNS_A_WEEK, len(runs) + 1, RUNS_A_WEEK):
+        if every_week or runs[seen:week_end].count(Result.CLEAN) >= needed:
+            counts += tallied(list(enumerate(runs[seen:week_end], seen)), Topic.TRIAL)
+            book = Book(TABLE, counts, (), {}, day_of(week_end - 1))
+            with suppress(RefusedError):
+                set_dial(TABLE, ROW, dial(DIAL), TARGET, book.scores, lambda _: {})
+                return week_end
+            seen, needed = week_end, book.scores(ROW, DIAL)[TARGET].clean_runs_needed
+    return None
+
+
+def by_rate(end: str) -> Rule:
+    """Down in the first week in which this figure of all trials so far is under the tolerance."""
+
+    def rule(runs: Sequence[Result]) -> int | None:
+        hits = trials = 0
+        for start in range(0, len(runs), RUNS_A_WEEK):
+            week = runs[start : start + RUNS_A_WEEK]
+            hits, trials = hits + week.count(Result.HIT), trials + len(week) - week.count(Result.NO_ANSWER)
+            if (found := rate(hits, trials)) and getattr(found, end) < TABLE.tolerance:
+                return start + len(week)
+        return None
+
+    return rule
+
+
+RULES = {"Dialboard": by_dialboard, "Wilson upper bound": by_rate("high"), "Plain rate": by_rate("value")}
+
+
+def dial_downs(years: int, seed: int, hits: float, no_answers: float = 0) -> dict[str, list[int]]:
+    """For each rule, the runs that it took in the years in which the dial went down. All see the same years."""
+    random = Random(seed)
+    found: dict[str, list[int]] = {name: [] for name in RULES}
+    for _ in range(years):
+        runs = draw(random, RUNS_A_YEAR, hits, no_answers)
+        for name, rule in RULES.items():
+            if taken := rule(runs):
+                found[name].append(taken)
+    return found
+
+
+def first_alarm(random: Random, runs: Sequence[Result]) -> tuple[Alarm | None, int, list[int]]:
+    """The alarm, the runs up to the end of its day, and which runs were audits."""
+    audits = [(number, result) for number, result in enumerate(runs) if random.random() < 1 / AUDIT_ONE_IN]
+    (watch,) = audit_watches(LOWERED, tallied(audits, Topic.AUDIT), ())
+    until = sum(day_of(number) <= watch.since for number in range(len(runs))) if watch.since else len(runs)
+    return watch.alarm, until, [number for number, _ in audits]
+
+
+def alarms_after_jump(years: int, seed: int, before: float, after: float) -> tuple[int, list[int], list[int]]:
+    """Half a year at one rate, then a year at the other. Of the series that were quiet until the jump: how many
+    there were, and the runs and the audits from the jump to each alarm."""
+    random, quiet, runs, audits, jump = Random(seed), 0, [], [], RUNS_A_YEAR // 2
+    for _ in range(years):
+        alarm, until, audited = first_alarm(random, draw(random, jump, before) + draw(random, RUNS_A_YEAR, after))
+        quiet += until > jump
+        if alarm and until > jump:
+            runs.append(until - jump)
+            audits.append(sum(jump <= number < until for number in audited))
+    return quiet, runs, audits
+
+
+def alarms(years: int, seed: int, hits: float, no_answers: float = 0) -> Counter[Alarm | None]:
+    """The first alarm of each year at a steady rate."""
+    random = Random(seed)
+    return Counter(first_alarm(random, draw(random, RUNS_A_YEAR, hits, no_answers))[0] for _ in range(years))
+
+
+def share(count: int, of: int) -> str:
+    found = rate(count, of)
+    return f"{found.value:.1%} ({found.low:.1%} to {found.high:.1%})" if found else "no data"
+
+
+def spread(found: Sequence[int]) -> str:
+    if len(found) < 2:
+        return "too few"
+    deciles = quantiles(found, n=10, method="inclusive")
+    return f"{deciles[4]:.0f} ({deciles[0]:.0f} to {deciles[8]:.0f})"
+
+
+def show(title: str, *rows: Sequence[str]) -> None:
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    print(title, "", lines[0], "|---" * len(rows[0]) + "|", *lines[1:], "", sep="\n")
+
+
+def report(years: int, seed: int) -> None:
+    fewer = max(1, years // 8)
+    wrong = [
+        ("10%", years, dial_downs(years, seed, 0.10)),
+        ("15%", fewer, dial_downs(fewer, seed, 0.15)),
+        ("10%, but 3 in 10 hits are lost to outages", fewer, dial_downs(fewer, seed, 0.07, 0.03)),
+    ]
+    show(
+        "Years with a wrong dial-down (95% interval)",
+        ["True rate", "Years", *RULES],
+        *([name, f"{n:,}", *(share(len(downs), n) for downs in found.values())] for name, n, found in wrong),
+    )
+    right = {hits: dial_downs(fewer, seed, hits) for hits in (0, 0.01, 0.03, 0.05, 0.08)}
+    show(
+        f"Cleared within a year, and the median runs where it was (10th to 90th percentile), of {fewer:,} years",
+        ["True rate", *RULES],
+        *(
+            [f"{hits:.0%}", *(f"{len(downs) / fewer:.1%} after {spread(downs)}" for downs in found.values())]
+            for hits, found in right.items()
+        ),
+    )
+    quiet, runs, audits = alarms_after_jump(fewer, seed, 0.03, 0.30)
+    show(
+        "From a jump to the audit alarm (median, 10th to 90th percentile)",
+        ["Jump", "Series", "Alarm within a year", "Runs", "Audits among them"],
+        ["3% to 30%", f"{quiet:,}", share(len(runs), quiet), spread(runs), spread(audits)],
+    )
+    steady = {rates: alarms(fewer, seed, *rates) for rates in ((0.03, 0), (0.05, 0), (0.10, 0), (0.03, 0.02))}
+    show(
+        f"Years with an alarm though nothing changed, of {fewer:,}",
+        ["True rate", "No answers", "Catching", "Unanswered"],
+        *(
+            [f"{hits:.0%}", f"{no_answers:.0%}", *(f"{found[alarm] / fewer:.1%}" for alarm in Alarm)]
+            for (hits, no_answers), found in steady.items()
+        ),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--years", type=int, default=4000, help="for the main figure; the others get an eighth")
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    if args.years < 1:
+        parser.error("--years is at least 1")
+    report(args.years, args.seed)
+
+
+if __name__ == "__main__":
+    main()
