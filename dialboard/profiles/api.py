@@ -12,6 +12,7 @@ from dialboard.rules.dials import Value, dial
 from dialboard.rules.plans import Deviation
 from dialboard.team.api import REFUSALS, Problem, ScopedView
 from dialboard.team.models import TokenScope
+from postmortems.parsing.tree import printable
 
 from . import changes
 from .board import Board
@@ -75,6 +76,11 @@ class Adopt(ScopedView):
     @extend_schema(summary="Adopt the table, once", request=Adoption, responses={201: ExportedTable, **_WRITES})
     def post(self, request: Request) -> Response:
         body = self.body(Adoption)
+        board = Board()
+        draft = exported(board).model_dump(mode="json")
+        for key, value in (body.model_extra or {}).items():
+            if key not in draft or (value != draft[key] and not board.latest):
+                raise exceptions.ParseError(f"{printable(key)[:60]}: Adoption sets only `profiles` and `reason`.")
         changes.adopt(body.chosen(), self.caller, body.reason or "")
         return _table(201)
 

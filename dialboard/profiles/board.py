@@ -9,7 +9,8 @@ from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from dialboard.rules import watches
-from dialboard.rules.dials import Settings, Value, Work
+from dialboard.rules.dials import Settings, Value, Work, dial
+from dialboard.rules.edits import Kind
 from dialboard.rules.evidence import PLAN_DAYS, Book, DayCount, Overdue
 from dialboard.rules.floors import surface_name
 from dialboard.rules.measures import Topic, Totals
@@ -68,10 +69,14 @@ class Board:
         if profile not in self._used:
             attribution, primary = Costing.current().attribution, self.conventions.primary_lane
             latest = [stored.run for stored in self.scope(profile).runs().filter(excluded=False)[:DRAFT_RUNS]]
-            works = [
-                Work(run, primary, attribution, frozenset(map(surface_name, run.surfaces or ()))) for run in latest
-            ]
-            self._used[profile] = used_by(works, self.outline)
+            works = [Work(run, primary, attribution, frozenset(map(surface_name, run.touched))) for run in latest]
+            # What an exception allowed must not pass for a habit, which an unset dial could then be set to.
+            excepted = Version.objects.filter(kind=Kind.EXCEPTION, profile__in=(profile, "")).values_list("dial")
+            unset = {name: usual for (name,) in excepted if (usual := dial(name).unset)}
+            self._used[profile] = {
+                name: dial(name).higher(value, unset.get(name, value))
+                for name, value in used_by(works, self.outline).items()
+            }
         return self._used[profile]
 
     @cached_property

@@ -26,9 +26,9 @@ def reading(read: Callable[[str], Any]) -> BeforeValidator:
 
 
 def _reason(text: str) -> str:
-    if not text.strip():
+    if not (reason := printable(text)):
         raise ValueError("a reason")
-    return printable(text)
+    return reason
 
 
 Repository = Annotated[str, reading(address.repository), Field(examples=["acme/shop"])]
@@ -46,7 +46,9 @@ class Body(BaseModel):
 
 
 class Adoption(BaseModel):
-    """Rows and dials that are left out stay as drafted."""
+    """Rows and dials that are left out stay as drafted. The draft's other keys may be sent back unchanged."""
+
+    model_config = ConfigDict(extra="allow")
 
     profiles: dict[Profile, Annotated[dict[DialName, Written | None], Field(max_length=MAX_DIALS)]]
     reason: Reason | None = None
@@ -82,7 +84,7 @@ class _Move(Body):
 
 
 class TableChange(_Move):
-    version: int = Field(description="The version that the change is based on.")
+    version: int = Field(strict=True, description="The version that the change is based on.")
     profile: Profile
     prompt: Annotated[Reason, Field(max_length=200)] | None = Field(
         None, description="The postmortem or week that led to it."

@@ -12,9 +12,9 @@ from dialboard.rules.case_counts import hits_in
 from dialboard.rules.dials import Dial, Settings, Value
 from dialboard.rules.edits import UNDO_DAYS, Edit, Kind
 from dialboard.rules.evidence import Evidence
-from dialboard.rules.floors import Surface
+from dialboard.rules.floors import Surface, floors_among
 from dialboard.rules.measures import Topic
-from dialboard.rules.table import Exemption, RefusedError, profile_name, zone_of
+from dialboard.rules.table import Exemption, RefusedError, Table, profile_name, type_of, zone_of
 from dialboard.rules.weeks import Week
 from dialboard.tallies.keeping import recount
 from dialboard.tallies.scope import Scope
@@ -51,6 +51,20 @@ def as_json(found: Evidence) -> dict[str, Any]:
     }
 
 
+def _floors(table: Table) -> list[str]:
+    return floors_among(table.surfaces, table.surfaces)
+
+
+def _takes_hits(profile: str) -> bool:
+    """Whether a new change-type row would take any hit out of its zone's row."""
+    zone, change_type = zone_of(profile), type_of(profile)
+    own = Scope(zone=str(zone), change_type=change_type).totals([Topic.TRIAL]).sums
+    carried = Scope().totals([Topic.CARRIED]).sums
+    return bool(
+        hits_in([*own, *(name for name in carried if name.startswith(f"{Topic.CARRIED}/{zone}/{change_type}/"))])
+    )
+
+
 @transaction.atomic
 def _commit(signature: Signature, make: Callable[[Board], Edit], adopting: bool = False) -> Version:
     board = Board.locked()
@@ -79,9 +93,7 @@ def _commit(signature: Signature, make: Callable[[Board], Edit], adopting: bool 
     )
     for profile in edit.restarts:
         Restart.objects.create(profile=profile, at=board.now, reason=f"Version {version.number} of the table")
-    if {n for n, s in edit.table.surfaces.items() if s.floor} != {
-        n for n, s in board.table.surfaces.items() if s.floor
-    }:
+    if _floors(edit.table) != _floors(board.table):
         start_rebuild()
     # Runs dated ahead of now fall under the new version.
     elif ahead := list(StoredRun.objects.filter(day__gte=board.today, dated_at__gte=board.now)):
@@ -91,7 +103,7 @@ def _commit(signature: Signature, make: Callable[[Board], Edit], adopting: bool 
 
 def adopt(chosen: Mapping[str, Settings], by: str, reason: str = "") -> Version:
     signature = Signature(0, by, reason or "Adopted the draft.")
-    return _commit(signature, lambda board: edits.adopt(board.table, chosen, board.used), adopting=True)
+    return _commit(signature, lambda board: edits.adopt(board.table, chosen, board.used, _takes_hits), adopting=True)
 
 
 def set_dial(signature: Signature, profile: str, dial: Dial, to: Value) -> Version:
@@ -130,18 +142,8 @@ def undo(signature: Signature, number: int) -> Version:
 
 
 def add_row(signature: Signature, zone: int, change_type: str) -> Version:
-    def make(board: Board) -> Edit:
-        own = Scope(zone=str(zone), change_type=change_type).totals([Topic.TRIAL])
-        carried = [
-            name
-            for name in Scope().totals([Topic.CARRIED]).sums
-            if name.startswith(f"{Topic.CARRIED}/{zone}/{change_type}/")
-        ]
-        return edits.add_row(
-            board.table, profile_name(zone, change_type), board.today, bool(hits_in([*own.sums, *carried]))
-        )
-
-    return _commit(signature, make)
+    profile = profile_name(zone, change_type)
+    return _commit(signature, lambda board: edits.add_row(board.table, profile, board.today, _takes_hits(profile)))
 
 
 def remove_row(signature: Signature, profile: str) -> Version:
@@ -182,7 +184,8 @@ def grant_exception(
             return edits.grant_exception(board.table, wanted, edits.row(board.table, profile), on_floor=False)
         if not (stored := latest_plan(name, item, board.conventions)):
             raise RefusedError(f"{wanted.subject} has no plan yet. Ask for one first, so that its floors are known.")
-        return edits.grant_exception(board.table, wanted, stored.plan.dials, bool(stored.plan.floors))
+        on_floor = bool(floors_among(stored.plan.surfaces, board.table.surfaces))
+        return edits.grant_exception(board.table, wanted, stored.plan.dials, on_floor)
 
     return _commit(signature, make)
 

@@ -12,7 +12,7 @@ from dialboard.rules.dials import Value
 from dialboard.team.api import PAGE_SIZE, REFUSALS, Problem, ScopedView, require_valid
 from dialboard.team.models import TokenScope
 from postmortems.assembly import live_documents
-from postmortems.models import Conventions, StoredRun, run_id
+from postmortems.models import Conventions, Document, run_id
 from postmortems.parsing import values
 from postmortems.parsing.record import Address
 
@@ -105,7 +105,8 @@ class Escapes(ScopedView):
         body = self.body(EscapeRequest)
         form = EscapeForm(body.model_dump(exclude_none=True))
         require_valid(form)
-        if not StoredRun.objects.filter(pk=(id_ := _named_run(body))).exists():
-            raise exceptions.NotFound("There is no such run. Post its postmortem first.")
-        escape, is_new = record_escape(id_, form, self.caller)
+        try:
+            escape, is_new = record_escape(_named_run(body), form, self.caller)
+        except Document.DoesNotExist:
+            raise exceptions.NotFound("There is no such run. Post its postmortem first.") from None
         return Response(self._answers([escape])[0], 201 if is_new else 200)

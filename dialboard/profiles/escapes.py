@@ -20,7 +20,9 @@ class EscapeForm(forms.ModelForm[Escape]):
         labels = {"title": "What escaped"}
 
     def clean_title(self) -> str:
-        return printable(self.cleaned_data["title"])
+        if not (title := printable(self.cleaned_data["title"])):
+            raise forms.ValidationError("This field is required.")
+        return title
 
 
 def escapes() -> QuerySet[Escape]:

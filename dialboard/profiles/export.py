@@ -68,7 +68,7 @@ def as_markdown(board: Board) -> str:
     ]
     unsupported += [[words.exception(each, board.day_of(each.until))] for each in table.in_force(board.now)]
     surfaces = [
-        [cell(name), cell("floor" if surface.floor else ""), cell(" ".join(surface.patterns))]
+        [cell(name), cell("floor" if surface.floor else ""), cell(", ".join(surface.patterns))]
         for name, surface in table.surfaces.items()
     ]
     sections = [

@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from dialboard.rules.case_counts import count_case
 from dialboard.rules.conduct import NOTABLE, Case, judge
@@ -18,7 +18,6 @@ from postmortems.parsing import address
 from postmortems.signals import Change
 
 from .models import Judged, StoredPlan, Version
-from .planning import plans_for
 
 
 def _item(stored: StoredRun) -> str:
@@ -33,15 +32,19 @@ class Court:
     def __init__(self, runs: Sequence[StoredRun]) -> None:
         self.conventions, self.attribution = Conventions.current(), Costing.current().attribution
         self._times = list(Version.objects.values_list("at", flat=True))
-        numbers = {len(self._times), *(bisect_right(self._times, stored.dated_at) for stored in runs)} - {0}
-        self._versions = Version.objects.in_bulk(numbers)
-        self.surfaces = self._versions[len(self._times)].table.surfaces if self._times else KNOWN_SURFACES
         self._by_id: dict[str, StoredPlan] = {}
         self._by_item: defaultdict[tuple[str, str], list[StoredPlan]] = defaultdict(list)
         named = Q(public_id__in={stored.run.plan for stored in runs}) | Q(item__in=set(map(_item, runs)))
         for plan in StoredPlan.objects.filter(named) if self._times else ():
             self._by_id[plan.public_id] = plan
             self._by_item[self.conventions.current_name(plan.repo), plan.item].append(plan)
+        self._versions = Version.objects.in_bulk({len(self._times), *map(self._version_of, runs)} - {0})
+        self.surfaces = self._versions[len(self._times)].table.surfaces if self._times else KNOWN_SURFACES
+
+    def _version_of(self, stored: StoredRun) -> int:
+        """That of its date, but none older than its plan's. 0 is the draft."""
+        plan = self.plan_of(stored)
+        return max(bisect_right(self._times, stored.dated_at), plan.version if plan else 0)
 
     def plan_of(self, stored: StoredRun) -> StoredPlan | None:
         """The one that it names, or else the last that its item was given before the run first arrived."""
@@ -54,10 +57,12 @@ class Court:
     def case(self, stored: StoredRun) -> Case:
         found = self.plan_of(stored)
         plan = found.plan if found else None
-        surfaces = frozenset([*map(surface_name, stored.run.surfaces or ()), *(plan.surfaces if plan else ())])
-        version = self._versions.get(bisect_right(self._times, stored.dated_at))
-        if found and not version:
-            version = Version.objects.get(number=found.version)
+        # Naming an older plan, or another item's, hides no floor that the item was known to be on.
+        ended = min(stored.dated_at, stored.received_at)
+        known = [each.plan for each in self._by_item[stored.repo, _item(stored)] if each.at <= ended]
+        planned = [name for each in (plan, *known) if each for name in each.surfaces]
+        surfaces = frozenset([*map(surface_name, stored.run.touched), *planned])
+        version = self._versions.get(self._version_of(stored))
         work = Work(stored.run, self.conventions.primary_lane, self.attribution, surfaces)
         return Case(work, plan, version.table if version else None, stored.dated_at)
 
@@ -86,10 +91,17 @@ def count_runs(changes: Sequence[Change]) -> dict[str, dict[Measure, int]]:
     return counts
 
 
-def _mark_awaited(touched: Iterable[StoredPlan], conventions: Conventions) -> None:
-    for repo, item in {(plan.repo, plan.item) for plan in touched}:
-        plans = plans_for(conventions.current_name(repo), item, conventions)
-        if plans.filter(runs__isnull=False).exists():
-            plans.filter(awaited=True).update(awaited=False)
-        else:
-            StoredPlan.objects.filter(pk__in=plans.reverse().values("pk")[:1]).update(awaited=True)
+def _mark_awaited(touched: Collection[StoredPlan], conventions: Conventions) -> None:
+    """An item's latest plan is awaited until any of its plans has a run."""
+    plans = StoredPlan.objects.filter(item__in={plan.item for plan in touched})
+    has_run = Exists(Judged.objects.filter(plan=OuterRef("pk")))
+    items, answered = defaultdict(list), set()
+    for pk, repo, item, awaited, ran in plans.values_list("pk", "repo", "item", "awaited", has_run):
+        key = conventions.current_name(repo), item
+        items[key].append((pk, awaited))
+        if ran:
+            answered.add(key)
+    was = {pk for found in items.values() for pk, awaited in found if awaited}
+    now = {found[-1][0] for key, found in items.items() if key not in answered}
+    StoredPlan.objects.filter(pk__in=was - now).update(awaited=False)
+    StoredPlan.objects.filter(pk__in=now - was).update(awaited=True)

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
 from dialboard.rules.plans import AUDIT_ONE_IN, Ask, Earlier, Plan, make_plan
-from dialboard.rules.table import RefusedError
+from dialboard.rules.table import RefusedError, profile_name
 from postmortems.models import Conventions
 
 from .board import Board
@@ -32,10 +32,11 @@ def try_plan(board: Board, ask: Ask, earlier: StoredPlan | None) -> Plan:
     """Stores nothing."""
     if not board.latest:
         raise RefusedError("The table is still a draft. Plans are refused until the lead adopts it.")
-    audit = picked_for_audit(ask.repo, ask.item)
-    return make_plan(
-        board.table, ask, board.scores, board.now, audit, Earlier(earlier.plan, earlier.at) if earlier else None
-    )
+    return _plan(board, ask, Earlier(earlier.plan, earlier.at) if earlier else None)
+
+
+def _plan(board: Board, ask: Ask, earlier: Earlier | None) -> Plan:
+    return make_plan(board.table, ask, board.scores, board.now, picked_for_audit(ask.repo, ask.item), earlier)
 
 
 @transaction.atomic
@@ -58,7 +59,9 @@ def rezone(stored: StoredPlan, zone: int, by: str, reason: str) -> StoredPlan:
     repo = board.conventions.current_name(stored.repo)
     earlier = latest_plan(repo, stored.item, board.conventions) or stored
     ask = Ask(repo, stored.item, zone, frozenset(earlier.plan.surfaces), earlier.plan.change_type)
-    plan = try_plan(board, ask, None)
+    # Moving toward zone 0 lowers no dial, so the earlier plan holds then.
+    kept = Earlier(earlier.plan.model_copy(update={"origin": profile_name(zone)}), earlier.at)
+    plan = _plan(board, ask, kept if zone < earlier.plan.zone else None)
     if plan.zone != zone:
         raise RefusedError(f"An item on {', '.join(plan.floors)} runs in zone 0 or 1. That is a floor.")
     if zone == earlier.plan.zone:

@@ -1,7 +1,7 @@
 """Restarts of a row's evidence that come from outside the table's own changes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 
 from django.db import transaction
@@ -15,6 +15,8 @@ from postmortems.models import Conventions, StoredRun
 from postmortems.signals import Cause
 
 from .models import Restart, Version
+
+_CAUSES = {Cause.DECISION: "A correction, exclusion or deletion", Cause.EDIT: "An edited comment or file"}
 
 
 def _table() -> Table:
@@ -42,20 +44,24 @@ def after_new_primary(lane: str, **_: object) -> None:
 
 def after_recount(runs: list[Recounted], cause: Cause, **_: object) -> None:
     """A hit that the lead's hand, or a change of settings, takes out of a row restarts it."""
+    # A postmortem often settles a wrap-up's possible hit, and a row that restarted each time would never clear.
     if cause is Cause.DOCUMENTS:
         return
     table = _table()
 
-    def hits(run: StoredRun | None, counts: Mapping[Measure, int]) -> Iterator[tuple[str, str, date | None]]:
-        for name in hits_in(counts) if run else ():
+    def hits(run: StoredRun | None, counts: Mapping[Measure, int]) -> set[tuple[str, str, date | None]]:
+        if not run:
+            return set()
+        # Moving a hit far into the past removes it too. A new time zone moves none by more than a day.
+        day, found = run.day if cause is Cause.DECISION else None, set()
+        for name in hits_in(counts):
             topic, *parts = name.split("/")
-            assert run
             zone, change_type = (run.zone, run.change_type) if topic == Topic.TRIAL else (int(parts[0]), parts[1])
             if zone is not None:
-                # Moving a hit far into the past removes it too. A new time zone moves none by more than a day.
-                yield table.row_for(zone, change_type), name, run.day if cause is Cause.DECISION else None
+                found.add((table.row_for(zone, change_type), "/".join(parts[-3:]), day))
+        return found
 
     before = Counter(hit for each in runs for hit in hits(each.change.old, each.old))
     after = Counter(hit for each in runs for hit in hits(each.change.new, each.new))
-    what = "A correction, exclusion or deletion" if cause is Cause.DECISION else "Counting the runs again"
+    what = _CAUSES.get(cause, "Counting the runs again")
     _restart({profile for profile, _, _ in before - after}, f"{what} removed a hit")

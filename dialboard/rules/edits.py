@@ -6,6 +6,8 @@ from datetime import date, timedelta
 from enum import StrEnum
 from typing import Any, TypeAlias, TypeVar, cast
 
+from postmortems.parsing import values
+
 from .dials import Dial, Settings, Value, dial, in_order
 from .floors import KNOWN_SURFACES, Surface
 from .scores import LEAST_TOLERANCE, MOST_TOLERANCE, Score, State
@@ -78,8 +80,17 @@ def require_support(scores: Scores, profile: str, each: Dial, to: Value) -> None
     raise RefusedError(f"{refusal}{caught}{clean} so far; {nearest.clean_runs_needed} more needed.")
 
 
-def adopt(draft: Table, chosen: Mapping[str, Settings], used: Used) -> Edit:
-    """What is not chosen stays as drafted. A change-type row must prove itself again."""
+def _restarts_for_new(profile: str, takes_hits: bool) -> tuple[str, ...]:
+    """A lucky slice must prove itself again. So must the rest of the zone, if the slice takes hits out of it."""
+    if values.is_unknown(type_of(profile)):
+        raise RefusedError(f"Records read “{type_of(profile)}” as no change type, so that row would have no runs.")
+    return (profile, profile_name(zone_of(profile))) if takes_hits else (profile,)
+
+
+def adopt(
+    draft: Table, chosen: Mapping[str, Settings], used: Used, takes_hits: Callable[[str], bool] = lambda _: True
+) -> Edit:
+    """What is not chosen stays as drafted."""
     rows = {name: {**settings, **chosen.get(name, {})} for name, settings in draft.rows.items()}
     added = {name: {**rows[profile_name(zone_of(name))], **chosen[name]} for name in chosen if name not in rows}
     rows = dict(sorted((rows | added).items()))
@@ -91,7 +102,14 @@ def adopt(draft: Table, chosen: Mapping[str, Settings], used: Used) -> Edit:
         for name, value in used(profile).items()
         if name in settings and dial(name).rank(settings[name]) < dial(name).rank(value)
     ]
-    return Edit(_with(draft, rows=rows, unsupported=unsupported), Kind.ADOPT, restarts=tuple(added))
+    restarts = {name for profile in added for name in _restarts_for_new(profile, takes_hits(profile))}
+    return Edit(_with(draft, rows=rows, unsupported=unsupported), Kind.ADOPT, restarts=tuple(sorted(restarts)))
+
+
+def _needed(table: Table, profile: str, each: Dial, to: Value | None) -> list[Exemption]:
+    """A row's exception ends when its cell comes down to it."""
+    cell = (profile, each.name)
+    return [e for e in table.exceptions if (e.profile, e.dial) != cell or each.rank(e.value) < each.rank(to)]
 
 
 def _set(table: Table, profile: str, each: Dial, to: Value) -> Table:
@@ -105,6 +123,7 @@ def _set(table: Table, profile: str, each: Dial, to: Value) -> Table:
         rows=table.rows | {profile: {**table.rows[profile], each.name: to}},
         audits=list(filter(open_still, table.audits)),
         unsupported=list(filter(open_still, table.unsupported)),
+        exceptions=_needed(table, profile, each, to),
     )
 
 
@@ -138,12 +157,12 @@ def undo(table: Table, before: Table, profile: str, name: str) -> Edit:
     changes = {
         "audits": restored(table.audits, before.audits),
         "unsupported": restored(table.unsupported, before.unsupported),
+        "exceptions": _needed(table, profile, dial(name), settings.get(name)),
     }
     return Edit(_with(table, rows=table.rows | {profile: settings}, **changes), Kind.UNDO, profile, name)
 
 
 def add_row(table: Table, profile: str, today: date, takes_hits: bool) -> Edit:
-    """A lucky slice must prove itself again. So must the rest of the zone, if the slice takes hits out of it."""
     zone = profile_name(zone_of(profile))
     if profile in table.rows:
         raise RefusedError(f"There is already a row {profile}.")
@@ -162,7 +181,7 @@ def add_row(table: Table, profile: str, today: date, takes_hits: bool) -> Edit:
         answered=copied(table.answered),
         unsupported=copied(table.unsupported),
     )
-    return Edit(added, Kind.ADD_ROW, profile, restarts=(profile, zone) if takes_hits else (profile,))
+    return Edit(added, Kind.ADD_ROW, profile, restarts=_restarts_for_new(profile, takes_hits))
 
 
 def remove_row(table: Table, profile: str, scores: Scores) -> Edit:

@@ -1,5 +1,6 @@
 """Surfaces, the paths that imply them, and the floor that some of them set."""
 
+import posixpath
 from collections.abc import Iterable, Mapping
 
 from pathspec import GitIgnoreSpec
@@ -69,7 +70,9 @@ def with_floor(settings: Settings) -> dict[str, Value]:
 
 def implied(paths: Iterable[str], known: Mapping[str, Surface]) -> set[str]:
     """Letter case and the direction of a slash make no difference."""
-    files = {path.strip().replace("\\", "/").lower() for path in paths}
+    files = {posixpath.normpath(path.strip().strip('"').replace("\\", "/").lower()) for path in paths}
+    # A name with no extension may be a folder, which stands for what is in it.
+    files |= {f"{path}/_" for path in files if "." not in posixpath.basename(path)}
     if not files:
         return set()
     return {name for name, surface in known.items() if any(map(_spec(surface.patterns).match_file, files))}

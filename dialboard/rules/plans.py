@@ -90,6 +90,7 @@ class _Draft:
     """`lowered` keeps the old setting of each dial that went down, for the audits."""
 
     table: Table
+    origin: str
     profile: str
     change_type: str
     floors: list[str]
@@ -130,6 +131,8 @@ class _Draft:
         if notches:
             self._record(wish, old, notches)
         if notches < 0:
+            if zone_of(self.profile) > zone_of(self.origin):
+                require_support(scores, self.origin, each, wish.to)
             require_support(scores, self.profile, each, wish.to)
             self.lower(each.name, wish.to)
         self.dials[each.name] = wish.to
@@ -154,22 +157,24 @@ def make_plan(table: Table, ask: Ask, scores: Scores, now: datetime, audit: bool
     surfaces = ask.surfaces.union(before.surfaces if before else ())
     floors = floors_among(surfaces, table.surfaces)
     change_type = ask.change_type or (before.change_type if before else "")
-    zone = min(ask.zone, zone_of(before.origin)) if before else ask.zone
+    held = zone_of(before.origin) if before else ask.zone
+    # Where the floor alone would hold it there, the row that it was asked for still has its say.
+    zone = ask.zone if floors and held == FLOOR_ZONE else min(ask.zone, held)
     origin, usual = standard(table, zone, change_type, bool(floors))
-    draft = _Draft(table, origin, change_type, floors, dict(usual))
+    draft = _Draft(table, origin, origin, change_type, floors, dict(usual))
     if zone_of(origin) != ask.zone:
-        why = "an earlier plan had it" if zone_of(origin) == zone else f"{', '.join(floors)} is a floor"
+        why = "an earlier plan had it" if zone_of(origin) == zone else f"of the floor on {', '.join(floors)}"
         draft.notes.append(f"The zone is {zone_of(origin)}, not {ask.zone}, because {why}.")
 
     wishes = {wish.dial: wish for wish in ask.wishes}
-    if before and before.zone < zone_of(origin) and int(wishes.get(ZONE, Wish(ZONE, 3, "")).to) > before.zone:
-        if ZONE in wishes:
+    if move := wishes.pop(ZONE, None):
+        if before and int(move.to) > before.zone:
             raise RefusedError(f"An earlier plan put this item in zone {before.zone}. Only the lead can re-zone it.")
-        wishes |= {d.dial: Wish(ZONE, d.new, d.reason, d.by) for d in before.deviations if d.dial == ZONE}
-    if ZONE in wishes:
-        draft.move_zone(wishes.pop(ZONE), scores)
-        if before and zone_of(draft.profile) > before.zone:
-            raise RefusedError(f"An earlier plan put this item in zone {before.zone}. Only the lead can re-zone it.")
+        draft.move_zone(move, scores)
+    elif before and before.zone < zone_of(origin):
+        granted = next(each for each in before.deviations if each.dial == ZONE)
+        draft.move_zone(Wish(ZONE, granted.new, granted.reason, granted.by), scores)
+        draft.notes.append(f"The zone stays {before.zone}, as an earlier plan had it.")
     excepted = _apply_exceptions(draft, ask, now, earlier)
     for wish in wishes.values():
         draft.move_dial(wish, scores)
@@ -178,39 +183,46 @@ def make_plan(table: Table, ask: Ask, scores: Scores, now: datetime, audit: bool
     return _finish(draft, origin, usual, sorted(surfaces), audit or bool(before and before.audited))
 
 
-def _apply_exceptions(draft: _Draft, ask: Ask, now: datetime, earlier: Earlier | None) -> set[str]:
-    """Returns the dials on which the item's own exception overrides its earlier plan."""
-    overriding = set()
+def _apply_exceptions(draft: _Draft, ask: Ask, now: datetime, earlier: Earlier | None) -> dict[str, Value]:
+    """Returns the settings by which the item's own exceptions override its earlier plan."""
+    overriding = {}
+    asked_for = draft.table.row_for(ask.zone, draft.change_type)
     for exception in draft.table.in_force(now):
-        each = dial(exception.dial)
-        its_own = (exception.repo, exception.item) == (ask.repo, ask.item)
-        if (its_own or exception.profile == draft.profile) and not (draft.floors and each.floor):
-            if each.rank(exception.value) < each.rank(draft.dials.get(each.name)):
-                draft.lower(each.name, exception.value)
-                draft.notes.append(f"{each.name} is lowered by an exception, which no evidence supports.")
-            if its_own and earlier and earlier.at <= exception.granted:
-                overriding.add(each.name)
+        each, to = dial(exception.dial), exception.value
+        its_own = not exception.profile and (exception.repo, exception.item) == (ask.repo, ask.item)
+        if not (its_own or exception.profile == draft.profile) or (draft.floors and each.floor):
+            continue
+        if its_own and earlier and earlier.at <= exception.granted:
+            overriding[each.name] = to
+        if not its_own and asked_for != draft.profile:
+            # Moving into a row is no way to share its exception.
+            to = each.higher(to, draft.table.rows[asked_for].get(each.name) or each.unset or to)
+        if each.rank(to) < each.rank(draft.dials.get(each.name)):
+            draft.lower(each.name, to)
+            draft.notes.append(f"{each.name} is lowered by an exception, which no evidence supports.")
     return overriding
 
 
-def _keep_up_with(draft: _Draft, before: Plan, excepted: set[str]) -> None:
-    """Asking again never lowers a dial. An earlier audit is kept as an audit."""
+def _keep_up_with(draft: _Draft, before: Plan, excepted: Settings) -> None:
+    """Asking again never lowers a dial, but for an exception. An earlier audit is kept as an audit."""
     asked = {each.dial: each for each in draft.deviations}
     unaudited = before.dials | before.audited
     for each in in_order(before.dials, draft.dials):
         name, was = each.name, unaudited.get(each.name)
-        if name in excepted:
-            continue
+        overridden = name in excepted and each.rank(excepted[name]) < each.rank(was)
+        if overridden:
+            was = excepted[name]
         if each.rank(was) > each.rank(draft.dials.get(name)):
             if name in asked and asked[name].notches < 0:
                 raise RefusedError(
                     f"An earlier plan gave this item {was or each.unset} for {name}. Asking again never lowers it."
                 )
-            draft.notes.append(f"{name} stays as an earlier plan had it.")
+            why = "is lowered only as far as its exception says" if overridden else "stays as an earlier plan had it"
+            draft.notes.append(f"{name} {why}.")
             draft.dials = {key: value for key, value in (draft.dials | {name: was}).items() if value}
             draft.deviations = [d for d in draft.deviations if d.dial != name]
-            draft.deviations += [d for d in before.deviations if d.dial == name]
-        elif was and name not in draft.dials:
+            draft.deviations += [d for d in before.deviations if d.dial == name and not overridden]
+        elif was and was == each.unset and name not in draft.dials:
             draft.dials[name] = was
         if name in before.audited:
             draft.lowered[name] = each.higher(before.dials[name], draft.lowered.get(name, before.dials[name]))
@@ -222,8 +234,9 @@ def _finish(draft: _Draft, origin: str, usual: Mapping[str, Value], surfaces: li
         watched = (draft.profile, profile_name(zone_of(draft.profile), draft.change_type))
         olds = [*draft.lowered.items(), *((a.dial, a.value) for a in table.audits if a.profile in watched)]
         for name, old in olds:
-            if name in dials and dial(name).rank(old) > dial(name).rank(dials[name]):
-                audited[name], dials[name] = draft.dials[name], old
+            each = dial(name)
+            if each.rank(old) > each.rank(dials.get(name)):
+                audited[name], dials[name] = draft.dials.get(name) or each.unset or old, old
     return Plan(
         profile=draft.profile,
         origin=origin,
@@ -233,7 +246,7 @@ def _finish(draft: _Draft, origin: str, usual: Mapping[str, Value], surfaces: li
         dials=with_floor(dials) if draft.floors else dials,
         usual=dict(usual),
         audited=audited,
-        deviations=draft.deviations,
+        deviations=sorted(draft.deviations, key=lambda each: (each.dial != ZONE, each.dial)),
         over_budget=sum(each.notches for each in draft.deviations if each.notches > 0) > table.budget,
         notes=draft.notes,
     )

@@ -12,6 +12,8 @@ from tests.reports.weeks import EVERY_KIND
 from tests.support import block, post
 
 POSTMORTEMS, RUNS, REPORT = "/api/v1/postmortems/", "/api/v1/runs/", "/api/v1/reports/{week}/"
+TABLE, ADOPT, CHANGES = "/api/v1/profiles/", "/api/v1/profiles/adopt/", "/api/v1/profiles/changes/"
+EVIDENCE, PLANS, ESCAPES = "/api/v1/evidence/", "/api/v1/plans/", "/api/v1/escapes/"
 
 
 @pytest.fixture
@@ -21,7 +23,8 @@ def schema(client):
 
 def test_the_openapi_schema_is_valid_with_no_warnings(schema):
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=io.StringIO())
-    assert set(schema["paths"]) == {POSTMORTEMS, RUNS, REPORT, "/api/v1/runs/{id}/summary/"}
+    of_runs = {POSTMORTEMS, RUNS, REPORT, "/api/v1/runs/{id}/summary/"}
+    assert set(schema["paths"]) == of_runs | {TABLE, ADOPT, CHANGES, EVIDENCE, PLANS, ESCAPES}
 
 
 def test_real_answers_conform_to_it(schema, api, client):
@@ -33,6 +36,26 @@ def test_real_answers_conform_to_it(schema, api, client):
     answers += [(REPORT, job.get(REPORT.format(week=week))) for week in ("2026-W30", "2026-W01", "x")]
     assert [r.status_code for _, r in answers] == [201, 200, 422, 422, 415, 401, 200, 400, 404, 200, 200, 400]
     assert answers[6][1].json()["count"] == StoredRun.objects.count()
+    check_conform(schema, answers)
+
+
+def test_so_do_those_of_the_table_plans_and_escapes(schema, api):
+    job = api("read", "plan", "lead")
+    post(block())
+    change = {"version": 1, "profile": "zone-2", "dial": "qa_pass", "to": "full", "reason": "an escape"}
+    more = {"dial": "plan_passes", "to": 2, "reason": "a large change"}
+    plan = {"repo": "acme/shop", "item": "7", "zone": 2, "surfaces": [], "deviations": [more]}
+    escape = {"repo": "acme/shop", "pr": 1, "title": "Totals are wrong"}
+    bodies = [(ADOPT, {"profiles": {}}), (CHANGES, change), (PLANS, plan), (ESCAPES, escape)]
+    answers = [
+        (route, job.post(route, sent, "application/json")) for route, body in bodies for sent in (body, body, {})
+    ]
+    answers += [(route, job.get(route)) for route in (TABLE, EVIDENCE, ESCAPES)]
+    assert [r.status_code for _, r in answers] == [201, 409, 400] * 2 + [201, 200, 400] * 2 + [200] * 3
+    check_conform(schema, answers)
+
+
+def check_conform(schema, answers):
     for route, response in answers:
         described = schema["paths"][route][response.request["REQUEST_METHOD"].lower()]["responses"]
         shape = described[str(response.status_code)]["content"]["application/json"]["schema"]

@@ -1,24 +1,39 @@
 import json
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
 from dialboard.reports.figures import build_report
+from dialboard.rules.table import starter
 from dialboard.rules.weeks import Week
 from postmortems.ingest import Status, ingest
 from postmortems.sources.folder import find_files, read_file
 from tests.support import SHARED, needs_shared
 
+pytestmark = [needs_shared, pytest.mark.django_db]
 
-@needs_shared
-@pytest.mark.django_db
-def test_the_reference_corpus_gives_the_reference_report(tmp_path):
+
+@pytest.fixture
+def reference(tmp_path, time_machine):
+    time_machine.move_to(datetime(2026, 10, 1, tzinfo=UTC))
     subprocess.run([sys.executable, SHARED / "make_corpus.py", tmp_path / "corpus"], check=True, capture_output=True)
     outcomes = ingest([read_file(path, None) for path in find_files([tmp_path])])
     assert {outcome.status for outcome in outcomes} <= {Status.NEW, Status.SEEN}
+    return json.loads((SHARED / "corpus.expected.json").read_text())
 
-    expected = json.loads((SHARED / "corpus.expected.json").read_text())["report"]
+
+def test_the_reference_corpus_gives_the_reference_evidence_under_the_starter_table(reference, api):
+    job = api("lead", "read")
+    assert job.post("/api/v1/profiles/adopt/", {"profiles": starter().rows}, "application/json").status_code == 201
+    found = {(row["profile"], row["dial"], row["target"]): row for row in job.get("/api/v1/evidence/").json()}
+    expected = reference["evidence"]
+    assert [found[row["profile"], row["dial"], row["target"]] for row in expected] == expected
+
+
+def test_the_reference_corpus_gives_the_reference_report(reference):
+    expected = reference["report"]
     week = Week.parse(expected["week"])
     report = build_report(week, week).as_json()
     for name, value in expected.items():

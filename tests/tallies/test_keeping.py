@@ -6,6 +6,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from dialboard.profiles.judging import Court
+from dialboard.profiles.models import Judged
+from dialboard.rules.case_counts import count_case
+from dialboard.rules.conduct import judge
 from dialboard.rules.counting import count_run
 from dialboard.rules.measures import EXCLUDED_RUNS
 from dialboard.rules.weeks import Week
@@ -16,6 +20,7 @@ from dialboard.team.preferences import change_settings
 from postmortems import rebuild
 from postmortems.decisions import NoSuchRunError, decide
 from postmortems.models import Decision, Document, StoredRun
+from tests.profiles.acts import adopt, ask
 from tests.support import POSTED_AT, block, post
 
 pytestmark = pytest.mark.django_db
@@ -48,7 +53,10 @@ def tallies():
 def summed_afresh():
     attribution, totals, runs = Costing.current().attribution, Counter(), Counter()
     for stored in StoredRun.objects.all():
-        counts = {EXCLUDED_RUNS: 1} if stored.excluded else count_run(stored.run, attribution)
+        court = Court([stored])
+        case = court.case(stored)
+        counts = count_run(stored.run, attribution) | count_case(case, judge(case), court.surfaces)
+        counts = {EXCLUDED_RUNS: 1} if stored.excluded else counts
         for name, value in counts.items():
             for repo in stored.repo, EVERY_REPO:
                 cell = (repo, stored.day, NO_ZONE if stored.zone is None else stored.zone, stored.change_type, name)
@@ -103,7 +111,7 @@ def test_the_tallies_equal_a_rebuild_after_anything(seed, monkeypatch):
     kept, runs = tallies(), list(StoredRun.objects.values())
     assert kept == summed_afresh()
 
-    for model in Tally, Contribution, StoredRun:
+    for model in Tally, Contribution, Judged, StoredRun:
         model.objects.all().delete()
     rebuild.request_rebuild()
     rebuild.finish_rebuild()
@@ -150,17 +158,26 @@ def queries(*texts):
     return [query["sql"] for query in captured]
 
 
-def test_queries_grow_with_neither_the_corpus_nor_the_batch():
+@pytest.fixture(params=["draft", "planned"])
+def table(request):
+    if request.param == "planned":
+        adopt()
+        for item in range(1, 50):
+            ask(item)
+
+
+def test_queries_grow_with_neither_the_corpus_nor_the_batch(table):
     post(block(1))
     few = len(queries(block(2, item="2")))
     assert len(queries(*(block(pr, item=str(pr)) for pr in range(10, 50)))) == few
     assert len(queries(block(3, item="3"))) == few
 
 
-def test_a_post_scans_no_table():
+def test_a_post_scans_nothing_that_grows_with_the_corpus(table):
+    small = ("emptied_tally", "profiles_version")
     post(block(1), block(None, item="2"))
-    for sql in queries(block(2, item="2"), block(1, zone=0), block(3, repo=None)):
+    for sql in queries(block(2, item="2"), block(1, zone=0), block(3, repo=None), block(4, item="4", plan="p1")):
         if sql.startswith(("SELECT", "UPDATE", "DELETE")):
             with connection.cursor() as cursor:
                 steps = [row[-1] for row in cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()]
-            assert not [step for step in steps if step.startswith("SCAN") and "emptied_tally" not in step], sql
+            assert not [s for s in steps if s.startswith("SCAN") and not any(name in s for name in small)], sql
