@@ -10,6 +10,7 @@ usage: dialboard COMMAND [options]
   serve     Run the dashboard, its worker and its scheduler
   parse     Print one document's run as JSON, and store nothing
   ingest    Store files and folders of documents
+  sweep     Add a GitHub repository, Linear team or folder, and sweep it to the end
   report    Print a week's report
   token     Create an API token
   reparse   Rebuild every run from its documents

@@ -22,6 +22,8 @@ from .celery import app
 
 # Waitress takes in a whole body before the application sees it, and by default up to 1 GiB.
 MAX_BODY = 16 * 1024 * 1024
+# A sweep and the messages can each hang on an outside service, and reports must still get a turn.
+WORKER_THREADS = 4
 
 
 class _JsonError(ErrorTask):
@@ -49,7 +51,14 @@ def listen(host: str, port: int) -> socket.socket:
 def background_work() -> Iterator[None]:
     app.loader.import_default_modules()
     worker = WorkController(
-        app=app, pool="solo", concurrency=1, without_mingle=True, without_gossip=True, without_heartbeat=True
+        app=app,
+        pool="threads",
+        concurrency=WORKER_THREADS,
+        # With a limit, the worker sleeps for seconds between looks at the memory broker.
+        prefetch_multiplier=0,
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
     )
     working = Thread(target=worker.start, name="worker", daemon=True)
     # Beat keeps no file: what is due is in the database.

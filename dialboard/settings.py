@@ -35,6 +35,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 1024 * 1024
 INSTALLED_APPS = [
     "dialboard",
     "dialboard.reports",
+    "dialboard.intake",
     "dialboard.profiles",
     "dialboard.tallies",
     "dialboard.team",
@@ -135,7 +136,13 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.1}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Each task asks the database what is due, so it is safe to run them at any time and any number of times.
-TICKS = ["postmortems.tasks.continue_rebuild", "dialboard.reports.tasks.snapshot_weeks"]
+TICKS = [
+    "postmortems.tasks.continue_rebuild",
+    "dialboard.intake.tasks.sweep_step",
+    "dialboard.intake.tasks.refresh_pull_facts",
+    "dialboard.reports.tasks.snapshot_weeks",
+    "dialboard.reports.tasks.send_messages",
+]
 CELERY_BEAT_SCHEDULE = {task: {"task": task, "schedule": 15, "options": {"expires": 15}} for task in TICKS}
 
 LOGGING = {
@@ -147,6 +154,8 @@ LOGGING = {
     "loggers": {
         "django": {"level": "ERROR"},
         "django.security": {"level": "CRITICAL"},
+        # At INFO it logs whole addresses, and a webhook's is a secret.
+        "httpx": {"level": "WARNING"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
-from .models import Addressed, Conventions, Decision, Document, StoredRun, run_id
+from .models import Addressed, Conventions, Decision, Document, Part, PullRequest, StoredRun, run_id
 from .parsing.merge import Merged, merge
+from .parsing.record import Facts
 from .signals import Cause, Change, runs_changed
 
 A = TypeVar("A", bound=Addressed)
@@ -47,13 +48,15 @@ def live_documents() -> QuerySet[Document]:
     return Document.objects.filter(state=Document.State.READ).defer("body")
 
 
-def merged(documents: Iterable[Document], standing: Standing, conventions: Conventions) -> Merged:
+def merged(
+    documents: Iterable[Document], standing: Standing, conventions: Conventions, pull: Facts | None = None
+) -> Merged:
     in_order = sorted(documents, key=_written)
     address = max(in_order, key=lambda document: document.pr is not None).address
     # Not the clock, so that a rebuild gives the same run.
     recorded_at = max(filter(None, [standing.corrected_at, *(document.received_at for document in in_order)]))
     records = [document.record for document in in_order]
-    return merge(address, records, conventions.primary_lane, standing.corrections, recorded_at)
+    return merge(address, records, conventions.primary_lane, standing.corrections, recorded_at, pull)
 
 
 def place(items: Collection[tuple[str, str]]) -> set[str]:
@@ -84,11 +87,11 @@ def assemble(ids: Collection[str], conventions: Conventions, cause: Cause) -> di
     documents = _by_run(live_documents().filter(run_id__in=ids))
     decisions = _by_run(Decision.objects.filter(run_id__in=ids))
     old = StoredRun.objects.order_by().in_bulk(ids)
-    new = {}
+    new, pulls = {}, _pull_facts([document for found in documents.values() for document in found], conventions)
     for id_, found in documents.items():
         standing = Standing.of(decisions[id_])
         if not standing.deleted:
-            new[id_] = _stored(id_, found, standing, conventions)
+            new[id_] = _stored(id_, found, standing, conventions, pulls.get(id_))
     if gone := old.keys() - new.keys():
         StoredRun.objects.filter(id__in=gone).delete()
     columns = [field.name for field in StoredRun._meta.fields if not field.primary_key]
@@ -98,9 +101,21 @@ def assemble(ids: Collection[str], conventions: Conventions, cause: Cause) -> di
     return new
 
 
+def _pull_facts(documents: Sequence[Document], conventions: Conventions) -> dict[str, Facts]:
+    """By run."""
+    rows = PullRequest.objects.filter(number__in={document.pr for document in documents if document.pr})
+    known = {
+        (conventions.current_name(repo), number): facts
+        for repo, number, facts in rows.order_by("pk").values_list("repo", "number", "facts")
+        if facts
+    }
+    return {d.run_id: known[d.repo, d.pr] for d in documents if d.pr and (d.repo, d.pr) in known}
+
+
 def erase(documents: QuerySet[Document]) -> None:
     """Leave only markers, which keep the same text out. The unreadable first tries held that text too."""
     Document.objects.filter(superseded_by__in=documents).update(body=b"")
+    Part.objects.filter(document__in=documents).update(body=b"")
     documents.update(state=Document.State.DELETED, body=b"", reading="")
 
 
@@ -120,8 +135,10 @@ def _by_run(rows: Iterable[A]) -> defaultdict[str, list[A]]:
     return found
 
 
-def _stored(id_: str, documents: Sequence[Document], standing: Standing, conventions: Conventions) -> StoredRun:
-    run = merged(documents, standing, conventions).run
+def _stored(
+    id_: str, documents: Sequence[Document], standing: Standing, conventions: Conventions, pull: Facts | None
+) -> StoredRun:
+    run = merged(documents, standing, conventions, pull).run
     earliest = min(documents, key=_written)
     dated_at = datetime.fromisoformat(run.finished_at) if run.finished_at else earliest.written_at
     dated_at = dated_at.replace(tzinfo=dated_at.tzinfo or conventions.zone)

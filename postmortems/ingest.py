@@ -11,10 +11,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from .assembly import assemble, erase, place
-from .models import Conventions, Document, Source, StoredRun
+from .models import SWEPT, Conventions, Document, Source, StoredRun
 from .parsing import UnreadableError, read_document
 from .parsing.errors import MAX_BYTES, TooLargeError
-from .parsing.record import Record
+from .parsing.record import Record, Thread
 from .parsing.tree import printable
 from .signals import Cause
 
@@ -29,21 +29,28 @@ class Incoming:
     repo: str | None = None
     written_at: datetime = field(default_factory=timezone.now)
     supersedes: int | None = None
+    thread: Thread | None = None
+    held: bool = False
+    backfill: bool = False
 
 
 class Status(StrEnum):
     NEW = "new"
     SEEN = "seen"
     UNREADABLE = "unreadable"
+    HELD = "held"
     TOO_LARGE = "too_large"
     DELETED = "deleted"
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """`sent` is the id of the text as it was sent. `document` is its fix, if it has one."""
+
     status: Status
     document: Document | None = None
     run: StoredRun | None = None
+    sent: int | None = None
 
     @property
     def problem(self) -> str:
@@ -59,29 +66,63 @@ def ingest(batch: Sequence[Incoming]) -> list[Outcome]:
     with transaction.atomic():
         conventions = Conventions.lock()
         digests = {draft.digest for draft in drafts if draft}
-        seen = set(Document.objects.filter(digest__in=digests).values_list("digest", flat=True))
+        seen = Document.objects.defer("body", "reading").in_bulk(digests, field_name="digest")
         # Of identical documents in one batch, the earliest is kept, so a run's date doesn't depend on their order.
-        latest_first = sorted(filter(None, drafts), key=lambda draft: draft.written_at)[::-1]
+        latest_first = sorted(filter(None, drafts), key=lambda d: (d.state == State.HELD, d.written_at))[::-1]
         new = {draft.digest: draft for draft in latest_first if draft.digest not in seen}
         runs = _store(list(new.values())[::-1], conventions) if new else {}
+        new |= _vouch([(seen[d.digest], d) for d in latest_first if d.digest in seen], conventions)
         stored = Document.objects.defer("body", "reading").in_bulk(digests, field_name="digest")
         for incoming, draft in zip(batch, drafts, strict=True):
             if draft and incoming.supersedes and stored[draft.digest].state == State.READ:
                 _supersede(stored[draft.digest], pk=incoming.supersedes)
                 clear_copies(Document.objects.filter(pk=incoming.supersedes).values_list("content_hash", flat=True))
-        documents = {digest: _successor(document) for digest, document in stored.items()}
-        runs |= StoredRun.objects.order_by().in_bulk({d.run_id for d in documents.values() if d.run_id} - runs.keys())
+        ids = {_successor(document).run_id for document in stored.values()}
+        runs |= StoredRun.objects.order_by().in_bulk(ids - {""} - runs.keys())
     return [
-        _outcome(documents[draft.digest], runs, is_new=new.get(draft.digest) is draft and draft.state == State.READ)
+        _outcome(stored[draft.digest], runs, is_new=new.get(draft.digest) is draft and draft.state == State.READ)
         if draft
         else Outcome(Status.TOO_LARGE)
         for draft in drafts
     ]
 
 
-def try_reading(body: bytes, repo: str | None) -> Record | UnreadableError:
+def _vouch(again: list[tuple[Document, Document]], conventions: Conventions) -> dict[str, Document]:
+    """Each stored text has come again, as its draft. Returns the drafts that let in one that was kept out."""
+    waiting, moved, let_in = {}, set(), {}
+    for document, draft in again:
+        if draft.state == State.HELD:
+            if document.state == State.REPLACED:
+                Document.objects.filter(pk=document.pk).update(state=State.HELD)
+            continue
+        unread = document.state in (State.HELD, State.REPLACED)
+        if unread or (document.state == State.DISMISSED and draft.state == State.READ):
+            waiting[document.pk], let_in[document.digest] = document, draft
+        # A comment is dated by its creation, whichever copy is swept first. A stranger's copy dates nothing.
+        redated = document.pk in waiting or (not draft.delivered and draft.written_at < document.written_at)
+        if redated or draft.delivered > document.delivered:
+            document.delivered |= draft.delivered
+            if redated:
+                document.written_at, document.source, document.origin = draft.written_at, draft.source, draft.origin
+                moved.add(document.run_id)
+            document.save(update_fields=["delivered", "written_at", "source", "origin"])
+    admit(list(waiting.values()), conventions)
+    if moved - {""}:
+        assemble(moved - {""}, conventions, Cause.DOCUMENTS)
+    return let_in
+
+
+def admit(documents: list[Document], conventions: Conventions) -> None:
+    """Read documents that were kept out of the merge, and let them in."""
+    for document in documents:
+        set_reading(document, try_reading(bytes(document.body), document.fallback_repo, document.thread))
+    if documents:
+        _store(documents, conventions)
+
+
+def try_reading(body: bytes, repo: str | None, thread: Thread | None = None) -> Record | UnreadableError:
     try:
-        return read_document(body, repo or None)
+        return read_document(body, repo or None, thread)
     except UnreadableError as error:
         return error
 
@@ -96,20 +137,28 @@ def set_reading(document: Document, reading: Record | UnreadableError) -> None:
 
 
 def _draft(incoming: Incoming) -> Document:
-    reading = try_reading(incoming.body, incoming.repo)
+    reading = try_reading(incoming.body, incoming.repo, incoming.thread)
     # The same text under another fallback repository is another document, unless it names its own.
-    fallback = "" if isinstance(reading, Record) and reading.names_repo else incoming.repo or ""
+    thread, took_thread = incoming.thread or Thread(), isinstance(reading, Record) and reading.took_thread
+    own = isinstance(reading, Record) and reading.names_repo and not took_thread
+    fallback, where = "" if own else incoming.repo or "", f"#{thread.pr}:{thread.item}" if took_thread else ""
     content_hash = sha256(incoming.body).hexdigest()
     document = Document(
-        digest=sha256(f"{content_hash}{fallback}".encode()).hexdigest(),
+        digest=sha256(f"{content_hash}{fallback}{where}".encode()).hexdigest(),
         content_hash=content_hash,
         source=incoming.source,
         origin=printable(incoming.origin)[-300:],
         fallback_repo=fallback,
+        thread_pr=thread.pr,
+        thread_item=thread.item,
+        delivered=incoming.source not in SWEPT,
+        backfill=incoming.backfill,
         written_at=incoming.written_at,
         body=incoming.body,
     )
     set_reading(document, reading)
+    if incoming.held:
+        document.state = State.HELD
     return document
 
 
@@ -118,7 +167,10 @@ def _store(documents: list[Document], conventions: Conventions) -> dict[str, Sto
     for document in readable:
         document.point_at(document.record.address, conventions)
         document.first_run_id = document.run_id
-    Document.objects.bulk_create(documents)
+    for document in documents:
+        if document.pk:
+            document.save()
+    Document.objects.bulk_create([document for document in documents if not document.pk])
     affected = place({(document.repo, document.item) for document in readable})
     runs = assemble(affected | {document.run_id for document in readable}, conventions, Cause.DOCUMENTS)
     clear_copies({d.content_hash for d in documents if d.fallback_repo or d.state == State.UNREADABLE})
@@ -153,12 +205,13 @@ def _successor(document: Document) -> Document:
     return document.superseded_by if document.superseded_by_id and document.superseded_by else document
 
 
-def _outcome(document: Document, runs: dict[str, StoredRun], is_new: bool) -> Outcome:
+def _outcome(sent: Document, runs: dict[str, StoredRun], is_new: bool) -> Outcome:
+    document = _successor(sent)
     if document.state not in (State.READ, State.DELETED):
-        return Outcome(Status.UNREADABLE, document)
+        return Outcome(Status.HELD if document.state == State.HELD else Status.UNREADABLE, document, sent=sent.pk)
     if document.state == State.DELETED or document.run_id not in runs:
-        return Outcome(Status.DELETED, document)
-    return Outcome(Status.NEW if is_new else Status.SEEN, document, runs[document.run_id])
+        return Outcome(Status.DELETED, document, sent=sent.pk)
+    return Outcome(Status.NEW if is_new else Status.SEEN, document, runs[document.run_id], sent.pk)
 
 
 def dismiss(document: Document) -> None:
@@ -167,3 +220,4 @@ def dismiss(document: Document) -> None:
     if document.fallback_repo:
         copies = copies.filter(fallback_repo__in=("", document.fallback_repo))
     copies.update(state=State.DISMISSED)
+    Document.objects.filter(pk=document.pk, state=State.HELD).update(state=State.DISMISSED)

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from .parsing import Run
-from .parsing.record import Address, Record
+from .parsing.record import Address, Record, Thread
 
 
 def run_id(address: Address) -> str:
@@ -80,6 +80,12 @@ class Source(models.TextChoices):
     FILE = "file", "file"
     PASTE = "paste", "pasted"
     FIX = "fix", "fixed in the inbox"
+    GITHUB = "github", "swept from GitHub"
+    LINEAR = "linear", "swept from Linear"
+    FOLDER = "folder", "swept from a folder"
+
+
+SWEPT = (Source.GITHUB, Source.LINEAR, Source.FOLDER)
 
 
 class Document(Addressed):
@@ -88,6 +94,10 @@ class Document(Addressed):
     class State(models.TextChoices):
         READ = "read"
         UNREADABLE = "unreadable"
+        HELD = "held"
+        """Its author's word doesn't count until the lead accepts it."""
+        REPLACED = "replaced"
+        """The comment or file that held it was edited."""
         DISMISSED = "dismissed"
         SUPERSEDED = "superseded"
         DELETED = "deleted"
@@ -99,6 +109,10 @@ class Document(Addressed):
     source = models.CharField(max_length=12, choices=Source)
     origin = models.CharField(max_length=300, blank=True, help_text="The file, token or person that it came from.")
     fallback_repo = models.CharField(max_length=201, blank=True)
+    thread_pr = models.IntegerField(null=True)
+    thread_item = models.CharField(max_length=200, blank=True)
+    delivered = models.BooleanField(default=True, help_text="It was sent to us, so no edit elsewhere takes it back.")
+    backfill = models.BooleanField(default=False, help_text="It came with a history, so it raises no alert.")
     written_at = models.DateTimeField()
     received_at = models.DateTimeField(default=timezone.now)
     cause = models.TextField(blank=True)
@@ -111,6 +125,7 @@ class Document(Addressed):
         indexes = [
             models.Index(fields=["item", "repo"]),
             models.Index(fields=["state", "written_at"], name="inbox", condition=models.Q(state="unreadable")),
+            models.Index(fields=["state", "written_at"], name="held", condition=models.Q(state="held")),
         ]
 
     def __str__(self) -> str:
@@ -124,8 +139,69 @@ class Document(Addressed):
         return Record.model_validate_json(self.reading)
 
     @property
+    def thread(self) -> Thread:
+        return Thread(pr=self.thread_pr, item=self.thread_item)
+
+    @property
     def problem(self) -> str:
         return f"line {self.line}: {self.cause}" if self.line else self.cause
+
+
+class Posting(models.Model):
+    """A comment, issue or file that holds a record: what it says now, and the text of it that counts."""
+
+    feed = models.CharField(max_length=520)
+    ref = models.CharField(max_length=100)
+    author = models.CharField(max_length=200, blank=True)
+    document = models.ForeignKey(Document, null=True, on_delete=models.SET_NULL, related_name="postings")
+    counted = models.ForeignKey(Document, null=True, on_delete=models.SET_NULL, related_name="counted_by")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["feed", "ref"], name="one_posting")]
+
+    def __str__(self) -> str:
+        return f"{self.feed} {self.ref}"
+
+
+class Part(models.Model):
+    """A piece of a document that was split over comments. It stays, since another piece may be edited."""
+
+    feed = models.CharField(max_length=520)
+    ref = models.CharField(max_length=100)
+    group = models.CharField(max_length=64, db_index=True)
+    number = models.IntegerField()
+    total = models.IntegerField()
+    created_at = models.DateTimeField()
+    setting = models.JSONField(help_text="Who wrote it, and where.")
+    body = models.BinaryField()
+    document = models.ForeignKey(Document, null=True, on_delete=models.SET_NULL)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["feed", "ref"], name="one_part")]
+
+    def __str__(self) -> str:
+        return f"part {self.number} of {self.total}"
+
+
+class PullRequest(models.Model):
+    """What a pull request adds to its runs. `due_at` is when to look next, and is empty once it has closed."""
+
+    repo = models.CharField(max_length=201)
+    number = models.IntegerField()
+    facts = models.JSONField(default=dict)
+    basis = models.CharField(max_length=16, blank=True, help_text="A hash of the settings that gave the facts.")
+    due_at = models.DateTimeField(null=True)
+    failures = models.IntegerField(default=0)
+    problem = models.TextField(blank=True)
+    seen = models.TextField(blank=True, help_text="The last whole look at it, as JSON.")
+    gathering = models.TextField(blank=True, help_text="The look under way, as JSON.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["number", "repo"], name="one_pull_request")]
+        indexes = [models.Index(fields=["repo", "due_at"]), models.Index(fields=["repo", "basis"])]
+
+    def __str__(self) -> str:
+        return f"{self.repo}#{self.number}"
 
 
 class StoredRun(models.Model):

@@ -30,8 +30,8 @@ def rebuild_step() -> bool:
         return False
     following = Document.objects.filter(pk__gt=before.rebuild_after).order_by("pk")
     readings = {
-        pk: try_reading(bytes(body), repo)
-        for pk, body, repo in following.values_list("pk", "body", "fallback_repo")[:STEP].iterator(20)
+        document.pk: try_reading(bytes(document.body), document.fallback_repo, document.thread)
+        for document in following.defer("reading")[:STEP].iterator(20)
     }
     with transaction.atomic():
         conventions = Conventions.lock()
@@ -39,7 +39,7 @@ def rebuild_step() -> bool:
             return conventions.rebuild_after is not None
         documents = list(
             Document.objects.filter(pk__in=readings)
-            .exclude(state__in=(State.DISMISSED, State.SUPERSEDED))
+            .exclude(state__in=(State.DISMISSED, State.SUPERSEDED, State.HELD, State.REPLACED))
             .defer("body")
         )
         # All move at the start. One made since then, on a run that had yet to move, goes with its documents.

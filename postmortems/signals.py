@@ -8,6 +8,7 @@ from .models import StoredRun
 
 class Cause(Enum):
     DOCUMENTS = auto()
+    EDIT = auto()
     DECISION = auto()
     REBUILD = auto()
 

@@ -66,6 +66,15 @@ def _known(value: object, note: str | None = None) -> Cell:
     return absent("unknown") if value is None else cell(str(value), note=[note] if note else ())
 
 
+def _origin(run: Run, *paths: str) -> str | None:
+    return "from the pull request" if any(path.startswith(paths) for path in run.from_pull_request) else None
+
+
+def _paths(run: Run) -> str | None:
+    more = sorted(set(run.changed_surfaces) - set(run.surfaces or ()))
+    return f"the pull request's paths add {', '.join(more)}" if more else _origin(run, "surfaces")
+
+
 def _count(count: Count, note: str = "") -> Cell:
     return cell(str(count), note=[note] if note else ()) if isinstance(count, int) else absent(_NO_COUNT[count])
 
@@ -93,8 +102,8 @@ def _facts(id_: str, title: str, rows: dict[str, Cell]) -> Section:
 def _dials(run: Run) -> Section:
     rows = {
         "Zone": cell(zone(run), note=[run.deviations] if run.deviations else ()),
-        "Change type": _known(run.change_type),
-        "Surfaces": _known(None if run.surfaces is None else ", ".join(run.surfaces) or "none"),
+        "Change type": _known(run.change_type, _origin(run, "change_type")),
+        "Surfaces": _known(None if run.surfaces is None else ", ".join(run.surfaces) or "none", _paths(run)),
         **{words.REVIEWS[loop]: cell(_loop_setting(run, loop)) for loop in Loop},
         **{words.REVIEWS[v]: _known(setting and setting.replace("_", " ")) for v, setting in run.verifiers.items()},
     }
@@ -152,9 +161,12 @@ def _outcome(run: Run) -> Section:
     rework = None if run.rework_commits is None else words.count(run.rework_commits, "commit")
     rows = {
         "Judgment": _known(words.sentence(judgment.verdict) + named, judgment.text) if judgment else absent("none"),
-        "Acceptance": _known(run.acceptance and words.ACCEPTANCE[run.acceptance], rework),
+        "Acceptance": _known(
+            run.acceptance and words.ACCEPTANCE[run.acceptance],
+            ", ".join(filter(None, [rework, _origin(run, "acceptance", "rework")])),
+        ),
         "Wall clock": _known(None if run.wall_clock_s is None else words.duration(run.wall_clock_s)),
-        "Size": _known(", ".join(filter(None, parts)) or None),
+        "Size": _known(", ".join(filter(None, parts)) or None, _origin(run, "pr_size")),
         "Tokens, whole run": _tokens(
             Amount(run.tokens.total, not run.tokens.lower_bound) if run.tokens.total else None
         ),

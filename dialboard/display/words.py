@@ -17,6 +17,7 @@ STAGES: dict[str, str] = {Stage.PASS1: "first pass", Stage.LATER: "later passes"
 ACCEPTANCE = {
     "merged_as_is": "Merged as-is",
     "merged_after_rework": "Merged after rework",
+    "merged": "Merged, rework unknown",
     "rejected": "Rejected",
     "awaiting_review": "Awaiting review",
     "unknown": "Not stated",

@@ -2,7 +2,7 @@ from django.urls import path
 
 from dialboard.team.api import routes
 
-from . import api, views
+from . import api, source_views, views
 
 urlpatterns = [
     path("inbox/", views.inbox, name="inbox"),
@@ -11,6 +11,9 @@ urlpatterns = [
     path("documents/<int:pk>/download/", views.download, name="download"),
     path("documents/<int:pk>/fix/", views.paste, name="fix"),
     path("documents/<int:pk>/dismiss/", views.dismiss, name="dismiss"),
+    path("documents/<int:pk>/accept/", views.accept, name="accept"),
+    path("sources/", source_views.sources_page, name="sources"),
+    path("sources/<int:pk>/", source_views.source_page, name="source"),
     *routes("api/v1/postmortems/", api.Postmortems, "postmortems"),
     path("api/v1/block.schema.json", api.block_schema, name="block-schema"),
 ]

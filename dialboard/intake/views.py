@@ -7,17 +7,21 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
+from dialboard.display import words
 from dialboard.display.run import sections
 from dialboard.team.access import for_leads, for_readers, posted_from
 from dialboard.team.api import PAGE_SIZE
 from dialboard.team.models import Costing
 from postmortems import ingest as intake
+from postmortems import postings
 from postmortems.ingest import Incoming, Status, try_reading
-from postmortems.models import Conventions, Document, Source
+from postmortems.models import Conventions, Document, Posting, Source
 from postmortems.parsing import UnreadableError, merge
 from postmortems.parsing.document import decode
 
+from .feeds import change_feed
 from .forms import PasteForm
+from .models import Feed
 
 State = Document.State
 MOST_LINES = 10_000
@@ -35,10 +39,10 @@ def _text(document: Document) -> str:
 @for_readers
 def inbox(request: HttpRequest) -> HttpResponse:
     dismissed = "dismissed" in request.GET
-    documents = Document.objects.filter(state=State.DISMISSED if dismissed else State.UNREADABLE)
-    page = Paginator(documents.defer("body").order_by("-written_at", "-pk"), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    documents = Document.objects.filter(state__in=[State.DISMISSED] if dismissed else [State.UNREADABLE, State.HELD])
+    page = Paginator(
+        documents.defer("body").prefetch_related("postings").order_by("-written_at", "-pk"), PAGE_SIZE
+    ).get_page(request.GET.get("page"))
     return render(request, "intake/inbox.html", {"page": page, "dismissed": dismissed})
 
 
@@ -73,6 +77,21 @@ def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("inbox")
 
 
+@posted_from("inbox")
+def accept(request: HttpRequest, pk: int) -> HttpResponse:
+    """With `author`, whatever else its author has written or will write in that source counts too."""
+    found = Posting.objects.filter(document=get_object_or_404(Document, pk=pk))
+    accepted = 0
+    if author := request.POST.get("author"):
+        names = set(found.filter(author=author).values_list("feed", flat=True))
+        for feed in Feed.objects.all():
+            if str(feed) in names:
+                accepted += change_feed(feed, logins=sorted({*feed.logins, author}))
+    accepted += postings.accept(found)
+    messages.success(request, f"Accepted {words.count(accepted, 'document')}.")
+    return redirect("inbox")
+
+
 @for_leads
 def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     """With `pk`, the text is a fix: a new document that supersedes the unreadable one and keeps its date."""
@@ -84,14 +103,15 @@ def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     if not form.is_valid():
         return render(request, "intake/paste.html", context)
     body, repo = form.cleaned_data["text"], form.cleaned_data["repo"]
-    reading = try_reading(body, repo)
+    thread = original.thread if original else None
+    reading = try_reading(body, repo, thread)
     context["fault_line"] = None
     if isinstance(reading, UnreadableError):
         form.add_error("text", f"Unreadable: {reading}.")
         context["fault_line"] = reading.line
     elif "save" in request.POST:
         source, written_at = (Source.FIX, original.written_at) if original else (Source.PASTE, timezone.now())
-        [outcome] = intake.ingest([Incoming(body, source, request.user.get_username(), repo, written_at, pk)])
+        [outcome] = intake.ingest([Incoming(body, source, request.user.get_username(), repo, written_at, pk, thread)])
         if outcome.run:
             messages.success(
                 request, "Stored." if outcome.status is Status.NEW else "This document was already stored."

@@ -27,6 +27,7 @@ NAMED_BREACHES = 3
 class Kind(StrEnum):
     """In the order that they are shown."""
 
+    SOURCE_FAILING = "source_failing"
     FLOOR_BREACH = "floor_breach"
     AUDIT_ALARM = "audit_alarm"
     PROPOSAL = "proposal"
@@ -55,11 +56,11 @@ class Advice:
     notices: list[Notice]
 
 
-def advise(scope: Scope, breaches: int) -> Advice:
+def advise(scope: Scope, breaches: int, first: list[Notice]) -> Advice:
     board = Board()
     notices = [_breaches(scope, breaches)] if breaches else []
     notices += [alarm(watch) for watch in board.audits if watch.alarm]
-    return Advice(board.version, [*notices, *proposals(board), *unsupported(board), *_recommended(board)])
+    return Advice(board.version, [*first, *notices, *proposals(board), *unsupported(board), *_recommended(board)])
 
 
 def _breaches(scope: Scope, total: int) -> Notice:

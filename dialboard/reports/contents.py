@@ -8,7 +8,7 @@ from typing import Any
 from defusedcsv import csv
 
 from dialboard.display import markdown, terminal
-from dialboard.display.blocks import Section, Text
+from dialboard.display.blocks import Section, Text, plain
 from dialboard.tallies.links import Links
 
 from . import cost_sections, headline, outcome_sections, yield_sections
@@ -38,13 +38,13 @@ def sections(report: Report) -> list[Section]:
     return [section(report, link) for section in _SECTIONS]
 
 
+def opening_lines(report: Report) -> list[str]:
+    period = f"{headline.period(report)}{'. Synthetic demo data' if report.synthetic else ''}."
+    return [period, *(notice.text for notice in report.advice.notices), *map(plain, headline.sentences(report))]
+
+
 def _page(report: Report) -> tuple[str, list[Text], list[Section]]:
-    opening = [
-        [f"{headline.period(report)}{'. Synthetic demo data' if report.synthetic else ''}."],
-        *([notice.text] for notice in report.advice.notices),
-        *headline.sentences(report),
-    ]
-    return f"Dial report, {headline.title(report)}", opening, sections(report)
+    return f"Dial report, {headline.title(report)}", [[line] for line in opening_lines(report)], sections(report)
 
 
 def as_markdown(report: Report) -> str:

@@ -7,8 +7,10 @@ from math import inf
 from typing import Any
 
 from django.conf import settings
+from django.urls import reverse
 
-from dialboard.profiles.advice import Advice, advise
+from dialboard.intake.feeds import shortfalls
+from dialboard.profiles.advice import Advice, Kind, Notice, advise
 from dialboard.rules.conduct import Status
 from dialboard.rules.coverage import Gap, Key
 from dialboard.rules.measures import REPORT_TOPICS, Topic, Totals
@@ -175,6 +177,7 @@ class Report:
 def build_report(first: Week, last: Week, **filters: str) -> Report:
     scope = Scope(first, last, other_than=(), **filters)
     totals, costing = scope.totals(REPORT_TOPICS), Costing.current()
+    sources = [Notice(Kind.SOURCE_FAILING.value, text, reverse("sources")) for text in shortfalls()]
     rework = totals.get(Topic.ACCEPTANCE, "rework_commits")
     return Report(
         week=str(last),
@@ -211,7 +214,7 @@ def build_report(first: Week, last: Week, **filters: str) -> Report:
         runs_with_rework_commits=rework.runs,
         coverage=_coverage(totals, first, last),
         conduct={name: totals.get(Topic.CONDUCT, name).total for name in (*map(str, Status), "floors_not_checked")},
-        advice=advise(scope, totals.get(Topic.CONDUCT, Status.BREACH).total),
+        advice=advise(scope, totals.get(Topic.CONDUCT, Status.BREACH).total, sources),
     )
 
 

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.db import models
 from django.utils import timezone
 
@@ -13,6 +15,7 @@ class Snapshot(models.Model):
     checked_version = models.IntegerField(help_text="The week's tally version when this last matched it.")
     figures = models.JSONField()
     markdown = models.TextField()
+    opening = models.JSONField(help_text="Its advice and headline, which are the digest.")
 
     class Meta:
         ordering = ["monday", "revision"]
@@ -24,3 +27,40 @@ class Snapshot(models.Model):
     @property
     def week(self) -> Week:
         return Week(self.monday)
+
+
+class Recipient(models.Model):
+    address = models.EmailField(unique=True)
+
+    def __str__(self) -> str:
+        return self.address
+
+    @classmethod
+    def addresses(cls) -> list[str]:
+        return list(cls.objects.order_by("pk").values_list("address", flat=True))
+
+
+class Occasion(models.Model):
+    """Something that has had its message, such as one week's digest."""
+
+    key = models.CharField(max_length=200, primary_key=True)
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Delivery(models.Model):
+    """One message to one address. `due_at` is empty once it has been sent or given up."""
+
+    channel = models.CharField(max_length=12)
+    to = models.CharField(max_length=254, blank=True)
+    message = models.JSONField()
+    token = models.UUIDField(default=uuid4)
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(null=True, default=timezone.now, db_index=True)
+    sent_at = models.DateTimeField(null=True)
+    tries = models.IntegerField(default=0)
+    problem = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.channel} {self.to}"

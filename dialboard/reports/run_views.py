@@ -30,7 +30,11 @@ from .forms import CorrectionForm, ReasonForm, RunSearchForm
 from .paging import run_pages
 
 Action = Decision.Action
-_DATED_BY: dict[str, str] = {StoredRun.STATED: "as its record states", Source.FILE: "from its file's modification time"}
+_DATED_BY: dict[str, str] = {
+    StoredRun.STATED: "as its record states",
+    **dict.fromkeys((Source.FILE, Source.FOLDER), "from its file's modification time"),
+    **dict.fromkeys((Source.GITHUB, Source.LINEAR), "from when its first comment was written"),
+}
 _DONE = {
     Action.WITHDRAW: "The correction is withdrawn.",
     Action.EXCLUDE: "The run is excluded from every figure.",

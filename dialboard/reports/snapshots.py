@@ -1,14 +1,17 @@
 """Snapshots of closed weeks. What is due is worked out from the database, so no missed run loses anything."""
 
+from datetime import datetime, time
+
 from django.db import transaction
 from django.db.models import Max
 
+from dialboard.intake.sweeping import all_tried_since
 from dialboard.rules.weeks import Week
 from dialboard.tallies.models import WeekVersion
 from dialboard.tallies.scope import today
 from postmortems.models import Conventions
 
-from .contents import as_markdown
+from .contents import as_markdown, opening_lines
 from .figures import build_report
 from .models import Snapshot
 
@@ -24,6 +27,11 @@ def due_weeks() -> list[Week]:
     weeks = {*map(Week, versions), *max(Week(min(versions)), last + -52).through(last)}
     closed = sorted((week for week in weeks if week <= last), reverse=True)
     return [week for week in closed if checked.get(week.monday) != versions.get(week.monday, 0)]
+
+
+def may_close() -> bool:
+    """Each source gets one more try after a week ends."""
+    return all_tried_since(datetime.combine(Week.of(today()).monday, time(), Conventions.current().zone))
 
 
 @transaction.atomic
@@ -43,4 +51,5 @@ def take_snapshot(week: Week) -> None:
         checked_version=version,
         figures=report.as_json(),
         markdown=as_markdown(report),
+        opening=opening_lines(report),
     )

@@ -1,14 +1,22 @@
 from celery import shared_task
 
-from .snapshots import due_weeks, take_snapshot
+from .digests import occasions, outbox
+from .snapshots import due_weeks, may_close, take_snapshot
 
 WEEKS_A_TASK = 10
 
 
 @shared_task
 def snapshot_weeks() -> None:
-    due = due_weeks()
+    if not (due := due_weeks()) or not may_close():
+        return
     for week in due[:WEEKS_A_TASK]:
         take_snapshot(week)
     if len(due) > WEEKS_A_TASK:
         snapshot_weeks.delay()
+
+
+@shared_task
+def send_messages() -> None:
+    occasions.announce_all()
+    outbox.send_due()

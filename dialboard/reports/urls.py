@@ -5,6 +5,7 @@ from dialboard.rules.weeks import Week
 from dialboard.team.api import routes
 
 from . import api, run_views, views
+from .digests.page import digest_page
 
 
 class WeekConverter:
@@ -26,6 +27,7 @@ urlpatterns = [
     path("reports/<week:week>/", views.report_page, name="report"),
     path("reports/<week:week>.<slug:suffix>", views.export, name="export"),
     path("reports/<week:week>/revision-<int:revision>.<slug:suffix>", views.snapshot, name="snapshot"),
+    path("digest/", digest_page, name="digest"),
     path("runs/", run_views.run_list, name="runs"),
     path("runs/corrections/", run_views.decision_list, name="decisions"),
     path("runs/<slug:pk>/", run_views.run_page, name="run"),

@@ -17,6 +17,13 @@ class Forms(TemplatesSetting):
     form_template_name = "parts/form.html"
 
 
+def _waiting() -> int:
+    """Each state has an index of its own."""
+    return sum(
+        Document.objects.filter(state=state).count() for state in (Document.State.UNREADABLE, Document.State.HELD)
+    )
+
+
 def chrome(request: HttpRequest) -> dict[str, object]:
     conventions = Conventions.current()
     may_read = settings.PUBLIC_READ or request.user.is_authenticated
@@ -27,7 +34,7 @@ def chrome(request: HttpRequest) -> dict[str, object]:
         "lead_exists": Person.lead_exists,
         "team_zone": conventions.zone,
         "rebuilding": may_read and conventions.rebuild_after is not None,
-        "waiting": Document.objects.filter(state=Document.State.UNREADABLE).count() if may_read else 0,
+        "waiting": _waiting() if may_read else 0,
         "origin": request.build_absolute_uri("/").rstrip("/"),
         "plotly_version": _PLOTLY_VERSION,
     }

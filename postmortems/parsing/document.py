@@ -9,10 +9,10 @@ import webencodings
 
 from . import address, prose, table, tree, values
 from .block import read_acceptance, read_dials, read_judgment
-from .errors import MAX_BYTES, NoRepositoryError, NotARecordError, TooLargeError, UnreadableError
+from .errors import MAX_BYTES, NoAddressError, NoRepositoryError, NotARecordError, TooLargeError, UnreadableError
 from .layout import Layout, read_layout
 from .notes import Notes, quote
-from .record import Address, Record
+from .record import Address, Record, Thread
 from .reviews import read_defects, read_reviews
 from .schema import DIAL_KEYS, KEYS
 from .spending import read_agents, read_tokens
@@ -40,8 +40,8 @@ def decode(data: bytes) -> str:
     return text
 
 
-def read_document(data: bytes, repo: str | None = None) -> Record:
-    """`repo` stands in when the document names no repository of its own."""
+def read_document(data: bytes, repo: str | None = None, thread: Thread | None = None) -> Record:
+    """`repo` and `thread` stand in for what the document does not name itself."""
     if len(data) > MAX_BYTES:
         raise TooLargeError
     text = decode(data)
@@ -68,7 +68,7 @@ def read_document(data: bytes, repo: str | None = None) -> Record:
     if not has_dials:
         notes.warn("There is no dial block, so the dials are unknown.")
 
-    where, names_repo = _address(notes, layout, stated, repo)
+    where, names_repo, took_thread = _address(notes, layout, stated, repo, thread or Thread())
     reviews = read_reviews(notes, stated.get("reviews"), lanes_caveat(stated))
     read_dials(notes, stated, {review.lane for review in reviews if review.lane})
     read_defects(notes, stated.get("defects"))
@@ -83,6 +83,7 @@ def read_document(data: bytes, repo: str | None = None) -> Record:
     return Record(
         address=where,
         names_repo=names_repo,
+        took_thread=took_thread,
         kind=_kind(layout, stated) or Kind.POSTMORTEM,
         has_dials=has_dials,
         facts=notes.facts,
@@ -179,7 +180,9 @@ def _why_not(text: str) -> str:
     return "it is not a postmortem, a wrap-up or a dial block"
 
 
-def _address(notes: Notes, layout: Layout, stated: dict[str, Tree], fallback: str | None) -> tuple[Address, bool]:
+def _address(
+    notes: Notes, layout: Layout, stated: dict[str, Tree], fallback: str | None, thread: Thread
+) -> tuple[Address, bool, bool]:
     def given(text: Tree | None) -> Tree | None:
         return None if isinstance(text, str) and (values.is_nothing(text) or values.is_unknown(text)) else text
 
@@ -197,13 +200,18 @@ def _address(notes: Notes, layout: Layout, stated: dict[str, Tree], fallback: st
     item = notes.read("item", written, address.item)
     if item and written:
         notes.state("item", flatten(written)[:200])
+    own, named = pr_repo or repo, (pr, item)
+    if thread.pr and not pr and own in (None, fallback):
+        pr = thread.pr
+    if thread.item and not (pr or item):
+        item = address.item(thread.item)
+        notes.state("item", thread.item)
     if not (pr or item):
-        raise UnreadableError("it names neither a pull request nor an item. Add `pr:` or `item:`")
-    own = pr_repo or repo
+        raise NoAddressError
     if not (found := own or fallback):
         raise NoRepositoryError
     label = notes.read("run", given(stated.get("run")), values.label)
-    return Address(repo=found, pr=pr, item=item or "", label=label or ""), bool(own)
+    return Address(repo=found, pr=pr, item=item or "", label=label or ""), bool(own), (pr, item) != named
 
 
 def _said(layout: Layout, heading: str, label: str) -> Iterator[str]:

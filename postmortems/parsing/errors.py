@@ -31,6 +31,11 @@ class NoRepositoryError(UnreadableError):
         )
 
 
+class NoAddressError(UnreadableError):
+    def __init__(self) -> None:
+        super().__init__("it names neither a pull request nor an item. Add `pr:` or `item:`")
+
+
 class TooLargeError(UnreadableError):
     def __init__(self) -> None:
         super().__init__(f"it is over the limit of 1 MB ({MAX_BYTES:,} bytes)")

@@ -9,7 +9,7 @@ from . import fields
 from .counts import Counts, weight
 from .record import Address, Agent, Facts, Record, Review
 from .run import Defect, Judgment, Passes, RoleTokens, Run, Size, Tokens
-from .words import Kind, Loop, NoCount, Verifier
+from .words import Acceptance, Kind, Loop, NoCount, Verifier
 
 Row = TypeVar("Row", Agent, Review)
 _CLOCK_SKEW = timedelta(hours=1)
@@ -36,6 +36,7 @@ def merge(
     primary: str,
     corrections: Mapping[str, Any] | None = None,
     now: datetime | None = None,
+    pull: Facts | None = None,
 ) -> Merged:
     """`records` come in the order they were written. A correction to None makes a value unknown."""
     ranked = sorted(records, key=lambda record: record.kind is Kind.POSTMORTEM)
@@ -65,8 +66,9 @@ def merge(
         if path != "item" and ".text." not in path
         if (others := sorted({fields.show(path, value) for value in found if value != facts[path]}))
     ]
-    corrections = corrections or {}
-    facts = {path: value for path, value in (facts | dict(corrections)).items() if value is not None}
+    corrections, pull = corrections or {}, pull or {}
+    filled = _filled_in(facts, pull, corrections)
+    facts = {path: value for path, value in (facts | filled | dict(corrections)).items() if value is not None}
     if "finished_at" in corrections:
         facts.pop("date", None)
     counts = Counts(facts, list(reviews.values()), _defects(facts), primary, corrections)
@@ -74,7 +76,22 @@ def merge(
         warnings.append(f"The run is dated {finished}, which was in the future when it was recorded.")
     extra = {path: value for record in ranked for path, value in record.extra.items()}
     run = _run(address, facts, counts, agents, extra, has_dials, [*warnings, *counts.warnings])
+    if pull:
+        changed = [] if "surfaces" in corrections else pull.get("surfaces", [])
+        run = run.model_copy(update={"from_pull_request": sorted(filled), "changed_surfaces": changed})
     return Merged(run, facts, disagreements)
+
+
+def _filled_in(facts: Facts, pull: Facts, corrections: Mapping[str, Any]) -> Facts:
+    """What the pull request adds. It also overrides "awaiting review", which only says how things stood then."""
+    filled = {path: value for path, value in pull.items() if path not in facts}
+    if facts.get("surfaces") == [] and pull.get("surfaces"):
+        filled["surfaces"] = pull["surfaces"]
+    if facts.get("acceptance") == Acceptance.AWAITING_REVIEW != pull.get("acceptance", Acceptance.AWAITING_REVIEW):
+        filled["acceptance"] = pull["acceptance"]
+    if (facts | filled | dict(corrections)).get("acceptance") != pull.get("acceptance"):
+        filled.pop("rework_commits", None)
+    return {path: value for path, value in filled.items() if path not in corrections}
 
 
 def _is_future(written: str, now: datetime) -> bool:

@@ -60,9 +60,17 @@ class Address(Frozen):
         return f"{base}/{self.label}" if self.label else base
 
 
+class Thread(Frozen):
+    """The pull request or item that a comment was left on."""
+
+    pr: int | None = None
+    item: str = ""
+
+
 class Record(Frozen):
     address: Address
     names_repo: bool
+    took_thread: bool = False
     kind: Kind
     has_dials: bool
     facts: Facts

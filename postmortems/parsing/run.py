@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from .record import Agent, Frozen, Review
 from .words import Acceptance, Count, Loop, NoCount, Setting, Stage, Verdict, Verifier
 
@@ -89,8 +91,15 @@ class Run(Frozen):
     judgment: Judgment | None
     acceptance: Acceptance | None
     rework_commits: int | None
+    from_pull_request: list[str] = Field([], description="The values that its pull request gave, not its documents.")
+    changed_surfaces: list[str] = Field([], description="What its pull request's paths imply.")
     extra: dict[str, Any]
     warnings: list[str]
+
+    @property
+    def touched(self) -> list[str]:
+        """Floors are checked on these, so naming one surface hides no other that the paths show."""
+        return [*(self.surfaces or ()), *self.changed_surfaces]
 
     def lanes_in(self, loop: Loop) -> list[str]:
         return list(self.findings[loop][Stage.PASS1])

@@ -53,6 +53,8 @@ class Verdict(StrEnum):
 class Acceptance(StrEnum):
     MERGED_AS_IS = "merged_as_is"
     MERGED_AFTER_REWORK = "merged_after_rework"
+    MERGED = "merged"
+    """The pull request merged, and nothing says whether it was reworked."""
     REJECTED = "rejected"
     AWAITING_REVIEW = "awaiting_review"
 

@@ -20,12 +20,16 @@ def find_files(paths: Iterable[Path]) -> Iterator[Path | OSError]:
             yield path
             continue
         errors: list[OSError] = []
-        for folder, folders, names in os.walk(path, onerror=errors.append):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            wanted = (name for name in sorted(names) if name.lower().endswith(SUFFIXES) and not name.startswith("."))
-            # Opening a pipe would wait for ever.
-            yield from (file for name in wanted if _kind(file := Path(folder, name)) in (stat.S_IFREG, None))
+        # Opening a pipe would wait for ever.
+        yield from (file for file in documents_under(path, errors) if _kind(file) in (stat.S_IFREG, None))
         yield from errors
+
+
+def documents_under(root: Path, errors: list[OSError]) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root, onerror=errors.append):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        wanted = (name for name in sorted(names) if name.lower().endswith(SUFFIXES) and not name.startswith("."))
+        yield from (Path(folder, name) for name in wanted)
 
 
 def _kind(path: Path) -> int | None:
@@ -41,4 +45,4 @@ def read_file(path: Path, repo: str | None) -> Incoming:
     with path.open("rb") as file:
         modified = datetime.fromtimestamp(os.fstat(file.fileno()).st_mtime, UTC)
         name = os.fsencode(path).decode(errors="replace")
-        return Incoming(file.read(MAX_BYTES + 1), Source.FILE, name, repo, modified)
+        return Incoming(file.read(MAX_BYTES + 1), Source.FILE, name, repo, modified, backfill=True)

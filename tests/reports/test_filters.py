@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from dialboard.profiles import changes
 from tests.reports.weeks import THREE_RUNS, listed
 from tests.support import block, post, text_of
 
@@ -64,7 +65,7 @@ def test_filters_that_match_nothing_offer_to_clear_them(viewer):
 
 def test_a_week_with_only_unreadable_documents_says_so(viewer):
     post("zone: 1\nzone: 2\n")
-    assert "1 arrived but could not be read" in text_of(viewer.get("/"))
+    assert "1 arrived, and is waiting in the inbox" in text_of(viewer.get("/"))
     assert "Not in any figure: 1 unreadable document" in text_of(viewer.get("/reports/2026-W30/"))
 
 
@@ -90,6 +91,7 @@ def test_more_runs_take_no_more_queries(viewer, url):
             viewer.get(url)
         return [query["sql"] for query in captured]
 
+    changes.adopt({}, "lead")
     post(*THREE_RUNS, *(block(pr) for pr in range(10, 70)))
     few = queries()
     post(*(block(pr, repo=f"acme/r{pr % 5}") for pr in range(70, 200)))

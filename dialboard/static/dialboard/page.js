@@ -23,3 +23,12 @@ document.addEventListener("DOMContentLoaded", () => {
   box.setSelectionRange(end - lines.at(-1).length, end);
   box.focus();
 });
+
+// A part marked `data-live` shows work under way. It is fetched again until it loses the mark.
+setInterval(async () => {
+  const part = document.querySelector("[data-live]");
+  if (!part || document.hidden || part.contains(document.activeElement)) return;
+  const answer = await fetch(location.href).catch(() => null);
+  const fresh = answer?.ok && new DOMParser().parseFromString(await answer.text(), "text/html").getElementById(part.id);
+  if (fresh) part.replaceWith(fresh);
+}, 2000);

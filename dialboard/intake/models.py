@@ -1,0 +1,45 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+class Feed(models.Model):
+    """A source that is swept: its settings, its place, and how the last try went. Credentials are never here."""
+
+    kind = models.CharField(max_length=12)
+    name = models.CharField(max_length=500)
+    repo = models.CharField(max_length=201, blank=True, help_text="For documents that name none.")
+    logins = models.JSONField(default=list)
+    change_types = models.JSONField(default=list, help_text="Pairs of a label and a change type. The first wins.")
+    rework_label = models.CharField(max_length=100, default="awaiting-human-review")
+
+    cursor = models.JSONField(default=dict)
+    steps = models.BigIntegerField(default=0, help_text="A step is kept only if no other was kept meanwhile.")
+    due_at = models.DateTimeField(default=timezone.now, help_text="It stays in the past until a sweep ends.")
+    busy_until = models.DateTimeField(default=timezone.now)
+    retry_at = models.DateTimeField(default=timezone.now)
+    limited_until = models.DateTimeField(default=timezone.now)
+
+    started_at = models.DateTimeField(null=True, help_text="Of the sweep under way.")
+    swept_at = models.DateTimeField(null=True, help_text="Empty until the first sweep, the backfill, has ended.")
+    tried_at = models.DateTimeField(null=True, help_text="When the last whole sweep began, or the last failure.")
+    counts = models.JSONField(default=dict, help_text="Of the sweep under way, or else the last.")
+    reached = models.DateTimeField(null=True)
+    failures = models.IntegerField(default=0, help_text="In a row.")
+    problem = models.TextField(blank=True)
+    cure = models.TextField(blank=True)
+    note = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["kind", "name"]
+        constraints = [models.UniqueConstraint(fields=["kind", "name"], name="one_feed")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("source", args=[self.pk])
+
+    @property
+    def is_limited(self) -> bool:
+        return self.limited_until > timezone.now()

@@ -1,0 +1,89 @@
+"""The lead's page: who gets the digest, a preview, a test, and what was sent."""
+
+import re
+from email.utils import getaddresses
+from uuid import uuid4
+
+from django import forms
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+
+from dialboard.reports.contents import opening_lines
+from dialboard.reports.figures import build_report
+from dialboard.reports.models import Delivery, Recipient
+from dialboard.rules.table import RefusedError
+from dialboard.rules.weeks import Week
+from dialboard.tallies.scope import today
+from dialboard.team.access import for_leads
+from dialboard.team.acting import LeadForm, page_with_forms
+from postmortems.sources.base import LastingError, SourceError
+
+from .channels import CHANNELS
+from .message import Message
+from .occasions import digest
+
+MAX_RECIPIENTS = 50
+LISTED = 30
+
+
+class RecipientsForm(LeadForm):
+    key = "recipients"
+    addresses = forms.CharField(
+        label="Email it to",
+        max_length=10_000,
+        required=False,
+        widget=forms.Textarea({"rows": 3, "spellcheck": "false"}),
+        help_text="One address a line.",
+    )
+
+    def clean_addresses(self) -> list[str]:
+        found: dict[str, str] = {}
+        for line in filter(None, (each.strip(" ,\r") for each in re.split(r"[;\n]", self.cleaned_data["addresses"]))):
+            for _, address in getaddresses([line]):
+                try:
+                    forms.EmailField(max_length=254).clean(address)
+                except forms.ValidationError:
+                    raise forms.ValidationError(f"“{line[:80]}” is not an email address.") from None
+                found.setdefault(address.lower(), address)
+        if len(found) > MAX_RECIPIENTS:
+            raise forms.ValidationError(f"At most {MAX_RECIPIENTS} addresses. Use a mailing list for more.")
+        return list(found.values())
+
+    @transaction.atomic
+    def act(self) -> str:
+        Recipient.objects.all().delete()
+        Recipient.objects.bulk_create(Recipient(address=address) for address in self.cleaned_data["addresses"])
+        return "Saved."
+
+
+class TrialForm(LeadForm):
+    key = "test"
+    channel = forms.ChoiceField(choices=[(name, name) for name in CHANNELS])
+
+    def __init__(self, request: HttpRequest, message: Message) -> None:
+        super().__init__(request)
+        self.message = Message(f"Test: {message.subject}", message.lines, message.path)
+
+    def act(self) -> str:
+        channel, faults = CHANNELS[self.cleaned_data["channel"]], []
+        if not (channel.is_set and (addresses := channel.addresses())):
+            raise RefusedError(f"{channel.label} has nowhere to send to.")
+        for to in addresses:
+            try:
+                channel.send(self.message, to, uuid4().hex)
+            except SourceError as error:
+                faults.append(f"{to or channel.label}: {error.cause} {error.cure * isinstance(error, LastingError)}")
+                if not isinstance(error, LastingError):
+                    break
+        if faults:
+            raise RefusedError(" ".join(faults[:5]))
+        return f"The test was sent by {channel.label}."
+
+
+@for_leads
+def digest_page(request: HttpRequest) -> HttpResponse:
+    week = Week.of(today()) + -1
+    message = digest(week, opening_lines(build_report(week, week)))
+    context = {"preview": message, "channels": CHANNELS, "deliveries": Delivery.objects.order_by("-pk")[:LISTED]}
+    recipients = RecipientsForm(request, addresses="\n".join(Recipient.addresses()))
+    return page_with_forms(request, "reports/digest.html", context, recipients, TrialForm(request, message))
