@@ -99,7 +99,7 @@ class Board:
     @cached_property
     def book(self) -> Book:
         counts = by_day([Topic.TRIAL, Topic.CARRIED], self._types)
-        return Book(self.table, counts, self._overdue, self.restarts, self.today)
+        return Book(self.table, counts, self._overdue, self.restarts, self.today, self.used)
 
     def scores(self, profile: str, dial: str) -> dict[Value, Score]:
         """What a dial-down is decided on."""
