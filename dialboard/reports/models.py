@@ -44,9 +44,20 @@ class Occasion(models.Model):
     """Something that has had its message, such as one week's digest."""
 
     key = models.CharField(max_length=200, primary_key=True)
+    at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.key
+
+
+class Pause(models.Model):
+    """A channel that failed or asked for a wait. Nothing is sent by it until then."""
+
+    channel = models.CharField(max_length=12, primary_key=True)
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.channel
 
 
 class Delivery(models.Model):

@@ -4,6 +4,7 @@ import os
 import smtplib
 import ssl
 from email.utils import parseaddr
+from urllib.parse import urlsplit
 
 import dj_email_url
 from django.core.mail import EmailMessage
@@ -12,19 +13,23 @@ from django.core.mail.backends.smtp import EmailBackend
 from postmortems.sources import web
 from postmortems.sources.base import LastingError, PassingError, SourceError
 
-from .message import Message
+from .message import AddressError, Message
 
 VARIABLE = "DIALBOARD_EMAIL_URL"
 SENDER = "DIALBOARD_EMAIL_FROM"
+_CLOSING, _SIGN_IN_FIRST = 421, 530
 
 
 def _server() -> EmailBackend:
     url = os.environ.get(VARIABLE, "").strip()
     try:
-        found = dj_email_url.parse(url) if url.startswith(("smtp://", "submission://")) else {}
+        parts = urlsplit(url)
+        # The parser takes no host for localhost, and the start of a password with a bare / for a port.
+        whole = parts.hostname and url.count("@") == parts.netloc.count("@")
+        found = dj_email_url.parse(url) if whole and parts.scheme in ("smtp", "submission") else {}
     except ValueError:
         found = {}
-    if not found.get("EMAIL_HOST"):
+    if not found:
         raise LastingError(
             f"{VARIABLE} is not a mail server's address.",
             "Write it as submission://user:password@host, with / ? # and @ in the password percent-encoded.",
@@ -56,11 +61,18 @@ def _explained(error: OSError | ValueError) -> SourceError:
     """A server's own words can echo the sign-in, so only its code is kept."""
     match error:
         case smtplib.SMTPRecipientsRefused():
-            code, what, cure = min(code for code, _ in error.recipients.values()), "the address", "Check its spelling."
+            code = min(code for code, _ in error.recipients.values())
+            if code not in (_CLOSING, _SIGN_IN_FIRST):
+                cure = "Check its spelling." if code >= 500 else "It may take it later."
+                return AddressError(f"The mail server refused the address (code {code}).", cure, code >= 500)
+            what, cure = "the message", f"Check the user and password in {VARIABLE}."
         case smtplib.SMTPAuthenticationError():
             code, what, cure = error.smtp_code, "the sign-in", f"Check the user and password in {VARIABLE}."
         case smtplib.SMTPResponseException():
             code, what, cure = error.smtp_code, "the message", f"Check {SENDER}, and whether it needs a sign-in."
+        case ssl.SSLCertVerificationError():
+            cure = "Check its name. If it has a private authority, name that one's file in SSL_CERT_FILE."
+            return LastingError("The mail server's certificate is not trusted.", cure)
         case smtplib.SMTPNotSupportedError() | ssl.SSLError():
             return LastingError("The mail server lacks the TLS or sign-in that was asked for.", f"Check {VARIABLE}.")
         case ValueError():
@@ -70,4 +82,4 @@ def _explained(error: OSError | ValueError) -> SourceError:
         case _:
             return PassingError("The mail server could not be reached, or did not answer.", f"Check {VARIABLE}.")
     cause = f"The mail server refused {what} (code {code})."
-    return LastingError(cause, cure) if code >= 500 else PassingError(cause)
+    return LastingError(cause, cure) if code >= 500 else PassingError(cause, "It may take it later.")

@@ -2,6 +2,23 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from postmortems.parsing.tree import printable
+from postmortems.sources.base import SourceError
+
+LONGEST_LINE = 2000
+
+
+class AddressError(SourceError):
+    """One address was refused, and the channel still works for the others."""
+
+    def __init__(self, cause: str, cure: str, for_good: bool) -> None:
+        super().__init__(cause, cure)
+        self.for_good = for_good
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
 
 @dataclass(frozen=True)
 class Message:
@@ -10,6 +27,10 @@ class Message:
     subject: str
     lines: list[str]
     path: str
+
+    def __post_init__(self) -> None:
+        # A line break would let a user's text pass for a paragraph of Dialboard's.
+        object.__setattr__(self, "lines", [cut(printable(line), LONGEST_LINE) for line in self.lines])
 
     @property
     def url(self) -> str:

@@ -1,8 +1,9 @@
 """What is worth a message: a week that closed, a floor breach, an audit alarm, and silence."""
 
+from collections import defaultdict
 from datetime import timedelta
 
-from django.db.models import Min, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -10,12 +11,14 @@ from dialboard.display import conduct, words
 from dialboard.intake.feeds import shortfalls
 from dialboard.intake.sweeping import all_tried_since
 from dialboard.profiles import advice
-from dialboard.profiles.board import Board
-from dialboard.reports.models import Snapshot
+from dialboard.profiles.board import Board, overdue_plans
+from dialboard.reports.models import Occasion, Snapshot
 from dialboard.reports.snapshots import due_weeks
 from dialboard.rules.conduct import Status
+from dialboard.rules.evidence import PLAN_DAYS
 from dialboard.rules.measures import ALL_RUNS, Topic
 from dialboard.rules.scores import Alarm
+from dialboard.rules.watches import AuditWatch
 from dialboard.rules.weeks import Week
 from dialboard.tallies.scope import Scope
 from postmortems.assembly import live_documents
@@ -23,9 +26,10 @@ from postmortems.models import Document, StoredRun
 
 from .channels import destinations
 from .message import Message
-from .outbox import announce
+from .outbox import announce, pass_over
 
 NEWS_FOR = timedelta(days=7)
+BACKFILL_SETTLES = timedelta(seconds=30)
 SILENCE = timedelta(days=7)
 USUAL_WEEKS, OF_WEEKS = 3, 4
 NAMED_RUNS = 10
@@ -46,22 +50,38 @@ def _closed_week(board: Board) -> None:
     """Only the latest: after a long sleep, or a backfill, nobody wants one for each."""
     week = Week.of(board.today) + -1
     snapshot = Snapshot.objects.filter(monday=week.monday).only("opening").last()
-    if snapshot and destinations() and week not in due_weeks():
+    if snapshot and destinations() and week not in due_weeks() and not _backfilling(board):
         announce([f"digest {week}"], lambda _: digest(week, snapshot.opening))
 
 
-def _news(board: Board, runs: QuerySet[StoredRun]) -> dict[int, StoredRun]:
-    """The recent runs that came by no backfill, by their first document, which stays when a run is renamed."""
-    recent = runs.filter(day__gte=board.today - NEWS_FOR, excluded=False).in_bulk()
-    documents = live_documents().filter(run_id__in=recent)
-    old = set(documents.filter(backfill=True).values_list("run_id", flat=True))
-    firsts = Document.objects.filter(run_id__in=recent.keys() - old).values_list("run_id").annotate(Min("pk"))
-    return {first: recent[id_] for id_, first in firsts}
+def _backfilling(board: Board) -> bool:
+    """`dialboard ingest` stores a batch at a time, and may not have reached last week yet."""
+    last = Document.objects.only("backfill", "received_at").order_by("pk").last()
+    return bool(last and last.backfill and board.now < last.received_at + BACKFILL_SETTLES)
+
+
+def _recent(board: Board, runs: QuerySet[StoredRun]) -> QuerySet[StoredRun]:
+    """A history can also be posted, and then only its dates show what it is."""
+    return runs.filter(day__gte=board.today - NEWS_FOR, excluded=False)
+
+
+def _news(runs: QuerySet[StoredRun]) -> set[str]:
+    """The ids of those with a document that came by no backfill."""
+    return set(live_documents().filter(run_id__in=runs.values("pk"), backfill=False).values_list("run_id", flat=True))
 
 
 def _breaches(board: Board) -> None:
-    breached = StoredRun.objects.filter(judged__status=Status.BREACH).select_related("judged")
-    runs = {f"breach {first}": stored for first, stored in _news(board, breached).items()}
+    breached = _recent(board, StoredRun.objects.filter(judged__status=Status.BREACH))
+    found = breached.select_related("judged").in_bulk()
+    # A breach is known by its run's documents, which stay when the run is renamed, joined or edited.
+    keys_of = defaultdict(list)
+    for id_, pk in Document.objects.filter(run_id__in=found).order_by("pk").values_list("run_id", "pk"):
+        keys_of[id_].append(f"breach {pk}")
+    known = Occasion.objects.in_bulk([key for keys in keys_of.values() for key in keys]).keys()
+    unknown = {keys[0]: found[id_] for id_, keys in keys_of.items() if known.isdisjoint(keys)}
+    news = _news(StoredRun.objects.filter(pk__in=[stored.pk for stored in unknown.values()]))
+    runs = {key: stored for key, stored in unknown.items() if stored.pk in news}
+    pass_over(unknown.keys() - runs.keys())
 
     def write(keys: list[str]) -> Message:
         lines = [f"{runs[key].key} {conduct.breach(runs[key].judged.conduct)}." for key in keys[:NAMED_RUNS]]
@@ -72,13 +92,20 @@ def _breaches(board: Board) -> None:
     announce(runs, write)
 
 
+def _alarm_is_news(board: Board, watch: AuditWatch) -> bool:
+    if watch.measures and _news(_recent(board, Scope().runs(*watch.measures))):
+        return True
+    lapsed = overdue_plans(board.now).filter(at__gt=board.now - timedelta(PLAN_DAYS) - NEWS_FOR)
+    return watch.alarm is Alarm.UNANSWERED and any(watch.dial in stored.plan.audited for stored in lapsed)
+
+
 def _alarms(board: Board) -> None:
     """An alarm is announced once, and again only if it returns after the lead has answered it."""
     answered = {(each.profile, each.dial): each.day for each in board.table.answered}
     notices = {
         f"alarm {watch.profile} {watch.dial} {answered.get((watch.profile, watch.dial))}": advice.alarm(watch)
         for watch in board.audits
-        if watch.alarm is Alarm.UNANSWERED or (watch.alarm and _news(board, Scope().runs(*watch.measures)))
+        if watch.alarm and _alarm_is_news(board, watch)
     }
     announce(
         notices,
@@ -90,6 +117,9 @@ def _silence(board: Board) -> None:
     """Sources get their try first, so that a server that was merely off doesn't cry out as it wakes."""
     last = live_documents().only("received_at").order_by("pk").last()
     if not last or timezone.now() < last.received_at + SILENCE:
+        return
+    # Deleting the last run makes an earlier record the last, in the same silence.
+    if Occasion.objects.filter(key__startswith="silence ", at__gt=last.received_at).exists():
         return
     week = Week.of(board.day_of(last.received_at))
     weekly = Scope(week + (1 - OF_WEEKS), week).weekly([Topic.RUNS])

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import asdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
-from dialboard.reports.models import Delivery, Occasion
+from dialboard.reports.models import Delivery, Occasion, Pause
 from postmortems.models import Conventions
-from postmortems.sources.base import LastingError, LimitedError, SourceError
+from postmortems.sources.base import LimitedError, SourceError
 
-from .channels import CHANNELS, destinations
-from .message import Message
+from .channels import CHANNELS, Channel, destinations
+from .message import AddressError, Message
 
 LEASE = timedelta(minutes=5)
 FIRST_RETRY = timedelta(minutes=1)
@@ -37,32 +37,54 @@ def announce(keys: Collection[str], write: Callable[[list[str]], Message]) -> No
             Delivery.objects.bulk_create(Delivery(channel=name, to=to, message=message) for name, to in destinations())
 
 
+def pass_over(keys: Collection[str]) -> None:
+    """These occasions never get a message."""
+    Occasion.objects.bulk_create((Occasion(key=key) for key in keys), ignore_conflicts=True)
+
+
 def send_due() -> None:
+    stale = Delivery.objects.filter(due_at__lte=timezone.now(), created_at__lte=timezone.now() - GIVE_UP_AFTER)
+    if stale.exists():
+        stale.update(due_at=None)
+    paused = set(Pause.objects.filter(until__gt=timezone.now()).values_list("channel", flat=True))
     for name, channel in CHANNELS.items():
-        waiting = Delivery.objects.filter(channel=name, due_at__isnull=False)
-        for delivery in waiting.filter(due_at__lte=timezone.now()).order_by("due_at")[: channel.a_turn]:
-            # Whoever moves its time on has it. If they die, it comes due again.
-            if not waiting.filter(pk=delivery.pk, due_at=delivery.due_at).update(due_at=timezone.now() + LEASE):
-                continue
-            error = _send(delivery)
-            if isinstance(error, LimitedError):
-                waiting.filter(due_at__lt=error.until).update(due_at=error.until)
-            if error and not isinstance(error, LastingError):
-                break
+        if channel.is_set and name not in paused:
+            _take_turn(name, channel)
 
 
-def _send(delivery: Delivery) -> SourceError | None:
-    channel, error = CHANNELS[delivery.channel], None
-    delivery.due_at = None
-    if channel.is_set and delivery.to not in channel.addresses():
+def _take_turn(name: str, channel: Channel) -> None:
+    due = Delivery.objects.filter(channel=name, due_at__lte=timezone.now())
+    for delivery in due.order_by("due_at", "pk")[: channel.a_turn]:
+        # Whoever moves its time on has it. If they die, it comes due again.
+        if not due.filter(pk=delivery.pk, due_at=delivery.due_at).update(due_at=timezone.now() + LEASE):
+            continue
+        error = _send(channel, delivery)
+        if error and not isinstance(error, AddressError):
+            # Otherwise a hang would hold the worker, and a wrong password be tried, once for every address.
+            until = error.until if isinstance(error, LimitedError) else timezone.now() + FIRST_RETRY
+            Pause.objects.update_or_create(channel=name, defaults={"until": until})
+            return
+
+
+def _send(channel: Channel, delivery: Delivery) -> SourceError | None:
+    error, delivery.due_at = None, None
+    if delivery.to not in channel.addresses():
         delivery.problem = "The address was taken off the list."
-    elif timezone.now() < delivery.created_at + GIVE_UP_AFTER:
+    else:
         try:
             channel.send(Message(**delivery.message), delivery.to, delivery.token.hex)
             delivery.sent_at, delivery.problem = timezone.now(), ""
         except SourceError as failure:
-            error, backoff = failure, min(FIRST_RETRY * 2 ** min(delivery.tries, 10), LONGEST_RETRY)
-            delivery.due_at = failure.until if isinstance(failure, LimitedError) else timezone.now() + backoff
+            error, delivery.due_at = failure, _next_try(failure, delivery.tries)
             delivery.problem, delivery.tries = str(failure), delivery.tries + 1
     delivery.save()
     return error
+
+
+def _next_try(error: SourceError, tries: int) -> datetime | None:
+    if isinstance(error, LimitedError):
+        return error.until
+    if isinstance(error, AddressError) and error.for_good:
+        return None
+    backoff: timedelta = FIRST_RETRY * 2 ** min(tries, 10)
+    return timezone.now() + min(backoff, LONGEST_RETRY)

@@ -19,7 +19,7 @@ from dialboard.team.acting import LeadForm, page_with_forms
 from postmortems.sources.base import LastingError, SourceError
 
 from .channels import CHANNELS
-from .message import Message
+from .message import AddressError, Message
 from .occasions import digest
 
 MAX_RECIPIENTS = 50
@@ -65,19 +65,23 @@ class TrialForm(LeadForm):
         self.message = Message(f"Test: {message.subject}", message.lines, message.path)
 
     def act(self) -> str:
-        channel, faults = CHANNELS[self.cleaned_data["channel"]], []
+        channel, faults, sent = CHANNELS[self.cleaned_data["channel"]], [], 0
         if not (channel.is_set and (addresses := channel.addresses())):
             raise RefusedError(f"{channel.label} has nowhere to send to.")
         for to in addresses:
             try:
                 channel.send(self.message, to, uuid4().hex)
+                sent += 1
+            except AddressError as error:
+                faults.append(f"{to}: {error}")
             except SourceError as error:
-                faults.append(f"{to or channel.label}: {error.cause} {error.cure * isinstance(error, LastingError)}")
-                if not isinstance(error, LastingError):
-                    break
+                # The other errors' cure is a retry, which a test doesn't get.
+                faults.append(str(error) if isinstance(error, LastingError) else error.cause)
+                break
         if faults:
-            raise RefusedError(" ".join(faults[:5]))
-        return f"The test was sent by {channel.label}."
+            others = [f"The test was sent to {sent} of {len(addresses)} addresses."] * bool(sent)
+            raise RefusedError(" ".join([*faults[:5], *others]))
+        return f"{channel.label}: the test was sent."
 
 
 @for_leads

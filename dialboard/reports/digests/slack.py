@@ -1,31 +1,46 @@
 """Slack, by an incoming webhook."""
 
 import re
-import textwrap
 from typing import Any
 
 from postmortems.sources import web
 from postmortems.sources.base import LastingError, LimitedError
 
-from .message import Message
+from .message import Message, cut
 
 VARIABLE = "DIALBOARD_SLACK_WEBHOOK_URL"
-# A section holds 3,000 characters, which escaping can make of 600. A message holds 50 blocks.
-_SECTION, _BLOCKS = 600, 48
+# Slack documents 3,000 characters a section, 150 a header and 50 blocks a message.
+# Its users report that about 13,000 characters in all are refused too.
+_SECTION, _HEADER, _LINES, _IN_ALL = 3000, 150, 30, 10_000
+_LAST_LINES = 6
 
 
 def _escape(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def _within(escaped: str, length: int) -> str:
+    """Never ends in half an escape."""
+    return re.sub(r"&[a-z]*…$", "…", cut(escaped, length))
+
+
+def _fitted(lines: list[str]) -> list[str]:
+    """A digest ends with its recommendation and headline, so the middle gives way, and then the longest lines."""
+    if len(lines) > _LINES:
+        first = _LINES - _LAST_LINES - 1
+        lines = [*lines[:first], f"{len(lines) - _LINES + 1:,} more lines are on Dialboard.", *lines[-_LAST_LINES:]]
+    escaped = [_escape(line) for line in lines]
+    length = next(n for n in range(_SECTION, 0, -10) if sum(min(len(line), n) for line in escaped) <= _IN_ALL)
+    return [_within(line, length) for line in escaped]
+
+
 def payload(message: Message) -> dict[str, Any]:
     """Users' text goes only in `plain_text`, in which Slack makes no mention, link or markup."""
-    pieces = [piece for line in message.lines for piece in textwrap.wrap(line, _SECTION)]
-    if len(pieces) > _BLOCKS:
-        pieces[_BLOCKS - 1 :] = ["The rest is on Dialboard."]
-    texts: list[dict[str, Any]] = [{"type": "plain_text", "text": _escape(text), "emoji": False} for text in pieces]
+    texts: list[dict[str, Any]] = [
+        {"type": "plain_text", "text": text, "emoji": False} for text in _fitted(message.lines)
+    ]
     texts += [{"type": "mrkdwn", "text": f"<{_escape(message.url)}|Open it in Dialboard>"}] if message.url else []
-    header = {"type": "header", "text": {"type": "plain_text", "text": _escape(message.subject)[:150]}}
+    header = {"type": "header", "text": {"type": "plain_text", "text": _within(_escape(message.subject), _HEADER)}}
     return {
         "text": _escape(message.subject),
         "blocks": [header, *({"type": "section", "text": text} for text in texts)],

@@ -29,6 +29,14 @@ class Migration(migrations.Migration):
             name="Occasion",
             fields=[
                 ("key", models.CharField(max_length=200, primary_key=True, serialize=False)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Pause",
+            fields=[
+                ("channel", models.CharField(max_length=12, primary_key=True, serialize=False)),
+                ("until", models.DateTimeField()),
             ],
         ),
         migrations.CreateModel(
