@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from .models import Addressed, Conventions, Decision, Document, Part, PullRequest, StoredRun, run_id
 from .parsing.merge import Merged, merge
 from .parsing.record import Facts
-from .signals import Cause, Change, runs_changed
+from .signals import Cause, Change, announce
 
 A = TypeVar("A", bound=Addressed)
 Action = Decision.Action
@@ -96,8 +96,7 @@ def assemble(ids: Collection[str], conventions: Conventions, cause: Cause) -> di
         StoredRun.objects.filter(id__in=gone).delete()
     columns = [field.name for field in StoredRun._meta.fields if not field.primary_key]
     StoredRun.objects.bulk_create(new.values(), update_conflicts=True, unique_fields=["id"], update_fields=columns)
-    if changes := [Change(id_, old.get(id_), new.get(id_)) for id_ in old.keys() | new.keys()]:
-        runs_changed.send(StoredRun, changes=changes, cause=cause)
+    announce([Change(id_, old.get(id_), new.get(id_)) for id_ in old.keys() | new.keys()], cause)
     return new
 
 

@@ -100,6 +100,8 @@ def _vouch(again: list[tuple[Document, Document]], conventions: Conventions) -> 
             waiting[document.pk], let_in[document.digest] = document, draft
         # A comment is dated by its creation, whichever copy is swept first. A stranger's copy dates nothing.
         redated = document.pk in waiting or (not draft.delivered and draft.written_at < document.written_at)
+        if document.pk in waiting and not draft.delivered:
+            document.thread_pr, document.thread_item = draft.thread_pr, draft.thread_item
         if redated or draft.delivered > document.delivered:
             document.delivered |= draft.delivered
             if redated:

@@ -1,19 +1,20 @@
 """Swept texts. A comment can be edited, and not everyone's word counts, so each is followed where it stands."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Length
 
 from .assembly import assemble, place
 from .ingest import Incoming, Status, admit, ingest
 from .models import Conventions, Document, Part, Posting, Source
 from .parsing.record import Thread
 from .parsing.tree import printable
-from .signals import Cause
+from .signals import Cause, as_one_change
 from .sources import screening
 from .sources.base import Text
 
@@ -56,6 +57,17 @@ def receive(sweep: Sweep, screened: Screened) -> Counter[Status]:
     conventions = Conventions.lock()
     joined = dict(_join(sweep, screened))
     texts = {text.ref: text for text in screened.whole} | {text.ref: text for text in joined}
+    counting = Posting.objects.filter(feed=sweep.feed, ref__in=texts, counted__isnull=False)
+    edited = {ref: texts.pop(ref) for ref in counting.order_by("pk").values_list("ref", flat=True)}
+    statuses = _follow(sweep, texts, joined, conventions)
+    with as_one_change(Cause.EDIT):
+        return statuses + _follow(sweep, edited, joined, conventions)
+
+
+def _follow(
+    sweep: Sweep, texts: Mapping[str, Text], joined: Mapping[Text, list[int]], conventions: Conventions
+) -> Counter[Status]:
+    """Store what each comment says now, and retire what it said before."""
     known = {posting.ref: posting for posting in Posting.objects.filter(feed=sweep.feed, ref__in=texts)}
     earlier = {pk for posting in known.values() for pk in (posting.document_id, posting.counted_id) if pk}
     records = [text for text in texts.values() if text.body]
@@ -84,7 +96,10 @@ def receive(sweep: Sweep, screened: Screened) -> Counter[Status]:
         kept.values(), update_conflicts=True, unique_fields=["feed", "ref"], update_fields=["document", "counted"]
     )
     _retire(earlier, conventions)
-    return Counter(outcome.status for outcome in outcomes)
+    return Counter(
+        Status.SEEN if outcome.document and outcome.document.state == State.DISMISSED else outcome.status
+        for outcome in outcomes
+    )
 
 
 def _incoming(sweep: Sweep, text: Text) -> Incoming:
@@ -107,12 +122,17 @@ def _join(sweep: Sweep, screened: Screened) -> Iterator[tuple[Text, list[int]]]:
     erased = set(again.filter(document__state=State.DELETED).values_list("ref", flat=True))
     changed = again.exclude(ref__in=erased)
     groups = set(changed.values_list("group", flat=True))
-    changed.delete()
+    changed.filter(ref__in=[text.ref for text, _ in screened.pieces]).delete()
+    trusted = {text.ref: text.trusted for text in screened.whole}
+    # A comment that is no longer a piece keeps its place, or a follow-up's piece would fill the gap.
+    for part in changed.defer("body"):
+        part.body, part.setting["trusted"] = b"", trusted[part.ref]
+        part.save(update_fields=["body", "setting"])
     for text, piece in screened.pieces:
         if text.ref in erased:
             continue
         # One author's pieces never complete another's.
-        group = sha256(repr((text.thread, text.author, text.trusted, piece.path, piece.total)).encode()).hexdigest()
+        group = sha256(repr((text.thread, text.author, piece.path, piece.total)).encode()).hexdigest()
         groups.add(group)
         Part.objects.create(
             feed=sweep.feed,
@@ -130,15 +150,15 @@ def _join(sweep: Sweep, screened: Screened) -> Iterator[tuple[Text, list[int]]]:
                 "item": text.item,
             },
         )
-    for parts in _sets(stored.filter(group__in=groups).order_by("created_at", "ref")):
-        whole = len(parts) == parts[0].total and all(part.body for part in parts)
+    for parts in _sets(stored.filter(group__in=groups).order_by("created_at", Length("ref"), "ref")):
+        first = parts[0]
+        if first.number != 1 or not first.body:
+            continue
+        whole = len(parts) == first.total and all(part.body for part in parts)
         body = screening.joined([bytes(part.body) for part in parts]) if whole else b""
-        for part in parts:
-            text = Text(part.ref, b"", created_at=min(p.created_at for p in parts), **part.setting)
-            if part.number == 1 and screening.is_record(body):
-                yield replace(text, body=body), [each.pk for each in parts]
-            elif part.number == 1:
-                yield text, []
+        setting = first.setting | {"trusted": all(part.setting["trusted"] for part in parts)}
+        text = Text(first.ref, b"", created_at=min(part.created_at for part in parts), **setting)
+        yield (replace(text, body=body), [part.pk for part in parts]) if screening.is_record(body) else (text, [])
 
 
 def _sets(parts: Iterable[Part]) -> Iterator[list[Part]]:
@@ -168,10 +188,16 @@ def _retire(ids: Collection[int], conventions: Conventions) -> None:
 def accept(postings: QuerySet[Posting]) -> int:
     """The lead's word for what these say now. A later edit waits again. Returns how many documents that let in."""
     conventions = Conventions.lock()
-    waiting = postings.filter(document__state=State.HELD)
-    pairs = list(waiting.values_list("document", "counted"))
-    waiting.update(counted=F("document"))
-    documents = list(Document.objects.filter(pk__in={pk for pk, _ in pairs}))
+    waiting = postings.filter(document__state__in=(State.HELD, State.READ)).exclude(counted=F("document"))
+    new = _count(waiting.filter(counted=None), conventions)
+    with as_one_change(Cause.EDIT):
+        return new + _count(waiting, conventions)
+
+
+def _count(postings: QuerySet[Posting], conventions: Conventions) -> int:
+    pairs = list(postings.values_list("document", "counted"))
+    postings.update(counted=F("document"))
+    documents = list(Document.objects.filter(pk__in={pk for pk, _ in pairs}, state=State.HELD))
     admit(documents, conventions)
     _retire({pk for _, pk in pairs if pk}, conventions)
     return len(documents)

@@ -56,6 +56,7 @@ def sweep_soon(feed: Feed, from_the_start: bool = False) -> None:
     this.update(due_at=now, retry_at=now)
     if from_the_start:
         this.update(cursor={}, started_at=None, swept_at=None, counts={}, note="", steps=F("steps") + 1)
+        pulls_of(feed).update(due_at=now)
 
 
 @transaction.atomic
@@ -86,9 +87,10 @@ def progress(feed: Feed) -> str:
 
 def remarks(feed: Feed) -> Iterator[str]:
     """What a whole sweep still left out."""
-    if feed.note:
+    # GitHub's only note asks for an alias.
+    if feed.note and not (feed.kind == GITHUB and feed.name in Conventions.current().aliases):
         yield feed.note
-    if parts := Part.objects.filter(feed=str(feed), document=None).count():
+    if parts := Part.objects.filter(feed=str(feed), document=None).exclude(body=b"").count():
         yield f"{words.count(parts, 'part')} of split documents could not be joined yet."
     failed = pulls_of(feed).exclude(problem="")
     if first := failed.first():

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from postmortems.models import Source
-from postmortems.parsing.address import repository
 from postmortems.sources import github, linear, watched_folder
 from postmortems.sources.base import Cursor, Page
 
@@ -24,7 +23,7 @@ class Kind:
 
 
 KINDS = {
-    GITHUB: Kind("GitHub", Source.GITHUB, repository, github.read_page, "comment", "GITHUB_TOKEN"),
+    GITHUB: Kind("GitHub", Source.GITHUB, github.repository_name, github.read_page, "comment", "GITHUB_TOKEN"),
     "linear": Kind("Linear", Source.LINEAR, linear.team_key, linear.read_page, "comment", "LINEAR_API_KEY"),
     "folder": Kind("Folder", Source.FOLDER, watched_folder.folder_path, watched_folder.read_page, "file"),
 }

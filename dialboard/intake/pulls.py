@@ -15,7 +15,7 @@ from postmortems.models import Conventions, PullRequest, StoredRun
 from postmortems.parsing.record import Facts
 from postmortems.parsing.words import Acceptance
 from postmortems.signals import Cause
-from postmortems.sources.base import SourceError
+from postmortems.sources.base import MissingError, SourceError
 from postmortems.sources.github_pulls import Pull
 
 from .kinds import GITHUB
@@ -84,10 +84,16 @@ def keep(feed: Feed, row: PullRequest, pull: Pull) -> None:
     _derive(feed, [row], Cause.DOCUMENTS)
 
 
-def put_off(row: PullRequest, error: SourceError, at_once: bool) -> None:
+def is_hopeless(row: PullRequest, error: SourceError) -> bool:
+    """A document can name a number that is no pull request."""
+    return isinstance(error, MissingError) or row.failures + 1 >= TRIES
+
+
+def put_off(row: PullRequest, error: SourceError) -> None:
+    hopeless = is_hopeless(row, error)
     row.failures += 1
     row.problem = error.cause
-    if at_once or row.failures >= TRIES:
+    if hopeless:
         row.due_at, row.gathering = timezone.now() + AFTER_FAILING, ""
     row.save(update_fields=["failures", "problem", "due_at", "gathering"])
 

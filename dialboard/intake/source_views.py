@@ -136,7 +136,9 @@ def _standing(feed: Feed) -> dict[str, Any]:
 
 @for_readers
 def sources_page(request: HttpRequest) -> HttpResponse:
-    context = {"sources": list(map(_standing, Feed.objects.all())), "every": words.duration(EVERY.total_seconds())}
+    sources = list(map(_standing, Feed.objects.all()))
+    working = any(source["working"] for source in sources)
+    context = {"sources": sources, "working": working, "every": words.duration(EVERY.total_seconds())}
     return page_with_forms(request, "intake/sources.html", context, AddForm(request))
 
 

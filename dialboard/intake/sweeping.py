@@ -106,12 +106,13 @@ def _read_pull(feed: Feed, row: PullRequest) -> None:
     so_far = row.gathering or row.seen
     try:
         pull = github_pulls.advance(feed.name, row.number, Pull.model_validate_json(so_far) if so_far else None)
-    except MissingError as error:
-        # A document can name a number that is no pull request.
-        pulls.put_off(row, error, at_once=True)
-    except PassingError as error:
-        pulls.put_off(row, error, at_once=False)
-        raise
+    except (MissingError, PassingError) as error:
+        if not pulls.is_hopeless(row, error):
+            pulls.put_off(row, error)
+            raise
+        # It is then this pull request's fault, and no longer the source's.
+        with _keeping(feed):
+            pulls.put_off(row, error)
     else:
         with _keeping(feed):
             pulls.keep(feed, row, pull)

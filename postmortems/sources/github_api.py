@@ -60,7 +60,7 @@ def _check(reply: web.Reply, token: str) -> None:
     if reply.status in (403, 429) and (seconds := _wait(reply, said)) is not None:
         more = "" if token else " With no GITHUB_TOKEN it is only 60 requests an hour."
         raise LimitedError(f"GitHub's rate limit was reached.{more}", web.after(seconds))
-    cause = f"GitHub answered HTTP {reply.status}" + (f": {web.quoted(said, token)}." if said else ".")
+    cause = f"GitHub answered HTTP {reply.status}" + (f": {web.quoted(said.rstrip('.'), token)}." if said else ".")
     if reply.status == 401:
         raise LastingError(cause, "Set GITHUB_TOKEN to a token that is still valid, and start Dialboard again.")
     cure = "Check that GITHUB_TOKEN may read its issues and pull requests." if token else "Set GITHUB_TOKEN."

@@ -84,7 +84,10 @@ def read_page(team: str, cursor: Cursor) -> Page:
     texts, info = list(map(_text, comments.nodes)), comments.page_info
     kept = {"since": cursor["since"]} if "since" in cursor else {}
     if not info.has_next_page:
-        return Page(texts, {"since": (min(newest, started) - OVERLAP).isoformat()} if newest else kept, last=True)
+        following = {"since": (min(newest, started) - OVERLAP).isoformat()} if newest else kept
+        # A team that doesn't exist is no error, only a filter that nothing passes.
+        note = "" if following or team == EVERY_TEAM else "Linear shows no comments here. Check the team's key."
+        return Page(texts, following, last=True, note=note)
     if info.end_cursor in (None, cursor.get("after")):
         raise PassingError("Linear said that there is another page, but not where.")
     place = {"after": info.end_cursor, "started": started.isoformat(), "newest": newest and newest.isoformat()}

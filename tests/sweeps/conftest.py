@@ -1,0 +1,45 @@
+import pytest
+
+from dialboard.intake import feeds
+from dialboard.tallies.models import Tally
+from postmortems import rebuild
+from postmortems.models import StoredRun
+from tests.sweeps.github import PREFIX, TOKEN, GitHub
+from tests.sweeps.linear import KEY, Linear
+
+
+@pytest.fixture(autouse=True)
+def github(monkeypatch):
+    with GitHub() as service:
+        monkeypatch.setenv("GITHUB_API_URL", service.url + PREFIX)
+        monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield service
+
+
+@pytest.fixture(autouse=True)
+def linear(monkeypatch):
+    with Linear() as service:
+        monkeypatch.setenv("LINEAR_API_URL", f"{service.url}/graphql")
+        monkeypatch.setenv("LINEAR_API_KEY", KEY)
+        yield service
+
+
+@pytest.fixture
+def rebuildable(db):
+    """Whatever the test did, a rebuild changes no run and no tally."""
+
+    def derived():
+        tallies = Tally.objects.values_list("repo", "day", "zone", "change_type", "measure", "total", "runs")
+        return sorted(StoredRun.objects.values_list("key", "dated_at", "data")), sorted(tallies)
+
+    yield
+    before = derived()
+    rebuild.request_rebuild()
+    rebuild.finish_rebuild()
+    assert derived() == before
+
+
+@pytest.fixture
+def feed(rebuildable):
+    return feeds.add_feed("github", "acme/shop")[0]
