@@ -12,6 +12,7 @@ usage: dialboard COMMAND [options]
   ingest    Store files and folders of documents
   sweep     Add a GitHub repository, Linear team or folder, and sweep it to the end
   report    Print a week's report
+  study     Score a study, store one, or register a new lane's qualification
   token     Create an API token
   reparse   Rebuild every run from its documents
 

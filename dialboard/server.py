@@ -16,12 +16,13 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
-from postmortems.parsing.errors import TooLargeError
+from dialboard.rules.studies import reading
+from postmortems.parsing.errors import MAX_BYTES
 
 from .celery import app
 
 # Waitress takes in a whole body before the application sees it, and by default up to 1 GiB.
-MAX_BODY = 16 * 1024 * 1024
+MAX_BODY = reading.MAX_BYTES + 1024 * 1024
 # A sweep and the messages can each hang on an outside service, and reports must still get a turn.
 WORKER_THREADS = 4
 
@@ -31,7 +32,8 @@ class _JsonError(ErrorTask):
 
     def execute(self) -> None:
         error = self.request.error  # type: ignore[attr-defined]
-        detail = f"Refused: {TooLargeError()}." if error.code == 413 else f"{error.reason}: {error.body}"
+        too_large = f"Refused: a document is at most {MAX_BYTES >> 20} MB, and a study {reading.MAX_BYTES >> 20} MB."
+        detail = too_large if error.code == 413 else f"{error.reason}: {error.body}"
         body = json.dumps({"detail": detail}).encode()
         self.status = f"{error.code} {error.reason}"
         self.response_headers = [("Content-Type", "application/json"), ("Connection", "close")]

@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "dialboard",
     "dialboard.reports",
     "dialboard.intake",
+    "dialboard.studies",
     "dialboard.profiles",
     "dialboard.tallies",
     "dialboard.team",

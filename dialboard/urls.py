@@ -6,6 +6,7 @@ from .site import assets, errors, health
 urlpatterns = [
     path("", include("dialboard.reports.urls")),
     path("", include("dialboard.intake.urls")),
+    path("", include("dialboard.studies.urls")),
     path("", include("dialboard.profiles.urls")),
     path("", include("dialboard.team.urls")),
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="schema"),

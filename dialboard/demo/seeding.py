@@ -15,6 +15,7 @@ from dialboard.team.preferences import change_settings
 from postmortems.ingest import ingest
 
 from . import story
+from .study import run_study
 from .team import documents
 
 LEAD = "demo-lead"
@@ -37,4 +38,5 @@ def prepare() -> Person:
     Version.objects.update(at=adopted, prompt=str(Week.of(adopted.date())))
     ingest([each for each in everything if each.written_at >= adopted])
     story.tell(now, LEAD)
+    run_study(LEAD)
     return Person.objects.create(username=LEAD, role=Role.LEAD, password=make_password(None))

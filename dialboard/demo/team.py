@@ -13,6 +13,8 @@ from postmortems.models import Source
 DAYS = 14 * 7
 RUNS_A_DAY = 6
 OUTAGE_DAYS = (2, 3)
+SHADOW_LANE = "scout"
+SHADOW_DAYS = 10
 ORIGIN = "synthetic demo"
 
 
@@ -56,14 +58,14 @@ def documents(now: datetime, runs_a_day: int = RUNS_A_DAY) -> Iterator[Incoming]
     for number in range(DAYS * runs_a_day):
         days_ago = DAYS - 1 - number // runs_a_day
         at = midnight - timedelta(days_ago) + (timedelta(1) if days_ago else now - midnight) * random.random()
-        text = _postmortem(random, 100 + number, at, outage=days_ago in OUTAGE_DAYS)
+        text = _postmortem(random, 100 + number, at, outage=days_ago in OUTAGE_DAYS, shadowed=days_ago < SHADOW_DAYS)
         yield Incoming(text.encode(), Source.API, ORIGIN, written_at=at)
     broken = "# Postmortem — synthetic\n\n**PR:** demo/shop#99\n\n## Dial record\n"
     broken += "```yaml\nzone: 2\nqa_findings: 0\nqa_findings: 3\n```\n"
     yield Incoming(broken.encode(), Source.API, ORIGIN, written_at=now)
 
 
-def _postmortem(random: Random, pr: int, at: datetime, outage: bool) -> str:
+def _postmortem(random: Random, pr: int, at: datetime, outage: bool, shadowed: bool) -> str:
     zone = random.choices(range(4), (3, 4, 3, 1))[0]
     habit = _ZONES[zone]
     item, change_type, surface = random.choice(habit.work)
@@ -77,7 +79,7 @@ def _postmortem(random: Random, pr: int, at: datetime, outage: bool) -> str:
         "surfaces": [surface],
         "lanes": "dual" if len(habit.lanes) > 1 else "single",
         "passes": {loop: f"{passes}/{habit.cap}" for loop, passes in used.items()},
-        "reviews": reviews,
+        "reviews": reviews + [_shadow(pr)] * (shadowed and zone < 2),
         "verifiers": {"frontend": "ran" if frontend else "skipped", "qa_pass": habit.qa},
         "qa_findings": "unknown" if random.random() < 0.02 else int(random.random() < habit.qa_finds),
         "wall_clock": f"{random.randint(25, 300)} min",
@@ -124,6 +126,11 @@ def _loop(random: Random, habit: _Habit, loop: str, outage: bool) -> Iterator[di
             }
         if not any_found:
             return
+
+
+def _shadow(pr: int) -> dict[str, Any]:
+    review = {"loop": "post_pr", "pass": 1, "lane": SHADOW_LANE, "shadow": True}
+    return review | ({"found": ["PO1-1", "SH-1"][: pr % 3]} if pr % 11 else {"status": "failed"})
 
 
 def _agent(random: Random, role: str, typical: int) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from dialboard.rules.dials import Value, in_order
 from dialboard.rules.floors import FLOOR
 
 from . import words
-from .blocks import Cell, absent, cell
+from .blocks import Cell, absent, cell, listed, plain
 
 STATUSES: dict[str, str] = {
     Status.BREACH: "Floor breach",
@@ -22,9 +22,11 @@ COLUMNS = ["Change", "Reason", "Extra cost", "Paid off"]
 
 def breach(conduct: Conduct) -> str:
     """What follows the run's name."""
-    lacked = [f"{FLOOR[n]} {words.lower(words.dial(n))}" if n in FLOOR else "zone 0 or 1" for n in conduct.breaches]
+    lacked = [[f"{FLOOR[name]} {words.lower(words.dial(name))}"] for name in conduct.breaches if name in FLOOR]
+    faults = ["ran outside zones 0 and 1"] * (len(lacked) < len(conduct.breaches))
+    faults += [f"lacked {plain(listed(lacked))}"] * bool(lacked)
     outage = f", because {conduct.outage}" if conduct.outage else ""
-    return f"touched {' and '.join(conduct.floors)} without {' or '.join(lacked)}{outage}"
+    return f"touched {' and '.join(conduct.floors)}, but {' and '.join(faults)}{outage}"
 
 
 def settings(dials: Mapping[str, Value]) -> str:

@@ -66,9 +66,8 @@ def _named_run(body: EscapeRequest) -> str:
 
 
 class Escapes(ScopedView):
-    @property
-    def scopes(self) -> tuple[TokenScope, ...]:  # type: ignore[override]
-        return (TokenScope.INGEST, TokenScope.LEAD) if self.request.method == "POST" else (TokenScope.READ,)
+    scopes = (TokenScope.READ,)
+    write_scopes = (TokenScope.INGEST, TokenScope.LEAD)
 
     def _answers(self, found: list[Escape]) -> list[object]:
         pairs = with_runs(found)

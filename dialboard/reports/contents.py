@@ -17,6 +17,7 @@ from .figures import Report
 _SECTIONS = (
     cost_sections.ranking,
     yield_sections.lanes,
+    yield_sections.in_studies,
     yield_sections.later_passes,
     yield_sections.capped_loops,
     yield_sections.only_one_lane,
@@ -35,7 +36,7 @@ def sections(report: Report) -> list[Section]:
     if not report.runs:
         left_out = report.coverage.unreadable or report.coverage.excluded
         return [outcome_sections.coverage(report, link)] if left_out else []
-    return [section(report, link) for section in _SECTIONS]
+    return [found for section in _SECTIONS if (found := section(report, link))]
 
 
 def opening_lines(report: Report) -> list[str]:

@@ -17,6 +17,7 @@ from dialboard.rules.measures import REPORT_TOPICS, Topic, Totals
 from dialboard.rules.rates import Rate, per, rate
 from dialboard.rules.weeks import Week
 from dialboard.rules.yields import Result
+from dialboard.studies.beside import LaneStudy, lane_studies
 from dialboard.tallies.scope import Scope, today
 from dialboard.team.models import Costing
 from postmortems.models import Conventions, Document
@@ -160,6 +161,7 @@ class Report:
     coverage: Coverage
     conduct: dict[str, int]
     advice: Advice
+    studies: list[LaneStudy]
 
     @property
     def scope(self) -> Scope:
@@ -170,8 +172,8 @@ class Report:
 
     @property
     def figures(self) -> dict[str, Any]:
-        """Its JSON without the advice, which moves with the table and not with the week."""
-        return {name: value for name, value in self.as_json().items() if name != "advice"}
+        """Its JSON without the advice and the studies, which don't move with the week."""
+        return {name: value for name, value in self.as_json().items() if name not in ("advice", "studies")}
 
 
 def build_report(first: Week, last: Week, **filters: str) -> Report:
@@ -214,6 +216,7 @@ def build_report(first: Week, last: Week, **filters: str) -> Report:
         runs_with_rework_commits=rework.runs,
         coverage=_coverage(totals, first, last),
         conduct={name: totals.get(Topic.CONDUCT, name).total for name in (*map(str, Status), "floors_not_checked")},
+        studies=lane_studies({lane for _, _, lane in totals.subjects(Topic.LANE)}),
         advice=advise(scope, totals.get(Topic.CONDUCT, Status.BREACH).total, sources),
     )
 

@@ -105,7 +105,7 @@ def _later(report: Report, link: Links) -> Text:
 def _caution(report: Report, link: Links) -> Text:
     text: list[str | Link] = []
     if report.runs < FEW_RUNS:
-        text.append("There are too few runs here to judge a dial by: read the ranges, or choose more weeks.")
+        text.append("There are too few runs here to judge a dial by.")
     elif thin := [(cost, tokens) for cost, tokens in _quoted(report) if tokens.runs < FEW_RUNS_FOR_A_COST]:
         cost, tokens = min(thin, key=lambda pair: pair[1].runs)
         fewest = link(words.count(tokens.runs, "run"), Topic.TOKENS, *cost.subject, "spent")

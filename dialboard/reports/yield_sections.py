@@ -1,7 +1,9 @@
 """The report's sections on what reviews found."""
 
-from dialboard.display import words
-from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell, listed
+from django.urls import reverse
+
+from dialboard.display import study, words
+from dialboard.display.blocks import Cell, Link, Section, Table, Text, absent, cell, listed
 from dialboard.rules.measures import Topic
 from dialboard.tallies.links import Links
 
@@ -133,3 +135,20 @@ def verifiers(report: Report, link: Links) -> Section:
         [Table(["Verifier", "Findings", "Caught something in", "No answer", "Tokens a finding", "Tokens spent"], rows)],
         "Neither verifier ran.",
     )
+
+
+def in_studies(report: Report, link: Links) -> Section | None:
+    rows = [
+        [
+            cell(words.lane(each.lane)),
+            cell(
+                Link(each.name, reverse("study", args=[each.study])), note=[study.basis(each.scorer, each.min_severity)]
+            ),
+            study.rate_cell(each.rate, each.distinct_defects),
+            study.share(each.precision),
+        ]
+        for each in report.studies
+    ]
+    intro = "Known defects that each lane caught, in its latest study by each scorer. These never lower a dial."
+    table = Table(["Lane", "Study", "Caught", "Precision"], rows)
+    return Section("studies", "The same lanes in studies", [intro], [table]) if rows else None

@@ -10,6 +10,7 @@ from postmortems.parsing.words import Loop, NoCount, Stage, Verifier
 from .costs import Attribution, Spend, spends
 from .coverage import gaps, missing_answers, missing_keys
 from .measures import ALL_RUNS, Measure, Topic, measure
+from .shadows import count_shadows
 from .yields import Result, answers, only, result, still_finding
 
 Counted: TypeAlias = Iterator[tuple[Measure, int]]
@@ -19,7 +20,8 @@ def count_run(run: Run, attribution: Attribution) -> dict[Measure, int]:
     """Zeros are left out, so the runs that have a measure are the runs behind it."""
     spent = list(spends(run, attribution))
     counts = Counter({ALL_RUNS: 1})
-    for part in (*(_loop(run, loop) for loop in Loop), _verifiers(run), _costs(spent), _outcome(run, spent)):
+    loops = (_loop(run, loop) for loop in Loop)
+    for part in (*loops, _verifiers(run), _costs(spent), _outcome(run, spent), count_shadows(run)):
         for name, value in part:
             counts[name] += value
     return dict(+counts)

@@ -36,6 +36,7 @@ class Topic(StrEnum):
     PAYOFF = "payoff"
     CONDUCT = "conduct"
     REVIEWER = "reviewer"
+    SHADOW = "shadow"
 
 
 REPORT_TOPICS = [*takewhile(lambda topic: topic is not Topic.TRIAL, Topic), Topic.CONDUCT]

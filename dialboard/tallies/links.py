@@ -75,6 +75,7 @@ _TOPICS = {
     Topic.TRIAL: "Evidence",
     Topic.SAVING: "Replay",
     Topic.CARRIED: "Planned for another row",
+    Topic.SHADOW: "In shadow",
     Topic.AUDIT: "Audits",
     Topic.RAISED: "Deviations",
     Topic.PAYOFF: "Pay-off",

@@ -22,7 +22,8 @@ class LeadForm(forms.Form):
 
     def __init__(self, request: HttpRequest, **initial: Any) -> None:
         posted = request.POST.get("form") == self.key
-        super().__init__(request.POST if posted else None, auto_id=f"{self.key}_%s", initial=initial)
+        data, files = (request.POST, request.FILES) if posted else (None, None)
+        super().__init__(data, files, auto_id=f"{self.key}_%s", initial=initial)
         self.by = request.user.get_username()
 
     def act(self) -> str:

@@ -54,7 +54,8 @@ class HasScope(BasePermission):
     def has_permission(self, request: Request, view: APIView) -> bool:
         if not isinstance(request.auth, Token):
             raise exceptions.NotAuthenticated("Send a token in the header “Authorization: Bearer TOKEN”.")
-        needed = getattr(view, "scopes", ())
+        assert isinstance(view, ScopedView)
+        needed = (view.write_scopes if request.method == "POST" else ()) or view.scopes
         self.message = f"This token lacks the scope “{'” or “'.join(needed)}”."
         return any(scope in request.auth.scopes for scope in needed)
 
@@ -65,11 +66,12 @@ class _TooLarge(exceptions.APIException):
 
 
 class ScopedView(APIView):
-    """A route that needs a token with one of `scopes`."""
+    """A route that needs a token with one of `scopes`, or for a POST one of `write_scopes` if it has those."""
 
     authentication_classes = [BearerToken]
     permission_classes = [HasScope]
     scopes: tuple[TokenScope, ...] = ()
+    write_scopes: tuple[TokenScope, ...] = ()
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """Each route has one format, whatever the client says it accepts."""

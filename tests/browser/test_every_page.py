@@ -5,6 +5,8 @@ PAGES = ["/", "/?from=2020-W01&zone=0", "/reports/2020-W01/", "/runs/", "/runs/c
 PAGES += ["/team/", "/settings/", "/password/", "/sign-in/"]
 PAGES += ["/profiles/", "/profiles/rules/?surface=ui", "/profiles/history/", "/profiles/zone-1/plan_passes/?to=1"]
 PAGES += ["/plans/?zone=2&surfaces=money", "/deviations/", "/escapes/", "/replay/?dial=qa_pass"]
+PAGES += ["/sources/", "/digest/", "/studies/", "/studies/1/", "/studies/1/cases/", "/studies/1/cases/?case=case-7"]
+PAGES += ["/studies/registrations/1/", "/studies/shadows/scout/", "/studies/compare/?a=1:codex&b=1:claude"]
 # Pages whose address is found by following a link.
 LINKED = [("/runs/?zone=0", "tbody a"), ("/inbox/", ".history a"), ("/inbox/", ".history a.button")]
 LINKED += [("/plans/", ".history a"), ("/deviations/", "tbody a")]

@@ -31,7 +31,7 @@ def test_a_breach_goes_out_at_once_and_once(channels):
     stored = breach().run
     tick()
     assert heard(channels) == [BREACH]
-    last_said(channels, "acme/shop#1 touched auth without zone 0 or 1", stored.get_absolute_url())
+    last_said(channels, "acme/shop#1 touched auth, but ran outside zones 0 and 1", stored.get_absolute_url())
     breach(qa_findings=2)
     tick()
     change_settings(aliases={"acme/shop": "acme/store"})

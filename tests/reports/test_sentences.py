@@ -15,7 +15,7 @@ def test_a_week_of_three_runs_reads_honestly(viewer):
         "3 runs. Reviewers reported at least 2 Must Fixes in plan review, "
         "at least 1 after the PR and none known in QA.",
         "The Codex lane: 43k tokens a finding in plan review, 180k after the PR.",
-        "There are too few runs here to judge a dial by: read the ranges, or choose more weeks. "
+        "There are too few runs here to judge a dial by. "
         "In 1 run a review gave no answer. That is left out, never counted as zero.",
     ]
     page = viewer.get("/")

@@ -81,7 +81,7 @@ class RezoneForm(LeadForm):
     def act(self) -> str:
         new = rezone(self.stored, self.cleaned_data["zone"], self.by, printable(self.cleaned_data["reason"]))
         self.then = new.get_absolute_url()
-        return "The item is re-zoned. The orchestrator gets this plan when it next asks."
+        return "The item is re-zoned. The orchestrator gets this plan if it asks with the new zone."
 
 
 class ItemExceptionForm(ChangeForm):

@@ -16,6 +16,9 @@ function themed({ data, layout }) {
     const color = resolve(`series-${trace.meta % SERIES}`);
     trace.marker = { ...trace.marker, color };
     if (trace.type === "scatter") trace.line = { ...trace.line, color, width: 2 };
+    if (trace.type === "heatmap") {
+      trace.colorscale = [[0, card], [1, color]];
+    }
     for (const bar of [trace.error_x, trace.error_y]) if (bar) bar.color = color;
   }
   for (const label of layout.annotations ?? []) label.font = { color: ink };

@@ -41,7 +41,7 @@ def test_breaches_and_proposals_come_before_the_recommendation(viewer, api):
         post(block(pr, plan=asked["id"], lanes={"plan": "single", "post_pr": "dual"}, findings=found))
     breach, proposal, recommendation = notices(viewer)
     assert breach["text"].startswith(
-        "1 floor breach: acme/shop#100 touched auth without zone 0 or 1 or dual plan lanes"
+        "1 floor breach: acme/shop#100 touched auth, but ran outside zones 0 and 1 and lacked dual plan lanes"
     )
     assert "acme/shop#100" in text_of(viewer.get(breach["url"]))
     assert (

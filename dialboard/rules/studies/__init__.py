@@ -1,0 +1,1 @@
+"""Reviews of changes whose defects are known: what a lane caught, and what it missed."""

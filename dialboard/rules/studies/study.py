@@ -1,0 +1,186 @@
+"""A study, as its file states it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from postmortems.parsing.tree import printable
+
+MAX_REPEATS = 100
+MAX_A_LINE = 500
+
+
+def _text(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
+def _name(text: str) -> str:
+    if not (name := printable(text)):
+        raise ValueError("some text")
+    return name
+
+
+def _keyword(value: object) -> object:
+    return value.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(value, str) else value
+
+
+def _number(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("a number")
+    return None if _keyword(value) == "unknown" else value
+
+
+Name = Annotated[str, Field(max_length=200), BeforeValidator(_text), AfterValidator(_name)]
+Title = Annotated[str, AfterValidator(lambda text: printable(text)[:300])]
+KEYWORD = BeforeValidator(_keyword)
+Amount = Annotated[Annotated[float, Field(ge=0, le=1e13)] | None, BeforeValidator(_number)]
+Repeat = Annotated[int, Field(ge=1, le=MAX_REPEATS), BeforeValidator(_number)]
+
+
+class Severity(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+    @property
+    def rank(self) -> int:
+        return _RANKS[self]
+
+
+_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+class Split(StrEnum):
+    HELD_OUT = "held_out"
+    CALIBRATION = "calibration"
+
+
+class Level(StrEnum):
+    CERTAIN = "certain"
+    SUPPORTED = "supported"
+    QUESTION = "question"
+
+
+class Status(StrEnum):
+    OK = "ok"
+    PARTIAL = "partial"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """With `repeats`, every lane owes that many reviews of every case."""
+
+    name: Name
+    scorer: Name
+    repeats: Repeat | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Defect:
+    id: Name
+    severity: Annotated[Severity, KEYWORD] | None = None
+    neutral: bool = False
+    title: Title = ""
+
+    def is_required(self, least: Severity) -> bool:
+        """One of unknown severity is never left out."""
+        return not self.neutral and (self.severity is None or self.severity.rank >= least.rank)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    id: Name
+    defects: Annotated[tuple[Defect, ...], Field(max_length=MAX_A_LINE)]
+    group: Title = ""
+    split: Annotated[Split, KEYWORD] = Split.HELD_OUT
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    matches: Annotated[tuple[Name, ...], AfterValidator(lambda ids: tuple(sorted(set(ids))))] = ()
+    gating: bool = True
+    verified: bool = False
+    level: Annotated[Level, KEYWORD] | None = None
+    severity: Annotated[Severity, KEYWORD] | None = None
+    title: Title = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    case: Name
+    lane: Name
+    repeat: Repeat = 1
+    status: Annotated[Status, KEYWORD] = Status.OK
+    verdict: Annotated[Name, KEYWORD] | None = None
+    tokens: Amount = None
+    seconds: Amount = None
+    findings: Annotated[tuple[Finding, ...], Field(max_length=MAX_A_LINE)] = ()
+
+    @property
+    def reported(self) -> tuple[Finding, ...]:
+        """What a failed review says counts for nothing."""
+        return () if self.status is Status.FAILED else self.findings
+
+
+class Sitting(NamedTuple):
+    """All that one lane owed on one case, by repeat. None is a review that is missing."""
+
+    case: Case
+    reviews: Mapping[int, Review | None]
+
+    @property
+    def complete(self) -> bool:
+        return all(review and review.status is Status.OK for review in self.reviews.values())
+
+    @property
+    def findings(self) -> Iterator[Finding]:
+        return (finding for review in self.reviews.values() if review for finding in review.reported)
+
+
+@dataclass(frozen=True)
+class Study:
+    """`owed` says how many repeats a lane owes on a case, where the study was cut from others."""
+
+    heading: Heading
+    cases: Sequence[Case]
+    reviews: Sequence[Review]
+    owed: Mapping[tuple[str, str], int] = field(default_factory=dict)
+
+    @cached_property
+    def lanes(self) -> list[str]:
+        return sorted({review.lane for review in self.reviews} | {lane for lane, _ in self.owed})
+
+    @cached_property
+    def _rows(self) -> dict[tuple[str, str], dict[int, Review]]:
+        rows: defaultdict[tuple[str, str], dict[int, Review]] = defaultdict(dict)
+        for review in self.reviews:
+            rows[review.lane, review.case][review.repeat] = review
+        return dict(rows)
+
+    @cached_property
+    def _most(self) -> tuple[dict[str, int], dict[str, int]]:
+        """The highest repeat of each lane, and of each case."""
+        lanes: dict[str, int] = {}
+        cases: dict[str, int] = {}
+        for review in self.reviews:
+            lanes[review.lane] = max(review.repeat, lanes.get(review.lane, 1))
+            cases[review.case] = max(review.repeat, cases.get(review.case, 1))
+        return lanes, cases
+
+    def repeats(self, lane: str, case: str) -> int:
+        """A repeat is owed where both the lane and the case have had it, so a subset may be repeated alone."""
+        lanes, cases = self._most
+        stated = self.owed.get((lane, case), self.heading.repeats)
+        return stated or min(lanes.get(lane, 1), cases.get(case, lanes.get(lane, 1)))
+
+    def sittings(self, lane: str) -> Iterator[Sitting]:
+        for case in self.cases:
+            rows = self._rows.get((lane, case.id), {})
+            yield Sitting(case, {n: rows.get(n) for n in range(1, self.repeats(lane, case.id) + 1)})

@@ -1,0 +1,144 @@
+"""A study's cases, down to each finding."""
+
+from collections.abc import Iterator
+
+from django import forms
+from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+
+from dialboard.display import words
+from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell, listed
+from dialboard.display.study import CaseLinks
+from dialboard.rules.studies.catches import gated, required
+from dialboard.rules.studies.study import Case, Defect, Finding, Heading, Review, Severity, Sitting, Status, Study
+from dialboard.studies import storing
+from dialboard.studies.models import CASE, StoredCase, StoredStudy
+from dialboard.team.access import for_readers
+from dialboard.team.api import PAGE_SIZE, problems
+
+
+class _Filters(forms.Form):
+    case = forms.CharField(required=False)
+    group = forms.CharField(required=False)
+    split = forms.CharField(required=False)
+    lane = forms.CharField(required=False)
+
+
+def _sittings(stored: StoredStudy, row: StoredCase) -> tuple[Case, dict[str, Sitting]]:
+    case, reviews, repeats = CASE.validate_json(row.data)
+    owed = {(lane, case.id): repeats.get(lane, 1) for lane in stored.lanes}
+    alone = Study(Heading(stored.name, stored.scorer), [case], reviews, owed)
+    return case, {lane: next(alone.sittings(lane)) for lane in stored.lanes}
+
+
+def _names(names: list[str]) -> Cell:
+    return cell(", ".join(names)) if names else absent("none")
+
+
+def _summary(stored: StoredStudy, row: StoredCase, lane: str, link: CaseLinks) -> list[Cell]:
+    case, sittings = _sittings(stored, row)
+    wanted = required(case, Severity(stored.min_severity)).severities.keys()
+    chosen = [sittings[lane]] if lane else list(sittings.values())
+    caught = wanted & gated(finding for sitting in chosen for finding in sitting.findings)
+    return [
+        cell(link(case.id, case=case.id), note=[" · ".join(filter(None, [case.group, words.setting(case.split)]))]),
+        cell(f"{len(caught)} of {len(wanted)}") if case.defects else absent("a control"),
+        _names([id_ for id_ in wanted if id_ not in caught]),
+        cell(str(sum(not finding.matches for sitting in chosen for finding in sitting.findings))),
+        _names([name for name, sitting in sittings.items() if not sitting.complete and lane in ("", name)]),
+    ]
+
+
+def _defect(defect: Defect, least: Severity, sittings: dict[str, Sitting]) -> list[Cell]:
+    def by(gates: bool) -> Iterator[str]:
+        for lane, sitting in sittings.items():
+            said = [
+                r.reported for r in sitting.reviews.values() if r and any(defect.id in f.matches for f in r.reported)
+            ]
+            if times := sum((defect.id in gated(findings)) is gates for findings in said):
+                yield f"{lane} ({times} of {len(sitting.reviews)})" if len(sitting.reviews) > 1 else lane
+
+    kind = "neutral" if defect.neutral else "" if defect.is_required(least) else "not counted"
+    severity = cell(str(defect.severity or "unknown"), note=[kind] if kind else ())
+    return [
+        cell(defect.id, note=[defect.title] if defect.title else ()),
+        severity,
+        _names(list(by(True))),
+        _names(list(by(False))),
+    ]
+
+
+def _finding(finding: Finding) -> Text:
+    marks = [
+        finding.title,
+        finding.severity,
+        finding.level,
+        "verified" * finding.verified,
+        "not gating" * (not finding.gating),
+    ]
+    said = ", ".join(filter(None, marks))
+    return [" + ".join(finding.matches) or "unmatched", f" ({said})" if said else ""]
+
+
+def _review(lane: str, repeat: int, review: Review | None, repeated: bool) -> list[Cell]:
+    name = cell(lane, note=[f"repeat {repeat}"] if repeated else ())
+    if not review:
+        return [name, cell("missing"), absent("no answer"), absent("unknown")]
+    nothing = absent("no answer" if review.status is Status.FAILED else "nothing")
+    cost = [
+        *([f"{words.tokens(review.tokens)} tokens"] if review.tokens is not None else []),
+        *([words.duration(review.seconds)] if review.seconds is not None else []),
+    ]
+    return [
+        name,
+        cell(str(review.status), note=[review.verdict] if review.verdict else ()),
+        cell(*listed(map(_finding, review.reported), last=", ")) if review.reported else nothing,
+        cell(", ".join(cost)) if cost else absent("unknown"),
+    ]
+
+
+def _one_case(stored: StoredStudy, row: StoredCase) -> list[Section]:
+    case, sittings = _sittings(stored, row)
+    defects = [_defect(defect, Severity(stored.min_severity), sittings) for defect in case.defects]
+    reviews = [
+        _review(lane, repeat, review, len(sitting.reviews) > 1)
+        for lane, sitting in sittings.items()
+        for repeat, review in sitting.reviews.items()
+    ]
+    table = Table(["Defect", "Severity", "Caught by", "Below the gate"], defects)
+    return [
+        Section("defects", "Known defects", tables=[table], empty="None: it is a control."),
+        Section("reviews", "Reviews", tables=[Table(["Lane", "Status", "Findings", "Cost"], reviews)]),
+    ]
+
+
+@for_readers
+def cases_page(request: HttpRequest, pk: int) -> HttpResponse:
+    stored, form = get_object_or_404(storing.studies(), pk=pk), _Filters(request.GET)
+    if not form.is_valid():
+        raise BadRequest(problems(form))
+    asked = form.cleaned_data
+    if asked["lane"] not in ("", *stored.lanes):
+        raise BadRequest("lane: the study has no such lane.")
+    if asked["case"]:
+        row = get_object_or_404(stored.cases, name=asked["case"])
+        return render(request, "studies/case.html", {"stored": stored, "case": row, "sections": _one_case(stored, row)})
+    rows = stored.cases.filter(**{name: asked[name] for name in ("group", "split") if asked[name]})
+    page, link = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")), CaseLinks(reverse("cases", args=[pk]))
+    columns = ["Case", f"Caught by {asked['lane'] or 'any lane'}", "Missed", "False findings", "Not completed by"]
+    section = Section(
+        "cases",
+        words.count(page.paginator.count, "case"),
+        ["Distinct defects, caught in any repeat."],
+        [Table(columns, [_summary(stored, row, asked["lane"], link) for row in page])],
+        "No case matches.",
+    )
+    groups = stored.cases.exclude(group="").order_by("group").values_list("group", flat=True).distinct()
+    choices = {"lane": stored.lanes, "group": groups, "split": ["held_out", "calibration"]}
+    filters = [(name, options, asked[name]) for name, options in choices.items()]
+    return render(
+        request, "studies/cases.html", {"stored": stored, "section": section, "page": page, "filters": filters}
+    )

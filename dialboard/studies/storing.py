@@ -1,0 +1,141 @@
+"""Store a study, register a rule, and judge results by it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from dialboard.display.blocks import plain
+from dialboard.display.study import conclusion
+from dialboard.rules.studies.qualification import Rule, cases_hash, frozen_hash, lane_named, qualify
+from dialboard.rules.studies.reading import read_study
+from dialboard.rules.studies.scoring import Scores, score
+from dialboard.rules.studies.study import Review, Severity, Split, Study
+from dialboard.rules.studies.writing import as_lines
+from dialboard.rules.table import RefusedError
+from postmortems.models import Conventions
+from postmortems.parsing import UnreadableError, values
+
+from .models import CASE, RULE, SCORES, VERDICT, LaneResult, Registration, StoredCase, StoredStudy
+
+
+def studies() -> QuerySet[StoredStudy]:
+    return StoredStudy.objects.defer("body", "data")
+
+
+def registrations() -> QuerySet[Registration]:
+    return Registration.objects.defer("body")
+
+
+def with_results(body: bytes, registered: Study | None = None) -> Study:
+    study = read_study(body, registered)
+    if not study.reviews:
+        raise UnreadableError("it has no reviews")
+    return study
+
+
+def _content_hash(study: Study) -> str:
+    return sha256(b"".join(sorted(as_lines(study)))).hexdigest()
+
+
+def add_study(body: bytes, least: Severity, by: str) -> tuple[StoredStudy, bool]:
+    """The study, and whether it is new. It settles every open registration of its cases and lanes."""
+    return _store(with_results(body), body, least, by)
+
+
+def load_results(registration: Registration, body: bytes, by: str) -> tuple[StoredStudy, bool]:
+    """The file may be a whole study, or only reviews."""
+    rule, study = registration.rule, with_results(body, read_study(bytes(registration.body)))
+    if cases_hash(study) != registration.cases_hash:
+        raise RefusedError("The cases, scorer or repeats differ from those registered. That would be a new study.")
+    for lane in (rule.baseline, rule.candidate):
+        if not lane_named(study, lane):
+            raise RefusedError(f"There are no reviews by {lane}. The file's lanes are {', '.join(study.lanes[:20])}.")
+    return _store(study, b"".join(as_lines(study)), rule.min_severity, by, registration)
+
+
+def _store(
+    study: Study, body: bytes, least: Severity, by: str, registration: Registration | None = None
+) -> tuple[StoredStudy, bool]:
+    content_hash, scores, frozen = _content_hash(study), score(study, least), cases_hash(study)
+    cases = list(_cases(study))
+    with transaction.atomic():
+        Conventions.lock()
+        earlier = studies().filter(content_hash=content_hash)
+        known = earlier.exists()
+        if registration:
+            registration.refresh_from_db(fields=["study", "verdict_data"])
+            if registration.study_id and not earlier.filter(pk=registration.study_id).exists():
+                raise RefusedError("This registration already has its results, and they never change.")
+            if known and not registration.study_id:
+                raise RefusedError("These results were stored before the rule was registered, so it can't judge them.")
+        if same := earlier.filter(min_severity=least).first():
+            return same, False
+        stored = StoredStudy.objects.create(
+            name=scores.name,
+            scorer=scores.scorer,
+            min_severity=least,
+            content_hash=content_hash,
+            lanes=study.lanes,
+            headline=plain(conclusion(scores, None)[0]),
+            by=by,
+            data=SCORES.dump_json(scores).decode(),
+            body=body,
+        )
+        for case in cases:
+            case.study = stored
+        StoredCase.objects.bulk_create(cases, batch_size=500)
+        LaneResult.objects.bulk_create(_lane_results(stored, scores))
+        for each in () if known else registrations().filter(cases_hash=frozen, study=None):
+            if lane_named(study, each.rule.baseline) and lane_named(study, each.rule.candidate):
+                each.study, each.verdict_data = stored, VERDICT.dump_python(qualify(study, each.rule))
+                each.save(update_fields=["study", "verdict_data"])
+    return stored, True
+
+
+def _cases(study: Study) -> Iterator[StoredCase]:
+    reviews: defaultdict[str, list[Review]] = defaultdict(list)
+    for review in study.reviews:
+        reviews[review.case].append(review)
+    for case in study.cases:
+        owed = {lane: repeats for lane in study.lanes if (repeats := study.repeats(lane, case.id)) > 1}
+        data = CASE.dump_json((case, reviews[case.id], owed), exclude_defaults=True).decode()
+        yield StoredCase(name=case.id, group=case.group, split=case.split, data=data)
+
+
+def _lane_results(stored: StoredStudy, scores: Scores) -> Iterator[LaneResult]:
+    for name, lane in scores.lanes.items():
+        # A name that no run could give a lane has no yield to stand beside.
+        with suppress(ValueError):
+            counts = {key: getattr(lane, key) for key in ("defects", "distinct_defects", "caught", "precision")}
+            yield LaneResult(study=stored, lane=values.label(name), **counts)
+
+
+def register(body: bytes, rule: Rule, by: str) -> tuple[Registration, bool]:
+    """The registration, and whether it is new."""
+    study = read_study(body)
+    if study.reviews:
+        raise RefusedError("The file already has reviews. Register the study line and the cases alone, before any.")
+    if all(case.split is Split.CALIBRATION for case in study.cases):
+        raise RefusedError("A lane qualifies on held-out cases, and the file has none.")
+    details = {
+        "name": study.heading.name,
+        "scorer": study.heading.scorer,
+        "cases_hash": cases_hash(study),
+        "cases": len(study.cases),
+        "rule_data": RULE.dump_python(rule, mode="json"),
+        "by": by,
+        "body": body,
+    }
+    return Registration.objects.get_or_create(frozen_hash=frozen_hash(study, rule), defaults=details)
+
+
+@transaction.atomic
+def remove_study(stored: StoredStudy) -> None:
+    Conventions.lock()
+    if stored.registrations.exists():
+        raise RefusedError("A qualification rests on this study, so it stays.")
+    stored.delete()
