@@ -27,7 +27,7 @@ def test_the_lead_accepts_a_held_document_and_a_viewer_cannot(github, feed, lead
     for text in texts:
         github.stranger(text)
     sweep(feed)
-    assert "From mallory" in text_of(viewer.get("/inbox/"))
+    assert "From mallory, who is not a member or a listed author, about acme/shop#1" in text_of(viewer.get("/inbox/"))
     assert ["Always count" in text_of(each.get("/inbox/")) for each in (lead, viewer)] == [True, False]
     assert (press(viewer, "accept").status_code, press(viewer, "dismiss").status_code, found()) == (403, 403, {})
     assert "Accepted 1 document." in text_of(press(lead, "accept"))
