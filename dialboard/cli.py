@@ -15,6 +15,10 @@ usage: dialboard COMMAND [options]
   study     Score a study, store one, or register a new lane's qualification
   token     Create an API token
   reparse   Rebuild every run from its documents
+  backup    Write everything to one file
+  restore   Load a backup, into SQLite or PostgreSQL
+  worker    Do the background work, when REDIS_URL is set
+  beat      Schedule that work
 
 `dialboard COMMAND --help` lists its options. Django's own commands work too."""
 

@@ -1,10 +1,10 @@
-"""Embedded mode: waitress, a Celery worker and beat in one process."""
+"""The web server. With no Redis, a Celery worker and beat run in its threads."""
 
 import json
 import signal
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from threading import Thread
 from typing import Any
 
@@ -23,8 +23,6 @@ from .celery import app
 
 # Waitress takes in a whole body before the application sees it, and by default up to 1 GiB.
 MAX_BODY = reading.MAX_BYTES + 1024 * 1024
-# A sweep and the messages can each hang on an outside service, and reports must still get a turn.
-WORKER_THREADS = 4
 
 
 class _JsonError(ErrorTask):
@@ -54,8 +52,7 @@ def background_work() -> Iterator[None]:
     app.loader.import_default_modules()
     worker = WorkController(
         app=app,
-        pool="threads",
-        concurrency=WORKER_THREADS,
+        pool=settings.CELERY_WORKER_POOL,
         # With a limit, the worker sleeps for seconds between looks at the memory broker.
         prefetch_multiplier=0,
         without_mingle=True,
@@ -63,8 +60,7 @@ def background_work() -> Iterator[None]:
         without_heartbeat=True,
     )
     working = Thread(target=worker.start, name="worker", daemon=True)
-    # Beat keeps no file: what is due is in the database.
-    beat: Any = EmbeddedService(app, thread=True, scheduler_cls="celery.beat:Scheduler")
+    beat: Any = EmbeddedService(app, thread=True)
     working.start()
     beat.start()
     for task in settings.TICKS:
@@ -89,6 +85,6 @@ def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
     server.channel_class = _Channel
     for name in (signal.SIGINT, signal.SIGTERM):
         signal.signal(name, signal.default_int_handler)
-    with background_work():
+    with nullcontext() if settings.REDIS_URL else background_work():
         ready()
         server.run()

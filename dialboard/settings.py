@@ -1,31 +1,56 @@
 """Everything that the operator sets comes from the environment. See docs/settings.md."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
+from csp.constants import NONE, SELF, UNSAFE_INLINE
 
+from .databases import database
 from .home import data_folder, secret_key
 
 django_stubs_ext.monkeypatch()
 
 
+def _text(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
 def _flag(name: str) -> bool:
-    return os.environ.get(name, "").strip().lower() in ("1", "true", "yes", "on")
+    return _text(name).lower() in ("1", "true", "yes", "on")
 
 
 DEMO = _flag("DIALBOARD_DEMO")
 HOME = data_folder(DEMO)
 PUBLIC_READ = DEMO or _flag("DIALBOARD_PUBLIC_READ")
-PUBLIC_URL = urlsplit(os.environ.get("DIALBOARD_URL", "").strip())
+PUBLIC_URL = urlsplit(_text("DIALBOARD_URL"))
+# The demo empties its database each day, so it never takes the real one.
+DATABASE_URL, REDIS_URL = ("", "") if DEMO else (_text("DATABASE_URL"), _text("REDIS_URL"))
 
 DEBUG = False
-SECRET_KEY = secret_key(HOME)
+SECRET_KEY = _text("DIALBOARD_SECRET_KEY") or secret_key(HOME)
 LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS = [*LOOPBACK, *filter(None, [PUBLIC_URL.hostname])]
 CSRF_TRUSTED_ORIGINS = [f"{PUBLIC_URL.scheme}://{PUBLIC_URL.netloc}"] if PUBLIC_URL.netloc else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.scheme == "https"
+_TLS = PUBLIC_URL.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _TLS
+SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 * _TLS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _TLS
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "script-src": [SELF],
+        # Plotly writes its own styles, and draws to data: and blob: images.
+        "style-src": [SELF, UNSAFE_INLINE],
+        "img-src": [SELF, "data:", "blob:"],
+        "connect-src": [SELF],
+        "form-action": [SELF],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
 # Cookies ignore ports, so the demo's must not sign anyone out of the real dashboard on the same host.
 SESSION_COOKIE_NAME = "dialboard_demo" if DEMO else "dialboard"
 CSRF_FAILURE_VIEW = "dialboard.site.errors.stale_form"
@@ -48,6 +73,8 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
+    "csp",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "rest_framework_api_key",
@@ -55,12 +82,15 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+    "dialboard.site.errors.DatabaseTrouble",
 ]
 ROOT_URLCONF = "dialboard.urls"
 
@@ -90,19 +120,7 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "dialboard.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # A transaction that reads and then writes fails at once, whatever the timeout, unless it starts so.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=FAST",
-        },
-    }
-}
+DATABASES = {"default": database(DATABASE_URL, HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -112,6 +130,15 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# Not by address alone: on one machine, or behind a proxy, everyone has the same one.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_CALLABLE = "dialboard.site.errors.locked_out"
+AXES_ENABLE_ADMIN = False
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 
@@ -132,8 +159,17 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-CELERY_BROKER_URL = "memory://localhost"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.1}
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
+# A request must not wait for Redis: the next tick finds its work. A worker waits for as long as it takes.
+_REDIS_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}
+CELERY_BROKER_TRANSPORT_OPTIONS = _REDIS_OPTIONS if REDIS_URL else {"polling_interval": 0.1}
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+# Beat keeps no file: what is due is in the database.
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+# A sweep and the messages can each hang on an outside service, and reports must still get a turn.
+CELERY_WORKER_POOL, CELERY_WORKER_CONCURRENCY = "threads", 4
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Each task asks the database what is due, so it is safe to run them at any time and any number of times.

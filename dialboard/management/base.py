@@ -12,16 +12,25 @@ from django.db.migrations.executor import MigrationExecutor
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from dialboard.backups import BackupError, back_up, from_a_later_version
 from dialboard.home import setup_lock
 from postmortems.parsing.address import repository
 
 T = TypeVar("T")
 
 
+def whereabouts() -> str:
+    return f"PostgreSQL's database {connection.settings_dict['NAME']}" if settings.DATABASE_URL else str(settings.HOME)
+
+
 def set_up_database() -> None:
     with setup_lock(settings.HOME):
         executor = MigrationExecutor(connection)
+        if from_a_later_version(executor):
+            raise CommandError(f"The data in {whereabouts()} is from a later version of Dialboard. Upgrade this one.")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if executor.loader.applied_migrations and connection.vendor == "sqlite":
+                print(f"Upgrading the database. It is backed up as {back_up(None, 'before-upgrade')}", file=sys.stderr)
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
@@ -80,5 +89,7 @@ class DialboardCommand(BaseCommand):
         try:
             set_up_database()
             return super().execute(*args, **options)
+        except BackupError as error:
+            raise CommandError(str(error)) from error
         except DatabaseError as error:
-            raise CommandError(f"The database in {settings.HOME} failed: {error}") from error
+            raise CommandError(f"The data in {whereabouts()} could not be used: {error}") from error

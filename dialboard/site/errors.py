@@ -1,10 +1,14 @@
 """Errors that name their cause: JSON under /api/, a page elsewhere."""
 
+import logging
 from http import HTTPStatus
 
+from django.conf import settings
 from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
 
 from postmortems.parsing.errors import TooLargeError
 
@@ -36,6 +40,23 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     said = exception.args[0] if exception.args else None
     return _error(request, 404, said if isinstance(said, str) else "There is nothing at this address.")
+
+
+def locked_out(request: HttpRequest, *args: object) -> HttpResponse:
+    minutes = settings.AXES_COOLOFF_TIME.seconds // 60
+    return _error(request, 429, f"Too many wrong passwords. Wait {minutes} minutes, or ask a lead for a new link.")
+
+
+class DatabaseTrouble(MiddlewareMixin):
+    """A full disk, or a database that is down or busy, is worth trying again."""
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, OperationalError | InterfaceError):
+            return None
+        logging.getLogger(__name__).error("The database failed: %s", exception)
+        response = _error(request, 503, "The database is down or busy, or its disk is full. Try again later.")
+        response["Retry-After"] = "30"
+        return response
 
 
 def failed(request: HttpRequest) -> HttpResponse:

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
 from dialboard import demo, server
-from dialboard.management.base import DialboardCommand, option
+from dialboard.management.base import DialboardCommand, option, whereabouts
 from dialboard.team.models import Invitation, Person
 
 
@@ -18,7 +18,7 @@ def _port(text: str) -> int:
 
 
 class Command(DialboardCommand):
-    help = "Run the dashboard, its worker and its scheduler in one process."
+    help = "Run the dashboard. Unless REDIS_URL is set, its worker and scheduler run in the same process."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
@@ -42,7 +42,9 @@ class Command(DialboardCommand):
                 lines += ["This is a demo: its team and runs are synthetic.", f"Sign in as the lead: {url}{link}"]
             elif not Person.lead_exists():
                 lines.append(f"Create the lead's account (this link works once): {url}{Invitation.issue(None)}")
-            lines.append(f"Data is in {settings.HOME}. Ctrl-C stops it.")
+            if settings.REDIS_URL:
+                lines.append("Background work is left to `dialboard worker` and `dialboard beat`.")
+            lines.append(f"Data is in {whereabouts()}. Ctrl-C stops it.")
             with suppress(KeyboardInterrupt):
                 server.serve(listener, ready=lambda: print(*lines, sep="\n", flush=True))
         self.stdout.write("Stopped.")

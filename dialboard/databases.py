@@ -1,0 +1,34 @@
+"""The settings of each database that Dialboard runs on."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+
+
+def sqlite(path: Path) -> dict[str, Any]:
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": path,
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            # A transaction that reads and then writes fails at once, whatever the timeout, unless it starts so.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=FAST",
+        },
+    }
+
+
+def database(url: str, home: Path) -> dict[str, Any]:
+    """The address is never quoted, since it may hold a password."""
+    if not url:
+        return sqlite(home / "dialboard.sqlite3")
+    try:
+        found = dict(dj_database_url.parse(url, conn_max_age=None, conn_health_checks=True))
+    except ValueError:
+        found = {}
+    if found.get("ENGINE") != "django.db.backends.postgresql" or not found.get("NAME"):
+        sys.exit("DATABASE_URL must be like postgres://user:password@host/name, with the password percent-encoded.")
+    return found | {"OPTIONS": {"connect_timeout": 5, **found.get("OPTIONS", {})}}  # type: ignore[dict-item]
