@@ -1,6 +1,7 @@
 """What changed from one version of the table to the next."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from dialboard.rules.dials import in_order
 from dialboard.rules.table import Table
@@ -8,10 +9,10 @@ from dialboard.rules.table import Table
 from . import conduct, words
 
 
-def differences(old: Table | None, new: Table) -> list[str]:
+def differences(old: Table | None, new: Table, at: datetime) -> list[str]:
     if old is None:
         return [f"{profile}: {conduct.settings(settings)}" for profile, settings in new.rows.items()]
-    return [*_rows(old, new), *_surfaces(old, new), *_rules(old, new)]
+    return [*_rows(old, new), *_surfaces(old, new), *_rules(old, new, at)]
 
 
 def _rows(old: Table, new: Table) -> Iterator[str]:
@@ -40,13 +41,15 @@ def _surfaces(old: Table, new: Table) -> Iterator[str]:
                 yield f"Paths of {name}: {' '.join(was) or 'none'} → {' '.join(after.patterns) or 'none'}"
 
 
-def _rules(old: Table, new: Table) -> Iterator[str]:
+def _rules(old: Table, new: Table, at: datetime) -> Iterator[str]:
     if old.tolerance != new.tolerance:
         yield f"Tolerance: {old.tolerance * 100:g}% → {new.tolerance * 100:g}%"
     if old.budget != new.budget:
         yield f"Deviation budget: {old.budget} → {words.count(new.budget, 'notch', 'notches')}"
-    for verb, these, those in (("Granted", new, old), ("Ended", old, new)):
-        for each in these.exceptions:
+    # One that had run out is only tidied away.
+    standing = old.in_force(at)
+    for verb, these, those in (("Granted", new.exceptions, old), ("Ended", standing, new)):
+        for each in these:
             if each not in those.exceptions:
                 days = words.count((each.until - each.granted).days, "day")
                 yield (

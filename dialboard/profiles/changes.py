@@ -65,6 +65,19 @@ def _takes_hits(profile: str) -> bool:
     )
 
 
+def _require_answers(board: Board, edit: Edit) -> None:
+    """Regrouping audits, or scoring them more kindly, could silence an alarm that nobody answered."""
+    if edit.kind in (Kind.ADD_ROW, Kind.REMOVE_ROW):
+        rows = {name for name in board.table.rows if zone_of(name) == zone_of(edit.profile)}
+    elif edit.table.tolerance > board.table.tolerance:
+        rows = set(board.table.rows)
+    else:
+        return
+    for watch in board.audits:
+        if watch.alarm and watch.profile in rows:
+            raise RefusedError(f"Answer the audit alarm on {watch.dial} in {watch.profile} first.")
+
+
 @transaction.atomic
 def _commit(signature: Signature, make: Callable[[Board], Edit], adopting: bool = False) -> Version:
     board = Board.locked()
@@ -77,6 +90,7 @@ def _commit(signature: Signature, make: Callable[[Board], Edit], adopting: bool 
             f"The table is now at version {board.version}, not {signature.version}. Look at it again first."
         )
     edit = make(board)
+    _require_answers(board, edit)
     row = edit.profile and (edit.profile if edit.profile in board.table.rows else profile_name(zone_of(edit.profile)))
     names = [edit.dial] if edit.dial else [each.name for each in board.book.dials(row)] if row else []
     version = Version.objects.create(
@@ -147,7 +161,7 @@ def add_row(signature: Signature, zone: int, change_type: str) -> Version:
 
 
 def remove_row(signature: Signature, profile: str) -> Version:
-    return _commit(signature, lambda board: edits.remove_row(board.table, profile, board.scores))
+    return _commit(signature, lambda board: edits.remove_row(board.table, profile, board.scores, board.used))
 
 
 def set_surface(signature: Signature, name: str, surface: Surface | None) -> Version:

@@ -77,7 +77,15 @@ def require_support(scores: Scores, profile: str, each: Dial, to: Value) -> None
         raise RefusedError(f"{refusal}too many of the latest runs gave no answer ({counts.no_answer} in all).")
     caught = f"it caught something in {counts.hits} of {counts.trials} runs. " if counts.hits else ""
     clean = f"{counts.clean} clean run{'s' * (counts.clean != 1)}"
-    raise RefusedError(f"{refusal}{caught}{clean} so far; {nearest.clean_runs_needed} more needed.")
+    lacking = f" A run counts only with {each.key_to_add}." if each.needs_shadow and not counts.trials else ""
+    raise RefusedError(f"{refusal}{caught}{clean} so far; {nearest.clean_runs_needed} more needed.{lacking}")
+
+
+def _stands_at(table: Table, profile: str, each: Dial, used: Used) -> Value | None:
+    """An unset dial stands where the row's runs had it. A row whose runs don't say is no lower than its zone's."""
+    if found := table.rows[profile].get(each.name) or used(profile).get(each.name):
+        return found
+    return each.unset and each.higher(each.unset, used(profile_name(zone_of(profile))).get(each.name, each.unset))
 
 
 def _restarts_for_new(profile: str, takes_hits: bool) -> tuple[str, ...]:
@@ -138,7 +146,7 @@ def set_dial(table: Table, profile: str, each: Dial, to: Value, scores: Scores, 
     settings = row(table, profile)
     if settings.get(each.name) == to:
         raise RefusedError(f"{each.name} is already {to} in {profile}.")
-    old = settings.get(each.name) or used(profile).get(each.name) or each.unset
+    old = _stands_at(table, profile, each, used)
     if old is None or each.rank(to) >= each.rank(old):
         return Edit(_set(table, profile, each, to), Kind.UP, profile, each.name)
     require_support(scores, profile, each, to)
@@ -184,14 +192,14 @@ def add_row(table: Table, profile: str, today: date, takes_hits: bool) -> Edit:
     return Edit(added, Kind.ADD_ROW, profile, restarts=_restarts_for_new(profile, takes_hits))
 
 
-def remove_row(table: Table, profile: str, scores: Scores) -> Edit:
+def remove_row(table: Table, profile: str, scores: Scores, used: Used) -> Edit:
     """A dial-down for each dial on which the row exceeds its zone's. Its runs join that row, which restarts."""
     mine, zone = row(table, profile), profile_name(zone_of(profile))
     if not type_of(profile):
         raise RefusedError("A zone's own row can't be removed.")
     theirs = table.rows[zone]
     for each in in_order(mine, theirs):
-        old, new = mine.get(each.name, each.unset), theirs.get(each.name, each.unset)
+        old, new = _stands_at(table, profile, each, used), theirs.get(each.name, each.unset)
         if old and new and each.rank(new) < each.rank(old):
             require_support(scores, profile, each, new)
             table = _audited(table, profile, each, old)

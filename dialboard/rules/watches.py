@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from .case_counts import audited_row
 from .dials import Value, dial
@@ -17,22 +17,32 @@ from .yields import Result
 
 @dataclass(frozen=True)
 class AuditWatch:
-    """`old` is the setting that a restore puts back, where the table itself went down."""
+    """`old` is the setting that a restore puts back, where the table itself went down.
+
+    `counted` has the first and last run date that counts for each measure. `overdue` audits have no run.
+    """
 
     profile: str
     dial: str
     counts: Counts
-    measures: list[Measure]
+    counted: dict[Measure, tuple[date, date]]
+    overdue: int
     old: Value | None
     alarm: Alarm | None
     since: date | None
+
+    @property
+    def measures(self) -> list[Measure]:
+        return sorted(self.counted)
 
 
 def _parts(counts: Iterable[DayCount], topic: Topic) -> list[tuple[DayCount, list[str]]]:
     return [(count, count.measure.split("/")[1:]) for count in counts if count.measure.startswith(f"{topic}/")]
 
 
-def audit_watches(table: Table, counts: Iterable[DayCount], overdue: Iterable[Overdue]) -> list[AuditWatch]:
+def audit_watches(
+    table: Table, counts: Iterable[DayCount], overdue: Iterable[Overdue], today: date = date.max
+) -> list[AuditWatch]:
     """One for each dial that was lowered in the table, or has had audits since its alarm was last answered."""
     seen = [
         (count.day, table.row_for(int(zone), change_type), name, as_counts(result, count.total), count.measure)
@@ -54,26 +64,36 @@ def audit_watches(table: Table, counts: Iterable[DayCount], overdue: Iterable[Ov
         audit = lowered.get((profile, name))
         copied_on = audit.copied_on if audit and audit.copied_on else date.min
         days: defaultdict[date, Counts] = defaultdict(Counts)
-        measures = set()
+        dates: defaultdict[Measure, list[date]] = defaultdict(list)
+        last_answer, lapsed = answered.get((profile, name)), 0
         for day, row, its_dial, found, measure in seen:
             shared = row == profile_name(zone_of(profile)) and day <= copied_on
-            if its_dial == name and (row == profile or shared) and day > answered.get((profile, name), date.min):
-                days[day] += found
-                measures.add(measure)
+            if its_dial != name or not (row == profile or shared) or day <= (last_answer or date.min):
+                continue
+            # Bad news that is dated ahead counts at once, unless the lead may have answered it already.
+            if day > today and (found.clean or last_answer):
+                continue
+            days[min(day, today)] += found
+            if measure:
+                dates[measure].append(day)
+            else:
+                lapsed += found.no_answer
         if days or audit:
             since, alarm = audit_alarm(days, table.tolerance) or (None, None)
             total = sum(days.values(), Counts())
-            watches.append(
-                AuditWatch(profile, name, total, sorted(measures - {""}), audit.value if audit else None, alarm, since)
-            )
+            counted = {measure: (min(each), max(each)) for measure, each in dates.items()}
+            old = audit.value if audit else None
+            watches.append(AuditWatch(profile, name, total, counted, lapsed, old, alarm, since))
     return watches
 
 
 @dataclass(frozen=True)
 class Budget:
-    """Of the upward deviations since the budget last moved. A hit is one that paid off."""
+    """Of the upward deviations since the budget last moved, dated from `first` to `last`. A hit paid off."""
 
     notches: int
+    first: date
+    last: date
     counts: Counts
     score: float
     tokens_a_finding: float | None
@@ -90,15 +110,17 @@ class Budget:
         return ""
 
 
-def budget(table: Table, counts: Iterable[DayCount]) -> Budget:
+def budget(table: Table, counts: Iterable[DayCount], today: date = date.max) -> Budget:
+    """A deviation that is dated ahead waits for its day, or it could pay for one notch after another."""
+    first = table.budget_since + timedelta(1) if table.budget_since else date.min
     days: defaultdict[date, Counts] = defaultdict(Counts)
     sums = Counter[tuple[str, str]]()
     for count, (whose, figure) in _parts(counts, Topic.PAYOFF):
-        if whose == "table" or count.day > (table.budget_since or date.min):
+        if whose == "table" or first <= count.day <= today:
             sums[whose, figure] += count.total
             days[count.day] += as_counts(figure, count.total)
     costs = [per(sums[whose, "tokens"], sums[whose, "findings"]) for whose in ("deviations", "table")]
-    return Budget(table.budget, sum(days.values(), Counts()), payoff_score(days, table.tolerance), *costs)
+    return Budget(table.budget, first, today, sum(days.values(), Counts()), payoff_score(days, table.tolerance), *costs)
 
 
 @dataclass(frozen=True)
@@ -109,6 +131,7 @@ class Proposal:
     to: Value
     counts: Counts
     paid_off: list[Measure]
+    in_vain: list[Measure]
 
 
 def proposals(table: Table, counts: Iterable[DayCount]) -> list[Proposal]:
@@ -126,9 +149,13 @@ def proposals(table: Table, counts: Iterable[DayCount]) -> list[Proposal]:
             days[count.day] += as_counts(result, count.total)
             paying[new] += count.total * (result == Result.HIT)
         if payoff_score(days, table.tolerance) >= DECISIVE:
-            each, measures = dial(name), sorted({count.measure for count, _, result in seen if result == Result.HIT})
+            each = dial(name)
+            measures = [
+                sorted({count.measure for count, _, result in seen if result == wanted})
+                for wanted in (Result.HIT, Result.CLEAN)
+            ]
             to = each.read(max(sorted(paying), key=paying.__getitem__))
-            found.append(Proposal(profile, name, each.read(old), to, sum(days.values(), Counts()), measures))
+            found.append(Proposal(profile, name, each.read(old), to, sum(days.values(), Counts()), *measures))
     return found
 
 

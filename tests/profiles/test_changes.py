@@ -206,3 +206,18 @@ def test_a_refusal_says_why_and_makes_no_version(change, details, why):
     with pytest.raises(RefusedError, match=why):
         change(signed(), *details)
     assert Board().version == 2
+
+
+def test_a_new_row_is_no_way_under_the_effort_that_its_zone_uses():
+    adopt({"zone-2/docs": {}})
+    run(3, agents=[{"role": "implementer", "effort": "max"}])
+    with pytest.raises(RefusedError, match=r"can't go down to high in zone-2/docs.*only with a shadow review"):
+        set_dial("zone-2/docs", "effort.implementer", "high")
+
+
+def test_removing_a_row_is_no_way_under_the_effort_that_its_runs_use():
+    adopt({"zone-2/docs": {}})
+    set_dial("zone-2", "effort.implementer", "high")
+    run(3, change_type="docs", agents=[{"role": "implementer", "effort": "max"}])
+    with pytest.raises(RefusedError, match="can't go down to high in zone-2/docs"):
+        changes.remove_row(signed(), "zone-2/docs")

@@ -121,3 +121,20 @@ def test_a_new_model_is_pointed_out_until_the_row_restarts(model):
     (found,) = watches.new_models(TABLE, firsts, {"zone-2": [day(4)]})
     assert (found.profile, found.review, found.model[-5:], found.since) == ("zone-2", "post_pr", "gpt-6", day(5))
     assert watches.new_models(TABLE, firsts, {"zone-2": [day(5)]}) == []
+
+
+def test_audits_dated_ahead_sound_at_once_and_an_answer_silences_them():
+    counts = audited(900, 3, qa_findings=1) + audited(900, 40)
+    (found,) = watches.audit_watches(LOWERED, counts, (), day(1))
+    assert (found.alarm, found.since, found.counts) == (Alarm.CATCHING, day(1), Counts(hits=3))
+    answered = edits.answer_alarm(LOWERED, "zone-2", dial("qa_pass"), day(1), restore=False).table
+    for today in day(1), day(2):
+        (found,) = watches.audit_watches(answered, counts, (), today)
+        assert (found.alarm, found.counts) == (None, Counts())
+
+
+def test_payoffs_dated_ahead_wait_for_their_day_and_buy_one_notch():
+    counts = followed() + second_lane(9, 3)
+    assert watches.budget(TABLE, counts, day(8)).score == 1
+    assert watches.budget(TABLE, counts, day(9)).why_not_wider == ""
+    assert watches.budget(edits.set_budget(TABLE, 2, day(9), "").table, counts, day(10)).score == 1

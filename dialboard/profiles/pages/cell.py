@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
 
 from dialboard.display import words
 from dialboard.display.blocks import Cell, Link, Section, Table, Text, absent, cell
@@ -20,13 +21,13 @@ from dialboard.rules.measures import Topic, measure
 from dialboard.rules.plans import AUDIT_ONE_IN
 from dialboard.rules.scores import DECISIVE, State
 from dialboard.rules.table import RefusedError
-from dialboard.rules.watches import AuditWatch
 from dialboard.rules.yields import Result
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
 from dialboard.team.access import for_readers
 from dialboard.team.acting import page_with_forms
 
+from . import watched
 from .escapes import by_setting
 from .forms import ChangeForm, setting_field
 from .replays import replay_url
@@ -105,7 +106,14 @@ def _preview(board: Board, profile: str, each: Dial, to: Value) -> _Preview:
     return _Preview(f"Lower to {words.setting(to)}", said, allowed=True)
 
 
-def _evidence(board: Board, each: Dial, targets: list[Evidence]) -> Section:
+def _restarted(board: Board, profile: str) -> list[Text]:
+    if not (days := board.restarts.get(profile)):
+        return []
+    restarted = Link(f"restarted on {words.day(max(days))}", reverse("rules") + "#restarts")
+    return [["This row ", restarted, ". Runs up to that day are in the counts, but lift no score above 1."]]
+
+
+def _evidence(board: Board, profile: str, each: Dial, targets: list[Evidence]) -> Section:
     def row(found: Evidence) -> list[Cell]:
         link, counts = Links(board.scope(found.profile)), found.score.counts
         carried = {name: runs for name, runs in found.carried.items() if name.endswith(Result.HIT)}
@@ -132,21 +140,9 @@ def _evidence(board: Board, each: Dial, targets: list[Evidence]) -> Section:
         [Table(["Target", "State", "Hits", "Clean", "Score"], list(map(row, targets)))],
         empty="It is at its lowest, so there is nothing to measure.",
         notes=[["Any setting above a supported target is allowed too."]] * (len(targets) > 1 and supported)
-        + [[f"Some hits are only possible ones, and count as hits. To settle them, add {each.key_to_add}."]] * doubt,
+        + [[f"Some hits are only possible ones, and count as hits. To settle them, add {each.key_to_add}."]] * doubt
+        + (_restarted(board, profile) if targets else []),
     )
-
-
-def _audits(watch: AuditWatch) -> Text:
-    counts = watch.counts
-    if not counts.paid:
-        return [f"One plan in {AUDIT_ONE_IN} keeps the old setting. No audit has reported yet."]
-    total = words.count(counts.paid, "audit")
-    return [
-        "Of ",
-        Links(Scope()).any_of(total, watch.measures) if watch.measures else total,
-        f" at the old setting, {counts.hits:,} caught something, {counts.clean:,} found nothing "
-        f"and {counts.no_answer:,} gave no answer.",
-    ]
 
 
 @for_readers
@@ -172,11 +168,11 @@ def cell_page(request: HttpRequest, profile: str, name: str) -> HttpResponse:
         "preview": to and _preview(board, profile, each, to),
         "notices": [n for n in advice.unsupported(board) if (n.profile, n.dial) == (profile, each.name)]
         + [advice.alarm(watch) for watch in [watch] if watch and watch.alarm],
-        "evidence": _evidence(board, each, list(board.book.cell(profile, each.name).values())),
+        "evidence": _evidence(board, profile, each, list(board.book.cell(profile, each.name).values())),
         "can_go_lower": bool(each.below(setting)),
-        "watch": watch,
-        "audits": watch and _audits(watch),
+        "proposals": [watched.proposed(p) for p in board.proposals if (p.profile, p.dial) == (profile, each.name)],
         "escapes": by_setting(board.scope(profile), each),
+        **(watched.audits(request, watch) if watch else {}),
     }
     here = (request, board, profile, each)
     lower = [None, *each.below(setting)][-1]

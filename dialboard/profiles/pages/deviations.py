@@ -6,9 +6,10 @@ from django import forms
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 
 from dialboard.display import conduct, words
-from dialboard.display.blocks import Cell, Link, Section, Table, absent, cell
+from dialboard.display.blocks import Cell, Link, Section, Table, Text, absent, cell
 from dialboard.profiles import advice, changes
 from dialboard.profiles.board import Board
 from dialboard.profiles.changes import Signature
@@ -17,6 +18,7 @@ from dialboard.rules.conduct import NOTABLE
 from dialboard.rules.measures import Topic, measure
 from dialboard.rules.scores import DECISIVE
 from dialboard.rules.watches import Budget
+from dialboard.rules.yields import Result
 from dialboard.tallies.forms import ScopeForm, filter_choices
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
@@ -25,13 +27,20 @@ from dialboard.team.acting import page_with_forms
 from dialboard.team.api import PAGE_SIZE, problems
 from postmortems.models import StoredRun
 
-from .forms import ChangeForm
+from .forms import ChangeForm, choices_of
 
 _STATUSES = [(str(status), conduct.STATUSES[status]) for status in NOTABLE]
+_BEHIND_BUDGET: dict[str, tuple[str, list[str]]] = {
+    "paid_off": ("that paid off", [Result.HIT]),
+    "answered": ("that answered", [Result.HIT, Result.CLEAN]),
+    "no_answer": ("that gave no answer", [Result.NO_ANSWER]),
+    "costed": ("whose cost is known", ["tokens", "findings"]),
+}
 
 
 class _Filters(ScopeForm):
     status = forms.ChoiceField(choices=_STATUSES, required=False)
+    budget = forms.ChoiceField(choices=choices_of(_BEHIND_BUDGET), required=False)
 
 
 class BudgetForm(ChangeForm):
@@ -57,16 +66,22 @@ def _tally(scope: Scope) -> list[tuple[str, Link]]:
 
 
 def _budget(budget: Budget) -> Section:
-    def cost(tokens: float | None) -> Cell:
-        return absent("unknown") if tokens is None else cell(words.tokens(tokens))
+    def url(figure: str) -> str:
+        """Here, since the run list filters by week and the budget moves on a day."""
+        return f"{reverse('deviations')}?budget={figure}#deviations"
+
+    def cost(tokens: float | None, runs: str) -> Cell:
+        return absent("unknown") if tokens is None else cell(Link(words.tokens(tokens), runs))
 
     counts = budget.counts
-    unanswered = [f"{counts.no_answer:,} more gave no answer"] if counts.no_answer else []
+    hits, trials = Link(f"{counts.hits:,}", url("paid_off")), Link(words.count(counts.trials, "run"), url("answered"))
+    unanswered: Text = [Link(f"{counts.no_answer:,}", url("no_answer")), " more gave no answer"]
+    followed = Links(Scope()).url(Topic.PAYOFF, "table", "tokens")
     rows = [
-        [cell("Paid off"), cell(f"{counts.hits:,} of {words.count(counts.trials, 'run')}", note=unanswered)],
+        [cell("Paid off"), cell(hits, " of ", trials, note=unanswered if counts.no_answer else ())],
         [cell("Pay-off score"), cell(f"{budget.score:.3g}", note=[f"{DECISIVE} is needed to widen the budget"])],
-        [cell("Tokens a finding, in deviations"), cost(budget.tokens_a_finding)],
-        [cell("Tokens a finding, by the table"), cost(budget.table_tokens_a_finding)],
+        [cell("Tokens a finding, in deviations"), cost(budget.tokens_a_finding, url("costed"))],
+        [cell("Tokens a finding, by the table"), cost(budget.table_tokens_a_finding, followed)],
     ]
     return Section(
         "budget",
@@ -101,9 +116,14 @@ def deviations_page(request: HttpRequest) -> HttpResponse:
         raise BadRequest(problems(form))
     scope, status = form.scope(), form.cleaned_data["status"]
     wanted = [status] if status else NOTABLE
-    runs = scope.runs().filter(judged__status__in=wanted, excluded=False).select_related("judged")
-    pages = Paginator(runs, PAGE_SIZE)
-    pages.count = scope.count(*(measure(Topic.CONDUCT, each) for each in wanted))
+    which, figures = _BEHIND_BUDGET.get(form.cleaned_data["budget"], ("", []))
+    runs = scope.runs(*(measure(Topic.PAYOFF, "deviations", figure) for figure in figures))
+    runs = runs.filter(judged__status__in=wanted, excluded=False).select_related("judged")
+    if which:
+        pages = Paginator(runs.filter(day__range=(board.budget.first, board.budget.last)), PAGE_SIZE)
+    else:
+        pages = Paginator(runs, PAGE_SIZE)
+        pages.count = scope.count(*(measure(Topic.CONDUCT, each) for each in wanted))
     page = pages.get_page(request.GET.get("page"))
     context = {
         "board": board,
@@ -114,9 +134,9 @@ def deviations_page(request: HttpRequest) -> HttpResponse:
         "tally": _tally(scope),
         "listed": Section(
             "deviations",
-            words.count(pages.count, "run"),
+            words.count(pages.count, "run") + (f" {which}, of the budget's deviations" if which else ""),
             tables=[Table(["Run", "Verdict", *conduct.COLUMNS], list(_rows(page)))],
-            empty="No run here deviated, ran below its plan or breached a floor.",
+            empty="None." if which else "No run here deviated, ran below its plan or breached a floor.",
         ),
         "awaited": _awaited(),
         "budget": _budget(board.budget),

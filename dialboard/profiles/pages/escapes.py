@@ -19,21 +19,26 @@ from dialboard.team.api import PAGE_SIZE
 from postmortems.models import Document, StoredRun
 
 
-def listed(found: Iterable[Escape], had: Callable[[Mapping[str, Value]], str] = conduct.settings) -> list[Table]:
+def listed(
+    found: Iterable[Escape], had: Callable[[Mapping[str, Value]], str] = conduct.settings, name_runs: bool = True
+) -> list[Table]:
     pairs = with_runs(list(found))
     court = Court([stored for _, stored in pairs])
+    zone = court.conventions.zone
     rows = [
         [
             cell(
                 Link(escape.title, escape.link) if escape.link else escape.title,
-                note=[" · ".join(filter(None, [escape.severity, escape.by, words.day(escape.at.date())]))],
+                note=[
+                    " · ".join(filter(None, [escape.severity, escape.by, words.day(escape.at.astimezone(zone).date())]))
+                ],
             ),
-            cell(Link(stored.key, stored.get_absolute_url())),
+            *[cell(Link(stored.key, stored.get_absolute_url()))] * name_runs,
             cell(said) if (said := had(settings_had(court.case(stored)))) else absent("unknown"),
         ]
         for escape, stored in pairs
     ]
-    return [Table(["Defect", "Run", "The run had"], rows)]
+    return [Table(["Defect", *["Run"] * name_runs, "The run had"], rows)]
 
 
 def by_setting(scope: Scope, each: Dial) -> Section:

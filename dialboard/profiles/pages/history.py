@@ -46,7 +46,7 @@ def history_page(request: HttpRequest) -> HttpResponse:
         "entries": [
             (
                 version,
-                differences(before.get(version.number - 1), version.table),
+                differences(before.get(version.number - 1), version.table, version.at),
                 list(map(_evidence, version.evidence)),
             )
             for version in page

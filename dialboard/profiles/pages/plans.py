@@ -142,13 +142,16 @@ def plans_page(request: HttpRequest) -> HttpResponse:
 @for_readers
 def plan_page(request: HttpRequest, pk: str) -> HttpResponse:
     stored, board = get_object_or_404(StoredPlan, public_id=pk), Board()
-    plans = list(plans_for(board.conventions.current_name(stored.repo), stored.item, board.conventions).reverse())
+    repo = board.conventions.current_name(stored.repo)
+    plans = list(plans_for(repo, stored.item, board.conventions).reverse())
+    excepted = [each for each in board.table.in_force(board.now) if (each.repo, each.item) == (repo, stored.item)]
     context = {
         "stored": stored,
         "version": board.version,
         "dials": _dials(stored.plan),
         "runs": [(j.run, conduct.STATUSES[j.status]) for j in stored.runs.select_related("run")],
         "plans": plans,
+        "exceptions": [words.exception(each, board.day_of(each.until)) for each in excepted],
         "is_latest": stored in plans[:1],
     }
     offered = [RezoneForm(request, stored), ItemExceptionForm(request, board, stored)]

@@ -105,12 +105,13 @@ def _named(scope: Scope, id_: str, title: str, name: str) -> Section:
 
 def _row(found: Replay, url: str, link: Links) -> list[Cell]:
     subject = (found.dial, found.target)
-    missed = link(words.span(found.missed.low, found.missed.high), Topic.SAVING, *subject, "high")
+    runs = link(words.count(found.runs_missing.high, "run"), Topic.SAVING, *subject, "high")
+    missed = cell(words.span(found.missed.low, found.missed.high), note=["in ", runs] if found.missed.high else ())
     tokens = found.tokens and sentences.amount(found, found.tokens, words.tokens(found.tokens.value))
     time = found.seconds and sentences.amount(found, found.seconds, words.duration(found.seconds.value))
     return [
         cell(Link(_label(found), url)),
-        cell(missed) if found.judged else absent("unknown"),
+        missed if found.judged else absent("unknown"),
         cell(tokens) if tokens else absent("unknown"),
         cell(time) if time else absent("unknown"),
         cell(link.any_of(found.judged, found.judged_measures) if found.judged else "0"),

@@ -1,5 +1,6 @@
 """What stands around the cells: rows, surfaces, exceptions, the tolerance and restarts."""
 
+import re
 from decimal import Decimal
 
 from django import forms
@@ -76,9 +77,15 @@ class SurfaceForm(ChangeForm):
 
     def clean_patterns(self) -> list[str]:
         try:
-            return read_patterns(self.cleaned_data["patterns"])
+            patterns = read_patterns(self.cleaned_data["patterns"])
         except ValueError as error:
             raise forms.ValidationError(f"Expected {error}.") from None
+        # Several on one line would be a single pattern that matches nothing, and a floor would be missed.
+        if joined := next((line for line in patterns if re.search(r"(?<!\\)\s|,", line)), None):
+            raise forms.ValidationError(
+                f"Expected one pattern a line, not “{joined}”. In a name, write ? for a space or a comma."
+            )
+        return patterns
 
     def change(self, signature: Signature) -> Version:
         data = self.cleaned_data

@@ -35,6 +35,8 @@ def _conduct(stored: StoredRun) -> Section:
 def run_standing(stored: StoredRun) -> dict[str, object]:
     return {
         "conduct": _conduct(stored),
-        "escapes": Section("escapes", "Escapes", tables=listed(escapes().filter(document__run_id=stored.pk))),
+        "escapes": Section(
+            "escapes", "Escapes", tables=listed(escapes().filter(document__run_id=stored.pk), name_runs=False)
+        ),
         "escape_form": EscapeForm(),
     }

@@ -134,3 +134,26 @@ def test_a_viewer_changes_nothing(viewer, client, settings, url, form, fields):
     assert client.post(url, body).url.startswith("/sign-in/")
     assert (Board().version, Restart.objects.count()) == (1, 0)
     assert 'name="form"' not in viewer.get(url, {"to": "full"}).text
+
+
+@pytest.mark.parametrize("line", ["**/auth/** **/sso/**", "**/auth/**,**/sso/**"])
+def test_patterns_on_one_line_are_refused_and_kept_in_the_form(lead, line):
+    said = press(lead, "/profiles/rules/?surface=auth", "surface", patterns=line)
+    assert "Nothing was changed. Expected one pattern a line" in said
+    assert line in said.partition("Change auth")[2]
+
+
+def test_the_history_does_not_say_that_the_lead_ended_an_exception_which_ran_out(wait, lead):
+    press(lead, QA, "exception", to="off", days=1)
+    wait(2)
+    press(lead, QA, "exception", to="off", days=3)
+    assert "Ended an exception" not in text_of(lead.get("/profiles/history/"))
+    press(lead, QA, "exception", to="off", days=5)
+    assert "Ended an exception of 3 days" in text_of(lead.get("/profiles/history/"))
+
+
+def test_an_items_exception_shows_on_its_plan(lead, api):
+    own, other = (plan(api, item)["url"] for item in "12")
+    said = press(lead, own, "exception", setting="qa_pass=off", days=2)
+    assert "by exception, acme/shop item 1 runs QA pass at off until" in said
+    assert "by exception" not in text_of(lead.get(other))

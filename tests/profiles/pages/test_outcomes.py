@@ -3,6 +3,7 @@
 import pytest
 
 from dialboard.profiles.models import Escape, StoredPlan
+from dialboard.team.preferences import change_settings
 from tests.profiles.pages.acts import QA, plan, press, qa_runs
 from tests.support import block, post, text_of
 
@@ -93,3 +94,15 @@ def test_replay_never_shows_an_unknown_saving_as_zero(viewer):
     page = viewer.get("/replay/", {"dial": "qa_pass"})
     assert "would have saved an unknown number of tokens" in text_of(page)
     assert page.context["plot"] is None
+
+
+def test_replay_tells_findings_from_the_runs_that_had_them(viewer):
+    post(dual(1, [], ["A", "B", "C"]), dual(2, [], []))
+    assert "Post-PR lanes at single 3 in 1 run 80k" in text_of(viewer.get("/replay/"))
+
+
+def test_an_escape_is_dated_in_the_teams_time_zone_and_its_run_is_not_named_on_its_own_page(lead):
+    change_settings(time_zone="Pacific/Kiritimati")
+    url = post(block()).run.get_absolute_url()
+    said = text_of(lead.post(f"{url}escape/", {"title": "Wrong total"}, follow=True))
+    assert "Defect The run had Wrong total lead · 23 July 2026 plan lanes single" in said
