@@ -60,7 +60,7 @@ def background_work() -> Iterator[None]:
         without_heartbeat=True,
     )
     working = Thread(target=worker.start, name="worker", daemon=True)
-    beat: Any = EmbeddedService(app, thread=True)
+    beat: Any = EmbeddedService(app, thread=True, scheduler_cls=settings.CELERY_BEAT_SCHEDULER)
     working.start()
     beat.start()
     for task in settings.TICKS:
