@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run demo test lint smoke
+.PHONY: run demo test test-postgres lint smoke
 
 run: .venv/run.ok
 	@exec $(BIN)/dialboard serve $(ARGS)
@@ -11,7 +12,10 @@ demo: .venv/run.ok
 	@exec $(BIN)/dialboard serve --demo $(ARGS)
 
 test: .venv/test.ok
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	TEST_DATABASE=sqlite $(PYTEST) $(ARGS)
+
+test-postgres: .venv/test.ok
+	TEST_DATABASE=postgres $(PYTEST) $(ARGS)
 
 lint: .venv/lint.ok
 	$(BIN)/ruff check .

@@ -1,8 +1,48 @@
 import pytest
+from django.conf import settings
 from django.test import Client
 
 from dialboard.celery import app
+from dialboard.databases import database
 from dialboard.team.models import Person, Role, Token
+from tests.services import ON_POSTGRES, postgres_programs, shared_postgres
+from tests.support import needs_shared
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a skipped test, unless it only lacks ../shared")
+
+
+def pytest_configure():
+    if settings.SETTINGS_MODULE != "tests.settings":
+        raise pytest.UsageError("Unset DJANGO_SETTINGS_MODULE: the tests must not run on your own database.")
+    if ON_POSTGRES and not postgres_programs():
+        raise pytest.UsageError("PostgreSQL is not installed.")
+
+
+def _fail_if_skipped(report, config):
+    if config.getoption("no_skips") and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2]
+        if not reason.endswith(needs_shared.kwargs["reason"]):
+            report.outcome, report.longrepr = "failed", f"{reason}, and --no-skips was given"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    return _fail_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_skipped((yield), collector.config)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Each pytest process has its own folder and its own server, so the database needs no name of its own."""
+    if ON_POSTGRES:
+        settings.DATABASES["default"].update(database(shared_postgres().new_database(), settings.HOME))
 
 
 @pytest.fixture(autouse=True, scope="session")

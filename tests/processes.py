@@ -3,21 +3,57 @@
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, Request, build_opener
 
+import psycopg
+
+from tests.services import ON_POSTGRES, shared_postgres
 from tests.support import ROOT
 
 _DIRECT = build_opener(ProxyHandler({}))
 
+# Settings are changed from outside, so that the product needs no switch for tests. Ticks come every second, and the
+# demo, which never takes DATABASE_URL, can be put on PostgreSQL.
+_ADJUSTED = """
+import os, sys
+if "--demo" in sys.argv:
+    os.environ["DIALBOARD_DEMO"] = "true"
+from dialboard import cli, settings
+for entry in settings.CELERY_BEAT_SCHEDULE.values():
+    entry["schedule"] = 1
+if settings.DEMO and (url := os.environ.get("TEST_DEMO_DATABASE_URL")):
+    settings.DATABASES["default"] = settings.database(url, settings.HOME)
+cli.main()
+"""
+
+
+@cache
+def _database_of(home):
+    return shared_postgres().new_database() if ON_POSTGRES else ""
+
+
+def sql(home, statement, url=None):
+    """The rows that it gives, from the database of the processes on that folder."""
+    url = _database_of(home) if url is None else url
+    connection = psycopg.connect(url) if url else sqlite3.connect(home / "dialboard.sqlite3", timeout=60)
+    with closing(connection), connection:
+        cursor = connection.execute(statement)
+        return cursor.fetchall() if cursor.description else []
+
 
 def _environment(home, **more):
+    """Unless it is given a DATABASE_URL, each folder has a database of the kind that the suite is running on."""
+    if "DATABASE_URL" not in more:
+        more["DATABASE_URL"] = more["TEST_DEMO_DATABASE_URL"] = _database_of(home)
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("DIALBOARD_", "DJANGO_"))}
     return kept | {"DIALBOARD_HOME": str(home), **more}
 
@@ -48,6 +84,7 @@ class Server:
     process: subprocess.Popen
     home: Path
     log: Path
+    environment: dict
 
     @property
     def output(self):
@@ -62,7 +99,7 @@ class Server:
         return re.search(r"http\S+/join/\S+", self.output)[0]
 
     def token(self, *scopes):
-        return dialboard(self.home, "token", "create", "job", "--scope", *scopes).stdout.strip()
+        return dialboard(self.home, "token", "create", "job", "--scope", *scopes, **self.environment).stdout.strip()
 
     def request(self, path, body=None, token=None, **headers):
         """The status and the text."""
@@ -81,17 +118,24 @@ class Server:
 
 
 @contextmanager
-def serving(home, *arguments, **environment):
+def running(home, *arguments, log, as_installed=False, **environment):
+    """A command that goes on until it is stopped."""
     home.mkdir(exist_ok=True)
-    log = home / "server.log"
-    command = [sys.executable, "-m", "dialboard", "serve", "--port", "0", *arguments]
+    program = [Path(sys.executable).with_name("dialboard")] if as_installed else [sys.executable, "-c", _ADJUSTED]
     with log.open("w") as out:
-        process = subprocess.Popen(command, env=_environment(home, **environment), cwd=ROOT, stdout=out, stderr=out)
-    server = Server(process, home, log)
+        process = subprocess.Popen(
+            [*program, *arguments], env=_environment(home, **environment), cwd=ROOT, stdout=out, stderr=out
+        )
     try:
-        eventually(lambda: "Ctrl-C" in server.output or process.poll() is not None)
-        assert process.poll() is None, server.output
-        yield server
+        yield Server(process, home, log, environment)
     finally:
         process.kill()
         process.wait()
+
+
+@contextmanager
+def serving(home, *arguments, log=None, **environment):
+    with running(home, "serve", "--port", "0", *arguments, log=log or home / "server.log", **environment) as server:
+        eventually(lambda: "Ctrl-C" in server.output or server.process.poll() is not None)
+        assert server.process.poll() is None, server.output
+        yield server

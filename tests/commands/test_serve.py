@@ -61,7 +61,7 @@ def test_it_answers_only_under_its_own_names(server):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_it_stops_cleanly_from_the_moment_it_says_how(tmp_path, how):
-    with serving(tmp_path) as server:
+    with serving(tmp_path, DATABASE_URL="") as server:
         assert server.stop(how) == 0
     assert server.output.splitlines()[2:] == [f"Data is in {tmp_path}. Ctrl-C stops it.", "Stopped."]
 

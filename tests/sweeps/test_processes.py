@@ -1,16 +1,8 @@
-import sqlite3
-from contextlib import closing
-
-from tests.processes import dialboard, eventually, serving
+from tests.processes import dialboard, eventually, serving, sql
 from tests.sweeps.acts import postmortem
 from tests.sweeps.github import TOKEN, refusal, secondary_limit
 from tests.sweeps.linear import KEY, error
 from tests.sweeps.standin import HANG, Answer
-
-
-def sql(home, statement):
-    with closing(sqlite3.connect(home / "dialboard.sqlite3", timeout=60)) as database, database:
-        return database.execute(statement).fetchall()
 
 
 def files_with_a_credential(home):
