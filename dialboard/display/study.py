@@ -73,7 +73,7 @@ def conclusion(scores: Scores, runs_a_week: float | None) -> list[Text]:
         said.append(
             (f"Its interval overlaps with {names}, so the order is not settled. " if close else "")
             + (f"{partner} adds the most to it: {words.count(adds, 'defect')}. " if adds else "No lane adds to it. ")
-            + f"Every lane missed {scores.missed_by_all:,} of the {scores.defects:,}."
+            + f"{scores.missed_by_all:,} of the {scores.defects:,} got past every lane."
         )
     if failed := sum(lane.failed_reviews for lane in scores.lanes.values()):
         said.append(f"{words.count(failed, 'review')} failed or never came, which counts as no catch.")
@@ -244,8 +244,11 @@ def _repeats(scores: Scores, link: CaseLinks) -> Section:
     def row(_: str, lane: LaneScore) -> list[Cell]:
         found = lane.repeats
         twice = [
-            cell(f"{n:,} of {words.count(found.defects, 'defect')}") if found.defects else absent("not available")
-            for n in (found.gate_crossings, found.severity_changes)
+            cell(f"{n:,} of {words.count(total, 'defect')}") if total else absent("not available")
+            for n, total in (
+                (found.gate_crossings, found.defects),
+                (found.severity_changes, found.defects_with_severity),
+            )
         ]
         return [cell(f"{found.verdict_flips:,} of {words.count(found.cases, 'case')}"), *twice] if found.cases else []
 

@@ -11,6 +11,7 @@ from dialboard.display.charts import SYMBOLS, Chart, chart, rate_chart
 from dialboard.display.study import CaseLinks
 from dialboard.rules.studies.catches import Catch
 from dialboard.rules.studies.scoring import LaneScore, Scores
+from dialboard.rules.studies.study import Split
 
 MOST_LANES = 12
 MOST_IN_A_GROUP = 6
@@ -35,7 +36,9 @@ def charts(scores: Scores, link: CaseLinks) -> dict[str, Chart]:
     if not scores.defects:
         return {}
     lanes = {lane: scores.lanes[lane] for lane in scores.ranked[:MOST_LANES]}
-    rates = [(name, rate, link.url(lane=name)) for name, lane in lanes.items() if (rate := lane.rate)]
+    rates = [
+        (name, rate, link.url(lane=name, split=Split.HELD_OUT)) for name, lane in lanes.items() if (rate := lane.rate)
+    ]
     found = [
         rate_chart("catches", _title("Defects caught, with 95% intervals", MOST_LANES, scores), rates, "defect"),
         _sliced("groups", scores, study.largest_groups(scores), lambda lane: lane.by_group, link),
@@ -63,13 +66,14 @@ def _sliced(
                 },
                 hovertext=[escape(f"{lane}, {name}: {rate.hits:,} of {rate.n:,}") for _, name, rate in rates],
                 customdata=[
-                    link.url(lane=lane, **({"group": name} if id_ == "groups" else {})) for _, name, _ in rates
+                    link.url(lane=lane, split=Split.HELD_OUT, **({"group": name} if id_ == "groups" else {}))
+                    for _, name, _ in rates
                 ],
                 **_mark(place, lane),
             )
         )
     ticks = {"tickvals": list(range(len(names))), "ticktext": [_short(name or "No group") for name in names]}
-    xaxis = {**ticks, "showgrid": False, "zeroline": False, "tickangle": -25}
+    xaxis = {**ticks, "range": [-0.5, len(names) - 0.5], "showgrid": False, "zeroline": False, "tickangle": -25}
     title = _title("Defects caught, with 95% intervals", MOST_IN_A_GROUP, scores)
     return chart(id_, title, traces, height=340, showlegend=True, xaxis=xaxis, yaxis=_SHARE) if names else None
 
@@ -80,7 +84,7 @@ def _precision(scores: Scores, lanes: Mapping[str, LaneScore], link: CaseLinks) 
             x=[lane.recall],
             y=[lane.precision],
             hovertext=escape(f"{name}: precision {lane.precision:.0%}, recall {lane.recall:.0%}"),
-            customdata=[link.url(lane=name)],
+            customdata=[link.url(lane=name, split=Split.HELD_OUT)],
             **_mark(place, name),
         )
         for place, (name, lane) in enumerate(lanes.items())

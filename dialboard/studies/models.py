@@ -78,6 +78,16 @@ class LaneResult(models.Model):
         return self.lane
 
 
+class SeenResults(models.Model):
+    """When a lane's results were first stored. It outlives its study, since removing one makes nobody forget it."""
+
+    results_hash = models.CharField(max_length=64, unique=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.results_hash
+
+
 class Registration(models.Model):
     """A rule and its cases, frozen before the results. It takes one set of results, and keeps its verdict."""
 

@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from hashlib import sha256
+from itertools import islice
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from dialboard.display.blocks import plain
 from dialboard.display.study import conclusion
-from dialboard.rules.studies.qualification import Rule, cases_hash, frozen_hash, lane_named, qualify
-from dialboard.rules.studies.reading import read_study
+from dialboard.rules.studies.fingerprints import cases_hash, content_hash, results_hashes
+from dialboard.rules.studies.qualification import Rule, frozen_hash, lane_named, qualify
+from dialboard.rules.studies.reading import MAX_BYTES, StudyTooLargeError, read_study
 from dialboard.rules.studies.scoring import Scores, score
 from dialboard.rules.studies.study import Review, Severity, Split, Study
 from dialboard.rules.studies.writing import as_lines
@@ -19,7 +20,7 @@ from dialboard.rules.table import RefusedError
 from postmortems.models import Conventions
 from postmortems.parsing import UnreadableError, values
 
-from .models import CASE, RULE, SCORES, VERDICT, LaneResult, Registration, StoredCase, StoredStudy
+from .models import CASE, RULE, SCORES, VERDICT, LaneResult, Registration, SeenResults, StoredCase, StoredStudy
 
 
 def studies() -> QuerySet[StoredStudy]:
@@ -37,10 +38,6 @@ def with_results(body: bytes, registered: Study | None = None) -> Study:
     return study
 
 
-def _content_hash(study: Study) -> str:
-    return sha256(b"".join(sorted(as_lines(study)))).hexdigest()
-
-
 def add_study(body: bytes, least: Severity, by: str) -> tuple[StoredStudy, bool]:
     """The study, and whether it is new. It settles every open registration of its cases and lanes."""
     return _store(with_results(body), body, least, by)
@@ -54,64 +51,84 @@ def load_results(registration: Registration, body: bytes, by: str) -> tuple[Stor
     for lane in (rule.baseline, rule.candidate):
         if not lane_named(study, lane):
             raise RefusedError(f"There are no reviews by {lane}. The file's lanes are {', '.join(study.lanes[:20])}.")
-    return _store(study, b"".join(as_lines(study)), rule.min_severity, by, registration)
+    if len(whole := b"".join(as_lines(study))) > MAX_BYTES:
+        raise StudyTooLargeError
+    return _store(study, whole, rule.min_severity, by, registration)
+
+
+def _came_first(registration: Registration, results: dict[str, str]) -> bool:
+    """Whether it is older than its candidate's results. A baseline's may be known, and serve many candidates."""
+    seen = SeenResults.objects.filter(results_hash=results[registration.rule.candidate.casefold()])
+    return not seen.filter(at__lt=registration.registered_at).exists()
 
 
 def _store(
     study: Study, body: bytes, least: Severity, by: str, registration: Registration | None = None
 ) -> tuple[StoredStudy, bool]:
-    content_hash, scores, frozen = _content_hash(study), score(study, least), cases_hash(study)
-    cases = list(_cases(study))
+    content, frozen, scores = content_hash(study), cases_hash(study), score(study, least)
+    results = {lane.casefold(): found for lane, found in results_hashes(study).items()}
     with transaction.atomic():
         Conventions.lock()
-        earlier = studies().filter(content_hash=content_hash)
-        known = earlier.exists()
+        earlier = studies().filter(content_hash=content)
         if registration:
             registration.refresh_from_db(fields=["study", "verdict_data"])
-            if registration.study_id and not earlier.filter(pk=registration.study_id).exists():
+            if registration.study_id:
+                if same := earlier.filter(pk=registration.study_id).first():
+                    return same, False
                 raise RefusedError("This registration already has its results, and they never change.")
-            if known and not registration.study_id:
-                raise RefusedError("These results were stored before the rule was registered, so it can't judge them.")
+            if not _came_first(registration, results):
+                raise RefusedError(
+                    f"{registration.rule.candidate}'s results were stored before the rule was registered, "
+                    "so it can't judge them."
+                )
         if same := earlier.filter(min_severity=least).first():
             return same, False
         stored = StoredStudy.objects.create(
             name=scores.name,
             scorer=scores.scorer,
             min_severity=least,
-            content_hash=content_hash,
+            content_hash=content,
             lanes=study.lanes,
             headline=plain(conclusion(scores, None)[0]),
             by=by,
             data=SCORES.dump_json(scores).decode(),
             body=body,
         )
-        for case in cases:
-            case.study = stored
-        StoredCase.objects.bulk_create(cases, batch_size=500)
+        cases = _cases(stored, study)
+        while batch := list(islice(cases, 500)):
+            StoredCase.objects.bulk_create(batch)
         LaneResult.objects.bulk_create(_lane_results(stored, scores))
-        for each in () if known else registrations().filter(cases_hash=frozen, study=None):
-            if lane_named(study, each.rule.baseline) and lane_named(study, each.rule.candidate):
-                each.study, each.verdict_data = stored, VERDICT.dump_python(qualify(study, each.rule))
+        for each in registrations().filter(cases_hash=frozen, study=None):
+            rule = each.rule
+            if lane_named(study, rule.baseline) and lane_named(study, rule.candidate) and _came_first(each, results):
+                each.study, each.verdict_data = stored, VERDICT.dump_python(qualify(study, rule))
                 each.save(update_fields=["study", "verdict_data"])
+        SeenResults.objects.bulk_create((SeenResults(results_hash=h) for h in results.values()), ignore_conflicts=True)
     return stored, True
 
 
-def _cases(study: Study) -> Iterator[StoredCase]:
+def _cases(stored: StoredStudy, study: Study) -> Iterator[StoredCase]:
     reviews: defaultdict[str, list[Review]] = defaultdict(list)
     for review in study.reviews:
         reviews[review.case].append(review)
     for case in study.cases:
         owed = {lane: repeats for lane in study.lanes if (repeats := study.repeats(lane, case.id)) > 1}
         data = CASE.dump_json((case, reviews[case.id], owed), exclude_defaults=True).decode()
-        yield StoredCase(name=case.id, group=case.group, split=case.split, data=data)
+        yield StoredCase(study=stored, name=case.id, group=case.group, split=case.split, data=data)
 
 
 def _lane_results(stored: StoredStudy, scores: Scores) -> Iterator[LaneResult]:
-    for name, lane in scores.lanes.items():
+    named = defaultdict(list)
+    for name in scores.lanes:
         # A name that no run could give a lane has no yield to stand beside.
         with suppress(ValueError):
+            named[values.label(name)].append(name)
+    for label, names in named.items():
+        # Neither "claude (low)" nor "claude (high)" can speak for claude.
+        if scores.cases and (sure := [name for name in names if len(names) == 1 or name.casefold() == label]):
+            lane = scores.lanes[sure[0]]
             counts = {key: getattr(lane, key) for key in ("defects", "distinct_defects", "caught", "precision")}
-            yield LaneResult(study=stored, lane=values.label(name), **counts)
+            yield LaneResult(study=stored, lane=label, **counts)
 
 
 def register(body: bytes, rule: Rule, by: str) -> tuple[Registration, bool]:
@@ -130,7 +147,9 @@ def register(body: bytes, rule: Rule, by: str) -> tuple[Registration, bool]:
         "by": by,
         "body": body,
     }
-    return Registration.objects.get_or_create(frozen_hash=frozen_hash(study, rule), defaults=details)
+    with transaction.atomic():
+        Conventions.lock()
+        return Registration.objects.get_or_create(frozen_hash=frozen_hash(study, rule), defaults=details)
 
 
 @transaction.atomic

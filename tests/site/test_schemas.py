@@ -14,6 +14,8 @@ from tests.support import block, post
 POSTMORTEMS, RUNS, REPORT = "/api/v1/postmortems/", "/api/v1/runs/", "/api/v1/reports/{week}/"
 TABLE, ADOPT, CHANGES = "/api/v1/profiles/", "/api/v1/profiles/adopt/", "/api/v1/profiles/changes/"
 EVIDENCE, PLANS, ESCAPES = "/api/v1/evidence/", "/api/v1/plans/", "/api/v1/escapes/"
+STUDIES, STUDY = "/api/v1/studies/", "/api/v1/studies/{id}/"
+REGISTRATIONS, RESULTS = "/api/v1/studies/registrations/", "/api/v1/studies/registrations/{id}/results/"
 
 
 @pytest.fixture
@@ -24,7 +26,8 @@ def schema(client):
 def test_the_openapi_schema_is_valid_with_no_warnings(schema):
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=io.StringIO())
     of_runs = {POSTMORTEMS, RUNS, REPORT, "/api/v1/runs/{id}/summary/"}
-    assert set(schema["paths"]) == of_runs | {TABLE, ADOPT, CHANGES, EVIDENCE, PLANS, ESCAPES}
+    of_studies = {STUDIES, STUDY, REGISTRATIONS, RESULTS}
+    assert set(schema["paths"]) == of_runs | of_studies | {TABLE, ADOPT, CHANGES, EVIDENCE, PLANS, ESCAPES}
 
 
 def test_real_answers_conform_to_it(schema, api, client):

@@ -54,7 +54,9 @@ class Command(DialboardCommand):
 
     def handle(self, action: str, file: str = "", **options: Any) -> None:
         if action == "escapes":
-            self.stdout.write(escapes_as_cases(printable(options["scorer"])).decode())
+            if not 0 < len(scorer := printable(options["scorer"])) <= 200:
+                raise CommandError("--scorer is a name of up to 200 characters.")
+            self.stdout.write(escapes_as_cases(scorer).decode())
             return
         try:
             with sys.stdin.buffer if file == "-" else Path(file).open("rb") as opened:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from dialboard.rules.table import RefusedError
 
+from .fingerprints import identity
 from .scoring import Scores, completed, score
-from .study import Case, Heading, Severity, Study
+from .study import Heading, Severity, Study
 
 A, B = "a", "b"
 
@@ -22,11 +23,6 @@ class Comparison:
 
     selected: Scores
     both_completed: Scores
-
-
-def identity(case: Case) -> tuple[object, ...]:
-    """All of a case that bears on a score."""
-    return case.id, case.group, case.split.value, sorted((d.id, str(d.severity or ""), d.neutral) for d in case.defects)
 
 
 def compare(a: Arm, b: Arm, least: Severity) -> Comparison:

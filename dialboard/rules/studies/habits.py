@@ -34,17 +34,21 @@ def controls(sittings: Iterable[Sitting]) -> Controls:
 
 @dataclass(frozen=True)
 class Repeats:
-    """Of the `cases` with two or more whole reviews, and of the `defects` that two or more of those reported."""
+    """Of the `cases` with two or more whole reviews, and of the `defects` that two or more of those reported.
+
+    `severity_changes` is of the `defects_with_severity`, to which two or more gave a severity.
+    """
 
     cases: int
     verdict_flips: int
     defects: int
     gate_crossings: int
+    defects_with_severity: int
     severity_changes: int
 
 
 def repeats(sittings: Iterable[Sitting], needs: Mapping[str, Required]) -> Repeats:
-    cases = flips = defects = crossings = changes = 0
+    cases = flips = defects = crossings = graded = changes = 0
     for case, reviews in sittings:
         if len(whole := [review for review in reviews.values() if review and review.status is Status.OK]) < 2:
             continue
@@ -63,8 +67,9 @@ def repeats(sittings: Iterable[Sitting], needs: Mapping[str, Required]) -> Repea
         for said in (said for said in reports.values() if len(said) > 1):
             defects += 1
             crossings += len({gates for gates, _ in said}) > 1
-            changes += len({rank for _, rank in said} - {-1}) > 1
-    return Repeats(cases, flips, defects, crossings, changes)
+            named = [rank for _, rank in said if rank >= 0]
+            graded, changes = graded + (len(named) > 1), changes + (len(set(named)) > 1)
+    return Repeats(cases, flips, defects, crossings, graded, changes)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from dataclasses import astuple, dataclass
 from hashlib import sha256
 from typing import Literal
 
-from .arms import identity
 from .catches import gated, required
+from .fingerprints import cases_hash
 from .precision import views
 from .scoring import failures, held_out
-from .study import Severity, Study
+from .study import Severity, Sitting, Study
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,6 @@ class Verdict:
     candidate_failed_reviews: int
 
 
-def cases_hash(study: Study) -> str:
-    """With the scorer and repeats, and whatever the order or the spelling of the file."""
-    frozen = (study.heading.scorer, study.heading.repeats, sorted(map(identity, study.cases)))
-    return sha256(ascii(frozen).encode()).hexdigest()
-
-
 def frozen_hash(study: Study, rule: Rule) -> str:
     return sha256(ascii([cases_hash(study), *(str(part).casefold() for part in astuple(rule))]).encode()).hexdigest()
 
@@ -61,8 +55,13 @@ def qualify(study: Study, rule: Rule) -> Verdict:
             headroom += len(missed)
             incremental += len(verified)
             unverified += len(missed & gated(mine.findings) - verified)
-    theirs_false, mine_false = (views(sittings, needs).many.false_findings for sittings in (baseline, candidate))
-    incomplete = sum(not sitting.complete for sitting in baseline)
+    # More repeats of the baseline would otherwise buy the candidate a larger allowance.
+    alike = [
+        Sitting(theirs.case, {repeat: theirs.reviews.get(repeat) for repeat in mine.reviews})
+        for theirs, mine in zip(baseline, candidate, strict=True)
+    ]
+    theirs_false, mine_false = (views(sittings, needs).many.false_findings for sittings in (alike, candidate))
+    incomplete, failed = sum(not sitting.complete for sitting in baseline), len(failures(candidate))
     enough, quiet = incremental >= rule.new_defects, mine_false - theirs_false <= rule.extra_false
     said = [
         f"{rule.candidate} caught {incremental} verified defect{'s' * (incremental != 1)} that {rule.baseline} missed, "
@@ -76,6 +75,8 @@ def qualify(study: Study, rule: Rule) -> Verdict:
         said.append(f"The baseline left only {headroom}, so no candidate could have passed.")
     if incomplete:
         said.append(f"The baseline did not complete {incomplete} of the cases, which add nothing to the candidate.")
+    if failed:
+        said.append(f"The candidate did not complete {failed} of its reviews, which may hide false findings.")
     return Verdict(
         result="QUALIFIED" if enough and quiet else "STOP",
         reason=" ".join(said),
@@ -85,5 +86,5 @@ def qualify(study: Study, rule: Rule) -> Verdict:
         baseline_false=theirs_false,
         candidate_false=mine_false,
         baseline_incomplete_cases=incomplete,
-        candidate_failed_reviews=len(failures(candidate)),
+        candidate_failed_reviews=failed,
     )

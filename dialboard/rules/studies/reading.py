@@ -4,20 +4,18 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import fields, replace
-from difflib import get_close_matches
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from postmortems.parsing import UnreadableError
 from postmortems.parsing.document import decode
-from postmortems.parsing.tree import printable
 
-from .study import Case, Defect, Finding, Heading, Review, Study
+from .keys import check_keys, folded, quote
+from .study import Case, Heading, Review, Study
 
-MAX_BYTES = 32 * 1024 * 1024
+MAX_BYTES = 64 * 1024 * 1024
 MAX_LINE = 1024 * 1024
 MAX_LANES = 200
 MAX_GROUPS = 200
@@ -30,36 +28,13 @@ SHAPES: dict[str, TypeAdapter[Any]] = {
     "case": TypeAdapter(Case),
     "review": TypeAdapter(Review),
 }
-_KEYS = {"type", *(field.name for shape in (Heading, Case, Defect, Review, Finding) for field in fields(shape))}
+_DECODER = json.JSONDecoder(object_pairs_hook=folded)
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 
 class StudyTooLargeError(UnreadableError):
     def __init__(self) -> None:
         super().__init__(f"it is over the limit of {MAX_BYTES >> 20} MB")
-
-
-def _quote(text: object) -> str:
-    return f"“{printable(str(text))[:60]}”"
-
-
-@lru_cache(maxsize=1024)
-def _meant(key: str) -> str | None:
-    return next(iter(get_close_matches(key[:40], _KEYS, n=1, cutoff=0.82)), None)
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Keys of one's own are allowed, but not a near miss of ours: `gateing` would silently gate."""
-    found = {key.strip().lower(): value for key, value in pairs}
-    if len(found) < len(pairs):
-        twice = Counter(key.strip().lower() for key, _ in pairs).most_common(1)[0][0]
-        raise UnreadableError(f"the key {_quote(twice)} is given twice")
-    for key in found.keys() - _KEYS:
-        if (meant := _meant(key)) and meant not in found:
-            raise UnreadableError(f"{_quote(key)} is not a key. Is it “{meant}”?")
-    return {key: value for key, value in found.items() if value is not None}
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_object)
 
 
 def _row(line: str) -> Heading | Case | Review:
@@ -77,15 +52,18 @@ def _row(line: str) -> Heading | Case | Review:
         raise UnreadableError("it is nested too deeply, or has too long a number") from None
     if not isinstance(row, dict):
         raise UnreadableError("each line is one JSON object, with no list around them")
-    if not (shape := SHAPES.get(str(row.get("type")).strip().lower())):
+    if not (shape := SHAPES.get(kind := str(row.get("type")).strip().lower())):
         raise UnreadableError("`type` must be study, case or review")
+    check_keys(kind, row)
     try:
         found: Heading | Case | Review = shape.validate_python(row)
     except ValidationError as error:
         fault = error.errors()[0]
         where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")
         message = fault["msg"].replace("Value error, ", "Expected ").replace("tuple", "list").replace("Tuple", "List")
-        said = "is missing" if fault["type"] == "missing" else f"is {_quote(fault['input'])}. {message}"
+        if fault["type"] == "dataclass_type":
+            message = "Expected an object in braces"
+        said = "is missing" if fault["type"] == "missing" else f"is {quote(fault['input'])}. {message}"
         raise UnreadableError(f"{where} {said}") from None
     return found
 
@@ -94,8 +72,8 @@ def _rows(data: bytes) -> Iterator[tuple[int, Heading | Case | Review]]:
     if len(data) > MAX_BYTES:
         raise StudyTooLargeError
     # Not splitlines: JSON may hold other line separators as they are. Files joined with cat keep their marks.
-    for number, line in enumerate(re.split(r"\r\n|\n|\r", decode(data)), 1):
-        if text := line.strip().lstrip("\ufeff").strip("\x1a"):
+    for number, line in enumerate(_LINE.finditer(decode(data)), 1):
+        if text := line[1].strip().lstrip("\ufeff").strip("\x1a"):
             try:
                 yield number, _row(text)
             except UnreadableError as error:
@@ -130,7 +108,7 @@ def read_study(data: bytes, registered: Study | None = None) -> Study:
                 row = replace(row, group=group)
             if len({defect.id for defect in row.defects}) < len(row.defects):
                 raise UnreadableError("two of its defects have the same id", line)
-            _once(cases, row.id, line, row, f"case {_quote(row.id)}")
+            _once(cases, row.id, line, row, f"case {quote(row.id)}")
         else:
             if (lane := lanes.setdefault(row.lane.casefold(), row.lane)) != row.lane:
                 row = replace(row, lane=lane)
@@ -151,11 +129,11 @@ def _check_reviews(study: Study, lines: list[int]) -> None:
     defects = {case.id: {defect.id for defect in case.defects} for case in study.cases}
     for line, review in zip(lines, study.reviews, strict=True):
         if review.case not in defects:
-            raise UnreadableError(f"there is no case {_quote(review.case)}", line)
+            raise UnreadableError(f"there is no case {quote(review.case)}", line)
         if unknown := [
             id_ for finding in review.findings for id_ in finding.matches if id_ not in defects[review.case]
         ]:
-            raise UnreadableError(f"case {_quote(review.case)} has no defect {_quote(unknown[0])}", line)
+            raise UnreadableError(f"case {quote(review.case)} has no defect {quote(unknown[0])}", line)
         if review.repeat > (study.heading.repeats or review.repeat):
             raise UnreadableError(f"it is repeat {review.repeat}, but the study has {study.heading.repeats}", line)
 

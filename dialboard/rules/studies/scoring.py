@@ -1,7 +1,7 @@
 """A study's scores. Its JSON is these fields. All are of held-out cases, but for `by_split`."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 from . import habits, overlap
@@ -64,9 +64,13 @@ class Scores:
     def ranked(self) -> list[str]:
         return sorted(self.lanes, key=lambda lane: -(self.lanes[lane].catch_rate or 0))
 
+    @cached_property
+    def _pairs(self) -> dict[tuple[str, str], Pair]:
+        return {(pair.a, pair.b): pair for pair in self.pairs}
+
     def only(self, lane: str, other: str) -> int:
         """The distinct defects that `lane` caught and `other` did not."""
-        return next(p.only_a if p.a == lane else p.only_b for p in self.pairs if {p.a, p.b} == {lane, other})
+        return pair.only_a if (pair := self._pairs.get((lane, other))) else self._pairs[other, lane].only_b
 
 
 def held_out(study: Study, lane: str) -> list[Sitting]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -19,7 +19,9 @@ def _text(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
+@lru_cache(maxsize=4096)
 def _name(text: str) -> str:
+    """Cached, so that the rows of a large study share their names."""
     if not (name := printable(text)):
         raise ValueError("some text")
     return name
@@ -29,15 +31,20 @@ def _keyword(value: object) -> object:
     return value.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(value, str) else value
 
 
+def _unless_unknown(value: object) -> object:
+    return None if _keyword(value) in ("unknown", "") else value
+
+
 def _number(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("a number")
-    return None if _keyword(value) == "unknown" else value
+    return _unless_unknown(value) if isinstance(value, str) else value
 
 
 Name = Annotated[str, Field(max_length=200), BeforeValidator(_text), AfterValidator(_name)]
-Title = Annotated[str, AfterValidator(lambda text: printable(text)[:300])]
+Title = Annotated[str, BeforeValidator(_text), AfterValidator(lambda text: printable(text)[:300].rstrip())]
 KEYWORD = BeforeValidator(_keyword)
+OR_UNKNOWN = BeforeValidator(_unless_unknown)
 Amount = Annotated[Annotated[float, Field(ge=0, le=1e13)] | None, BeforeValidator(_number)]
 Repeat = Annotated[int, Field(ge=1, le=MAX_REPEATS), BeforeValidator(_number)]
 
@@ -85,7 +92,7 @@ class Heading:
 @dataclass(frozen=True, slots=True)
 class Defect:
     id: Name
-    severity: Annotated[Severity, KEYWORD] | None = None
+    severity: Annotated[Annotated[Severity, KEYWORD] | None, OR_UNKNOWN] = None
     neutral: bool = False
     title: Title = ""
 
@@ -107,9 +114,15 @@ class Finding:
     matches: Annotated[tuple[Name, ...], AfterValidator(lambda ids: tuple(sorted(set(ids))))] = ()
     gating: bool = True
     verified: bool = False
-    level: Annotated[Level, KEYWORD] | None = None
-    severity: Annotated[Severity, KEYWORD] | None = None
+    level: Annotated[Annotated[Level, KEYWORD] | None, OR_UNKNOWN] = None
+    severity: Annotated[Annotated[Severity, KEYWORD] | None, OR_UNKNOWN] = None
     title: Title = ""
+
+
+@lru_cache(maxsize=4096)
+def _shared(finding: Finding) -> Finding:
+    """Most of a large study's findings are alike, and one copy will do."""
+    return finding
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,10 +131,10 @@ class Review:
     lane: Name
     repeat: Repeat = 1
     status: Annotated[Status, KEYWORD] = Status.OK
-    verdict: Annotated[Name, KEYWORD] | None = None
+    verdict: Annotated[Annotated[Name, KEYWORD] | None, OR_UNKNOWN] = None
     tokens: Amount = None
     seconds: Amount = None
-    findings: Annotated[tuple[Finding, ...], Field(max_length=MAX_A_LINE)] = ()
+    findings: Annotated[tuple[Annotated[Finding, AfterValidator(_shared)], ...], Field(max_length=MAX_A_LINE)] = ()
 
     @property
     def reported(self) -> tuple[Finding, ...]:

@@ -43,11 +43,13 @@ def _summary(stored: StoredStudy, row: StoredCase, lane: str, link: CaseLinks) -
     wanted = required(case, Severity(stored.min_severity)).severities.keys()
     chosen = [sittings[lane]] if lane else list(sittings.values())
     caught = wanted & gated(finding for sitting in chosen for finding in sitting.findings)
+    answered = any(r and r.status is not Status.FAILED for sitting in chosen for r in sitting.reviews.values())
+    false = sum(not finding.matches for sitting in chosen for finding in sitting.findings)
     return [
         cell(link(case.id, case=case.id), note=[" · ".join(filter(None, [case.group, words.setting(case.split)]))]),
         cell(f"{len(caught)} of {len(wanted)}") if case.defects else absent("a control"),
         _names([id_ for id_ in wanted if id_ not in caught]),
-        cell(str(sum(not finding.matches for sitting in chosen for finding in sitting.findings))),
+        cell(str(false)) if answered else absent("no answer"),
         _names([name for name, sitting in sittings.items() if not sitting.complete and lane in ("", name)]),
     ]
 

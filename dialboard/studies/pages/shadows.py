@@ -12,10 +12,12 @@ from dialboard.rules.measures import Topic, Totals
 from dialboard.rules.shadows import RATED_NEEDED, USEFUL_PERCENT, WRONG_A_WEEK, Mark, Stage, Standing
 from dialboard.rules.table import RefusedError
 from dialboard.studies import ratings, storing
+from dialboard.studies.models import Registration
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
 from dialboard.team.access import for_readers
 from dialboard.team.acting import LeadForm, page_with_forms
+from postmortems.parsing import values
 
 FINDINGS_A_PAGE = 25
 _FIELD = "mark "
@@ -37,6 +39,14 @@ def _verdict(found: Standing) -> str:
 
 def _totals() -> Totals:
     return Scope().totals([Topic.SHADOW])
+
+
+def _is_of(registration: Registration, lane: str) -> bool:
+    """A run spells the study's lane “Gemini Pro” as gemini-pro."""
+    try:
+        return values.label(registration.rule.candidate) == lane
+    except ValueError:
+        return False
 
 
 def shadow_lanes() -> list[tuple[str, str]]:
@@ -97,7 +107,7 @@ def shadow_page(request: HttpRequest, lane: str) -> HttpResponse:
         "counted": counted,
         "rule": f"It stays in shadow until {RATED_NEEDED} findings are rated, {USEFUL_PERCENT}% of them useful. "
         f"{WRONG_A_WEEK} wrong ones in a week's runs send it back.",
-        "registrations": [each for each in storing.registrations() if each.rule.candidate.casefold() == lane],
+        "registrations": [each for each in storing.registrations() if _is_of(each, lane)],
         "rated": rated,
         "page": page,
         "rows": list(islice(rows, max(page.start_index() - 1, 0), page.end_index())),
