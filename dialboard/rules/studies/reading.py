@@ -53,7 +53,8 @@ def _row(line: str) -> Heading | Case | Review:
     if not isinstance(row, dict):
         raise UnreadableError("each line is one JSON object, with no list around them")
     if not (shape := SHAPES.get(kind := str(row.get("type")).strip().lower())):
-        raise UnreadableError("`type` must be study, case or review")
+        said = quote(row["type"]) if "type" in row else "missing"
+        raise UnreadableError(f"type is {said}. It must be study, case or review")
     check_keys(kind, row)
     try:
         found: Heading | Case | Review = shape.validate_python(row)

@@ -45,7 +45,7 @@ Name = Annotated[str, Field(max_length=200), BeforeValidator(_text), AfterValida
 Title = Annotated[str, BeforeValidator(_text), AfterValidator(lambda text: printable(text)[:300].rstrip())]
 KEYWORD = BeforeValidator(_keyword)
 OR_UNKNOWN = BeforeValidator(_unless_unknown)
-Amount = Annotated[Annotated[float, Field(ge=0, le=1e13)] | None, BeforeValidator(_number)]
+Amount = Annotated[Annotated[float, Field(ge=0, le=1e13, allow_inf_nan=False)] | None, BeforeValidator(_number)]
 Repeat = Annotated[int, Field(ge=1, le=MAX_REPEATS), BeforeValidator(_number)]
 
 
