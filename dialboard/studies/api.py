@@ -30,6 +30,11 @@ _LEAST = OpenApiParameter("min_severity", enum=[each.value for each in Severity]
 _PAGE = OpenApiParameter("page", int)
 
 
+# OpenAPI keeps one schema for each name, and a run has a Verdict too.
+class RuleVerdict(Verdict):
+    __doc__ = Verdict.__doc__
+
+
 class RegistrationAnswer(BaseModel):
     """`hash` covers the cases and the rule. `verdict` and `study` are null until the results are loaded."""
 
@@ -39,7 +44,7 @@ class RegistrationAnswer(BaseModel):
     hash: str
     rule: Rule
     registered_at: datetime
-    verdict: Verdict | None
+    verdict: RuleVerdict | None
     study: int | None
     url: str
 
@@ -101,7 +106,7 @@ class _StudyView(ScopedView):
             hash=each.frozen_hash,
             rule=each.rule,
             registered_at=each.registered_at,
-            verdict=each.verdict,
+            verdict=RuleVerdict(**vars(each.verdict)) if each.verdict else None,
             study=each.study_id,
             url=self.request.build_absolute_uri(each.get_absolute_url()),
         )
