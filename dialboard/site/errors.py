@@ -4,7 +4,7 @@ import logging
 from http import HTTPStatus
 
 from django.conf import settings
-from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
+from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -24,6 +24,8 @@ def _error(request: HttpRequest, status: int, detail: str) -> HttpResponse:
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, RequestDataTooBig):
         return _error(request, 413, f"Not stored: {TooLargeError()}.")
+    if isinstance(exception, TooManyFieldsSent):
+        return _error(request, 400, f"The request has over {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields.")
     if isinstance(exception, DisallowedHost):
         return _error(request, 400, "Dialboard doesn't answer under this host name. Set DIALBOARD_URL to its address.")
     return _error(request, 400, str(exception) if isinstance(exception, BadRequest) else "The request is malformed.")

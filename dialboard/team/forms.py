@@ -1,7 +1,7 @@
 """People and tokens."""
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import UserCreationForm, UsernameField
 
 from .models import Person, TokenScope
 
@@ -10,6 +10,7 @@ class FirstLeadForm(UserCreationForm[Person]):
     class Meta:
         model = Person
         fields = ["username"]
+        field_classes = {"username": UsernameField}
         help_texts = {"username": ""}
 
 
@@ -17,6 +18,7 @@ class PersonForm(forms.ModelForm[Person]):
     class Meta:
         model = Person
         fields = ["username", "role"]
+        field_classes = {"username": UsernameField}
         help_texts = {"username": ""}
 
     def clean_username(self) -> str:
