@@ -21,6 +21,7 @@ MAX_LANES = 200
 MAX_GROUPS = 200
 MAX_OWED = 500_000
 MAX_DEFECTS = 200_000
+MAX_FINDINGS = 1_000_000
 
 T = TypeVar("T", Heading, Case, Review)
 SHAPES: dict[str, TypeAdapter[Any]] = {
@@ -101,6 +102,7 @@ def read_study(data: bytes, registered: Study | None = None) -> Study:
     reviews: dict[tuple[str, str, int], tuple[int, Review]] = {}
     lanes: dict[str, str] = {}
     groups: dict[str, str] = {}
+    defects = findings = 0
     for line, row in _rows(data):
         if isinstance(row, Heading):
             _once(headings, None, line, row, "the study's own line")
@@ -109,13 +111,19 @@ def read_study(data: bytes, registered: Study | None = None) -> Study:
                 row = replace(row, group=group)
             if len({defect.id for defect in row.defects}) < len(row.defects):
                 raise UnreadableError("two of its defects have the same id", line)
+            defects += 0 if row.id in cases else len(row.defects)
             _once(cases, row.id, line, row, f"case {quote(row.id)}")
         else:
             if (lane := lanes.setdefault(row.lane.casefold(), row.lane)) != row.lane:
                 row = replace(row, lane=lane)
+            findings += len(row.findings)
             _once(reviews, (row.case, lane, row.repeat), line, row, "that case, lane and repeat")
         if len(lanes) > MAX_LANES or len(groups) > MAX_GROUPS:
             raise UnreadableError(f"a study has at most {MAX_LANES} lanes and {MAX_GROUPS} groups", line)
+        if defects > MAX_DEFECTS or findings > MAX_FINDINGS:
+            raise UnreadableError(f"a study has at most {MAX_DEFECTS:,} defects and {MAX_FINDINGS:,} findings", line)
+        if max(len(cases), len(reviews)) > MAX_OWED:
+            raise UnreadableError(f"a study has at most {MAX_OWED:,} cases, and as many reviews", line)
     if not (heading := headings[None][1] if headings else registered and registered.heading):
         raise UnreadableError('it has no line such as {"type": "study", "name": "...", "scorer": "..."}')
     if not (known := [case for _, case in cases.values()] or (registered and list(registered.cases))):
@@ -140,8 +148,6 @@ def _check_reviews(study: Study, lines: list[int]) -> None:
 
 
 def _check_size(study: Study) -> None:
-    if sum(len(case.defects) for case in study.cases) > MAX_DEFECTS:
-        raise UnreadableError(f"a study has at most {MAX_DEFECTS:,} defects")
     owed = 0
     for lane in study.lanes:
         if (owed := owed + sum(study.repeats(lane, case.id) for case in study.cases)) > MAX_OWED:
