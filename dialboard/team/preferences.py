@@ -72,12 +72,13 @@ class SettingsForm(forms.Form):
         """A repository that was renamed twice goes straight to its last name."""
         aliases, resolved = self.cleaned_data["aliases"], {}
         for old in aliases:
-            chain = [old]
-            while chain[-1] in aliases:
-                if aliases[chain[-1]] in chain:
+            last, seen = old, set()
+            while last in aliases:
+                if last in seen:
                     raise forms.ValidationError(f"{old} is renamed in a circle.")
-                chain.append(aliases[chain[-1]])
-            resolved[old] = chain[-1]
+                seen.add(last)
+                last = aliases[last]
+            resolved[old] = last
         return resolved
 
 
