@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run demo test test-postgres lint smoke
+.PHONY: run demo test test-postgres lint smoke bench
 
 run: .venv/run.ok
 	@exec $(BIN)/dialboard serve $(ARGS)
@@ -26,6 +26,14 @@ lint: .venv/lint.ok
 
 smoke: .venv/lint.ok
 	$(BIN)/python .ci/smoke.py
+
+# The peer has an environment of its own, so that it changes none of our versions.
+bench: .venv/run.ok .venv/datasette/bin/datasette
+	$(BIN)/python benchmarks/speed.py --generator ../shared/make_corpus.py --datasette .venv/datasette/bin/datasette $(ARGS)
+
+.venv/datasette/bin/datasette: | $(BIN)/pip
+	$(PYTHON) -m venv .venv/datasette
+	.venv/datasette/bin/pip install --quiet --disable-pip-version-check datasette==1.0a41
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dialboard needs Python 3.11 or later: make PYTHON=python3.11 ...")'

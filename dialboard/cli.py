@@ -1,5 +1,6 @@
 """The `dialboard` command, which is also `python manage.py`."""
 
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -34,6 +35,8 @@ def main() -> None:
         os.environ["DIALBOARD_DEMO"] = "true"
     from django.core.management import execute_from_command_line
 
+    # Reading documents makes many small objects and few cycles, so Python's frequent collections only cost time.
+    gc.set_threshold(20_000)
     try:
         execute_from_command_line(["dialboard", *arguments])
     except KeyboardInterrupt:

@@ -61,6 +61,8 @@ def merged(
 
 def place(items: Collection[tuple[str, str]]) -> set[str]:
     """Join what names only an item to that item's one run with a PR, or part it again. Returns the runs affected."""
+    if not any(item for _, item in items):
+        return set()
     about = {"repo__in": {repo for repo, _ in items}, "item__in": {item for _, item in items if item}}
     columns = ("repo", "pr", "item", "label", "run_id")
     states = (Document.State.READ, Document.State.DELETED)

@@ -72,13 +72,17 @@ def ingest(batch: Sequence[Incoming]) -> list[Outcome]:
         new = {draft.digest: draft for draft in latest_first if draft.digest not in seen}
         runs = _store(list(new.values())[::-1], conventions) if new else {}
         new |= _vouch([(seen[d.digest], d) for d in latest_first if d.digest in seen], conventions)
-        stored = Document.objects.defer("body", "reading").in_bulk(digests, field_name="digest")
+        # A new document that made its run is stored as it was drafted. Any other may have changed state since.
+        stored = {digest: draft for digest, draft in new.items() if draft.pk and draft.run_id in runs}
+        if others := digests - stored.keys():
+            stored |= Document.objects.defer("body", "reading").in_bulk(others, field_name="digest")
         for incoming, draft in zip(batch, drafts, strict=True):
             if draft and incoming.supersedes and stored[draft.digest].state == State.READ:
                 _supersede(stored[draft.digest], pk=incoming.supersedes)
                 clear_copies(Document.objects.filter(pk=incoming.supersedes).values_list("content_hash", flat=True))
         ids = {_successor(document).run_id for document in stored.values()}
-        runs |= StoredRun.objects.order_by().in_bulk(ids - {""} - runs.keys())
+        if unread := ids - {""} - runs.keys():
+            runs |= StoredRun.objects.order_by().in_bulk(unread)
     return [
         _outcome(stored[draft.digest], runs, is_new=new.get(draft.digest) is draft and draft.state == State.READ)
         if draft
@@ -175,7 +179,8 @@ def _store(documents: list[Document], conventions: Conventions) -> dict[str, Sto
     Document.objects.bulk_create([document for document in documents if not document.pk])
     affected = place({(document.repo, document.item) for document in readable})
     runs = assemble(affected | {document.run_id for document in readable}, conventions, Cause.DOCUMENTS)
-    clear_copies({d.content_hash for d in documents if d.fallback_repo or d.state == State.UNREADABLE})
+    if with_copies := {d.content_hash for d in documents if d.fallback_repo or d.state == State.UNREADABLE}:
+        clear_copies(with_copies)
     # Only a deleted run fails to be built from a readable document.
     if unbuilt := [document.pk for document in readable if document.run_id not in runs]:
         erase(Document.objects.filter(pk__in=unbuilt).exclude(run_id__in=runs))

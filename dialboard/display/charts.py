@@ -1,16 +1,18 @@
-"""Plotly figures. They carry no theme: the browser colours them for light or dark."""
+"""Plotly figures. They carry no theme: the browser colours them for light or dark.
+
+They are plain data. Building them with `graph_objects` took a quarter of a report's time, so tests validate them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any
-
-import plotly.graph_objects as go
+from typing import Any, TypeAlias
 
 from dialboard.rules.rates import Rate
 
 from . import words
 
+Trace: TypeAlias = dict[str, Any]
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "cross", "triangle-down", "star")
 
 
@@ -21,8 +23,12 @@ class Chart:
     figure: dict[str, Any]
 
 
-def chart(id_: str, title: str, traces: Sequence[Any], **layout: Any) -> Chart:
-    return Chart(id_, title, go.Figure(traces, {"template": {}, **layout}).to_plotly_json())
+def chart(id_: str, title: str, traces: Sequence[Trace], **layout: Any) -> Chart:
+    return Chart(id_, title, {"data": list(traces), "layout": layout})
+
+
+def trace(kind: str, **properties: Any) -> Trace:
+    return {"type": kind, **properties}
 
 
 def labelled_rows(labels: Sequence[str]) -> dict[str, Any]:
@@ -39,7 +45,8 @@ def labelled_rows(labels: Sequence[str]) -> dict[str, Any]:
 def rate_chart(id_: str, title: str, rows: Sequence[tuple[str, Rate, str]], unit: str) -> Chart:
     """Each row is a label, a rate with its interval, and where its dot leads."""
     labels, rates, urls = zip(*rows, strict=True)
-    dots = go.Scatter(
+    dots = trace(
+        "scatter",
         x=[rate.value for rate in rates],
         y=list(range(len(rows))),
         mode="markers",

@@ -56,8 +56,7 @@ class Advice:
     notices: list[Notice]
 
 
-def advise(scope: Scope, breaches: int, first: list[Notice]) -> Advice:
-    board = Board()
+def advise(board: Board, scope: Scope, breaches: int, first: list[Notice]) -> Advice:
     notices = [_breaches(scope, breaches)] if breaches else []
     notices += [alarm(watch) for watch in board.audits if watch.alarm]
     return Advice(board.version, [*first, *notices, *proposals(board), *unsupported(board), *_recommended(board)])

@@ -115,15 +115,15 @@ class Board:
 
     @cached_property
     def _watched(self) -> list[DayCount]:
-        return by_day([Topic.AUDIT, Topic.PAYOFF, Topic.RAISED], self._types) if self.latest else []
+        return by_day([Topic.AUDIT, Topic.RAISED], self._types) if self.latest else []
 
     @cached_property
     def audits(self) -> list[watches.AuditWatch]:
-        return watches.audit_watches(self.table, self._watched, self._overdue)
+        return watches.audit_watches(self.table, self._watched, self._overdue, self.today)
 
     @cached_property
     def budget(self) -> watches.Budget:
-        return watches.budget(self.table, self._watched)
+        return watches.budget(self.table, by_day([Topic.PAYOFF], ()), self.today)
 
     @cached_property
     def proposals(self) -> list[watches.Proposal]:

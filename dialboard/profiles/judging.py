@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from dialboard.rules.case_counts import count_case
 from dialboard.rules.conduct import NOTABLE, Case, judge
+from dialboard.rules.costs import Attribution
 from dialboard.rules.dials import Value, Work, dials_of
 from dialboard.rules.floors import KNOWN_SURFACES, surface_name
 from dialboard.rules.measures import Measure
@@ -29,8 +30,8 @@ def _item(stored: StoredRun) -> str:
 class Court:
     """What a batch of runs is judged by, read in a few queries."""
 
-    def __init__(self, runs: Sequence[StoredRun]) -> None:
-        self.conventions, self.attribution = Conventions.current(), Costing.current().attribution
+    def __init__(self, runs: Sequence[StoredRun], attribution: Attribution | None = None) -> None:
+        self.conventions, self.attribution = Conventions.current(), attribution or Costing.current().attribution
         self._times = list(Version.objects.values_list("at", flat=True))
         self._by_id: dict[str, StoredPlan] = {}
         self._by_item: defaultdict[tuple[str, str], list[StoredPlan]] = defaultdict(list)
@@ -38,7 +39,8 @@ class Court:
         for plan in StoredPlan.objects.filter(named) if self._times else ():
             self._by_id[plan.public_id] = plan
             self._by_item[self.conventions.current_name(plan.repo), plan.item].append(plan)
-        self._versions = Version.objects.in_bulk({len(self._times), *map(self._version_of, runs)} - {0})
+        wanted = {len(self._times), *map(self._version_of, runs)} - {0}
+        self._versions = Version.objects.in_bulk(wanted) if wanted else {}
         self.surfaces = self._versions[len(self._times)].table.surfaces if self._times else KNOWN_SURFACES
 
     def _version_of(self, stored: StoredRun) -> int:
@@ -74,20 +76,23 @@ def settings_had(case: Case) -> dict[str, Value]:
     return {name: value for name, value in found.items() if value}
 
 
-def count_runs(changes: Sequence[Change]) -> dict[str, dict[Measure, int]]:
+def count_runs(changes: Sequence[Change], attribution: Attribution) -> dict[str, dict[Measure, int]]:
     runs = [change.new for change in changes if change.new]
-    court, counts, rows = Court(runs), {}, []
+    court, counts, rows = Court(runs, attribution), {}, []
     for stored in runs:
         case, plan = court.case(stored), court.plan_of(stored)
         conduct = judge(case)
         counts[stored.pk] = count_case(case, conduct, court.surfaces)
         if plan or conduct.status in NOTABLE:
             rows.append(Judged(run_id=stored.pk, plan=plan, status=conduct.status, data=conduct.model_dump_json()))
-    earlier = Judged.objects.filter(pk__in=[change.id for change in changes if change.old])
-    plans = {row.plan for row in [*earlier.select_related("plan"), *rows] if row.plan}
-    earlier.delete()
+    plans = {row.plan for row in rows if row.plan}
+    if known := [change.id for change in changes if change.old]:
+        earlier = Judged.objects.filter(pk__in=known)
+        plans |= {row.plan for row in earlier.select_related("plan") if row.plan}
+        earlier.delete()
     Judged.objects.bulk_create(rows)
-    _mark_awaited(plans, court.conventions)
+    if plans:
+        _mark_awaited(plans, court.conventions)
     return counts
 
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
-import plotly.graph_objects as go
-
 from dialboard.display import words
-from dialboard.display.charts import SYMBOLS, Chart, chart, labelled_rows, rate_chart
+from dialboard.display.charts import SYMBOLS, Chart, Trace, chart, labelled_rows, rate_chart, trace
 from dialboard.rules.measures import Topic, Totals
 from dialboard.rules.rates import Rate, per
 from dialboard.rules.weeks import Week
@@ -33,7 +31,8 @@ def cost_chart(report: Report) -> Chart | None:
     costs = [(cost, cost.tokens.per_finding) for cost in report.costs if cost.tokens and cost.tokens.per_finding]
     if not costs:
         return None
-    bars = go.Bar(
+    bars = trace(
+        "bar",
         x=[value for _, value in costs],
         y=list(range(len(costs))),
         orientation="h",
@@ -112,11 +111,12 @@ def _runs(totals: Totals, link: Links) -> _Point:
     return _Point(runs, words.count(runs, "run"), link.url(Topic.RUNS, "all"))
 
 
-def _line(name: str, style: int, weeks: list[str], points: list[_Point], unfinished: bool) -> list[go.Scatter]:
+def _line(name: str, style: int, weeks: list[str], points: list[_Point], unfinished: bool) -> list[Trace]:
     """A week with no answer is a gap, and the stretch to an unfinished week is dashed."""
 
-    def trace(part: slice, **more: Any) -> go.Scatter:
-        return go.Scatter(
+    def stretch(part: slice, **more: Any) -> Trace:
+        return trace(
+            "scatter",
             x=weeks[part],
             y=[point.value for point in points[part]],
             hovertext=[escape(f"{name}, {week}: {p.hover}") for week, p in zip(weeks[part], points[part], strict=True)],
@@ -132,5 +132,5 @@ def _line(name: str, style: int, weeks: list[str], points: list[_Point], unfinis
         )
 
     if not unfinished:
-        return [trace(slice(None))]
-    return [trace(slice(-1)), trace(slice(-2, None), line={"dash": "dash"}, showlegend=False)]
+        return [stretch(slice(None))]
+    return [stretch(slice(-1)), stretch(slice(-2, None), line={"dash": "dash"}, showlegend=False)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from datetime import datetime, time, timedelta
+from datetime import datetime, time, timedelta, tzinfo
 from math import inf
 from typing import Any
 
@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from dialboard.intake.feeds import shortfalls
 from dialboard.profiles.advice import Advice, Kind, Notice, advise
+from dialboard.profiles.board import Board
 from dialboard.rules.conduct import Status
 from dialboard.rules.coverage import Gap, Key
 from dialboard.rules.measures import REPORT_TOPICS, Topic, Totals
@@ -18,9 +19,9 @@ from dialboard.rules.rates import Rate, per, rate
 from dialboard.rules.weeks import Week
 from dialboard.rules.yields import Result
 from dialboard.studies.beside import LaneStudy, lane_studies
-from dialboard.tallies.scope import Scope, today
+from dialboard.tallies.scope import Scope
 from dialboard.team.models import Costing
-from postmortems.models import Conventions, Document
+from postmortems.models import Document
 from postmortems.parsing.words import Acceptance, Loop, Stage, Verdict, Verifier
 
 _ORDER: dict[str, int] = {name: position for position, name in enumerate([*Loop, *Verifier, *Stage])}
@@ -177,7 +178,7 @@ class Report:
 
 
 def build_report(first: Week, last: Week, **filters: str) -> Report:
-    scope = Scope(first, last, other_than=(), **filters)
+    scope, board = Scope(first, last, other_than=(), **filters), Board()
     totals, costing = scope.totals(REPORT_TOPICS), Costing.current()
     sources = [Notice(Kind.SOURCE_FAILING.value, text, reverse("sources")) for text in shortfalls()]
     rework = totals.get(Topic.ACCEPTANCE, "rework_commits")
@@ -185,7 +186,7 @@ def build_report(first: Week, last: Week, **filters: str) -> Report:
         week=str(last),
         first_week=str(first),
         filters=filters,
-        so_far=last >= Week.of(today()),
+        so_far=last >= Week.of(board.today),
         synthetic=settings.DEMO,
         runs=totals.get(Topic.RUNS, "all").total,
         lanes=[_lane(totals, *subject) for subject in _in_order(totals.subjects(Topic.LANE))],
@@ -214,10 +215,10 @@ def build_report(first: Week, last: Week, **filters: str) -> Report:
         acceptance={name: totals.get(Topic.ACCEPTANCE, name).total for name in (*map(str, Acceptance), "unknown")},
         rework_commits=rework.total or None,
         runs_with_rework_commits=rework.runs,
-        coverage=_coverage(totals, first, last),
+        coverage=_coverage(totals, first, last, board.conventions.zone),
         conduct={name: totals.get(Topic.CONDUCT, name).total for name in (*map(str, Status), "floors_not_checked")},
         studies=lane_studies({lane for _, _, lane in totals.subjects(Topic.LANE)}),
-        advice=advise(scope, totals.get(Topic.CONDUCT, Status.BREACH).total, sources),
+        advice=advise(board, scope, totals.get(Topic.CONDUCT, Status.BREACH).total, sources),
     )
 
 
@@ -320,9 +321,9 @@ def _model(totals: Totals, review: str, model: str, effort: str) -> ModelYield:
     )
 
 
-def _coverage(totals: Totals, first: Week, last: Week) -> Coverage:
+def _coverage(totals: Totals, first: Week, last: Week, zone: tzinfo) -> Coverage:
     missing = {key: runs for key in Key if (runs := totals.get(Topic.KEY, key).total)}
-    start = datetime.combine(first.monday, time(), Conventions.current().zone)
+    start = datetime.combine(first.monday, time(), zone)
     end = start + timedelta(weeks=len(first.through(last)))
     inbox = Document.objects.filter(state=Document.State.UNREADABLE, written_at__gte=start, written_at__lt=end)
     ranked = sorted(missing, key=lambda key: (not key.sharpens_figures, -missing[key]))

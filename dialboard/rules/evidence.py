@@ -68,7 +68,7 @@ class Evidence:
 
 @dataclass
 class _Entry:
-    own: list[tuple[date, str, int]] = field(default_factory=list)
+    own: defaultdict[str, Counter[date]] = field(default_factory=lambda: defaultdict(Counter))
     carried: list[tuple[date, Measure, int]] = field(default_factory=list)
     overdue: Counter[date] = field(default_factory=Counter)
 
@@ -88,20 +88,25 @@ class Book:
         self.table, self.restarts, self.today, self._used = table, restarts, today, used
         self._entries: defaultdict[tuple[str | None, str, str], _Entry] = defaultdict(_Entry)
         self._cells: dict[tuple[str, str], dict[Value, Evidence]] = {}
-        for count in counts:
-            self._enter(count)
+        alike: defaultdict[tuple[int, str, Measure], list[tuple[date, int]]] = defaultdict(list)
+        for day, zone, change_type, name, total in counts:
+            alike[zone, change_type, name].append((day, total))
+        for key, totals in alike.items():
+            self._enter(*key, totals)
         for day, plan, total in overdue:
             for name, value in plan.dials.items():
                 for target in () if plan.floors and dial(name).floor else dial(name).below(value):
                     self._entries[table.row_for(plan.zone, plan.change_type), name, str(target)].overdue[day] += total
 
-    def _enter(self, count: DayCount) -> None:
-        row = self.table.row_for(count.zone, count.change_type) if count.zone in ZONES else None
-        topic, *parts = count.measure.split("/")
+    def _enter(self, zone: int, change_type: str, name: Measure, totals: list[tuple[date, int]]) -> None:
+        row = self.table.row_for(zone, change_type) if zone in ZONES else None
+        topic, *parts = name.split("/")
         if topic == Topic.TRIAL:
-            self._entries[row, parts[0], parts[1]].own.append((count.day, parts[2], count.total))
+            own = self._entries[row, parts[0], parts[1]].own[parts[2]]
+            for day, total in totals:
+                own[day] = own.get(day, 0) + total
         elif (planned := self.table.row_for(int(parts[0]), parts[1])) != row:
-            self._entries[planned, parts[2], parts[3]].carried.append((count.day, count.measure, count.total))
+            self._entries[planned, parts[2], parts[3]].carried += [(day, name, total) for day, total in totals]
 
     def dials(self, profile: str) -> list[Dial]:
         """Those that the row sets, and unset ones on which it has evidence."""
@@ -126,39 +131,44 @@ class Book:
     def _evidence(self, profile: str, each: Dial, target: Value) -> Evidence:
         entry = self._entries.get((profile, each.name, str(target)), _Entry())
         needed = each.rank(self.table.rows[profile].get(each.name) or self._used(profile).get(each.name))
-        days: defaultdict[date, Counts] = defaultdict(Counts)
+        days: defaultdict[str, Counter[date]] = defaultdict(Counter)
         vouching, too_low, carried, left_out = set[Measure](), Counter[Measure](), Counter[Measure](), Counter[str]()
-        for day, outcome, total in entry.own:
+        for outcome, totals in entry.own.items():
             name = measure(Topic.TRIAL, each.name, target, outcome)
             if outcome == ON_FLOOR:
-                left_out[ON_FLOOR] += total
+                left_out[ON_FLOOR] += sum(totals.values())
             elif not outcome.startswith(CLEAN_AT):
-                days[min(day, self.today)] += as_counts(outcome, total)
+                for day, total in totals.items():
+                    days[outcome][min(day, self.today)] += total
             elif each.rank(each.read(outcome.removeprefix(CLEAN_AT))) < needed:
-                too_low[name] += total
-            elif day > self.today:
-                # A run dated ahead would come after a restart that is still to be made.
-                left_out["future"] += total
+                too_low[name] += sum(totals.values())
             else:
-                vouching.add(name)
-                days[day] += Counts(clean=total)
+                # A run dated ahead would come after a restart that is still to be made.
+                past = {day: total for day, total in totals.items() if day <= self.today}
+                left_out["future"] += sum(totals.values()) - sum(past.values())
+                vouching |= {name} if past else set()
+                days[Result.CLEAN].update(past)
         for day, name, total in entry.carried:
             carried[name] += total
-            days[min(day, self.today)] += as_counts(name.rpartition("/")[2], total)
-        for day, total in entry.overdue.items():
-            days[day] += Counts(no_answer=total)
-        lately = sum(counts.clean for day, counts in days.items() if day > self.today - timedelta(PACE_DAYS))
+            days[name.rpartition("/")[2]][min(day, self.today)] += total
+        days[Result.NO_ANSWER].update(entry.overdue)
+        hits, clean, unanswered = (days[result] for result in (Result.HIT, Result.CLEAN, Result.NO_ANSWER))
+        counts = {
+            d: Counts(hits.get(d, 0), clean.get(d, 0), unanswered.get(d, 0)) for d in {*hits, *clean, *unanswered}
+        }
+        lately = sum(clean.get(self.today - timedelta(ago), 0) for ago in range(PACE_DAYS)) if clean else 0
+        unzoned = self._entries.get((None, each.name, str(target)), _Entry())
         return Evidence(
             profile=profile,
             dial=each.name,
             target=target,
-            score=score(days, self.table.tolerance, self.restarts.get(profile, ())),
+            score=score(counts, self.table.tolerance, self.restarts.get(profile, ())),
             clean_a_week=lately * 7 / PACE_DAYS,
             vouching=sorted(vouching),
             too_low=dict(too_low),
             carried=dict(carried),
             overdue_plans=entry.overdue.total(),
             on_floor=left_out[ON_FLOOR],
-            no_zone=sum(total for _, _, total in self._entries.get((None, each.name, str(target)), _Entry()).own),
+            no_zone=sum(sum(totals.values()) for totals in unzoned.own.values()),
             in_future=left_out["future"],
         )

@@ -61,7 +61,7 @@ def score(days: Days, tolerance: float, restarts: Collection[date] = ()) -> Scor
             level = _held(level + counts.clean * clean - counts.hits * _HIT, -_BOUND)
         if day in restarts:
             level = min(level, 0.0)
-    total = sum(days.values(), Counts())
+    total = Counts(*(sum(getattr(counts, name) for counts in days.values()) for name in ("hits", "clean", "no_answer")))
     if not total.trials:
         state = State.NO_DATA
     elif level >= _DECISIVE:

@@ -4,10 +4,8 @@ from collections.abc import Callable, Mapping
 from html import escape
 from textwrap import shorten
 
-import plotly.graph_objects as go
-
 from dialboard.display import study, words
-from dialboard.display.charts import SYMBOLS, Chart, chart, rate_chart
+from dialboard.display.charts import SYMBOLS, Chart, chart, rate_chart, trace
 from dialboard.display.study import CaseLinks
 from dialboard.rules.studies.catches import Catch
 from dialboard.rules.studies.scoring import LaneScore, Scores
@@ -56,7 +54,8 @@ def _sliced(
     for place, lane in enumerate(lanes):
         rates = [(x, name, rate) for x, name in enumerate(names) if (rate := of(scores.lanes[lane])[name].rate)]
         traces.append(
-            go.Scatter(
+            trace(
+                "scatter",
                 x=[x + (place - (len(lanes) - 1) / 2) * 0.12 for x, _, _ in rates],
                 y=[rate.value for _, _, rate in rates],
                 error_y={
@@ -80,7 +79,8 @@ def _sliced(
 
 def _precision(scores: Scores, lanes: Mapping[str, LaneScore], link: CaseLinks) -> Chart | None:
     traces = [
-        go.Scatter(
+        trace(
+            "scatter",
             x=[lane.recall],
             y=[lane.precision],
             hovertext=escape(f"{name}: precision {lane.precision:.0%}, recall {lane.recall:.0%}"),
@@ -97,7 +97,8 @@ def _precision(scores: Scores, lanes: Mapping[str, LaneScore], link: CaseLinks) 
 
 def _overlap(scores: Scores, lanes: list[str]) -> Chart:
     adds = [[None if row == column else scores.only(row, column) for column in lanes] for row in lanes]
-    cells = go.Heatmap(
+    cells = trace(
+        "heatmap",
         z=adds,
         text=[["" if count is None else str(count) for count in row] for row in adds],
         texttemplate="%{text}",
@@ -128,7 +129,7 @@ def _sets(scores: Scores) -> Chart:
         said = [f"{shorten(', '.join(s.lanes), 80)}: {s.caught:,} for {study.cost(scores, s)}" for s in sets]
         line = {"mode": "lines+markers", "line": {"shape": "hv"}} if best else {}
         points = {"x": [each.cost for each in sets], "y": [each.caught for each in sets]}
-        traces.append(go.Scatter(**points, hovertext=list(map(escape, said)), **_mark(place, name) | line))
+        traces.append(trace("scatter", **points, hovertext=list(map(escape, said)), **_mark(place, name) | line))
     xaxis = {"title": {"text": words.sentence(scores.sets.unit)}, "tickformat": "~s", "rangemode": "tozero"}
     yaxis = {"title": {"text": "Defects caught"}, "rangemode": "tozero"}
     return chart("sets", "Catches against cost", traces, height=380, showlegend=True, xaxis=xaxis, yaxis=yaxis)

@@ -1,8 +1,10 @@
 """Tallies day by day, over every repository, for scores that depend on the order of runs."""
 
 from collections.abc import Collection, Iterable
+from datetime import date
 
-from django.db.models import Case, F, Min, Sum, Value, When
+from django.db.models import Case, F, Min, Sum, TextField, Value, When
+from django.db.models.functions import Cast
 
 from dialboard.rules.evidence import DayCount
 from dialboard.rules.measures import Topic
@@ -14,7 +16,9 @@ def by_day(topics: Iterable[Topic], change_types: Collection[str]) -> list[DayCo
     """Change types other than these are summed as one, with an empty name."""
     kept = Case(When(change_type__in=change_types, then=F("change_type")), default=Value(""))
     rows = Tally.objects.filter(topic__in=list(topics), repo=EVERY_REPO).annotate(kept=kept)
-    return list(map(DayCount._make, rows.values_list("day", "zone", "kept", "measure").annotate(Sum("total"))))
+    # As text, because Django's own conversion of thousands of dates takes longer than the query.
+    found = rows.values_list(Cast("day", TextField()), "zone", "kept", "measure").annotate(Sum("total"))
+    return [DayCount(date.fromisoformat(day), zone, kept, name, total) for day, zone, kept, name, total in found]
 
 
 def first_days(topic: Topic) -> list[DayCount]:

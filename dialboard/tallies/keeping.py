@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.db import connection
 from django.dispatch import Signal
 
+from dialboard.rules.costs import Attribution
 from dialboard.rules.counting import count_run
 from dialboard.rules.measures import EXCLUDED_RUNS, Measure
 from dialboard.rules.weeks import Week
@@ -31,7 +32,7 @@ _TOUCH = """
 """
 
 
-COUNTERS: list[Callable[[Sequence[Change]], Mapping[str, Mapping[Measure, int]]]] = []
+COUNTERS: list[Callable[[Sequence[Change], Attribution], Mapping[str, Mapping[Measure, int]]]] = []
 """A part above the tallies adds its own measures here, for each run that exists after the changes."""
 
 recounted = Signal()
@@ -84,7 +85,7 @@ def recount(changes: list[Change], cause: Cause, **_: object) -> None:
     """Subtract what each run added before, and add what it counts for now."""
     attribution = Costing.current().attribution
     before = Contribution.objects.in_bulk([change.id for change in changes if change.old])
-    further = [count(changes) for count in COUNTERS]
+    further = [count(changes, attribution) for count in COUNTERS]
     deltas, contributions, runs = _Deltas(), [], []
     for change in changes:
         old, new = json.loads(before[change.id].counts) if change.old else {}, {}

@@ -1,7 +1,7 @@
 """From a figure to the runs behind it, and back to words."""
 
 from collections.abc import Iterable
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from django.urls import reverse
 
@@ -28,7 +28,7 @@ class Links:
         return Link(f"{value:,}" if isinstance(value, int) else value, self._url("behind", ",".join(measures)))
 
     def _url(self, relation: str, name: Measure) -> str:
-        return f"{self.start}&{urlencode({relation: name}, safe='/,')}"
+        return f"{self.start}&{relation}={quote(name, safe='/,')}"
 
     def __call__(self, value: str | int, topic: Topic, *parts: object) -> Link:
         return Link(f"{value:,}" if isinstance(value, int) else value, self.url(topic, *parts))

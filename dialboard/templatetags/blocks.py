@@ -1,7 +1,8 @@
 """Blocks as HTML. A report has hundreds of cells, which an included template each would make slow."""
 
+from html import escape
+
 from django import template
-from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from dialboard.display.blocks import Cell, Link, Table, Text
@@ -18,28 +19,18 @@ def text(parts: Text) -> SafeString:
 
 @register.filter
 def cell(content: Cell) -> SafeString:
-    main = format_html('<span class="faint">{}</span>', text(content.text)) if content.faint else text(content.text)
-    return (
-        format_html("<div>{}<small>{}</small></div>", main, text(content.note))
-        if content.note
-        else format_html("<div>{}</div>", main)
-    )
+    main = f'<span class="faint">{text(content.text)}</span>' if content.faint else text(content.text)
+    return SafeString(f"<div>{main}<small>{text(content.note)}</small></div>" if content.note else f"<div>{main}</div>")
 
 
 @register.filter
 def table(content: Table) -> SafeString:
     """On a narrow screen the style sheet stacks each row, and shows `data-label` before each cell."""
-    rows = (
-        (
-            cell(first),
-            format_html_join("", '<td data-label="{}">{}</td>', zip(content.columns[1:], map(cell, rest), strict=True)),
-        )
-        for first, *rest in content.rows
-    )
-    head = format_html_join("", '<th scope="col">{}</th>', ((name,) for name in content.columns))
-    return format_html(
-        '<table class="{}">{}<tbody>{}</tbody></table>',
-        "stacks" if len(content.columns) > 3 else "" if any(content.columns) else "facts",
-        format_html("<thead><tr>{}</tr></thead>", head) if any(content.columns) else "",
-        format_html_join("", '<tr><th scope="row">{}</th>{}</tr>', rows),
-    )
+    names, rows = list(map(escape, content.columns)), []
+    for first, *rest in content.rows:
+        cells = (f'<td data-label="{name}">{cell(each)}</td>' for name, each in zip(names[1:], rest, strict=True))
+        rows.append(f'<tr><th scope="row">{cell(first)}</th>{"".join(cells)}</tr>')
+    headings = "".join(f'<th scope="col">{name}</th>' for name in names)
+    head = f"<thead><tr>{headings}</tr></thead>" if any(names) else ""
+    style = "stacks" if len(names) > 3 else "" if any(names) else "facts"
+    return SafeString(f'<table class="{style}">{head}<tbody>{"".join(rows)}</tbody></table>')

@@ -89,6 +89,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
 }
 
 
+@values.remembered
 def reader(path: str) -> Callable[[str], Any]:
     return _READERS.get(path) or next(read for pattern, read in _READERS.items() if fnmatchcase(path, pattern))
 

@@ -19,7 +19,7 @@ _SECTIONS = re.compile(r"dial_record|acceptance|judge?ment")
 _DIAL_ROW = re.compile(r"(?im)^[|*`_ ]{0,40}(?:dials?|zone)[*`_ ]*\|")
 _WRAPPER = re.compile(r"(?is)(\s*)(`{3,9})(?:markdown|md) *(\n.*\n)\2\s*")
 # What copying from a web page, a word processor or a terminal leaves behind.
-_SPACES = str.maketrans("\u00a0\u202f\u2009\u2028\u2029\x85", "      ", "\u200b\ufeff")
+_SPACES, _UNSEEN = "\u00a0\u202f\u2009\u2028\u2029\x85", "\u200b\ufeff"
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,10 @@ class Layout:
 
 
 def read_layout(text: str) -> Layout:
-    text = textwrap.dedent(COLOUR.sub("", re.sub(r"\r\n?", "\n", text)).translate(_SPACES))
+    text = COLOUR.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    for character in _SPACES + _UNSEEN:
+        text = text.replace(character, " " if character in _SPACES else "")
+    text = textwrap.dedent(text)
     if wrapped := _WRAPPER.fullmatch(text):
         text = wrapped[1] + wrapped[3]
     front_matter = None

@@ -1,5 +1,7 @@
 """Markdown's block structure, in bounded time and without what is quoted."""
 
+from itertools import groupby
+
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
@@ -7,13 +9,33 @@ from markdown_it.token import Token
 from .errors import MAX_CELLS, MAX_LINES, MAX_MARKUP, UnreadableError
 
 _DEEPEST = 10
+_FOLD = "\ufdd4"
 
 
 def blocks(text: str) -> list[Token]:
     """A table comes out as a paragraph: its cells are costly, and only one table matters."""
     if text.count("\n") > MAX_LINES:
         raise UnreadableError(f"it is over the limit of {MAX_LINES:,} lines")
-    return _BLOCKS.parse(text)
+    lines, starts = _folded(text)
+    tokens = _BLOCKS.parse("\n".join(lines), {"starts": starts})
+    for token in tokens:
+        if token.map:
+            token.map, token.content = [starts[line] for line in token.map], token.content.replace(_FOLD, "\n")
+    return tokens
+
+
+def _folded(text: str) -> tuple[list[str], list[int]]:
+    """Each table's rows as one line, with the line that each began on. Most of a postmortem's lines are such rows.
+
+    A row after a row can neither open nor close a block, but markdown-it would try each of its rules on it, twice.
+    """
+    lines, starts, number = list[str](), list[int](), 0
+    for is_row, run in groupby(text.replace(_FOLD, "\ufffd").split("\n"), lambda line: line.startswith("|")):
+        found = list(run)
+        lines += [_FOLD.join(found)] if is_row else found
+        starts += [number] if is_row else range(number, number + len(found))
+        number += len(found)
+    return lines, [*starts, number]
 
 
 def table(paragraph: str) -> list[list[str]]:
@@ -33,7 +55,9 @@ def table(paragraph: str) -> list[list[str]]:
 
 def _skip(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if len(state.tokens) > MAX_MARKUP:
-        raise UnreadableError(f"it is over the limit of {MAX_MARKUP:,} Markdown elements", start + 1)
+        raise UnreadableError(
+            f"it is over the limit of {MAX_MARKUP:,} Markdown elements", state.env["starts"][start] + 1
+        )
     if state.parentType == "blockquote":
         state.line = end
     elif state.level > _DEEPEST:

@@ -41,14 +41,17 @@ _SUBJECTS = (
 )
 
 
+@values.remembered
 def _words(text: str) -> str:
     return re.sub(r"(?<=[a-z])[_-](?=[a-z])", " ", values.plain(text[:2000]))
 
 
+@values.remembered
 def says_failed(text: str) -> bool:
     return bool(_FAILED.search(_NO_TROUBLE.sub("", _words(text))))
 
 
+@values.remembered
 def says_not_run(text: str) -> bool:
     return bool(_NOT_RUN.search(_NO_TROUBLE.sub("", _words(text))))
 
@@ -64,6 +67,7 @@ def concerns(text: str, subject: Collection[str], lanes: Collection[str] = ()) -
     return True
 
 
+@values.remembered
 def count(text: str) -> Count:
     """A number of Must Fixes. A zero stands only where each word beside it is known to be harmless."""
     words = _words(text)

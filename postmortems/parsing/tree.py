@@ -70,6 +70,7 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", " ".join(COLOUR.sub("", text).rstrip("\0").split()))
 
 
+@values.remembered
 def scalar(text: str) -> str:
     """A key or value in one spelling, however it was typed. Only names are short, and normalising is quadratic."""
     text = printable(text)
@@ -160,7 +161,9 @@ class _Builder:
         if self.nodes > MAX_VALUES:
             raise self.refuse(f"the block is over the limit of {MAX_VALUES:,} keys and values", event)
         if isinstance(event, yaml.ScalarEvent):
-            return self.commented(scalar(event.value.translate(_SHOW)), event, inherited)
+            return self.commented(
+                scalar(event.value if event.value.isascii() else event.value.translate(_SHOW)), event, inherited
+            )
         if isinstance(event, yaml.AliasEvent):
             raise self.refuse(f"the YAML alias *{(event.anchor or '')[:40]} is not allowed; write the value out", event)
         if depth > MAX_DEPTH:
@@ -171,7 +174,7 @@ class _Builder:
         return self.mapping(bool(event.flow_style), depth, inherited)
 
     def commented(self, value: str | list[Tree], event: Any, inherited: str) -> Tree:
-        if not (comment := self.comment(event, inherited)):
+        if not (self.comments and (comment := self.comment(event, inherited))):
             return value
         kept = _CommentedText(value) if isinstance(value, str) else _CommentedList(value)
         kept.comment = comment

@@ -1,12 +1,17 @@
 """Scalars as people write them. Each reader takes text and returns a value or raises ValueError."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime, timedelta, timezone, tzinfo
 from decimal import Decimal
+from functools import lru_cache, wraps
+from typing import TypeVar
 
 from dateutil import parser as dates
 
 from .words import Setting
+
+T = TypeVar("T")
 
 MAX_COUNT = 10_000
 MAX_PASSES = 100
@@ -37,11 +42,18 @@ _SPAN = re.compile(
 _SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 
+def remembered(read: Callable[[str], T]) -> Callable[[str], T]:
+    """A team's documents repeat the same few keys and values, so what a short text reads as is kept."""
+    kept = lru_cache(maxsize=2048)(read)
+    return wraps(read)(lambda text: kept(text) if len(text) <= 64 else read(text))
+
+
 def plain(text: str) -> str:
     """Lower case, without Markdown emphasis or the quotes that an editor curls."""
     return text.replace("*", "").replace("`", "").strip(" _\"'“”‘’").lower()
 
 
+@remembered
 def is_unknown(text: str) -> bool:
     return bool(_UNKNOWN.match(plain(text)))
 
@@ -50,16 +62,19 @@ def is_nothing(text: str) -> bool:
     return bool(re.match(r"(?:none|no|false|nil)(?![\w-])(?! \w)", plain(text)))
 
 
+@remembered
 def key(text: str) -> str:
     """`Post-PR`, `post pr` and `post_pr` are one key."""
     return re.sub(r"[\W_]+", "_", plain(text)).strip("_")
 
 
+@remembered
 def name(text: str) -> str:
     """A role, surface or effort, less any remark."""
     return _short(key(re.split(r"[(;,]", text)[0]))
 
 
+@remembered
 def label(text: str) -> str:
     """A lane, model or change type, in which dots and hyphens matter."""
     return _short(re.sub(r"[^\w.]+", "-", re.split(r"[(;,]", plain(text))[0]).strip("-."))

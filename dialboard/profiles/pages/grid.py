@@ -30,7 +30,7 @@ class AdoptionForm(LeadForm):
 
     def __init__(self, request: HttpRequest, board: Board) -> None:
         super().__init__(request)
-        for profile, settings in board.table.rows.items():
+        for profile, settings in () if board.latest else board.table.rows.items():
             for name, value in settings.items():
                 field = setting_field(dial(name), dial(name).ladder, words.dial(name))
                 # The draft may have gained a dial since the page was opened.
@@ -87,7 +87,7 @@ def _cell(board: Board, profile: str, each: Dial, form: AdoptionForm) -> _Cell:
         said=sentences.state(board, found) if found else ["At its lowest."],
         left_out=sentences.left_out(board, found) if found else [],
         marks=marks,
-        field=form[key] if not board.latest and key in form.fields else None,
+        field=form[key] if key in form.fields else None,
     )
 
 

@@ -5,7 +5,6 @@ from html import escape
 from typing import Any
 from urllib.parse import urlencode
 
-import plotly.graph_objects as go
 from django import forms
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
@@ -14,7 +13,7 @@ from django.urls import reverse
 
 from dialboard.display import words
 from dialboard.display.blocks import Cell, Link, Section, Table, Text, absent, cell, listed
-from dialboard.display.charts import SYMBOLS, Chart, chart
+from dialboard.display.charts import SYMBOLS, Chart, chart, trace
 from dialboard.profiles import sentences
 from dialboard.profiles.board import Board
 from dialboard.rules.case_counts import ON_FLOOR
@@ -122,7 +121,8 @@ def _row(found: Replay, url: str, link: Links) -> list[Cell]:
 def _chart(replays: list[tuple[Replay, str]]) -> Chart | None:
     """The mark is at the most that could have been missed, and its bar reaches down to the least."""
     traces = [
-        go.Scatter(
+        trace(
+            "scatter",
             x=[found.tokens.value],
             y=[found.missed.high],
             error_y={"symmetric": False, "array": [0], "arrayminus": [found.missed.high - found.missed.low]},
