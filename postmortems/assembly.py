@@ -48,6 +48,12 @@ def live_documents() -> QuerySet[Document]:
     return Document.objects.filter(state=Document.State.READ).defer("body")
 
 
+def anchor(run_id: str) -> Document:
+    """The document on which to hang something about a run. One that names its pull request never leaves the run."""
+    documents = live_documents().filter(run_id=run_id)
+    return documents.exclude(pr=None).first() or documents.earliest("pk")
+
+
 def merged(
     documents: Iterable[Document], standing: Standing, conventions: Conventions, pull: Facts | None = None
 ) -> Merged:

@@ -1,7 +1,6 @@
 """The one way in."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -11,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from .assembly import assemble, erase, place
+from .inbox import clear_copies, successor, supersede
 from .models import SWEPT, Conventions, Document, Source, StoredRun
 from .parsing import UnreadableError, read_document
 from .parsing.errors import MAX_BYTES, TooLargeError
@@ -78,9 +78,9 @@ def ingest(batch: Sequence[Incoming]) -> list[Outcome]:
             stored |= Document.objects.defer("body", "reading").in_bulk(others, field_name="digest")
         for incoming, draft in zip(batch, drafts, strict=True):
             if draft and incoming.supersedes and stored[draft.digest].state == State.READ:
-                _supersede(stored[draft.digest], pk=incoming.supersedes)
+                supersede(stored[draft.digest], pk=incoming.supersedes)
                 clear_copies(Document.objects.filter(pk=incoming.supersedes).values_list("content_hash", flat=True))
-        ids = {_successor(document).run_id for document in stored.values()}
+        ids = {successor(document).run_id for document in stored.values()}
         if unread := ids - {""} - runs.keys():
             runs |= StoredRun.objects.order_by().in_bulk(unread)
     return [
@@ -187,44 +187,10 @@ def _store(documents: list[Document], conventions: Conventions) -> dict[str, Sto
     return runs
 
 
-def clear_copies(content_hashes: Iterable[str]) -> None:
-    """Take a text out of the inbox once a copy, sent with or without `?repo=`, has been read or fixed."""
-    documents = Document.objects.defer("body", "reading").order_by("pk")
-    waiting = list(documents.filter(content_hash__in=content_hashes, state=State.UNREADABLE))
-    settled = defaultdict(list)
-    for copy in documents.filter(content_hash__in={document.content_hash for document in waiting}):
-        if (successor := _successor(copy)).state in (State.READ, State.DELETED):
-            settled[copy.content_hash].append(successor)
-    for document in waiting:
-        fitting = (d for d in settled[document.content_hash] if document.fallback_repo in ("", d.written_repo))
-        if read := next(fitting, None):
-            _supersede(read, pk=document.pk)
-
-
-def _supersede(document: Document, pk: int) -> None:
-    waiting = Document.objects.filter(pk=pk, state__in=(State.UNREADABLE, State.DISMISSED))
-    waiting.update(state=State.SUPERSEDED, superseded_by=document)
-    if document.state == State.DELETED:
-        erase(Document.objects.filter(pk=document.pk))
-
-
-def _successor(document: Document) -> Document:
-    return document.superseded_by if document.superseded_by_id and document.superseded_by else document
-
-
 def _outcome(sent: Document, runs: dict[str, StoredRun], is_new: bool) -> Outcome:
-    document = _successor(sent)
+    document = successor(sent)
     if document.state not in (State.READ, State.DELETED):
         return Outcome(Status.HELD if document.state == State.HELD else Status.UNREADABLE, document, sent=sent.pk)
     if document.state == State.DELETED or document.run_id not in runs:
         return Outcome(Status.DELETED, document, sent=sent.pk)
     return Outcome(Status.NEW if is_new else Status.SEEN, document, runs[document.run_id], sent.pk)
-
-
-def dismiss(document: Document) -> None:
-    """With the copy that differs only in having no `?repo=`, or in having one."""
-    copies = Document.objects.filter(content_hash=document.content_hash, state=State.UNREADABLE)
-    if document.fallback_repo:
-        copies = copies.filter(fallback_repo__in=("", document.fallback_repo))
-    copies.update(state=State.DISMISSED)
-    Document.objects.filter(pk=document.pk, state=State.HELD).update(state=State.DISMISSED)

@@ -8,7 +8,8 @@ from django.db import transaction
 from django.db.models import F
 
 from .assembly import assemble, place
-from .ingest import clear_copies, set_reading, try_reading
+from .inbox import clear_copies
+from .ingest import set_reading, try_reading
 from .models import Conventions, Decision, Document
 from .signals import Cause
 

@@ -5,16 +5,16 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 
 from dialboard.display import words
 from dialboard.display.run import sections
+from dialboard.team import downloads
 from dialboard.team.access import for_leads, for_readers, posted_from
 from dialboard.team.api import PAGE_SIZE
 from dialboard.team.models import Costing
-from postmortems import ingest as intake
 from postmortems import postings
-from postmortems.ingest import Incoming, Status, try_reading
+from postmortems.inbox import dismiss as dismiss_document
+from postmortems.ingest import Incoming, Status, ingest, try_reading
 from postmortems.models import Conventions, Document, Posting, Source
 from postmortems.parsing import UnreadableError, merge
 from postmortems.parsing.document import decode
@@ -66,13 +66,12 @@ def document_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 @for_readers
 def download(request: HttpRequest, pk: int) -> HttpResponse:
-    disposition = content_disposition_header(True, f"document-{pk}.txt")
-    return HttpResponse(bytes(_kept(pk).body), "application/octet-stream", headers={"Content-Disposition": disposition})
+    return downloads.download(bytes(_kept(pk).body), f"document-{pk}.txt", "application/octet-stream")
 
 
 @posted_from("inbox")
 def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
-    intake.dismiss(get_object_or_404(Document, pk=pk))
+    dismiss_document(get_object_or_404(Document, pk=pk))
     messages.success(request, "Dismissed.")
     return redirect("inbox")
 
@@ -111,7 +110,7 @@ def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         context["fault_line"] = reading.line
     elif "save" in request.POST:
         source, written_at = (Source.FIX, original.written_at) if original else (Source.PASTE, timezone.now())
-        [outcome] = intake.ingest([Incoming(body, source, request.user.get_username(), repo, written_at, pk, thread)])
+        [outcome] = ingest([Incoming(body, source, request.user.get_username(), repo, written_at, pk, thread)])
         if outcome.run:
             messages.success(
                 request, "Stored." if outcome.status is Status.NEW else "This document was already stored."

@@ -4,7 +4,7 @@ from django import forms
 from django.db import transaction
 from django.db.models import QuerySet
 
-from postmortems.assembly import live_documents
+from postmortems.assembly import anchor
 from postmortems.models import Conventions, Document, StoredRun
 from postmortems.parsing.tree import printable
 
@@ -42,7 +42,6 @@ def record_escape(run_id: str, form: EscapeForm, by: str) -> tuple[Escape, bool]
     Conventions.lock()
     if same := escapes().filter(document__run_id=run_id, title=form.cleaned_data["title"]).first():
         return same, False
-    documents = live_documents().filter(run_id=run_id)
-    form.instance.document = documents.exclude(pr=None).first() or documents.earliest("pk")
+    form.instance.document = anchor(run_id)
     form.instance.by = by
     return form.save(), True

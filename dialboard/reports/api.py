@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from dialboard.display.run import summary
 from dialboard.rules.weeks import Week
 from dialboard.team.api import REFUSALS, Problem, ScopedView, require_valid
+from dialboard.team.downloads import MARKDOWN
 from dialboard.team.models import Costing, TokenScope
 from postmortems.parsing import Run
 
@@ -21,7 +22,6 @@ from .figures import Report
 from .forms import RunSearchForm, requested_report
 from .paging import run_pages
 from .run_views import find_run
-from .views import MARKDOWN
 
 _FILTERS = [
     OpenApiParameter("from", description="The first week of a range, such as 2026-W28."),

@@ -5,19 +5,18 @@ from urllib.parse import urlencode
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 
 from dialboard.rules.weeks import Week
 from dialboard.tallies.forms import filter_choices
 from dialboard.tallies.scope import latest_week
 from dialboard.team.access import for_readers
+from dialboard.team.downloads import MARKDOWN, download
 
 from . import charts, contents, headline
 from .figures import Report
 from .forms import requested_report
 from .models import Snapshot
 
-MARKDOWN = "text/markdown; charset=utf-8"
 _EXPORTS = {
     "md": (contents.as_markdown, MARKDOWN),
     "json": (contents.as_json, "application/json"),
@@ -71,8 +70,7 @@ def export(request: HttpRequest, week: Week, suffix: str) -> HttpResponse:
     write, content_type = _EXPORTS[suffix]
     report = requested_report(request.GET, week)
     weeks = "-to-".join(sorted({report.first_week, report.week}))
-    disposition = content_disposition_header(True, f"dialboard-{weeks}.{suffix}")
-    return HttpResponse(write(report), content_type, headers={"Content-Disposition": disposition})
+    return download(write(report), f"dialboard-{weeks}.{suffix}", content_type)
 
 
 @for_readers

@@ -88,6 +88,8 @@ def read_patterns(text: str) -> list[str]:
         if len(line) > 200 or line.replace("**", "*").count("*") > 4:
             raise ValueError(f"a pattern of up to 200 characters and 4 wildcards, not “{line[:60]}”")
         try:
+            if line.count("[") > line.count("]") + line.count("\\["):
+                raise ValueError
             _spec([line])
         except ValueError:
             raise ValueError(f"a gitignore pattern, not “{line}”") from None

@@ -16,6 +16,7 @@ from dialboard.rules.studies.qualification import Rule, Verdict
 from dialboard.rules.studies.reading import MAX_BYTES, StudyTooLargeError
 from dialboard.rules.studies.scoring import Scores
 from dialboard.rules.studies.study import Severity
+from dialboard.rules.studies.writing import JSON_LINES
 from dialboard.team.api import PAGE_SIZE, REFUSALS, Problem, ScopedView, require_valid
 from dialboard.team.models import TokenScope
 from postmortems.parsing import UnreadableError
@@ -24,7 +25,7 @@ from . import storing
 from .forms import RuleForm, ScoringForm
 from .models import Registration, StoredStudy
 
-_FILE = {"application/x-ndjson": OpenApiTypes.STR}
+_FILE = {JSON_LINES: OpenApiTypes.STR}
 _WRITES = {409: Problem, 413: Problem, 422: Problem, **REFUSALS}
 _LEAST = OpenApiParameter("min_severity", enum=[each.value for each in Severity])
 _PAGE = OpenApiParameter("page", int)

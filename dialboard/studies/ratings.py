@@ -11,7 +11,7 @@ from dialboard.rules.shadows import Mark, Standing
 from dialboard.rules.table import RefusedError
 from dialboard.rules.weeks import Week
 from dialboard.tallies.scope import Scope
-from postmortems.assembly import live_documents
+from postmortems.assembly import anchor
 from postmortems.models import Conventions, StoredRun
 
 from .models import Rating
@@ -38,6 +38,4 @@ def rate(lane: str, given: Mapping[tuple[str, str], Mark], by: str) -> None:
         if id_ not in runs or key not in {each.key for each in shadows.findings(runs[id_].run, lane)}:
             raise RefusedError("One of those findings is no longer in its run. Look at the page again.")
         Rating.objects.filter(lane=lane, finding=key, document__run_id=id_).delete()
-        documents = live_documents().filter(run_id=id_)
-        document = documents.exclude(pr=None).first() or documents.earliest("pk")
-        Rating.objects.create(document=document, lane=lane, finding=key, mark=mark, by=by)
+        Rating.objects.create(document=anchor(id_), lane=lane, finding=key, mark=mark, by=by)

@@ -5,7 +5,8 @@ import pytest
 from django.db import transaction
 
 from postmortems.decisions import decide
-from postmortems.ingest import Incoming, Status, dismiss, ingest
+from postmortems.inbox import dismiss
+from postmortems.ingest import Incoming, Status, ingest
 from postmortems.models import Decision, Document, Source, StoredRun
 from postmortems.parsing.errors import MAX_BYTES
 from postmortems.signals import runs_changed

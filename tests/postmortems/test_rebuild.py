@@ -3,7 +3,8 @@ import pytest
 from dialboard.team.preferences import change_settings
 from postmortems import rebuild
 from postmortems.decisions import decide
-from postmortems.ingest import Status, dismiss
+from postmortems.inbox import dismiss
+from postmortems.ingest import Status
 from postmortems.models import Conventions, Decision, Document, StoredRun
 from postmortems.rebuild import finish_rebuild, rebuild_step, request_rebuild
 from postmortems.tasks import continue_rebuild

@@ -46,3 +46,9 @@ def test_patterns_that_are_slow_or_malformed_are_refused(text):
 
 def test_the_fixed_floors_hold_whatever_the_stored_table_says():
     assert floors_among(["ui", "money", "auth"], {"auth": Surface(floor=False)}) == ["auth", "money"]
+
+
+@pytest.mark.parametrize("pattern", ["[", "auth/[a-z.py"])
+def test_a_bracket_that_is_never_closed_is_refused(pattern):
+    with pytest.raises(ValueError, match="a gitignore pattern"):
+        read_patterns(pattern)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils.http import content_disposition_header
 
 from dialboard.display import words
 from dialboard.display.blocks import Text
@@ -17,6 +16,7 @@ from dialboard.rules.table import DRAFT_RUNS, zone_of
 from dialboard.tallies.links import Links
 from dialboard.team.access import for_readers
 from dialboard.team.acting import LeadForm, page_with_forms
+from dialboard.team.downloads import MARKDOWN, download
 from postmortems.parsing.tree import printable
 
 from .forms import setting_field
@@ -121,11 +121,9 @@ def table_page(request: HttpRequest) -> HttpResponse:
 @for_readers
 def export(request: HttpRequest, suffix: str) -> HttpResponse:
     board = Board()
+    name = f"dialboard-profiles-v{board.version}.{suffix}"
     if suffix == "md":
-        body, content_type = as_markdown(board), "text/markdown; charset=utf-8"
-    elif suffix == "json":
-        body, content_type = exported(board).model_dump_json(indent=2) + "\n", "application/json"
-    else:
-        raise Http404("The table exports as md or json.")
-    disposition = content_disposition_header(True, f"dialboard-profiles-v{board.version}.{suffix}")
-    return HttpResponse(body, content_type, headers={"Content-Disposition": disposition})
+        return download(as_markdown(board), name, MARKDOWN)
+    if suffix == "json":
+        return download(exported(board).model_dump_json(indent=2) + "\n", name, "application/json")
+    raise Http404("The table exports as md or json.")

@@ -6,6 +6,8 @@ from typing import Any
 from .reading import SHAPES
 from .study import Study
 
+JSON_LINES = "application/x-ndjson"
+
 
 def as_lines(study: Study) -> Iterator[bytes]:
     rows: dict[str, Sequence[Any]] = {"study": [study.heading], "case": study.cases, "review": study.reviews}

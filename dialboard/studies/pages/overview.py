@@ -7,9 +7,9 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 
 from dialboard.rules.studies.reading import MAX_BYTES
+from dialboard.rules.studies.writing import JSON_LINES
 from dialboard.rules.table import RefusedError
 from dialboard.studies import storing
 from dialboard.studies.beside import escapes_as_cases
@@ -18,6 +18,7 @@ from dialboard.studies.models import Registration, StoredStudy
 from dialboard.team.access import for_readers
 from dialboard.team.acting import LeadForm, page_with_forms
 from dialboard.team.api import PAGE_SIZE
+from dialboard.team.downloads import download
 from postmortems.parsing import UnreadableError
 
 from .shadows import shadow_lanes
@@ -92,10 +93,6 @@ def registration_page(request: HttpRequest, pk: int) -> HttpResponse:
     return page_with_forms(request, "studies/registration.html", context, ResultsForm(request, registration))
 
 
-def download(body: bytes, name: str, content_type: str = "application/x-ndjson") -> HttpResponse:
-    return HttpResponse(body, content_type, headers={"Content-Disposition": content_disposition_header(True, name)})
-
-
 @for_readers
 def escapes_file(request: HttpRequest) -> HttpResponse:
-    return download(escapes_as_cases(), "escapes.jsonl")
+    return download(escapes_as_cases(), "escapes.jsonl", JSON_LINES)

@@ -11,6 +11,7 @@ from dialboard.display.study import CaseLinks
 from dialboard.rules.studies.arms import A, Arm, B, compare
 from dialboard.rules.studies.scoring import LaneScore, Scores
 from dialboard.rules.studies.study import Severity
+from dialboard.rules.studies.writing import JSON_LINES
 from dialboard.rules.table import RefusedError
 from dialboard.studies import storing
 from dialboard.studies.beside import runs_a_week
@@ -19,8 +20,7 @@ from dialboard.studies.models import StoredStudy
 from dialboard.team.access import for_readers
 from dialboard.team.acting import LeadForm, page_with_forms
 from dialboard.team.api import PAGE_SIZE
-
-from .overview import download
+from dialboard.team.downloads import download
 
 
 class RemoveForm(LeadForm):
@@ -64,7 +64,7 @@ def study_file(request: HttpRequest, pk: int, suffix: str) -> HttpResponse:
     if suffix == "json":
         return download(stored.data.encode(), f"study-{pk}-scores.json", "application/json")
     if suffix == "jsonl":
-        return download(bytes(stored.body), f"study-{pk}.jsonl")
+        return download(bytes(stored.body), f"study-{pk}.jsonl", JSON_LINES)
     raise Http404("A study is kept as jsonl, and its scores as json.")
 
 
