@@ -1,8 +1,10 @@
 """Surfaces, the paths that imply them, and the floor that some of them set."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Mapping
 
+import re2
 from pathspec import GitIgnoreSpec
 
 from postmortems.parsing import values
@@ -84,17 +86,17 @@ def read_patterns(text: str) -> list[str]:
     if len(lines) > MAX_PATTERNS:
         raise ValueError(f"at most {MAX_PATTERNS} patterns")
     for line in lines:
-        # Matching takes time that grows by a power of the path's length for each wildcard.
-        if len(line) > 200 or line.replace("**", "*").count("*") > 4:
-            raise ValueError(f"a pattern of up to 200 characters and 4 wildcards, not “{line[:60]}”")
+        if len(line) > 200:
+            raise ValueError(f"a pattern of up to 200 characters, not “{line[:60]}”")
         try:
             if line.count("[") > line.count("]") + line.count("\\["):
                 raise ValueError
             _spec([line])
-        except ValueError:
+        except (ValueError, re.error, re2.error):
             raise ValueError(f"a gitignore pattern, not “{line}”") from None
     return lines
 
 
 def _spec(patterns: Iterable[str]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(pattern.lower() for pattern in patterns)
+    """With Python's own engine, each wildcard multiplies the time by the length of the path."""
+    return GitIgnoreSpec.from_lines((pattern.lower() for pattern in patterns), backend="re2")

@@ -38,8 +38,8 @@ def test_a_pattern_can_leave_files_out():
     assert implied(["people/a.py"], known) == {"pii"}
 
 
-@pytest.mark.parametrize("text", ["a*b*c*d*e*f", "x" * 201, "a\n" * 101, "!"])
-def test_patterns_that_are_slow_or_malformed_are_refused(text):
+@pytest.mark.parametrize("text", ["x" * 201, "a\n" * 101, "!"])
+def test_patterns_that_are_too_long_or_malformed_are_refused(text):
     with pytest.raises(ValueError, match="pattern"):
         read_patterns(text)
 
@@ -48,7 +48,12 @@ def test_the_fixed_floors_hold_whatever_the_stored_table_says():
     assert floors_among(["ui", "money", "auth"], {"auth": Surface(floor=False)}) == ["auth", "money"]
 
 
-@pytest.mark.parametrize("pattern", ["[", "auth/[a-z.py"])
-def test_a_bracket_that_is_never_closed_is_refused(pattern):
+@pytest.mark.parametrize("pattern", ["[", "auth/[a-z.py", "[z-a]"])
+def test_a_broken_bracket_is_refused(pattern):
     with pytest.raises(ValueError, match="a gitignore pattern"):
         read_patterns(pattern)
+
+
+def test_many_wildcards_match_the_longest_path():
+    known = {"odd": Surface(floor=True, patterns=read_patterns("*a" * 20 + "*b"))}
+    assert (implied(["a" * 1000], known), implied(["a" * 999 + "b"], known)) == (set(), {"odd"})
