@@ -62,6 +62,7 @@ def sweep_soon(feed: Feed, from_the_start: bool = False) -> None:
 @transaction.atomic
 def remove_feed(feed: Feed) -> None:
     """Its documents stay, and so does what is known of each comment, in case it is added again."""
+    Conventions.lock()
     Part.objects.filter(feed=str(feed), document=None).delete()
     feed.delete()
 

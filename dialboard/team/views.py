@@ -7,6 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
+from postmortems.models import Conventions
+
 from .access import for_leads, posted_from
 from .forms import PersonForm, TokenForm
 from .models import Invitation, Person, Role, Token
@@ -38,6 +40,7 @@ def add_person(request: HttpRequest) -> HttpResponse:
 @posted_from("team")
 @transaction.atomic
 def change_person(request: HttpRequest, pk: int) -> HttpResponse:
+    Conventions.lock()
     person, action = get_object_or_404(Person, pk=pk), request.POST.get("action")
     if action == "link":
         return _with_link(request, person)

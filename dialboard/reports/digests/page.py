@@ -16,6 +16,7 @@ from dialboard.rules.weeks import Week
 from dialboard.tallies.scope import today
 from dialboard.team.access import for_leads
 from dialboard.team.acting import LeadForm, page_with_forms
+from postmortems.models import Conventions
 from postmortems.sources.base import LastingError, SourceError
 
 from .channels import CHANNELS
@@ -51,6 +52,7 @@ class RecipientsForm(LeadForm):
 
     @transaction.atomic
     def act(self) -> str:
+        Conventions.lock()
         Recipient.objects.all().delete()
         Recipient.objects.bulk_create(Recipient(address=address) for address in self.cleaned_data["addresses"])
         return "Saved."
