@@ -173,11 +173,18 @@ def test_queries_grow_with_neither_the_corpus_nor_the_batch(table):
     assert len(queries(block(3, item="3"))) == few
 
 
+def scans(sql):
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            return [row[-1] for row in cursor.execute(f"EXPLAIN QUERY PLAN {sql}") if row[-1].startswith("SCAN")]
+        # It would rather scan so small a table, even where it has an index.
+        cursor.execute("SET LOCAL enable_seqscan = off")
+        return [step for (step,) in cursor.execute(f"EXPLAIN {sql}") if "Seq Scan" in step]
+
+
 def test_a_post_scans_nothing_that_grows_with_the_corpus(table):
     small = ("emptied_tally", "profiles_version")
     post(block(1), block(None, item="2"))
     for sql in queries(block(2, item="2"), block(1, zone=0), block(3, repo=None), block(4, item="4", plan="p1")):
         if sql.startswith(("SELECT", "UPDATE", "DELETE")):
-            with connection.cursor() as cursor:
-                steps = [row[-1] for row in cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()]
-            assert not [s for s in steps if s.startswith("SCAN") and not any(name in s for name in small)], sql
+            assert not [scan for scan in scans(sql) if not any(name in scan for name in small)], sql
