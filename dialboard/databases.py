@@ -6,6 +6,12 @@ from typing import Any
 
 import dj_database_url
 
+_POSTGRES_OPTIONS = {
+    "connect_timeout": 5,
+    # Writers take turns, so one whose machine vanished with the lock must not stop the rest for the hours TCP waits.
+    "options": "-c lock_timeout=60s -c idle_in_transaction_session_timeout=5min",
+}
+
 
 def sqlite(path: Path) -> dict[str, Any]:
     return {
@@ -31,4 +37,4 @@ def database(url: str, home: Path) -> dict[str, Any]:
         found = {}
     if found.get("ENGINE") != "django.db.backends.postgresql" or not found.get("NAME"):
         sys.exit("DATABASE_URL must be like postgres://user:password@host/name, with the password percent-encoded.")
-    return found | {"OPTIONS": {"connect_timeout": 5, **found.get("OPTIONS", {})}}  # type: ignore[dict-item]
+    return found | {"OPTIONS": {**_POSTGRES_OPTIONS, **found.get("OPTIONS", {})}}  # type: ignore[dict-item]

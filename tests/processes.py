@@ -85,6 +85,8 @@ class Server:
     home: Path
     log: Path
     environment: dict
+    address: str = ""
+    """Where it listens, if DIALBOARD_URL keeps it from saying so."""
 
     @property
     def output(self):
@@ -92,7 +94,7 @@ class Server:
 
     @property
     def url(self):
-        return re.search(r"Dialboard is at (\S+)/", self.output)[1]
+        return self.address or re.search(r"Dialboard is at (\S+)/", self.output)[1]
 
     @property
     def link(self):

@@ -2,7 +2,8 @@
 
 import sys
 from argparse import ArgumentTypeError
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -17,14 +18,29 @@ from dialboard.home import setup_lock
 from postmortems.parsing.address import repository
 
 T = TypeVar("T")
+_SETUP_LOCK = int.from_bytes(b"dials")
 
 
 def whereabouts() -> str:
     return f"PostgreSQL's database {connection.settings_dict['NAME']}" if settings.DATABASE_URL else str(settings.HOME)
 
 
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Those that share a PostgreSQL need not share a folder."""
+    if connection.vendor == "sqlite":
+        with setup_lock(settings.HOME):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_SETUP_LOCK])
+        # An error ends the command, and the lock goes with its connection.
+        yield
+        cursor.execute("SELECT pg_advisory_unlock(%s)", [_SETUP_LOCK])
+
+
 def set_up_database() -> None:
-    with setup_lock(settings.HOME):
+    with _one_at_a_time():
         executor = MigrationExecutor(connection)
         if from_a_later_version(executor):
             raise CommandError(f"The data in {whereabouts()} is from a later version of Dialboard. Upgrade this one.")

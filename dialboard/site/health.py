@@ -1,4 +1,4 @@
-from django.db import DatabaseError
+from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, JsonResponse
 
 from postmortems.models import Conventions
@@ -7,6 +7,6 @@ from postmortems.models import Conventions
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
         Conventions.objects.exists()
-    except DatabaseError:
+    except (DatabaseError, InterfaceError):
         return JsonResponse({"detail": "The database does not answer."}, status=503)
     return JsonResponse({"status": "ok"})

@@ -1,0 +1,47 @@
+"""A disk that can be filled: a small tmpfs where we may mount one, and else a limit on the size of files."""
+
+import resource
+import subprocess
+import tempfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def _limit_files(process, size):
+    """Its children too, which are PostgreSQL's writers."""
+    for pid in [process.pid, *Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]:
+        with suppress(ProcessLookupError):
+            resource.prlimit(int(pid), resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
+class Disk:
+    def __init__(self, folder, is_tmpfs):
+        self.folder, self.is_tmpfs = folder, is_tmpfs
+
+    @contextmanager
+    def full(self, writer):
+        """`writer` is the process that writes the database."""
+        if self.is_tmpfs:
+            with suppress(OSError), (self.folder / "ballast").open("wb", buffering=0) as ballast:
+                while True:
+                    ballast.write(bytes(1 << 20))
+            yield
+            (self.folder / "ballast").unlink()
+        else:
+            _limit_files(writer, 1 << 16)
+            yield
+            if writer.poll() is None:
+                _limit_files(writer, resource.RLIM_INFINITY)
+
+
+@contextmanager
+def small_disk():
+    with tempfile.TemporaryDirectory(prefix="dialboard-disk-") as folder:
+        Path(folder).chmod(0o711)
+        mount = ["mount", "-t", "tmpfs", "-o", "size=128m,mode=711", "tmpfs", folder]
+        is_tmpfs = subprocess.run(mount, capture_output=True).returncode == 0
+        try:
+            yield Disk(Path(folder), is_tmpfs)
+        finally:
+            if is_tmpfs:
+                subprocess.run(["umount", "--lazy", folder], check=True)
