@@ -181,7 +181,8 @@ def _only_writer() -> Iterator[None]:
     with transaction.atomic(), connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             # In the order that other writers take them.
-            tables = (connection.ops.quote_name(model._meta.db_table) for model in (Conventions, *_models()))
+            models: list[type[Model]] = [Conventions, *_models()]
+            tables = (connection.ops.quote_name(model._meta.db_table) for model in models)
             cursor.execute(f"LOCK TABLE {', '.join(tables)} IN EXCLUSIVE MODE")
             cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
         yield
