@@ -1,6 +1,5 @@
 """A disk that can be filled: a small tmpfs where we may mount one, and else a limit on the size of files."""
 
-import resource
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
@@ -9,9 +8,12 @@ from pathlib import Path
 
 def _limit_files(process, size):
     """Its children too, which are PostgreSQL's writers."""
-    for pid in [process.pid, *Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]:
-        with suppress(ProcessLookupError):
-            resource.prlimit(int(pid), resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+    about = Path(f"/proc/{process.pid}")
+    # Under root, PostgreSQL runs as its own user, and a limit is its owner's to set.
+    owner = {"user": about.stat().st_uid, "group": about.stat().st_gid}
+    for pid in [process.pid, *(about / f"task/{process.pid}/children").read_text().split()]:
+        # A child may have ended since.
+        subprocess.run(["prlimit", f"--pid={pid}", f"--fsize={size}:"], check=pid == process.pid, **owner)
 
 
 class Disk:
@@ -31,7 +33,7 @@ class Disk:
             _limit_files(writer, 1 << 16)
             yield
             if writer.poll() is None:
-                _limit_files(writer, resource.RLIM_INFINITY)
+                _limit_files(writer, "unlimited")
 
 
 @contextmanager
