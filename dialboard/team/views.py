@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.contrib.auth.hashers import make_password
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -41,6 +42,9 @@ def add_person(request: HttpRequest) -> HttpResponse:
 @transaction.atomic
 def change_person(request: HttpRequest, pk: int) -> HttpResponse:
     Conventions.lock()
+    # Two leads who demote each other at once would leave none.
+    if not Person.objects.filter(pk=request.user.pk or 0, role=Role.LEAD).exists():
+        raise PermissionDenied("You are no longer a lead.")
     person, action = get_object_or_404(Person, pk=pk), request.POST.get("action")
     if action == "link":
         return _with_link(request, person)

@@ -3,6 +3,7 @@ from django.apps import apps
 from django.test import Client
 
 from dialboard.team.models import Costing, Person, Token
+from postmortems.models import Conventions
 from tests.support import block, post, text_of
 
 READS = ["/", "/reports/2026-W30/", "/reports/2026-W30.csv", "/runs/", "/runs/corrections/", "{run}", "/inbox/"]
@@ -85,3 +86,10 @@ def test_the_team_always_has_a_lead(lead, action):
     response = lead.post(f"/team/people/{Person.objects.get().pk}/", {"action": action}, follow=True)
     assert "Another lead must" in text_of(response)
     assert Person.lead_exists()
+
+
+def test_a_lead_who_was_demoted_while_waiting_demotes_nobody(lead, monkeypatch):
+    other = Person.objects.create_user("other", role="lead")
+    monkeypatch.setattr(Conventions, "lock", lambda: Person.objects.filter(username="lead").update(role="viewer"))
+    assert lead.post(f"/team/people/{other.pk}/", {"action": "viewer"}).status_code == 403
+    assert Person.objects.get(pk=other.pk).is_lead
