@@ -12,6 +12,7 @@ x-dialboard: &dialboard
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
     REDIS_URL: redis://redis:6379/0
     DIALBOARD_URL: ${DIALBOARD_URL:-}
+    DIALBOARD_SECRET_KEY: ${DIALBOARD_SECRET_KEY:-}
     DIALBOARD_PUBLIC_READ: ${DIALBOARD_PUBLIC_READ:-}
     DIALBOARD_EMAIL_URL: ${DIALBOARD_EMAIL_URL:-}
     DIALBOARD_EMAIL_FROM: ${DIALBOARD_EMAIL_FROM:-}
@@ -19,6 +20,7 @@ x-dialboard: &dialboard
     GITHUB_TOKEN: ${GITHUB_TOKEN:-}
     GITHUB_API_URL: ${GITHUB_API_URL:-}
     LINEAR_API_KEY: ${LINEAR_API_KEY:-}
+    LINEAR_API_URL: ${LINEAR_API_URL:-}
   depends_on:
     migrate: {condition: service_completed_successfully}
     redis: {condition: service_healthy}

@@ -10,7 +10,8 @@ from django.db.models import QuerySet
 
 from .models import Addressed, Conventions, Decision, Document, Part, PullRequest, StoredRun, run_id
 from .parsing.merge import Merged, merge
-from .parsing.record import Facts
+from .parsing.record import Facts, Record
+from .parsing.run import Run
 from .signals import Cause, Change, announce
 
 A = TypeVar("A", bound=Addressed)
@@ -63,6 +64,13 @@ def merged(
     recorded_at = max(filter(None, [standing.corrected_at, *(document.received_at for document in in_order)]))
     records = [document.record for document in in_order]
     return merge(address, records, conventions.primary_lane, standing.corrections, recorded_at, pull)
+
+
+def alone(record: Record) -> Run:
+    """The run that one document would give, with nothing stored."""
+    conventions = Conventions.current()
+    address = record.address.model_copy(update={"repo": conventions.current_name(record.address.repo)})
+    return merge(address, [record], conventions.primary_lane).run
 
 
 def place(items: Collection[tuple[str, str]]) -> set[str]:

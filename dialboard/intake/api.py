@@ -6,7 +6,6 @@ from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from pydantic import BaseModel
-from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -69,10 +68,7 @@ class Postmortems(ScopedView):
     def post(self, request: Request) -> Response:
         query = _Query(request.query_params)
         require_valid(query)
-        if request.content_type.lower().startswith("multipart/"):
-            raise exceptions.UnsupportedMediaType("", "Send the document as the body: curl --data-binary @FILE.")
-        body = request.stream.read(MAX_BYTES + 1) if request.stream else b""
-        if not body:
+        if not (body := self.file(MAX_BYTES)):
             return Response({"detail": "Unreadable: the body is empty.", "line": None, "url": None}, 422)
         [outcome] = ingest([Incoming(body, Source.API, self.caller, query.cleaned_data["repo"])])
         link, code = request.build_absolute_uri, _CODES[outcome.status]

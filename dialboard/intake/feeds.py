@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -54,6 +55,7 @@ def change_feed(feed: Feed, **changes: Any) -> int:
 def sweep_soon(feed: Feed, from_the_start: bool = False) -> None:
     now, this = timezone.now(), Feed.objects.filter(pk=feed.pk)
     this.update(due_at=now, retry_at=now)
+    pulls_of(feed).exclude(due_at=None).update(due_at=now, failures=0)
     if from_the_start:
         this.update(cursor={}, started_at=None, swept_at=None, counts={}, note="", steps=F("steps") + 1)
         pulls_of(feed).update(due_at=now)
@@ -77,9 +79,13 @@ def counted(feed: Feed) -> str:
     return f"{read} read: {', '.join(found) or 'no documents'}"
 
 
+def _day(moment: datetime) -> str:
+    return words.day(moment.astimezone(Conventions.current().zone).date())
+
+
 def progress(feed: Feed) -> str:
     if feed.due_at <= timezone.now():
-        reached = f", up to {words.day(feed.reached.date())}" if feed.reached else ""
+        reached = f", up to {_day(feed.reached)}" if feed.reached else ""
         sweep = "Sweeping" if feed.swept_at else "Backfilling"
         return f"{sweep}{reached}. {counted(feed)} so far." if feed.started_at else "About to sweep."
     due = due_pulls(feed).count()
@@ -102,9 +108,9 @@ def remarks(feed: Feed) -> Iterator[str]:
 def shortfalls() -> Iterator[str]:
     """Why a report that is built now may lack runs."""
     for feed in Feed.objects.all():
-        last = f"Its last whole sweep was on {words.day(feed.swept_at.date())}." if feed.swept_at else ""
+        last = f"Its last whole sweep was on {_day(feed.swept_at)}." if feed.swept_at else ""
         if feed.problem:
             state = "is waiting" if feed.is_limited else "is failing"
             yield f"Runs may be missing: the source {title(feed)} {state}. {feed.problem} {last}".rstrip()
         elif not feed.swept_at:
-            yield f"Runs may be missing: the first sweep of {title(feed)} has not ended."
+            yield f"Runs may be missing: the sweep of the whole history of {title(feed)} has not ended."

@@ -13,10 +13,11 @@ from dialboard.team.access import for_leads, for_readers, posted_from
 from dialboard.team.api import PAGE_SIZE
 from dialboard.team.models import Costing
 from postmortems import postings
+from postmortems.assembly import alone
 from postmortems.inbox import dismiss as dismiss_document
 from postmortems.ingest import Incoming, Status, ingest, try_reading
-from postmortems.models import Conventions, Document, Posting, Source
-from postmortems.parsing import UnreadableError, merge
+from postmortems.models import Document, Posting, Source
+from postmortems.parsing import UnreadableError
 from postmortems.parsing.document import decode
 
 from .feeds import change_feed
@@ -118,8 +119,6 @@ def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
             return redirect(outcome.run)
         form.add_error("text", f"Not stored: {outcome.problem}.")
     else:
-        conventions = Conventions.current()
-        address = reading.address.model_copy(update={"repo": conventions.current_name(reading.address.repo)})
-        run = merge(address, [reading], conventions.primary_lane).run
+        run = alone(reading)
         context |= {"run": run, "sections": sections(run, Costing.current().attribution)}
     return render(request, "intake/paste.html", context)

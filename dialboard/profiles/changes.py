@@ -18,9 +18,9 @@ from dialboard.rules.table import Exemption, RefusedError, Table, profile_name, 
 from dialboard.rules.weeks import Week
 from dialboard.tallies.keeping import recount
 from dialboard.tallies.scope import Scope
-from dialboard.team.preferences import start_rebuild
 from postmortems.models import StoredRun
 from postmortems.signals import Cause, Change
+from postmortems.tasks import start_rebuild
 
 from .board import Board
 from .models import Restart, Version

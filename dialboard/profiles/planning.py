@@ -28,13 +28,6 @@ def picked_for_audit(repo: str, item: str) -> bool:
     return int.from_bytes(digest) % AUDIT_ONE_IN == 0
 
 
-def try_plan(board: Board, ask: Ask, earlier: StoredPlan | None) -> Plan:
-    """Stores nothing."""
-    if not board.latest:
-        raise RefusedError("The table is still a draft. Plans are refused until the lead adopts it.")
-    return _plan(board, ask, Earlier(earlier.plan, earlier.at) if earlier else None)
-
-
 def _plan(board: Board, ask: Ask, earlier: Earlier | None) -> Plan:
     return make_plan(board.table, ask, board.scores, board.now, picked_for_audit(ask.repo, ask.item), earlier)
 
@@ -43,9 +36,11 @@ def _plan(board: Board, ask: Ask, earlier: Earlier | None) -> Plan:
 def request_plan(ask: Ask, by: str) -> tuple[StoredPlan, bool]:
     """The plan, and whether it is a new one."""
     board = Board.locked()
+    if not board.latest:
+        raise RefusedError("The table is still a draft. Plans are refused until the lead adopts it.")
     ask = replace(ask, repo=board.conventions.current_name(ask.repo))
     earlier = latest_plan(ask.repo, ask.item, board.conventions)
-    plan = try_plan(board, ask, earlier)
+    plan = _plan(board, ask, Earlier(earlier.plan, earlier.at) if earlier else None)
     if earlier and earlier.plan.model_dump(exclude={"notes"}) == plan.model_dump(exclude={"notes"}):
         earlier.plan = plan
         return earlier, False

@@ -9,19 +9,14 @@ from django.db import transaction
 from dialboard.rules import edits
 from dialboard.rules.case_counts import hits_in
 from dialboard.rules.measures import Measure, Topic
-from dialboard.rules.table import Table, starter
 from dialboard.tallies.keeping import Recounted
 from postmortems.models import Conventions, StoredRun
 from postmortems.signals import Cause
 
-from .models import Restart, Version
+from .board import Board
+from .models import Restart
 
 _CAUSES = {Cause.DECISION: "A correction, exclusion or deletion", Cause.EDIT: "An edited comment or file"}
-
-
-def _table() -> Table:
-    latest = Version.objects.last()
-    return latest.table if latest else starter()
 
 
 def _restart(profiles: Iterable[str], reason: str, by: str = "") -> None:
@@ -32,14 +27,14 @@ def _restart(profiles: Iterable[str], reason: str, by: str = "") -> None:
 def restart(profile: str, by: str, reason: str) -> None:
     """The lead's word. An empty profile is every row."""
     Conventions.lock()
-    table = _table()
+    table = Board().outline
     if profile:
         edits.row(table, profile)
     _restart([profile] if profile else table.rows, reason, by)
 
 
 def after_new_primary(lane: str, **_: object) -> None:
-    _restart(_table().rows, f"The primary lane became {lane}")
+    _restart(Board().outline.rows, f"The primary lane became {lane}")
 
 
 def after_recount(runs: list[Recounted], cause: Cause, **_: object) -> None:
@@ -47,7 +42,7 @@ def after_recount(runs: list[Recounted], cause: Cause, **_: object) -> None:
     # A postmortem often settles a wrap-up's possible hit, and a row that restarted each time would never clear.
     if cause is Cause.DOCUMENTS:
         return
-    table = _table()
+    table = Board().outline
 
     def hits(run: StoredRun | None, counts: Mapping[Measure, int]) -> set[tuple[str, str, date | None]]:
         if not run:

@@ -8,7 +8,7 @@ from django.db.models import Max
 from dialboard.intake.sweeping import all_tried_since
 from dialboard.rules.weeks import Week
 from dialboard.tallies.models import WeekVersion
-from dialboard.tallies.scope import today
+from dialboard.tallies.scope import last_closed_week, today
 from postmortems.models import Conventions
 
 from .contents import as_markdown, opening_lines
@@ -22,7 +22,7 @@ def due_weeks() -> list[Week]:
     if not versions or Conventions.current().rebuild_after is not None:
         return []
     checked = dict(Snapshot.objects.order_by().values_list("monday").annotate(Max("checked_version")))
-    last = Week.of(today()) + -1
+    last = last_closed_week()
     # One mistyped year must not make a snapshot of every empty week since.
     weeks = {*map(Week, versions), *max(Week(min(versions)), last + -52).through(last)}
     closed = sorted((week for week in weeks if week <= last), reverse=True)

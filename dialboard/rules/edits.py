@@ -95,9 +95,7 @@ def _restarts_for_new(profile: str, takes_hits: bool) -> tuple[str, ...]:
     return (profile, profile_name(zone_of(profile))) if takes_hits else (profile,)
 
 
-def adopt(
-    draft: Table, chosen: Mapping[str, Settings], used: Used, takes_hits: Callable[[str], bool] = lambda _: True
-) -> Edit:
+def adopt(draft: Table, chosen: Mapping[str, Settings], used: Used, takes_hits: Callable[[str], bool]) -> Edit:
     """What is not chosen stays as drafted."""
     rows = {name: {**settings, **chosen.get(name, {})} for name, settings in draft.rows.items()}
     added = {name: {**rows[profile_name(zone_of(name))], **chosen[name]} for name in chosen if name not in rows}

@@ -26,7 +26,7 @@ from .forms import RuleForm, ScoringForm
 from .models import Registration, StoredStudy
 
 _FILE = {JSON_LINES: OpenApiTypes.STR}
-_WRITES = {409: Problem, 413: Problem, 422: Problem, **REFUSALS}
+_WRITES = {409: Problem, 413: Problem, 415: Problem, 422: Problem, **REFUSALS}
 _LEAST = OpenApiParameter("min_severity", enum=[each.value for each in Severity])
 _PAGE = OpenApiParameter("page", int)
 
@@ -85,11 +85,6 @@ class _StudyView(ScopedView):
             return Response({"detail": f"Not stored: {str(exc).rstrip('.')}."}, status)
         return super().handle_exception(exc)
 
-    def file(self) -> bytes:
-        if self.request.content_type.startswith("multipart/"):
-            raise exceptions.ParseError("Send the file itself as the body: curl --data-binary @study.jsonl")
-        return self.request.stream.read(MAX_BYTES + 1) if self.request.stream else b""
-
     def one(self, rows: QuerySet[Any], pk: int) -> Any:
         if not (found := rows.filter(pk=pk).first()):
             raise exceptions.NotFound("There is none with that id.")
@@ -140,7 +135,7 @@ class Studies(_StudyView):
     )
     def post(self, request: Request) -> Response:
         require_valid(form := ScoringForm(request.query_params))
-        return self.answer(*storing.add_study(self.file(), form.cleaned_data["min_severity"], self.caller))
+        return self.answer(*storing.add_study(self.file(MAX_BYTES), form.cleaned_data["min_severity"], self.caller))
 
 
 class OneStudy(_StudyView):
@@ -175,7 +170,7 @@ class Registrations(_StudyView):
     )
     def post(self, request: Request) -> Response:
         require_valid(form := RuleForm(request.query_params))
-        registration, is_new = storing.register(self.file(), form.rule(), self.caller)
+        registration, is_new = storing.register(self.file(MAX_BYTES), form.rule(), self.caller)
         return Response(self.registration(registration).model_dump(mode="json"), 201 if is_new else 200)
 
 
@@ -190,6 +185,6 @@ class Results(_StudyView):
     )
     def post(self, request: Request, pk: int) -> Response:
         registration = self.one(storing.registrations(), pk)
-        _, is_new = storing.load_results(registration, self.file(), self.caller)
+        _, is_new = storing.load_results(registration, self.file(MAX_BYTES), self.caller)
         answer = self.registration(self.one(storing.registrations(), pk))
         return Response(answer.model_dump(mode="json"), 201 if is_new else 200)

@@ -12,8 +12,7 @@ from dialboard.rules.rates import Rate, rate
 from dialboard.rules.studies.study import Case, Defect, Heading, Severity, Study
 from dialboard.rules.studies.writing import as_lines
 from dialboard.rules.table import profile_name
-from dialboard.rules.weeks import Week
-from dialboard.tallies.scope import Scope, first_week, today
+from dialboard.tallies.scope import Scope, first_week, last_closed_week, today
 
 from .models import LaneResult
 
@@ -23,7 +22,7 @@ NO_SCORER = "not yet chosen"
 
 def runs_a_week() -> float | None:
     """Over the last four closed weeks, or as many as the team has had."""
-    last = Week.of(today()) + -1
+    last = last_closed_week()
     first = max(last + (1 - PACE_WEEKS), min(first_week() or last, last))
     return Scope(first, last).count(ALL_RUNS) / len(first.through(last)) or None
 

@@ -92,6 +92,10 @@ def today() -> date:
     return timezone.localdate(timezone=Conventions.current().zone)
 
 
+def last_closed_week() -> Week:
+    return Week.of(today()) + -1
+
+
 def latest_week() -> Week | None:
     """The last week that has runs. Excluded runs, and those in the future, count only when there are no others."""
     counted = Tally.objects.filter(topic=Topic.RUNS, repo=EVERY_REPO, measure=ALL_RUNS)

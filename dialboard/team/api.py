@@ -80,9 +80,18 @@ class ScopedView(APIView):
     def handle_exception(self, exc: Exception) -> Response:
         return Response({"detail": str(exc)}, 409) if isinstance(exc, RefusedError) else super().handle_exception(exc)
 
+    def sent(self, limit: int) -> bytes:
+        """One byte past the limit at most, which is enough to refuse it."""
+        return self.request.stream.read(limit + 1) if self.request.stream else b""
+
+    def file(self, limit: int) -> bytes:
+        if self.request.content_type.lower().startswith("multipart/"):
+            raise exceptions.UnsupportedMediaType("", "Send the file itself as the body: curl --data-binary @FILE.")
+        return self.sent(limit)
+
     def body(self, shape: type[M]) -> M:
         """JSON under any content type, since curl's default says that it is a form."""
-        data = self.request.stream.read(MAX_BYTES + 1) if self.request.stream else b""
+        data = self.sent(MAX_BYTES)
         if len(data) > MAX_BYTES:
             raise _TooLarge
         try:

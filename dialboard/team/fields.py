@@ -11,6 +11,8 @@ from postmortems.parsing import values
 from postmortems.parsing.address import repository
 from postmortems.parsing.tree import printable
 
+_EQUALS = r"=>?|->|→"
+
 
 class ReadField(forms.CharField):
     """Text that is read as a document's would be. `read` raises ValueError with what it expected."""
@@ -32,8 +34,11 @@ LabelField = partial(ReadField, values.label)
 
 
 class ReasonField(forms.CharField):
-    def __init__(self) -> None:
-        super().__init__(max_length=500, help_text="It stays on record with your name.")
+    def __init__(self, required: bool = True) -> None:
+        super().__init__(max_length=500, required=required, help_text="It stays on record with your name.")
+
+    def to_python(self, value: Any) -> str:
+        return printable(super().to_python(value) or "")
 
 
 class PairsField(forms.CharField):
@@ -52,7 +57,9 @@ class PairsField(forms.CharField):
         for number, line in enumerate(super().clean(value).splitlines(), 1):
             if not line.strip():
                 continue
-            parts = [part.strip() for part in re.split(r"=>?|->|→|: |\t", line, maxsplit=1)]
+            # A name may hold a colon, as the label `type: bug` does.
+            separator = _EQUALS if re.search(_EQUALS, line) else r": |\t"
+            parts = [part.strip() for part in re.split(separator, line, maxsplit=1)]
             try:
                 if len(parts) < 2 or not all(parts):
                     raise ValueError("name = value")

@@ -14,8 +14,7 @@ from postmortems.models import Conventions
 from postmortems.parsing import values
 from postmortems.parsing.address import repository
 from postmortems.parsing.words import Loop, Verifier
-from postmortems.rebuild import request_rebuild
-from postmortems.tasks import continue_rebuild
+from postmortems.tasks import start_rebuild
 
 from .access import for_leads
 from .fields import LabelField, PairsField
@@ -93,11 +92,6 @@ def current_settings() -> dict[str, Any]:
         "prices": costing.prices,
         "currency": costing.currency,
     }
-
-
-def start_rebuild() -> None:
-    request_rebuild()
-    transaction.on_commit(continue_rebuild.delay, robust=True)
 
 
 @transaction.atomic

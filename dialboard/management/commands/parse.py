@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from dialboard.management.base import DialboardCommand, add_repo_option
-from postmortems.models import Conventions
-from postmortems.parsing import UnreadableError, merge, read_document
+from postmortems.assembly import alone
+from postmortems.parsing import UnreadableError, read_document
 from postmortems.parsing.errors import MAX_BYTES
 from postmortems.sources.folder import read_file
 
@@ -26,6 +26,4 @@ class Command(DialboardCommand):
             raise CommandError(f"{file}: {error.strerror}") from None
         except UnreadableError as error:
             raise CommandError(f"{file}: {error}") from None
-        conventions = Conventions.current()
-        address = record.address.model_copy(update={"repo": conventions.current_name(record.address.repo)})
-        self.stdout.write(merge(address, [record], conventions.primary_lane).run.model_dump_json(indent=2))
+        self.stdout.write(alone(record).model_dump_json(indent=2))

@@ -38,7 +38,6 @@ class Command(DialboardCommand):
         failed = []
         for feed in chosen:
             feeds.sweep_soon(feed, from_start)
-            pulls.pulls_of(feed).exclude(due_at=None).update(due_at=timezone.now(), failures=0)
             try:
                 self._sweep(feed)
             except CommandError as error:

@@ -37,7 +37,7 @@ class ChangeForm(LeadForm):
 
     def act(self) -> str:
         data = self.cleaned_data
-        signature = Signature(self.version, self.by, printable(data["reason"]), printable(data["prompt"]))
+        signature = Signature(self.version, self.by, data["reason"], printable(data["prompt"]))
         return f"Saved as version {self.change(signature).number}."
 
     def change(self, signature: Signature) -> Version:

@@ -17,7 +17,7 @@ from dialboard.tallies.links import Links
 from dialboard.team.access import for_readers
 from dialboard.team.acting import LeadForm, page_with_forms
 from dialboard.team.downloads import MARKDOWN, download
-from postmortems.parsing.tree import printable
+from dialboard.team.fields import ReasonField
 
 from .forms import setting_field
 
@@ -26,7 +26,7 @@ _STAKES = ("must be perfect", "high stakes", "ordinary", "trivial")
 
 class AdoptionForm(LeadForm):
     key = "adopt"
-    reason = forms.CharField(max_length=500, required=False, help_text="It stays on record with your name.")
+    reason = ReasonField(required=False)
 
     def __init__(self, request: HttpRequest, board: Board) -> None:
         super().__init__(request)
@@ -43,7 +43,7 @@ class AdoptionForm(LeadForm):
             profile, _, name = key.partition(":")
             if name and value:
                 chosen.setdefault(profile, {})[name] = value
-        changes.adopt(chosen, self.by, printable(self.cleaned_data["reason"]))
+        changes.adopt(chosen, self.by, self.cleaned_data["reason"])
         return "The table is adopted. Plans follow it from now on."
 
 

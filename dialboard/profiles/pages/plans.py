@@ -24,7 +24,6 @@ from dialboard.team.access import for_readers
 from dialboard.team.acting import LeadForm, page_with_forms
 from dialboard.team.api import PAGE_SIZE
 from dialboard.team.fields import LabelField, ReasonField
-from postmortems.parsing.tree import printable
 
 from .cell import DaysField
 from .forms import ChangeForm, choices_of
@@ -79,7 +78,7 @@ class RezoneForm(LeadForm):
         self.stored = stored
 
     def act(self) -> str:
-        new = rezone(self.stored, self.cleaned_data["zone"], self.by, printable(self.cleaned_data["reason"]))
+        new = rezone(self.stored, self.cleaned_data["zone"], self.by, self.cleaned_data["reason"])
         self.then = new.get_absolute_url()
         return "The item is re-zoned. The orchestrator gets this plan if it asks with the new zone."
 

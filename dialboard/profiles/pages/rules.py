@@ -20,7 +20,6 @@ from dialboard.team.access import for_readers
 from dialboard.team.acting import LeadForm, page_with_forms
 from dialboard.team.fields import LabelField, ReadField, ReasonField
 from postmortems.parsing import values
-from postmortems.parsing.tree import printable
 
 from .forms import ChangeForm, choices_of
 
@@ -123,7 +122,7 @@ class RestartForm(LeadForm):
         self.fields = {"row": forms.ChoiceField(choices=rows, required=False, initial=rows[0][0]), **self.fields}
 
     def act(self) -> str:
-        restarts.restart(self.cleaned_data["row"], self.by, printable(self.cleaned_data["reason"]))
+        restarts.restart(self.cleaned_data["row"], self.by, self.cleaned_data["reason"])
         return f"The evidence of {self.cleaned_data['row'] or 'every row'} starts again."
 
 

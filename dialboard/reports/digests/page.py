@@ -12,8 +12,7 @@ from dialboard.reports.contents import opening_lines
 from dialboard.reports.figures import build_report
 from dialboard.reports.models import Delivery, Recipient
 from dialboard.rules.table import RefusedError
-from dialboard.rules.weeks import Week
-from dialboard.tallies.scope import today
+from dialboard.tallies.scope import last_closed_week
 from dialboard.team.access import for_leads
 from dialboard.team.acting import LeadForm, page_with_forms
 from postmortems.models import Conventions
@@ -88,7 +87,7 @@ class TrialForm(LeadForm):
 
 @for_leads
 def digest_page(request: HttpRequest) -> HttpResponse:
-    week = Week.of(today()) + -1
+    week = last_closed_week()
     message = digest(week, opening_lines(build_report(week, week)))
     context = {"preview": message, "channels": CHANNELS, "deliveries": Delivery.objects.order_by("-pk")[:LISTED]}
     recipients = RecipientsForm(request, addresses="\n".join(Recipient.addresses()))
