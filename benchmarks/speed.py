@@ -8,7 +8,9 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlencode
@@ -111,6 +113,18 @@ class Bench:
         settings = ["--setting", "sql_time_limit_ms", "60000", "--root", "--secret", "bench"]
         return Server(self.stack, [program, home / "team.db", *settings], home, token)
 
+    def afresh(self, server: Server, path: str, body: Callable[[], str | None] = lambda: None) -> float:
+        """After a post, which is not timed, so that the server can't answer from what it remembers."""
+        server.ask(POSTMORTEMS, self.postmortem(self.fresh_run()))
+        return server.ask(path, body())
+
+    def pages(self) -> dict[str, Callable[[Server], float]]:
+        found = {}
+        for name, path in PAGES.items():
+            found[f"The {name} page, opened again"] = partial(Server.ask, path=path)
+            found[f"The {name} page, first after a post"] = partial(self.afresh, path=path)
+        return found
+
     def against_datasette(self, ours: Server, peer: Server) -> None:
         post, insert = in_turn(
             ROUNDS * 3,
@@ -120,10 +134,10 @@ class Bench:
         measured = f"{post:.1f} ms against {insert:.1f} ms: {post / insert:.2f} times"
         self.say("Post one postmortem", measured, "at most 2 times Datasette's insert", post <= 2 * insert)
         query = "/team/-/query.json?" + urlencode({"sql": WEEK_BY_LANE_BY_PASS})
-        for name, path in PAGES.items():
-            page, theirs = in_turn(ROUNDS, lambda path=path: ours.ask(path), lambda: peer.ask(query))
+        for name, page_of in self.pages().items():
+            page, theirs = in_turn(ROUNDS, partial(page_of, ours), lambda: peer.ask(query))
             measured = f"{page:.0f} ms against {theirs:.0f} ms: {theirs / page:.1f} times faster"
-            work = f"The {name} page, {self.options.small:,} runs"
+            work = f"{name}, {self.options.small:,} runs"
             self.say(work, measured, "4 times faster than Datasette's query", theirs >= 4 * page)
 
     def growth(self, servers: list[Server]) -> None:
@@ -143,7 +157,7 @@ class Bench:
             for size, s in zip(self.sizes, servers, strict=True)
         ]
         for (work, (path, body)), few, many in zip(works.items(), *queries, strict=True):
-            asks = [lambda s=s, path=path, body=body: s.ask(path, body()) for s in servers]
+            asks = [partial(self.afresh, server, path, body) for server in servers]
             small, large = in_turn(ROUNDS, *asks)
             measured = f"{large:.1f} ms against {small:.1f} ms: {large / small:.2f} times; {many} and {few} queries"
             work = f"{work}, {self.sizes[1]:,} runs against {self.sizes[0]:,}"

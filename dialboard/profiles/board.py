@@ -1,8 +1,10 @@
 """The table as it stands, with everything that is read under it. Each part is read once, when first needed."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from functools import cached_property
+from typing import TypeAlias
 
 from django.db.models import Count, QuerySet
 from django.db.models.functions import TruncDate
@@ -19,15 +21,34 @@ from dialboard.rules.replay import TOPICS, Replay, replay
 from dialboard.rules.scores import Score
 from dialboard.rules.table import DRAFT_RUNS, RefusedError, Table, starter, type_of, used_by, zone_of
 from dialboard.tallies.days import by_day, first_days
+from dialboard.tallies.remembering import remembered
 from dialboard.tallies.scope import Scope
 from dialboard.team.models import Costing
 from postmortems.models import Conventions
 
 from .models import Restart, StoredPlan, Version
 
+_StoredOverdue: TypeAlias = tuple[tuple[date, str, int], ...]
+
 
 def overdue_plans(now: datetime) -> QuerySet[StoredPlan]:
     return StoredPlan.objects.filter(awaited=True, at__lte=now - timedelta(PLAN_DAYS))
+
+
+def _plans(overdue: _StoredOverdue) -> list[Overdue]:
+    return [Overdue(day, Plan.model_validate_json(data), total) for day, data, total in overdue]
+
+
+def _types(table: Table) -> frozenset[str]:
+    return frozenset(map(type_of, table.rows))
+
+
+@remembered
+def _book(
+    table_json: str, overdue: _StoredOverdue, restarts: frozenset[tuple[str, frozenset[date]]], today: date
+) -> Book:
+    table = Table.model_validate_json(table_json)
+    return Book(table, by_day((Topic.TRIAL, Topic.CARRIED), _types(table)), _plans(overdue), dict(restarts), today)
 
 
 class Board:
@@ -87,19 +108,14 @@ class Board:
         return dict(days)
 
     @cached_property
-    def _types(self) -> set[str]:
-        return {type_of(name) for name in self.outline.rows}
-
-    @cached_property
-    def _overdue(self) -> list[Overdue]:
+    def _overdue(self) -> _StoredOverdue:
         day = TruncDate("at", tzinfo=self.conventions.zone)
-        alike = overdue_plans(self.now).order_by().values_list(day, "data").annotate(Count("id"))
-        return [Overdue(day, Plan.model_validate_json(data), total) for day, data, total in alike]
+        return tuple(overdue_plans(self.now).order_by().values_list(day, "data").annotate(Count("id")))
 
     @cached_property
     def book(self) -> Book:
-        counts = by_day([Topic.TRIAL, Topic.CARRIED], self._types)
-        return Book(self.table, counts, self._overdue, self.restarts, self.today, self.used)
+        restarts = frozenset((profile, frozenset(days)) for profile, days in self.restarts.items())
+        return _book(self.table.model_dump_json(), self._overdue, restarts, self.today).using(self.used)
 
     def scores(self, profile: str, dial: str) -> dict[Value, Score]:
         """What a dial-down is decided on."""
@@ -114,16 +130,16 @@ class Board:
         return replay(self._totals[profile], dial, target)
 
     @cached_property
-    def _watched(self) -> list[DayCount]:
-        return by_day([Topic.AUDIT, Topic.RAISED], self._types) if self.latest else []
+    def _watched(self) -> Sequence[DayCount]:
+        return by_day((Topic.AUDIT, Topic.RAISED), _types(self.table)) if self.latest else []
 
     @cached_property
     def audits(self) -> list[watches.AuditWatch]:
-        return watches.audit_watches(self.table, self._watched, self._overdue, self.today)
+        return watches.audit_watches(self.table, self._watched, _plans(self._overdue), self.today)
 
     @cached_property
     def budget(self) -> watches.Budget:
-        return watches.budget(self.table, by_day([Topic.PAYOFF], ()), self.today)
+        return watches.budget(self.table, by_day((Topic.PAYOFF,)), self.today)
 
     @cached_property
     def proposals(self) -> list[watches.Proposal]:

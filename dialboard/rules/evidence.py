@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from .case_counts import CLEAN_AT, ON_FLOOR
 from .dials import Dial, Value, dial, in_order
@@ -74,7 +75,7 @@ class _Entry:
 
 
 class Book:
-    """All the evidence under one table. `used` says where an unset dial stands."""
+    """All the evidence under one table."""
 
     def __init__(
         self,
@@ -83,11 +84,11 @@ class Book:
         overdue: Iterable[Overdue],
         restarts: Mapping[str, Collection[date]],
         today: date,
-        used: Used = lambda _: {},
     ) -> None:
-        self.table, self.restarts, self.today, self._used = table, restarts, today, used
+        self.table, self.restarts, self.today = table, restarts, today
+        self._used: Used = lambda _: {}
         self._entries: defaultdict[tuple[str | None, str, str], _Entry] = defaultdict(_Entry)
-        self._cells: dict[tuple[str, str], dict[Value, Evidence]] = {}
+        self._cells: dict[tuple[str, str, int], dict[Value, Evidence]] = {}
         alike: defaultdict[tuple[int, str, Measure], list[tuple[date, int]]] = defaultdict(list)
         for day, zone, change_type, name, total in counts:
             alike[zone, change_type, name].append((day, total))
@@ -108,6 +109,12 @@ class Book:
         elif (planned := self.table.row_for(int(parts[0]), parts[1])) != row:
             self._entries[planned, parts[2], parts[3]].carried += [(day, name, total) for day, total in totals]
 
+    def using(self, used: Used) -> Self:
+        """The same book, told where unset dials stand. The two share what they have worked out."""
+        told = copy(self)
+        told._used = used
+        return told
+
     def dials(self, profile: str) -> list[Dial]:
         """Those that the row sets, and unset ones on which it has evidence."""
         tried = {name: "" for (row, name, _), entry in self._entries.items() if row == profile and entry.own}
@@ -115,11 +122,12 @@ class Book:
 
     def cell(self, profile: str, name: str) -> dict[Value, Evidence]:
         """By target, lowest first."""
-        if (profile, name) not in self._cells:
-            each, setting = dial(name), self.table.rows[profile].get(name)
+        each, setting = dial(name), self.table.rows[profile].get(name)
+        needed = each.rank(setting or self._used(profile).get(name))
+        if (key := (profile, name, needed)) not in self._cells:
             targets = each.below(setting or each.ladder[-1])
-            self._cells[profile, name] = {target: self._evidence(profile, each, target) for target in targets}
-        return self._cells[profile, name]
+            self._cells[key] = {target: self._evidence(profile, each, target, needed) for target in targets}
+        return self._cells[key]
 
     def scores(self, profile: str, name: str) -> dict[Value, Score]:
         return {target: found.score for target, found in self.cell(profile, name).items()}
@@ -128,9 +136,8 @@ class Book:
         cells = [(profile, each.name) for profile in self.table.rows for each in self.dials(profile)]
         return [found for cell in cells for found in self.cell(*cell).values()]
 
-    def _evidence(self, profile: str, each: Dial, target: Value) -> Evidence:
+    def _evidence(self, profile: str, each: Dial, target: Value, needed: int) -> Evidence:
         entry = self._entries.get((profile, each.name, str(target)), _Entry())
-        needed = each.rank(self.table.rows[profile].get(each.name) or self._used(profile).get(each.name))
         days: defaultdict[str, Counter[date]] = defaultdict(Counter)
         vouching, too_low, carried, left_out = set[Measure](), Counter[Measure](), Counter[Measure](), Counter[str]()
         for outcome, totals in entry.own.items():

@@ -18,6 +18,7 @@ from postmortems.models import StoredRun
 from postmortems.signals import Cause, Change
 
 from .models import EVERY_REPO, NO_ZONE, Contribution, Tally
+from .remembering import renew_stamp
 
 # The ORM's upsert can replace a value but not add to it. SQLite and PostgreSQL share this syntax.
 _ADD = """
@@ -79,6 +80,8 @@ class _Deltas:
             cursor.executemany(_TOUCH, list({(row[6],) for row in rows}))
         if any(row[-1] < 0 for row in rows):
             Tally.objects.filter(runs=0).delete()
+        if rows:
+            renew_stamp()
 
 
 def recount(changes: list[Change], cause: Cause, **_: object) -> None:

@@ -51,3 +51,13 @@ class WeekVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.monday} v{self.version}"
+
+
+class Stamp(models.Model):
+    """The one row whose value is new whenever the tallies are, which tells every process to read them again."""
+
+    id = models.SmallIntegerField(primary_key=True)
+    value = models.CharField(max_length=32)
+
+    def __str__(self) -> str:
+        return self.value

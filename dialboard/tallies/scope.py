@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -16,6 +16,7 @@ from dialboard.rules.weeks import Week
 from postmortems.models import Conventions, StoredRun
 
 from .models import EVERY_REPO, NO_ZONE, Tally
+from .remembering import remembered
 
 UNKNOWN = "unknown"
 
@@ -45,10 +46,10 @@ class Scope:
         return {name: str(week) for name, week in ends.items() if week} | self.filters | others
 
     def totals(self, topics: Iterable[Topic] = Topic) -> Totals:
-        return Totals({name: Sum(total, runs) for name, total, runs in self._summed(topics, "measure")})
+        return self._totals(tuple(topics))
 
-    def weekly(self, topics: Iterable[Topic]) -> dict[Week, Totals]:
-        return {Week(monday): totals for monday, totals in self._grouped(topics, "monday").items()}
+    def weekly(self, topics: Iterable[Topic]) -> Mapping[Week, Totals]:
+        return self._weekly(tuple(topics))
 
     def count(self, *measures: Measure) -> int:
         """How many runs stand behind these measures, of which no run has two."""
@@ -63,11 +64,16 @@ class Scope:
         each = [("contribution__counts__contains", json.dumps(name) + ":") for name in behind]
         return found.filter(Q(*each, _connector=Q.OR))
 
-    def _grouped(self, topics: Iterable[str], column: str) -> dict[date, Totals]:
+    @remembered
+    def _totals(self, topics: tuple[Topic, ...]) -> Totals:
+        return Totals({name: Sum(total, runs) for name, total, runs in self._summed(topics, "measure")})
+
+    @remembered
+    def _weekly(self, topics: tuple[Topic, ...]) -> Mapping[Week, Totals]:
         found: defaultdict[date, dict[Measure, Sum]] = defaultdict(dict)
-        for group, name, total, runs in self._summed(topics, column, "measure"):
-            found[group][name] = Sum(total, runs)
-        return {group: Totals(sums) for group, sums in found.items()}
+        for monday, name, total, runs in self._summed(topics, "monday", "measure"):
+            found[monday][name] = Sum(total, runs)
+        return {Week(monday): Totals(sums) for monday, sums in found.items()}
 
     def _summed(self, topics: Iterable[str], *columns: str) -> Iterable[tuple[Any, ...]]:
         return self._tallies(topics).values_list(*columns).annotate(models.Sum("total"), models.Sum("runs"))
@@ -103,12 +109,14 @@ def latest_week() -> Week | None:
     return Week.of(day) if day else first_week()
 
 
+@remembered
 def first_week() -> Week | None:
     day = Tally.objects.filter(topic=Topic.RUNS, repo=EVERY_REPO).order_by("day").values_list("day", flat=True).first()
     return Week.of(day) if day else None
 
 
-def known_values(column: str) -> list[str]:
+@remembered
+def known_values(column: str) -> Sequence[str]:
     """The repositories or change types that runs have."""
     found = Tally.objects.filter(topic=Topic.RUNS).order_by(column).values_list(column, flat=True).distinct()
     return [value for value in found if value]

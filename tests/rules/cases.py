@@ -98,9 +98,9 @@ def on(number, found, times=1):
     ]
 
 
-def book(counts, under=TABLE, overdue=(), restarts=None, today=TODAY, **more):
+def book(counts, under=TABLE, overdue=(), restarts=None, today=TODAY):
     read = [count for count in counts if count.measure.partition("/")[0] in (Topic.TRIAL, Topic.CARRIED)]
-    return Book(under, read, overdue, restarts or {}, today, **more)
+    return Book(under, read, overdue, restarts or {}, today)
 
 
 def totals(*cases):

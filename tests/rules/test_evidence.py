@@ -59,9 +59,17 @@ def test_an_unset_effort_stands_where_runs_had_it_or_else_at_high(ran, row, used
     name = "effort.plan_reviewer"
     pair = review(1, "codex", [], effort=ran), review(1, "codex", [], effort="low", shadow=True)
     counts = on(0, case(**listed("1/1", *pair, lanes="single")), 42)
-    found = book(counts, table({"zone-2": {name: row} if row else {}}), used=lambda _: {name: used} if used else {})
+    found = book(counts, table({"zone-2": {name: row} if row else {}})).using(lambda _: {name: used} if used else {})
     assert found.scores("zone-2", name)["low"].state is state
     assert name in [each.name for each in found.dials("zone-2")]
+
+
+def test_what_a_book_worked_out_for_one_habit_is_not_taken_for_another():
+    name = "effort.plan_reviewer"
+    pair = review(1, "codex", [], effort="medium"), review(1, "codex", [], effort="low", shadow=True)
+    found = book(on(0, case(**listed("1/1", *pair, lanes="single")), 42))
+    assert found.using(lambda _: {name: "medium"}).scores("zone-2", name)["low"].state is State.SUPPORTED
+    assert found.using(lambda _: {name: "high"}).scores("zone-2", name)["low"].state is State.NO_DATA
 
 
 def test_a_floor_leaves_a_run_out_for_lanes_and_qa_only():

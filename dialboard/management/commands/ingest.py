@@ -26,9 +26,10 @@ class Command(DialboardCommand):
     def handle(self, paths: list[Path], repo: str | None, **options: Any) -> None:
         self.counts, self.not_stored, self.progress = Counter[Status](), 0, progress_bar()
         dated_by: dict[str, str] = {}
-        files = list(find_files(paths))
+        # Walked twice, since a list of 300,000 paths would take 100 MB.
+        total = sum(1 for _ in find_files(paths))
         with self.progress:
-            for batch in self._batches(self.progress.track(files, description="Reading"), repo):
+            for batch in self._batches(self.progress.track(find_files(paths), total, description="Reading"), repo):
                 for incoming, outcome in zip(batch, ingest(batch), strict=True):
                     self.counts[outcome.status] += 1
                     if outcome.run:
