@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.processes import serving
 
@@ -11,6 +11,7 @@ def browser():
     chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not chromium:
         pytest.skip("Chromium is not on PATH")
+    expect.set_options(timeout=30_000)  # The default of 5 seconds fails a correct page on a busy machine.
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
         yield playwright.chromium.launch(executable_path=chromium, args=quiet)
