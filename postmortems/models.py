@@ -1,4 +1,3 @@
-from functools import cached_property
 from hashlib import sha256
 from typing import Self
 from zoneinfo import ZoneInfo
@@ -6,6 +5,7 @@ from zoneinfo import ZoneInfo
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from .parsing import Run
 from .parsing.record import Address, Record, Thread

@@ -1,9 +1,10 @@
 import secrets
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from dialboard.rules.conduct import Conduct
 from dialboard.rules.plans import Plan

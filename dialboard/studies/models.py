@@ -1,8 +1,7 @@
-from functools import cached_property
-
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import cached_property
 from pydantic import TypeAdapter
 
 from dialboard.rules.studies.qualification import Rule, Verdict
