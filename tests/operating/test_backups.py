@@ -59,18 +59,21 @@ def backup(tmp_path_factory):
 def test_data_is_overwritten_only_when_asked_and_is_then_kept(install, database, backup):
     here, elsewhere = install(database), install("sqlite")
     token, server = here.token(), here.serve()
-    assert post(server, token, document(1)) == 201
+    # Not one that the clients below send again.
+    old = document(200_000)
+    assert post(server, token, old) == 201
     refused = here.attempt("restore", backup)
-    assert (refused.returncode, "--overwrite" in refused.stderr, documents(here)) == (1, True, {document(1)})
+    assert (refused.returncode, "--overwrite" in refused.stderr, documents(here)) == (1, True, {old})
 
     with being_posted_to(server, token, clients=2) as answers:
         kept = here.run("restore", backup, "--overwrite").splitlines()[0].rpartition(" ")[2]
     # The token went with the rest. A post that was already let in joins the restored data.
     assert set(answers.values()) <= {200, 201, 401}
     assert document(100_000) in documents(here)
-    assert document(1) not in documents(here)
+    assert old not in documents(here)
     assert_whole(here)
     elsewhere.run("restore", kept)
+    assert old in documents(elsewhere)
     assert answers.acknowledged <= documents(elsewhere) | documents(here)
 
 
