@@ -25,7 +25,10 @@ def demo(browser, tmp_path_factory):
 
 @pytest.fixture
 def page(browser):
-    """Fails its test on a console error, and on a request to any other host, which is never sent."""
+    """Fails its test on a console error, and on a request to any other host, which is never sent.
+
+    A test with a server of its own closes the page first, or a file that is still loading gives such an error.
+    """
     faults = []
 
     def outside(route):

@@ -1,4 +1,5 @@
 import json
+from contextlib import closing
 
 from playwright.sync_api import expect
 
@@ -6,7 +7,7 @@ from tests.processes import serving
 
 
 def test_one_dial_down_is_refused_another_is_applied_and_the_next_plan_follows(page, tmp_path):
-    with serving(tmp_path, "--demo") as server:
+    with serving(tmp_path, "--demo") as server, closing(page):
         page.goto(server.link)
         page.get_by_role("link", name="Profiles").click()
         page.locator("#zone-0").get_by_role("link", name="Post-PR lanes").click()

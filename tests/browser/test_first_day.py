@@ -37,5 +37,7 @@ def test_from_the_first_link_to_a_corrected_report(page, tmp_path):
 
         page.get_by_role("link", name="Report", exact=True).click()
         expect(page.locator(".headline")).to_contain_text("5 in QA")
+        page.wait_for_load_state()
+        page.close()
         assert server.stop() == 0
     assert "ERROR" not in server.output

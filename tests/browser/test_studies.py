@@ -1,3 +1,5 @@
+from contextlib import closing
+
 from playwright.sync_api import expect
 
 from tests.processes import serving
@@ -5,7 +7,7 @@ from tests.studies.files import WHOLE
 
 
 def test_the_lead_uploads_a_study_drills_down_to_a_case_and_rates_a_shadows_finding(page, tmp_path):
-    with serving(tmp_path, "--demo") as server:
+    with serving(tmp_path, "--demo") as server, closing(page):
         page.goto(server.link)
         page.get_by_role("link", name="Studies", exact=True).click()
         page.get_by_text("Add a study").click()
