@@ -15,13 +15,13 @@ from random import Random
 from statistics import quantiles
 
 from dialboard.rules.case_counts import count_case
-from dialboard.rules.conduct import Case, judge
+from dialboard.rules.compliance import RunWithPlan, judge
 from dialboard.rules.costs import Attribution
-from dialboard.rules.dials import Work, dial
+from dialboard.rules.dials import RunFacts, dial
 from dialboard.rules.edits import set_dial
-from dialboard.rules.evidence import Book, DayCount
+from dialboard.rules.evidence import DayCount, EvidenceIndex
 from dialboard.rules.measures import Measure, Topic
-from dialboard.rules.plans import AUDIT_ONE_IN, Ask, make_plan
+from dialboard.rules.plans import AUDIT_ONE_IN, PlanRequest, make_plan
 from dialboard.rules.rates import rate
 from dialboard.rules.scores import Alarm
 from dialboard.rules.table import Audit, RefusedError, starter
@@ -55,9 +55,9 @@ def measure_of(result: Result, topic: Topic) -> Measure:
         f"qa_findings: {QA_FINDINGS[result]}\n"
     )
     record = read_document(text.encode())
-    work = Work(merge(record.address, [record], "codex").run, "codex", Attribution())
-    plan = make_plan(LOWERED, Ask("acme/shop", "1", 2, frozenset()), lambda *_: {}, START, True, None)
-    case = Case(work, plan, LOWERED, START) if topic is Topic.AUDIT else Case(work, None, TABLE, START)
+    work = RunFacts(merge(record.address, [record], "codex").run, "codex", Attribution())
+    plan = make_plan(LOWERED, PlanRequest("acme/shop", "1", 2, frozenset()), lambda *_: {}, START, True, None)
+    case = RunWithPlan(work, plan, LOWERED, START) if topic is Topic.AUDIT else RunWithPlan(work, None, TABLE, START)
     (name,) = (
         name for name in count_case(case, judge(case), TABLE.surfaces) if name.startswith(topic) and DIAL in name
     )
@@ -87,7 +87,7 @@ def by_dialboard(runs: Sequence[Result], every_week: bool = False) -> int | None
     for week_end in range(RUNS_A_WEEK, len(runs) + 1, RUNS_A_WEEK):
         if every_week or runs[seen:week_end].count(Result.CLEAN) >= needed:
             counts += tallied(list(enumerate(runs[seen:week_end], seen)), Topic.TRIAL)
-            book = Book(TABLE, counts, (), {}, day_of(week_end - 1))
+            book = EvidenceIndex(TABLE, counts, (), {}, day_of(week_end - 1))
             with suppress(RefusedError):
                 set_dial(TABLE, ROW, dial(DIAL), TARGET, book.scores, lambda _: {})
                 return week_end

@@ -54,9 +54,9 @@ def of_a_file(action: str, path: str) -> str:
 
     django.setup()
     from dialboard.management.base import set_up_database
-    from dialboard.rules.studies.reading import read_study
-    from dialboard.rules.studies.scoring import score
-    from dialboard.rules.studies.study import Severity
+    from dialboard.studies.scoring.reading import read_study
+    from dialboard.studies.scoring.scores import score
+    from dialboard.studies.scoring.study import Severity
     from dialboard.studies.storing import add_study
 
     set_up_database()
@@ -71,7 +71,7 @@ def of_a_file(action: str, path: str) -> str:
 
 def of_the_search(lanes: int) -> str:
     """Weak lanes make the longest search, since each one more still adds something."""
-    from dialboard.rules.studies.overlap import Spent, best_sets
+    from dialboard.studies.scoring.overlap import Spent, best_sets
 
     random, names, found = Random(1), [f"lane-{n:03}" for n in range(lanes)], []
     caught = {name: sum(1 << n for n in range(SET_DEFECTS) if random.random() < 0.02) for name in names}

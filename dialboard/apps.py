@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 
-from .turns import take_turns
+from .sqlite_write_queue import take_turns
 
 
 class DialboardConfig(AppConfig):

@@ -19,13 +19,21 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 from django.utils import timezone
 
-from postmortems.models import Conventions
+from postmortems.models import IngestSettings
 
 from .databases import sqlite
 
 ROWS_AT_ONCE = 100
 # What a database that was only ever started can hold.
-_FURNITURE = {"auth", "contenttypes", "sessions", "axes", "postmortems.conventions", "team.costing", "team.invitation"}
+_FURNITURE = {
+    "auth",
+    "contenttypes",
+    "sessions",
+    "axes",
+    "postmortems.ingestsettings",
+    "team.costsettings",
+    "team.invitation",
+}
 
 
 class BackupError(Exception):
@@ -181,7 +189,7 @@ def _only_writer() -> Iterator[None]:
     with transaction.atomic(), connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             # In the order that other writers take them.
-            models: list[type[Model]] = [Conventions, *_models()]
+            models: list[type[Model]] = [IngestSettings, *_models()]
             tables = (connection.ops.quote_name(model._meta.db_table) for model in models)
             cursor.execute(f"LOCK TABLE {', '.join(tables)} IN EXCLUSIVE MODE")
             cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")

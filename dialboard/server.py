@@ -16,10 +16,10 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
-from dialboard.rules.studies import reading
 from postmortems.parsing.errors import MAX_BYTES
 
 from .celery import app
+from .studies.scoring import reading
 
 # Waitress takes in a whole body before the application sees it, and by default up to 1 GiB.
 MAX_BODY = reading.MAX_BYTES + 1024 * 1024

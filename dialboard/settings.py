@@ -53,7 +53,7 @@ CONTENT_SECURITY_POLICY = {
 }
 # Cookies ignore ports, so the demo's must not sign anyone out of the real dashboard on the same host.
 SESSION_COOKIE_NAME = "dialboard_demo" if DEMO else "dialboard"
-CSRF_FAILURE_VIEW = "dialboard.site.errors.stale_form"
+CSRF_FAILURE_VIEW = "dialboard.web.errors.stale_form"
 # Room for a 1 MB document in a form, so that the form can refuse a larger one in its own words.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 1024 * 1024
 
@@ -64,7 +64,7 @@ INSTALLED_APPS = [
     "dialboard.studies",
     "dialboard.profiles",
     "dialboard.tallies",
-    "dialboard.team",
+    "dialboard.accounts",
     "postmortems",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -90,12 +90,12 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
-    "dialboard.site.errors.DatabaseTrouble",
+    "dialboard.web.errors.DatabaseTrouble",
 ]
 ROOT_URLCONF = "dialboard.urls"
 
 _PACKAGE = Path(__file__).parent
-FORM_RENDERER = "dialboard.site.rendering.Forms"
+FORM_RENDERER = "dialboard.web.rendering.Forms"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -112,7 +112,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "dialboard.site.rendering.chrome",
+                "dialboard.web.rendering.chrome",
+                "dialboard.accounts.context.accounts",
             ],
         },
     }
@@ -137,7 +138,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
-AXES_LOCKOUT_CALLABLE = "dialboard.site.errors.locked_out"
+AXES_LOCKOUT_CALLABLE = "dialboard.web.errors.locked_out"
 AXES_ENABLE_ADMIN = False
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"

@@ -1,14 +1,14 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from .site import assets, errors, health
+from .web import assets, errors, health
 
 urlpatterns = [
     path("", include("dialboard.reports.urls")),
     path("", include("dialboard.intake.urls")),
     path("", include("dialboard.studies.urls")),
     path("", include("dialboard.profiles.urls")),
-    path("", include("dialboard.team.urls")),
+    path("", include("dialboard.accounts.urls")),
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("assets/plotly-<str:version>.js", assets.plotly, name="plotly"),

@@ -1,4 +1,4 @@
-"""Group documents into runs and store them. Callers hold `Conventions.lock()`."""
+"""Group documents into runs and store them. Callers are inside `write_transaction()`."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
-from .models import Addressed, Conventions, Decision, Document, Part, PullRequest, StoredRun, run_id
+from .models import Addressed, Decision, Document, IngestSettings, Part, PullRequest, StoredRun, run_id
 from .parsing.merge import Merged, merge
 from .parsing.record import Facts, Record
 from .parsing.run import Run
@@ -19,7 +19,7 @@ Action = Decision.Action
 
 
 @dataclass(frozen=True)
-class Standing:
+class LeadDecisions:
     """What a run's decisions come to."""
 
     corrections: dict[str, Any]
@@ -28,7 +28,7 @@ class Standing:
     corrected_at: datetime | None = None
 
     @classmethod
-    def of(cls, decisions: Iterable[Decision]) -> "Standing":
+    def of(cls, decisions: Iterable[Decision]) -> "LeadDecisions":
         corrections: dict[str, Any] = {}
         excluded = deleted = False
         corrected_at = None
@@ -56,21 +56,21 @@ def anchor(run_id: str) -> Document:
 
 
 def merged(
-    documents: Iterable[Document], standing: Standing, conventions: Conventions, pull: Facts | None = None
+    documents: Iterable[Document], standing: LeadDecisions, ingest_settings: IngestSettings, pull: Facts | None = None
 ) -> Merged:
     in_order = sorted(documents, key=_written)
     address = max(in_order, key=lambda document: document.pr is not None).address
     # Not the clock, so that a rebuild gives the same run.
     recorded_at = max(filter(None, [standing.corrected_at, *(document.received_at for document in in_order)]))
     records = [document.record for document in in_order]
-    return merge(address, records, conventions.primary_lane, standing.corrections, recorded_at, pull)
+    return merge(address, records, ingest_settings.primary_lane, standing.corrections, recorded_at, pull)
 
 
 def alone(record: Record) -> Run:
     """The run that one document would give, with nothing stored."""
-    conventions = Conventions.current()
-    address = record.address.model_copy(update={"repo": conventions.current_name(record.address.repo)})
-    return merge(address, [record], conventions.primary_lane).run
+    ingest_settings = IngestSettings.current()
+    address = record.address.model_copy(update={"repo": ingest_settings.current_name(record.address.repo)})
+    return merge(address, [record], ingest_settings.primary_lane).run
 
 
 def place(items: Collection[tuple[str, str]]) -> set[str]:
@@ -98,16 +98,16 @@ def place(items: Collection[tuple[str, str]]) -> set[str]:
     return affected
 
 
-def assemble(ids: Collection[str], conventions: Conventions, cause: Cause) -> dict[str, StoredRun]:
+def assemble(ids: Collection[str], ingest_settings: IngestSettings, cause: Cause) -> dict[str, StoredRun]:
     """Build these runs afresh, store them and announce them. A run with no documents, or a deleted one, goes."""
     documents = _by_run(live_documents().filter(run_id__in=ids))
     decisions = _by_run(Decision.objects.filter(run_id__in=ids))
     old = StoredRun.objects.order_by().in_bulk(ids)
-    new, pulls = {}, _pull_facts([document for found in documents.values() for document in found], conventions)
+    new, pulls = {}, _pull_facts([document for found in documents.values() for document in found], ingest_settings)
     for id_, found in documents.items():
-        standing = Standing.of(decisions[id_])
+        standing = LeadDecisions.of(decisions[id_])
         if not standing.deleted:
-            new[id_] = _stored(id_, found, standing, conventions, pulls.get(id_))
+            new[id_] = _stored(id_, found, standing, ingest_settings, pulls.get(id_))
     if gone := old.keys() - new.keys():
         StoredRun.objects.filter(id__in=gone).delete()
     columns = [field.name for field in StoredRun._meta.fields if not field.primary_key]
@@ -116,11 +116,11 @@ def assemble(ids: Collection[str], conventions: Conventions, cause: Cause) -> di
     return new
 
 
-def _pull_facts(documents: Sequence[Document], conventions: Conventions) -> dict[str, Facts]:
+def _pull_facts(documents: Sequence[Document], ingest_settings: IngestSettings) -> dict[str, Facts]:
     """By run."""
     rows = PullRequest.objects.filter(number__in={document.pr for document in documents if document.pr})
     known = {
-        (conventions.current_name(repo), number): facts
+        (ingest_settings.current_name(repo), number): facts
         for repo, number, facts in rows.order_by("pk").values_list("repo", "number", "facts")
         if facts
     }
@@ -136,7 +136,7 @@ def erase(documents: QuerySet[Document]) -> None:
 
 def deleted_among(ids: Collection[str]) -> set[str]:
     decisions = _by_run(Decision.objects.filter(run_id__in=ids))
-    return {id_ for id_, found in decisions.items() if Standing.of(found).deleted}
+    return {id_ for id_, found in decisions.items() if LeadDecisions.of(found).deleted}
 
 
 def _written(document: Document) -> tuple[datetime, str]:
@@ -151,12 +151,16 @@ def _by_run(rows: Iterable[A]) -> defaultdict[str, list[A]]:
 
 
 def _stored(
-    id_: str, documents: Sequence[Document], standing: Standing, conventions: Conventions, pull: Facts | None
+    id_: str,
+    documents: Sequence[Document],
+    standing: LeadDecisions,
+    ingest_settings: IngestSettings,
+    pull: Facts | None,
 ) -> StoredRun:
-    run = merged(documents, standing, conventions, pull).run
+    run = merged(documents, standing, ingest_settings, pull).run
     earliest = min(documents, key=_written)
     dated_at = datetime.fromisoformat(run.finished_at) if run.finished_at else earliest.written_at
-    dated_at = dated_at.replace(tzinfo=dated_at.tzinfo or conventions.zone)
+    dated_at = dated_at.replace(tzinfo=dated_at.tzinfo or ingest_settings.zone)
     words = [run.key, run.item, run.change_type, *(run.surfaces or ()), *(run.lanes or ()), run.deviations]
     words += [run.judgment.verdict, run.judgment.text] if run.judgment else []
     stored = StoredRun(
@@ -167,7 +171,7 @@ def _stored(
         zone=run.effective_zone,
         change_type=run.change_type or "",
         dated_at=dated_at,
-        day=dated_at.astimezone(conventions.zone).date(),
+        day=dated_at.astimezone(ingest_settings.zone).date(),
         dated_by=StoredRun.STATED if run.finished_at else earliest.source,
         received_at=min(document.received_at for document in documents),
         excluded=standing.excluded,

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db import transaction
-
-from .assembly import Standing, assemble, deleted_among, erase, live_documents, place
-from .models import Conventions, Decision, Document
+from .assembly import LeadDecisions, assemble, deleted_among, erase, live_documents, place
+from .models import Decision, Document
 from .parsing import Run, fields, values
 from .parsing.tree import printable
-from .parsing.words import Loop, Stage, Verifier
+from .parsing.vocabulary import Stage, count_key
 from .signals import Cause
+from .transactions import write_transaction
 
 Action = Decision.Action
 
@@ -22,11 +21,11 @@ class NoSuchRunError(Exception):
 def correctable(run: Run) -> Iterator[str]:
     """The paths of the facts that the lead may set on this run."""
     yield from ("zone", "effective_zone", "change_type", "surfaces", "finished_at")
-    for loop in Loop:
+    for loop in run.loops:
         yield from (f"lanes.{loop}", f"passes.{loop}.used", f"passes.{loop}.cap")
         yield from (f"findings.{loop}.{stage}.{lane}" for stage in Stage for lane in run.lanes_in(loop))
-    for verifier in Verifier:
-        yield from (f"verifiers.{verifier}", verifier.count_key)
+    for verifier in run.verifiers:
+        yield from (f"verifiers.{verifier}", count_key(verifier))
     yield from ("wall_clock", "pr_size.files_changed", "pr_size.additions", "pr_size.deletions", "tokens.total")
     yield from (f"tokens.{spent.source}.by_role.{spent.role}" for spent in run.tokens.by_role)
     yield "judgment.verdict"
@@ -40,26 +39,25 @@ def read_correction(path: str, text: str) -> Any:
     return None if values.is_unknown(text) else fields.reader(path)(printable(text))
 
 
-@transaction.atomic
 def decide(run_id: str, action: Decision.Action, *, by: str, reason: str, path: str = "", value: Any = None) -> None:
-    conventions = Conventions.lock()
-    if action is Action.ALLOW:
-        earlier = list(Decision.objects.filter(run_id=run_id))
-        subject: Decision | Document | None = earlier[-1] if Standing.of(earlier).deleted else None
-    else:
-        subject = max(live_documents().filter(run_id=run_id), key=lambda d: d.pr is not None, default=None)
-    if subject is None:
-        raise NoSuchRunError
-    decision = Decision(action=action, path=path, value=value, by=by, reason=reason)
-    decision.point_at(subject.address.model_copy(update={"repo": subject.written_repo}), conventions)
-    decision.run_id = run_id
-    decision.save()
-    affected = {run_id}
-    if action is Action.DELETE:
-        erase(Document.objects.filter(run_id=run_id))
-    elif action is Action.ALLOW:
-        affected |= _remove_markers(run_id)
-    assemble(affected, conventions, Cause.DECISION)
+    with write_transaction() as ingest_settings:
+        if action is Action.ALLOW:
+            earlier = list(Decision.objects.filter(run_id=run_id))
+            subject: Decision | Document | None = earlier[-1] if LeadDecisions.of(earlier).deleted else None
+        else:
+            subject = max(live_documents().filter(run_id=run_id), key=lambda d: d.pr is not None, default=None)
+        if subject is None:
+            raise NoSuchRunError
+        decision = Decision(action=action, path=path, value=value, by=by, reason=reason)
+        decision.point_at(subject.address.model_copy(update={"repo": subject.written_repo}), ingest_settings)
+        decision.run_id = run_id
+        decision.save()
+        affected = {run_id}
+        if action is Action.DELETE:
+            erase(Document.objects.filter(run_id=run_id))
+        elif action is Action.ALLOW:
+            affected |= _remove_markers(run_id)
+        assemble(affected, ingest_settings, Cause.DECISION)
 
 
 def _remove_markers(run_id: str) -> set[str]:

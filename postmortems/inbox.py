@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db import transaction
-
 from .assembly import erase
-from .models import Conventions, Document
+from .models import Document
+from .transactions import write_transaction
 
 State = Document.State
 
@@ -36,10 +35,9 @@ def successor(document: Document) -> Document:
     return document.superseded_by if document.superseded_by_id and document.superseded_by else document
 
 
-@transaction.atomic
+@write_transaction()
 def dismiss(document: Document) -> None:
     """With the copy that differs only in having no `?repo=`, or in having one."""
-    Conventions.lock()
     copies = Document.objects.filter(content_hash=document.content_hash, state=State.UNREADABLE)
     if document.fallback_repo:
         copies = copies.filter(fallback_repo__in=("", document.fallback_repo))

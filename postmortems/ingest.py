@@ -6,17 +6,17 @@ from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
 
-from django.db import transaction
 from django.utils import timezone
 
 from .assembly import assemble, erase, place
 from .inbox import clear_copies, successor, supersede
-from .models import SWEPT, Conventions, Document, Source, StoredRun
+from .models import SWEPT, Document, IngestSettings, Source, StoredRun
 from .parsing import UnreadableError, read_document
 from .parsing.errors import MAX_BYTES, TooLargeError
 from .parsing.record import Record, Thread
 from .parsing.tree import printable
 from .signals import Cause
+from .transactions import write_transaction
 
 State = Document.State
 
@@ -34,7 +34,7 @@ class Incoming:
     backfill: bool = False
 
 
-class Status(StrEnum):
+class IngestStatus(StrEnum):
     NEW = "new"
     SEEN = "seen"
     UNREADABLE = "unreadable"
@@ -47,14 +47,14 @@ class Status(StrEnum):
 class Outcome:
     """`sent` is the id of the text as it was sent. `document` is its fix, if it has one."""
 
-    status: Status
+    status: IngestStatus
     document: Document | None = None
     run: StoredRun | None = None
     sent: int | None = None
 
     @property
     def problem(self) -> str:
-        if self.status is Status.DELETED:
+        if self.status is IngestStatus.DELETED:
             return "the lead deleted this run, so it was not stored"
         return self.document.problem if self.document else str(TooLargeError())
 
@@ -63,15 +63,14 @@ def ingest(batch: Sequence[Incoming]) -> list[Outcome]:
     """Store a batch in one transaction, and say what became of each document, in order."""
     # Parsing needs no lock, so other writers go ahead meanwhile.
     drafts = [_draft(incoming) if len(incoming.body) <= MAX_BYTES else None for incoming in batch]
-    with transaction.atomic():
-        conventions = Conventions.lock()
+    with write_transaction() as ingest_settings:
         digests = {draft.digest for draft in drafts if draft}
         seen = Document.objects.defer("body", "reading").in_bulk(digests, field_name="digest")
         # Of identical documents in one batch, the earliest is kept, so a run's date doesn't depend on their order.
         latest_first = sorted(filter(None, drafts), key=lambda d: (d.state == State.HELD, d.written_at))[::-1]
         new = {draft.digest: draft for draft in latest_first if draft.digest not in seen}
-        runs = _store(list(new.values())[::-1], conventions) if new else {}
-        new |= _vouch([(seen[d.digest], d) for d in latest_first if d.digest in seen], conventions)
+        runs = _store(list(new.values())[::-1], ingest_settings) if new else {}
+        new |= _vouch([(seen[d.digest], d) for d in latest_first if d.digest in seen], ingest_settings)
         # A new document that made its run is stored as it was drafted. Any other may have changed state since.
         stored = {digest: draft for digest, draft in new.items() if draft.pk and draft.run_id in runs}
         if others := digests - stored.keys():
@@ -86,12 +85,12 @@ def ingest(batch: Sequence[Incoming]) -> list[Outcome]:
     return [
         _outcome(stored[draft.digest], runs, is_new=new.get(draft.digest) is draft and draft.state == State.READ)
         if draft
-        else Outcome(Status.TOO_LARGE)
+        else Outcome(IngestStatus.TOO_LARGE)
         for draft in drafts
     ]
 
 
-def _vouch(again: list[tuple[Document, Document]], conventions: Conventions) -> dict[str, Document]:
+def _vouch(again: list[tuple[Document, Document]], ingest_settings: IngestSettings) -> dict[str, Document]:
     """Each stored text has come again, as its draft. Returns the drafts that let in one that was kept out."""
     waiting, moved, let_in = {}, set(), {}
     for document, draft in again:
@@ -112,18 +111,18 @@ def _vouch(again: list[tuple[Document, Document]], conventions: Conventions) -> 
                 document.written_at, document.source, document.origin = draft.written_at, draft.source, draft.origin
                 moved.add(document.run_id)
             document.save(update_fields=["delivered", "written_at", "source", "origin"])
-    admit(list(waiting.values()), conventions)
+    admit(list(waiting.values()), ingest_settings)
     if moved - {""}:
-        assemble(moved - {""}, conventions, Cause.DOCUMENTS)
+        assemble(moved - {""}, ingest_settings, Cause.DOCUMENTS)
     return let_in
 
 
-def admit(documents: list[Document], conventions: Conventions) -> None:
+def admit(documents: list[Document], ingest_settings: IngestSettings) -> None:
     """Read documents that were kept out of the merge, and let them in."""
     for document in documents:
         set_reading(document, try_reading(bytes(document.body), document.fallback_repo, document.thread))
     if documents:
-        _store(documents, conventions)
+        _store(documents, ingest_settings)
 
 
 def try_reading(body: bytes, repo: str | None, thread: Thread | None = None) -> Record | UnreadableError:
@@ -168,17 +167,17 @@ def _draft(incoming: Incoming) -> Document:
     return document
 
 
-def _store(documents: list[Document], conventions: Conventions) -> dict[str, StoredRun]:
+def _store(documents: list[Document], ingest_settings: IngestSettings) -> dict[str, StoredRun]:
     readable = [document for document in documents if document.state == State.READ]
     for document in readable:
-        document.point_at(document.record.address, conventions)
+        document.point_at(document.record.address, ingest_settings)
         document.first_run_id = document.run_id
     for document in documents:
         if document.pk:
             document.save()
     Document.objects.bulk_create([document for document in documents if not document.pk])
     affected = place({(document.repo, document.item) for document in readable})
-    runs = assemble(affected | {document.run_id for document in readable}, conventions, Cause.DOCUMENTS)
+    runs = assemble(affected | {document.run_id for document in readable}, ingest_settings, Cause.DOCUMENTS)
     if with_copies := {d.content_hash for d in documents if d.fallback_repo or d.state == State.UNREADABLE}:
         clear_copies(with_copies)
     # Only a deleted run fails to be built from a readable document.
@@ -190,7 +189,9 @@ def _store(documents: list[Document], conventions: Conventions) -> dict[str, Sto
 def _outcome(sent: Document, runs: dict[str, StoredRun], is_new: bool) -> Outcome:
     document = successor(sent)
     if document.state not in (State.READ, State.DELETED):
-        return Outcome(Status.HELD if document.state == State.HELD else Status.UNREADABLE, document, sent=sent.pk)
+        return Outcome(
+            IngestStatus.HELD if document.state == State.HELD else IngestStatus.UNREADABLE, document, sent=sent.pk
+        )
     if document.state == State.DELETED or document.run_id not in runs:
-        return Outcome(Status.DELETED, document, sent=sent.pk)
-    return Outcome(Status.NEW if is_new else Status.SEEN, document, runs[document.run_id], sent.pk)
+        return Outcome(IngestStatus.DELETED, document, sent=sent.pk)
+    return Outcome(IngestStatus.NEW if is_new else IngestStatus.SEEN, document, runs[document.run_id], sent.pk)

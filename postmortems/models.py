@@ -16,7 +16,7 @@ def run_id(address: Address) -> str:
     return sha256(address.key.encode()).hexdigest()[:16]
 
 
-class Conventions(models.Model):
+class IngestSettings(models.Model):
     """The one row of settings that decide how documents become runs."""
 
     time_zone = models.CharField(max_length=64, default="UTC")
@@ -25,17 +25,15 @@ class Conventions(models.Model):
     rebuild_after = models.BigIntegerField(null=True, help_text="While a rebuild is due, the last document done.")
     rebuilds = models.IntegerField(default=0, help_text="How many rebuilds have been asked for.")
 
+    class Meta:
+        db_table = "postmortems_conventions"
+
     def __str__(self) -> str:
-        return "conventions"
+        return "ingest settings"
 
     @classmethod
     def current(cls) -> Self:
         return cls.objects.get_or_create(pk=1)[0]
-
-    @classmethod
-    def lock(cls) -> Self:
-        """Every writer of runs holds this row until it commits, so they take turns."""
-        return cls.objects.select_for_update().get_or_create(pk=1)[0]
 
     @property
     def zone(self) -> ZoneInfo:
@@ -66,13 +64,13 @@ class Addressed(models.Model):
     def address(self) -> Address:
         return Address(repo=self.repo, pr=self.pr, item=self.item, label=self.label)
 
-    def point_at(self, address: Address, conventions: Conventions) -> None:
-        self.written_repo, self.repo = address.repo, conventions.current_name(address.repo)
+    def point_at(self, address: Address, ingest_settings: IngestSettings) -> None:
+        self.written_repo, self.repo = address.repo, ingest_settings.current_name(address.repo)
         self.pr, self.item, self.label = address.pr, address.item, address.label
         self.run_id = run_id(self.address)
 
-    def follow_alias(self, conventions: Conventions) -> None:
-        self.point_at(self.address.model_copy(update={"repo": self.written_repo}), conventions)
+    def follow_alias(self, ingest_settings: IngestSettings) -> None:
+        self.point_at(self.address.model_copy(update={"repo": self.written_repo}), ingest_settings)
 
 
 class Source(models.TextChoices):

@@ -5,18 +5,18 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Length
 
 from .assembly import assemble, place
-from .ingest import Incoming, Status, admit, ingest
-from .models import Conventions, Document, Part, Posting, Source
+from .ingest import Incoming, IngestStatus, admit, ingest
+from .models import Document, IngestSettings, Part, Posting, Source
 from .parsing.record import Thread
 from .parsing.tree import printable
 from .signals import Cause, as_one_change
 from .sources import screening
 from .sources.base import Text
+from .transactions import write_transaction
 
 State = Document.State
 
@@ -52,21 +52,20 @@ def screen(texts: Iterable[Text]) -> Screened:
     return found
 
 
-@transaction.atomic
-def receive(sweep: Sweep, screened: Screened) -> Counter[Status]:
-    conventions = Conventions.lock()
-    joined = dict(_join(sweep, screened))
-    texts = {text.ref: text for text in screened.whole} | {text.ref: text for text in joined}
-    counting = Posting.objects.filter(feed=sweep.feed, ref__in=texts, counted__isnull=False)
-    edited = {ref: texts.pop(ref) for ref in counting.order_by("pk").values_list("ref", flat=True)}
-    statuses = _follow(sweep, texts, joined, conventions)
-    with as_one_change(Cause.EDIT):
-        return statuses + _follow(sweep, edited, joined, conventions)
+def receive(sweep: Sweep, screened: Screened) -> Counter[IngestStatus]:
+    with write_transaction() as ingest_settings:
+        joined = dict(_join(sweep, screened))
+        texts = {text.ref: text for text in screened.whole} | {text.ref: text for text in joined}
+        counting = Posting.objects.filter(feed=sweep.feed, ref__in=texts, counted__isnull=False)
+        edited = {ref: texts.pop(ref) for ref in counting.order_by("pk").values_list("ref", flat=True)}
+        statuses = _follow(sweep, texts, joined, ingest_settings)
+        with as_one_change(Cause.EDIT):
+            return statuses + _follow(sweep, edited, joined, ingest_settings)
 
 
 def _follow(
-    sweep: Sweep, texts: Mapping[str, Text], joined: Mapping[Text, list[int]], conventions: Conventions
-) -> Counter[Status]:
+    sweep: Sweep, texts: Mapping[str, Text], joined: Mapping[Text, list[int]], ingest_settings: IngestSettings
+) -> Counter[IngestStatus]:
     """Store what each comment says now, and retire what it said before."""
     known = {posting.ref: posting for posting in Posting.objects.filter(feed=sweep.feed, ref__in=texts)}
     earlier = {pk for posting in known.values() for pk in (posting.document_id, posting.counted_id) if pk}
@@ -86,7 +85,7 @@ def _follow(
             )
         if text in joined:
             pieces = Part.objects.filter(pk__in=joined[text])
-            pieces.update(document=outcome.sent, **({"body": b""} if outcome.status is Status.DELETED else {}))
+            pieces.update(document=outcome.sent, **({"body": b""} if outcome.status is IngestStatus.DELETED else {}))
     gone = Posting.objects.filter(feed=sweep.feed, ref__in=known.keys() - kept.keys())
     # Someone whose word doesn't count can't take back what the lead accepted.
     strangers = [ref for ref, text in texts.items() if _incoming(sweep, text).held]
@@ -95,9 +94,9 @@ def _follow(
     Posting.objects.bulk_create(
         kept.values(), update_conflicts=True, unique_fields=["feed", "ref"], update_fields=["document", "counted"]
     )
-    _retire(earlier, conventions)
+    _retire(earlier, ingest_settings)
     return Counter(
-        Status.SEEN if outcome.document and outcome.document.state == State.DISMISSED else outcome.status
+        IngestStatus.SEEN if outcome.document and outcome.document.state == State.DISMISSED else outcome.status
         for outcome in outcomes
     )
 
@@ -171,7 +170,7 @@ def _sets(parts: Iterable[Part]) -> Iterator[list[Part]]:
     return ([found[number] for number in sorted(found)] for sets in groups.values() for found in sets)
 
 
-def _retire(ids: Collection[int], conventions: Conventions) -> None:
+def _retire(ids: Collection[int], ingest_settings: IngestSettings) -> None:
     """Take out of the merge whichever of these documents nothing vouches for any more."""
     loose = Document.objects.filter(pk__in=ids, delivered=False, counted_by=None)
     documents = list(loose.filter(state__in=(State.READ, State.UNREADABLE, State.HELD)).defer("body", "reading"))
@@ -181,23 +180,22 @@ def _retire(ids: Collection[int], conventions: Conventions) -> None:
     Document.objects.bulk_update(documents, ["state"])
     if merged := [document for document in documents if document.run_id]:
         affected = place({(document.repo, document.item) for document in merged})
-        assemble(affected | {document.run_id for document in merged}, conventions, Cause.EDIT)
+        assemble(affected | {document.run_id for document in merged}, ingest_settings, Cause.EDIT)
 
 
-@transaction.atomic
 def accept(postings: QuerySet[Posting]) -> int:
     """The lead's word for what these say now. A later edit waits again. Returns how many documents that let in."""
-    conventions = Conventions.lock()
-    waiting = postings.filter(document__state__in=(State.HELD, State.READ)).exclude(counted=F("document"))
-    new = _count(waiting.filter(counted=None), conventions)
-    with as_one_change(Cause.EDIT):
-        return new + _count(waiting, conventions)
+    with write_transaction() as ingest_settings:
+        waiting = postings.filter(document__state__in=(State.HELD, State.READ)).exclude(counted=F("document"))
+        new = _count(waiting.filter(counted=None), ingest_settings)
+        with as_one_change(Cause.EDIT):
+            return new + _count(waiting, ingest_settings)
 
 
-def _count(postings: QuerySet[Posting], conventions: Conventions) -> int:
+def _count(postings: QuerySet[Posting], ingest_settings: IngestSettings) -> int:
     pairs = list(postings.values_list("document", "counted"))
     postings.update(counted=F("document"))
     documents = list(Document.objects.filter(pk__in={pk for pk, _ in pairs}, state=State.HELD))
-    admit(documents, conventions)
-    _retire({pk for _, pk in pairs if pk}, conventions)
+    admit(documents, ingest_settings)
+    _retire({pk for _, pk in pairs if pk}, ingest_settings)
     return len(documents)

@@ -2,9 +2,9 @@ import pytest
 from django.conf import settings
 from django.test import Client
 
+from dialboard.accounts.models import Person, Role, Token
 from dialboard.celery import app
 from dialboard.databases import database
-from dialboard.team.models import Person, Role, Token
 from tests.services import ON_POSTGRES, postgres_programs, shared_postgres
 from tests.support import needs_shared
 

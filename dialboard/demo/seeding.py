@@ -7,11 +7,11 @@ from django.contrib.auth.hashers import make_password
 from django.core.management import call_command
 from django.utils import timezone
 
+from dialboard.accounts.models import Person, Role
+from dialboard.accounts.preferences import change_settings
 from dialboard.profiles import changes
 from dialboard.profiles.models import Version
 from dialboard.rules.weeks import Week
-from dialboard.team.models import Person, Role
-from dialboard.team.preferences import change_settings
 from postmortems.ingest import ingest
 
 from . import story

@@ -7,7 +7,7 @@ from dialboard.profiles import changes
 from dialboard.profiles.board import Board
 from dialboard.profiles.escapes import EscapeForm, record_escape
 from dialboard.profiles.planning import request_plan
-from dialboard.rules.plans import Ask, Wish
+from dialboard.rules.plans import PlanRequest, RequestedDeviation
 from postmortems.ingest import Incoming, ingest
 from postmortems.models import Source
 
@@ -20,7 +20,7 @@ def _review(loop: str, lane: str, *found: str, **more: Any) -> dict[str, Any]:
     return {"loop": loop, "pass": 1, "lane": lane, "tokens": 52_000, "found": list(found), **more}
 
 
-def _planned_run(now: datetime, pr: int, ask: Ask, reviews: list[dict[str, Any]], **keys: Any) -> str:
+def _planned_run(now: datetime, pr: int, ask: PlanRequest, reviews: list[dict[str, Any]], **keys: Any) -> str:
     stored, _ = request_plan(ask, "token orchestrator")
     dials = stored.plan.dials
     block = {
@@ -46,19 +46,19 @@ def tell(now: datetime, lead: str) -> None:
     signature = changes.Signature(Board().version, lead, "Docs changes are reviewed apart from the rest of zone 2.")
     changes.add_row(signature, 2, "docs")
 
-    second_lane = Wish("post_pr_lanes", "dual", "It rewrites the cache's locking.")
+    second_lane = RequestedDeviation("post_pr_lanes", "dual", "It rewrites the cache's locking.")
     reviews = [_review("plan", "codex"), _review("post_pr", "codex"), _review("post_pr", "claude", "PO1-1")]
-    _planned_run(now, 901, Ask(REPO, "cache-locks", 2, frozenset({"api"}), "feature", [second_lane]), reviews)
+    _planned_run(now, 901, PlanRequest(REPO, "cache-locks", 2, frozenset({"api"}), "feature", [second_lane]), reviews)
 
     loops = ("plan", "post_pr")
     reviews = [_review(loop, "codex") for loop in loops]
     failed = [{"loop": loop, "pass": 1, "lane": "claude", "status": "failed"} for loop in loops]
-    ask = Ask(REPO, "partial-refunds", 0, frozenset({"money"}), "feature")
+    ask = PlanRequest(REPO, "partial-refunds", 0, frozenset({"money"}), "feature")
     _planned_run(now, 902, ask, reviews + failed, fallback_cause="usage limit reached")
 
-    run = _planned_run(now, 903, Ask(REPO, "order-export", 2, frozenset({"api"}), "feature"), reviews)
+    run = _planned_run(now, 903, PlanRequest(REPO, "order-export", 2, frozenset({"api"}), "feature"), reviews)
     escape = EscapeForm({"title": "The export drops each page's last order", "severity": "medium"})
     escape.full_clean()
     record_escape(run, escape, lead)
 
-    request_plan(Ask(REPO, "gift-cards", 2, frozenset({"money", "ui"}), "feature"), "token orchestrator")
+    request_plan(PlanRequest(REPO, "gift-cards", 2, frozenset({"money", "ui"}), "feature"), "token orchestrator")

@@ -5,10 +5,21 @@ from random import Random
 
 from dialboard.rules import shadows
 from dialboard.rules.shadows import Mark
-from dialboard.rules.studies.qualification import Rule
-from dialboard.rules.studies.study import Case, Defect, Finding, Heading, Level, Review, Severity, Split, Status, Study
-from dialboard.rules.studies.writing import as_lines
 from dialboard.studies import ratings, storing
+from dialboard.studies.scoring.qualification import Rule
+from dialboard.studies.scoring.study import (
+    Case,
+    CaseReview,
+    Finding,
+    Heading,
+    KnownDefect,
+    Level,
+    ReviewStatus,
+    Severity,
+    Split,
+    Study,
+)
+from dialboard.studies.scoring.writing import as_lines
 
 from .team import SHADOW_LANE
 
@@ -25,16 +36,16 @@ def _cases(random: Random) -> Iterator[Case]:
     for number in range(40):
         group = ("logic", "concurrency", "security", "logic", "control")[number % 5]
         total = 0 if group == "control" else random.randint(1, 3)
-        defects = tuple(Defect(f"g{n + 1}", random.choice(list(Severity))) for n in range(total))
+        defects = tuple(KnownDefect(f"g{n + 1}", random.choice(list(Severity))) for n in range(total))
         yield Case(f"case-{number + 1}", defects, group, Split.CALIBRATION if number < 5 else Split.HELD_OUT)
 
 
-def _reviews(random: Random, case: Case) -> Iterator[Review]:
+def _reviews(random: Random, case: Case) -> Iterator[CaseReview]:
     for lane, (chances, noise, tokens) in _LANES.items():
         within_reach = [defect for defect in case.defects if random.random() < chances[case.group]]
         for repeat in (1, 2):
             if lane == "claude" and random.random() < 0.04:
-                yield Review(case.id, lane, repeat, Status.FAILED)
+                yield CaseReview(case.id, lane, repeat, ReviewStatus.FAILED)
                 continue
             findings = [
                 Finding((defect.id,), random.random() < 0.9, True, random.choice(list(Level)[:2]), defect.severity)
@@ -45,7 +56,7 @@ def _reviews(random: Random, case: Case) -> Iterator[Review]:
                 findings.append(Finding((), random.random() < 0.4, level=random.choice(list(Level)[1:])))
             verdict = "block" if any(finding.gating for finding in findings) else "pass"
             spent = round(tokens * random.uniform(0.6, 1.4))
-            yield Review(case.id, lane, repeat, Status.OK, verdict, spent, spent // 250, tuple(findings))
+            yield CaseReview(case.id, lane, repeat, ReviewStatus.OK, verdict, spent, spent // 250, tuple(findings))
 
 
 def run_study(lead: str) -> None:

@@ -30,7 +30,7 @@ def listed(parts: Iterable[Text], last: str = " and ") -> Text:
 
 
 @dataclass(frozen=True)
-class Cell:
+class TextCell:
     """`faint` marks an absence, such as "unknown"."""
 
     text: Text
@@ -41,20 +41,20 @@ class Cell:
         return f"{plain(self.text)} ({plain(self.note)})" if self.note else plain(self.text)
 
 
-def cell(*text: str | Link, note: Text = ()) -> Cell:
-    return Cell(text, note)
+def cell(*text: str | Link, note: Text = ()) -> TextCell:
+    return TextCell(text, note)
 
 
-def absent(word: str, note: Text = ()) -> Cell:
-    return Cell([word], note, faint=True)
+def absent(word: str, note: Text = ()) -> TextCell:
+    return TextCell([word], note, faint=True)
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """The first cell of a row names it."""
 
     columns: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[TextCell]]
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,10 @@ class Section:
     id: str
     title: str
     intro: Text = ()
-    tables: Sequence[Table] = ()
+    tables: Sequence[TextTable] = ()
     empty: str = ""
     notes: Sequence[Text] = ()
 
     @property
-    def filled(self) -> list[Table]:
+    def filled(self) -> list[TextTable]:
         return [table for table in self.tables if table.rows]

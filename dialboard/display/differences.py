@@ -6,12 +6,12 @@ from datetime import datetime
 from dialboard.rules.dials import in_order
 from dialboard.rules.table import Table
 
-from . import conduct, words
+from . import compliance, words
 
 
 def differences(old: Table | None, new: Table, at: datetime) -> list[str]:
     if old is None:
-        return [f"{profile}: {conduct.settings(settings)}" for profile, settings in new.rows.items()]
+        return [f"{profile}: {compliance.settings(settings)}" for profile, settings in new.rows.items()]
     return [*_rows(old, new), *_surfaces(old, new), *_rules(old, new, at)]
 
 
@@ -19,11 +19,11 @@ def _rows(old: Table, new: Table) -> Iterator[str]:
     for profile in sorted({*old.rows, *new.rows}):
         before, after = old.rows.get(profile), new.rows.get(profile)
         if before is None or after is None:
-            yield f"{'Added' if after else 'Removed'} {profile}: {conduct.settings(after or before or {})}"
+            yield f"{'Added' if after else 'Removed'} {profile}: {compliance.settings(after or before or {})}"
             continue
         for name in (each.name for each in in_order(before, after)):
             if before.get(name) != after.get(name):
-                yield f"{profile}, {words.lower(conduct.moved(name, before.get(name), after.get(name)))}"
+                yield f"{profile}, {words.lower(compliance.moved(name, before.get(name), after.get(name)))}"
 
 
 def _surfaces(old: Table, new: Table) -> Iterator[str]:

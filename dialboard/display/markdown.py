@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from postmortems.parsing.tree import printable
 
-from .blocks import Section, Table, Text, plain
+from .blocks import Section, Text, TextTable, plain
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub makes mentions and links of these even when they are escaped, so a zero-width space breaks them.
@@ -16,7 +16,7 @@ def escape(text: str) -> str:
     return _LIVE.sub("\\g<0>\u200b", _MARKUP.sub(r"\\\g<0>", printable(text)))
 
 
-def table(block: Table) -> str:
+def table(block: TextTable) -> str:
     rows = [[escape(name) for name in block.columns], ["---"] * len(block.columns)]
     rows += [[escape(str(cell)) for cell in row] for row in block.rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

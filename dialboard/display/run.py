@@ -3,10 +3,10 @@
 from dialboard.rules.costs import Amount, Attribution, spends
 from dialboard.rules.yields import Answer, answers, only
 from postmortems.parsing import Run
-from postmortems.parsing.words import Count, Loop, NoCount, Stage, Verifier
+from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage, Verifier
 
 from . import markdown, words
-from .blocks import Cell, Section, Table, absent, cell
+from .blocks import Section, TextCell, TextTable, absent, cell
 
 _NO_COUNT = {NoCount.UNKNOWN: "unknown", NoCount.FAILED: "failed", NoCount.NOT_RUN: "not run"}
 
@@ -17,12 +17,12 @@ def sections(run: Run, attribution: Attribution) -> list[Section]:
 
 
 def summary(run: Run, attribution: Attribution, url: str) -> str:
-    opening = [f"{zone(run)}.", *(f"{words.REVIEWS[loop]}: {_loop_setting(run, loop)}." for loop in Loop)]
+    opening = [f"{zone(run)}.", *(f"{words.REVIEWS[loop]}: {_loop_setting(run, loop)}." for loop in run.loops)]
     if run.judgment:
         opening.append(f"Judged {run.judgment.verdict}.")
     spent = {(spend.review, spend.lane): spend for spend in spends(run, attribution) if not spend.stage}
 
-    def tokens(review: str, lane: str) -> Cell:
+    def tokens(review: str, lane: str) -> TextCell:
         return _tokens(spent[review, lane].tokens) if (review, lane) in spent else absent("")
 
     rows = [
@@ -31,10 +31,10 @@ def summary(run: Run, attribution: Attribution, url: str) -> str:
             *(_count(run.lane_count(loop, s, lane)) for s in Stage),
             tokens(loop, lane),
         ]
-        for loop in Loop
+        for loop in run.loops
         for lane in run.lanes_in(loop)
-    ] + [[cell(words.REVIEWS[v]), _count(run.verifier_count(v)), absent(""), tokens(v, "")] for v in Verifier]
-    table = markdown.table(Table(["Must Fixes", "First pass", "Later passes", "Tokens"], rows))
+    ] + [[cell(words.REVIEWS[v]), _count(run.verifier_count(v)), absent(""), tokens(v, "")] for v in run.verifiers]
+    table = markdown.table(TextTable(["Must Fixes", "First pass", "Later passes", "Tokens"], rows))
     warnings = f" ({words.count(len(run.warnings), 'warning')})" if run.warnings else ""
     head = markdown.page("Dial summary", [[" ".join(opening)]], [], level=3)
     return f"{head}\n{table}\n\n[The run on Dialboard]({url}){warnings}\n"
@@ -47,7 +47,7 @@ def zone(run: Run) -> str:
     return f"Zone {run.effective_zone}{moved}"
 
 
-def findings(run: Run, loop: Loop) -> Cell:
+def findings(run: Run, loop: Loop) -> TextCell:
     """What a loop's lanes reported in all. A partial sum says so."""
     found = [answer for stage in Stage for answer in answers(run, loop, stage)]
     total = sum(answer.findings for answer in found)
@@ -58,11 +58,11 @@ def findings(run: Run, loop: Loop) -> Cell:
     return absent("not run" if run.passes[loop].used == 0 else "no answer")
 
 
-def verifier_findings(run: Run, verifier: Verifier) -> Cell:
+def verifier_findings(run: Run, verifier: Verifier) -> TextCell:
     return _count(run.verifier_count(verifier))
 
 
-def _known(value: object, note: str | None = None) -> Cell:
+def _known(value: object, note: str | None = None) -> TextCell:
     return absent("unknown") if value is None else cell(str(value), note=[note] if note else ())
 
 
@@ -75,15 +75,15 @@ def _paths(run: Run) -> str | None:
     return f"the pull request's paths add {', '.join(more)}" if more else _origin(run, "surfaces")
 
 
-def _count(count: Count, note: str = "") -> Cell:
+def _count(count: Count, note: str = "") -> TextCell:
     return cell(str(count), note=[note] if note else ()) if isinstance(count, int) else absent(_NO_COUNT[count])
 
 
-def _at_least(amount: Amount, text: str) -> Cell:
+def _at_least(amount: Amount, text: str) -> TextCell:
     return cell(text if amount.complete else f"at least {text}")
 
 
-def _tokens(amount: Amount | None) -> Cell:
+def _tokens(amount: Amount | None) -> TextCell:
     return _at_least(amount, words.tokens(amount.value)) if amount else absent("unknown")
 
 
@@ -95,8 +95,8 @@ def _loop_setting(run: Run, loop: Loop) -> str:
     return f"{lanes}, {f'{used} of ' if cap else ''}{words.count(cap or used, 'pass', 'passes')}"
 
 
-def _facts(id_: str, title: str, rows: dict[str, Cell]) -> Section:
-    return Section(id_, title, tables=[Table(["", ""], [[cell(name), value] for name, value in rows.items()])])
+def _facts(id_: str, title: str, rows: dict[str, TextCell]) -> Section:
+    return Section(id_, title, tables=[TextTable(["", ""], [[cell(name), value] for name, value in rows.items()])])
 
 
 def _dials(run: Run) -> Section:
@@ -104,7 +104,7 @@ def _dials(run: Run) -> Section:
         "Zone": cell(zone(run), note=[run.deviations] if run.deviations else ()),
         "Change type": _known(run.change_type, _origin(run, "change_type")),
         "Surfaces": _known(None if run.surfaces is None else ", ".join(run.surfaces) or "none", _paths(run)),
-        **{words.REVIEWS[loop]: cell(_loop_setting(run, loop)) for loop in Loop},
+        **{words.REVIEWS[loop]: cell(_loop_setting(run, loop)) for loop in run.loops},
         **{words.REVIEWS[v]: _known(setting and setting.replace("_", " ")) for v, setting in run.verifiers.items()},
     }
     if run.fallback_cause:
@@ -112,7 +112,7 @@ def _dials(run: Run) -> Section:
     return _facts("dials", "Dials", rows)
 
 
-def _lane_cell(run: Run, loop: Loop, stage: Stage, lane: str) -> Cell:
+def _lane_cell(run: Run, loop: Loop, stage: Stage, lane: str) -> TextCell:
     found: list[Answer] = answers(run, loop, stage)
     mine = next((answer for answer in found if answer.lane == lane and answer.findings), None)
     notes = []
@@ -127,11 +127,14 @@ def _lane_cell(run: Run, loop: Loop, stage: Stage, lane: str) -> Cell:
 def _yield(run: Run) -> Section:
     lanes = [
         [cell(words.review(loop, None, lane)), *(_lane_cell(run, loop, stage, lane) for stage in Stage)]
-        for loop in Loop
+        for loop in run.loops
         for lane in run.lanes_in(loop)
     ]
-    verifiers = [[cell(words.REVIEWS[v]), verifier_findings(run, v)] for v in Verifier]
-    tables = [Table(["Review", "First pass", "Later passes"], lanes), Table(["Verifier", "Findings"], verifiers)]
+    verifiers = [[cell(words.REVIEWS[v]), verifier_findings(run, v)] for v in run.verifiers]
+    tables = [
+        TextTable(["Review", "First pass", "Later passes"], lanes),
+        TextTable(["Verifier", "Findings"], verifiers),
+    ]
     return Section("yield", "Yield", ["Must Fixes that each review reported."], tables)
 
 
@@ -146,7 +149,7 @@ def _cost(run: Run, attribution: Attribution) -> Section:
         for spend in spends(run, attribution)
         if spend.stage is None
     ]
-    table = Table(["Review", "Tokens", "Time", "Model and effort"], rows)
+    table = TextTable(["Review", "Tokens", "Time", "Model and effort"], rows)
     return Section("cost", "Review cost", tables=[table], empty="No review is known to have run.")
 
 
@@ -196,7 +199,7 @@ def _reviews(run: Run) -> Section:
         ]
         for name, defect in run.defects.items()
     ]
-    tables = [Table(["Pass", "Found"], passes), Table(["Defect", "Severity", "Counts as yield"], defects)]
+    tables = [TextTable(["Pass", "Found"], passes), TextTable(["Defect", "Severity", "Counts as yield"], defects)]
     return Section("passes", "Pass by pass", tables=tables)
 
 
@@ -210,4 +213,4 @@ def _agents(run: Run) -> Section:
         ]
         for agent in run.agents
     ]
-    return Section("agents", "Agents", tables=[Table(["Role", "Model", "Tokens", "Time"], rows)])
+    return Section("agents", "Agents", tables=[TextTable(["Role", "Model", "Tokens", "Time"], rows)])

@@ -4,15 +4,15 @@ from datetime import date
 
 from dialboard.rules.rates import Rate
 from dialboard.rules.table import Exemption
-from postmortems.parsing.words import Loop, Stage, Verifier
+from postmortems.parsing.vocabulary import FRONTEND, PLAN, POST_PR, QA_PASS, Stage
 
 REVIEWS: dict[str, str] = {
-    Loop.PLAN: "Plan review",
-    Loop.POST_PR: "Post-PR review",
-    Verifier.QA_PASS: "QA pass",
-    Verifier.FRONTEND: "Frontend verifier",
+    PLAN: "Plan review",
+    POST_PR: "Post-PR review",
+    QA_PASS: "QA pass",
+    FRONTEND: "Frontend verifier",
 }
-WHERE: dict[str, str] = {Loop.PLAN: "in plan review", Loop.POST_PR: "after the PR"}
+WHERE: dict[str, str] = {PLAN: "in plan review", POST_PR: "after the PR"}
 STAGES: dict[str, str] = {Stage.PASS1: "first pass", Stage.LATER: "later passes"}
 ACCEPTANCE = {
     "merged_as_is": "Merged as-is",

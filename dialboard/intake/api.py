@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dialboard.team.api import REFUSALS, Problem, ScopedView, require_valid
-from dialboard.team.fields import RepositoryField
-from dialboard.team.models import TokenScope
-from postmortems.ingest import Incoming, Status, ingest
+from dialboard.accounts.api import REFUSALS, Problem, ScopedView, require_valid
+from dialboard.accounts.models import TokenScope
+from dialboard.web.fields import RepositoryField
+from postmortems.ingest import Incoming, IngestStatus, ingest
 from postmortems.models import Source
 from postmortems.parsing import Run
 from postmortems.parsing.errors import MAX_BYTES
@@ -28,7 +28,13 @@ findings: {plan: {pass1: {codex: 2}}, post_pr: {pass1: {codex: 0}}}
 verifiers: {frontend: skipped, qa_pass: trimmed}
 qa_findings: 0
 """
-_CODES = {Status.NEW: 201, Status.SEEN: 200, Status.DELETED: 410, Status.TOO_LARGE: 413, Status.UNREADABLE: 422}
+_CODES = {
+    IngestStatus.NEW: 201,
+    IngestStatus.SEEN: 200,
+    IngestStatus.DELETED: 410,
+    IngestStatus.TOO_LARGE: 413,
+    IngestStatus.UNREADABLE: 422,
+}
 
 
 class Receipt(BaseModel):
@@ -84,7 +90,7 @@ class Postmortems(ScopedView):
                 },
                 code,
             )
-        if outcome.status is Status.UNREADABLE and (document := outcome.document):
+        if outcome.status is IngestStatus.UNREADABLE and (document := outcome.document):
             return Response(
                 {
                     "detail": f"Unreadable: {outcome.problem}.",

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from dialboard.display import words
-from postmortems.ingest import Status
-from postmortems.models import Conventions, Part, Posting
+from postmortems.ingest import IngestStatus
+from postmortems.models import IngestSettings, Part, Posting
 from postmortems.parsing.tree import printable
 from postmortems.postings import accept
+from postmortems.transactions import write_transaction
 
 from .kinds import GITHUB, KINDS
 from .models import Feed
@@ -21,12 +21,12 @@ from .pulls import due_pulls, pulls_of
 
 READ = "read"
 _COUNTED: dict[str, str] = {
-    Status.NEW: "new",
-    Status.SEEN: "seen before",
-    Status.HELD: "held for the lead",
-    Status.UNREADABLE: "unreadable",
-    Status.TOO_LARGE: "over 1 MB and not stored",
-    Status.DELETED: "of deleted runs",
+    IngestStatus.NEW: "new",
+    IngestStatus.SEEN: "seen before",
+    IngestStatus.HELD: "held for the lead",
+    IngestStatus.UNREADABLE: "unreadable",
+    IngestStatus.TOO_LARGE: "over 1 MB and not stored",
+    IngestStatus.DELETED: "of deleted runs",
 }
 
 
@@ -40,10 +40,9 @@ def add_feed(kind: str, name: str, repo: str = "") -> tuple[Feed, bool]:
     return Feed.objects.get_or_create(kind=kind, name=name, defaults={"repo": name if kind == GITHUB else repo})
 
 
-@transaction.atomic
+@write_transaction()
 def change_feed(feed: Feed, **changes: Any) -> int:
     """Returns how many held documents its listed logins let in. Another repository needs every text read again."""
-    Conventions.lock()
     moved = changes.get("repo", feed.repo) != feed.repo
     Feed.objects.filter(pk=feed.pk).update(**changes, steps=F("steps") + 1)
     if moved:
@@ -61,10 +60,9 @@ def sweep_soon(feed: Feed, from_the_start: bool = False) -> None:
         pulls_of(feed).update(due_at=now)
 
 
-@transaction.atomic
+@write_transaction()
 def remove_feed(feed: Feed) -> None:
     """Its documents stay, and so does what is known of each comment, in case it is added again."""
-    Conventions.lock()
     Part.objects.filter(feed=str(feed), document=None).delete()
     feed.delete()
 
@@ -80,7 +78,7 @@ def counted(feed: Feed) -> str:
 
 
 def _day(moment: datetime) -> str:
-    return words.day(moment.astimezone(Conventions.current().zone).date())
+    return words.day(moment.astimezone(IngestSettings.current().zone).date())
 
 
 def progress(feed: Feed) -> str:
@@ -95,7 +93,7 @@ def progress(feed: Feed) -> str:
 def remarks(feed: Feed) -> Iterator[str]:
     """What a whole sweep still left out."""
     # GitHub's only note asks for an alias.
-    if feed.note and not (feed.kind == GITHUB and feed.name in Conventions.current().aliases):
+    if feed.note and not (feed.kind == GITHUB and feed.name in IngestSettings.current().aliases):
         yield feed.note
     if parts := Part.objects.filter(feed=str(feed), document=None).exclude(body=b"").count():
         yield f"{words.count(parts, 'part')} of split documents could not be joined yet."

@@ -1,6 +1,6 @@
 from django import forms
 
-from dialboard.team.fields import RepositoryField
+from dialboard.web.fields import RepositoryField
 from postmortems.parsing.errors import MAX_BYTES, TooLargeError
 
 

@@ -11,7 +11,7 @@ GITHUB = "github"
 
 
 @dataclass(frozen=True)
-class Kind:
+class SourceKind:
     """`read_name` raises ValueError with what it expected. `variable` holds its credential."""
 
     label: str
@@ -23,7 +23,7 @@ class Kind:
 
 
 KINDS = {
-    GITHUB: Kind("GitHub", Source.GITHUB, github.repository_name, github.read_page, "comment", "GITHUB_TOKEN"),
-    "linear": Kind("Linear", Source.LINEAR, linear.team_key, linear.read_page, "comment", "LINEAR_API_KEY"),
-    "folder": Kind("Folder", Source.FOLDER, watched_folder.folder_path, watched_folder.read_page, "file"),
+    GITHUB: SourceKind("GitHub", Source.GITHUB, github.repository_name, github.read_page, "comment", "GITHUB_TOKEN"),
+    "linear": SourceKind("Linear", Source.LINEAR, linear.team_key, linear.read_page, "comment", "LINEAR_API_KEY"),
+    "folder": SourceKind("Folder", Source.FOLDER, watched_folder.folder_path, watched_folder.read_page, "file"),
 }

@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from hashlib import sha256
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from dialboard.profiles.board import Board
 from dialboard.rules.floors import Surface, floors_among, implied
 from postmortems.assembly import assemble
-from postmortems.models import Conventions, PullRequest, StoredRun
+from postmortems.models import IngestSettings, PullRequest, StoredRun
 from postmortems.parsing.record import Facts
-from postmortems.parsing.words import Acceptance
+from postmortems.parsing.vocabulary import Acceptance
 from postmortems.signals import Cause
 from postmortems.sources.base import MissingError, SourceError
 from postmortems.sources.github_pulls import Pull
+from postmortems.transactions import write_transaction
 
 from .kinds import GITHUB
 from .models import Feed
@@ -66,7 +66,7 @@ def due_pulls(feed: Feed) -> QuerySet[PullRequest]:
 def find_new_pulls(feed: Feed) -> None:
     """Those of every run in its repository, however the run arrived."""
     if feed.kind == GITHUB:
-        runs = StoredRun.objects.filter(repo=Conventions.current().current_name(feed.name), pr__isnull=False)
+        runs = StoredRun.objects.filter(repo=IngestSettings.current().current_name(feed.name), pr__isnull=False)
         numbers = runs.exclude(pr__in=pulls_of(feed).values("number")).order_by().values_list("pr", flat=True)
         rows = [PullRequest(repo=feed.name, number=number, due_at=timezone.now()) for number in set(numbers) if number]
         PullRequest.objects.bulk_create(rows, ignore_conflicts=True)
@@ -103,8 +103,7 @@ def refresh_facts() -> bool:
     for feed in Feed.objects.filter(kind=GITHUB):
         stale = pulls_of(feed).exclude(basis__in=("", _basis(feed, Board().outline.surfaces)))
         if stale.exists():
-            with transaction.atomic():
-                Conventions.lock()
+            with write_transaction():
                 _derive(feed, list(stale[:REFRESHED_A_STEP]), Cause.REBUILD)
             return True
     return False
@@ -117,6 +116,6 @@ def _derive(feed: Feed, rows: Sequence[PullRequest], cause: Cause) -> None:
         changed += [row.number] * (facts != row.facts)
         row.facts, row.basis = facts, _basis(feed, board.outline.surfaces)
     PullRequest.objects.bulk_update(rows, ["facts", "basis"])
-    runs = StoredRun.objects.filter(repo=board.conventions.current_name(feed.name), pr__in=changed)
+    runs = StoredRun.objects.filter(repo=board.ingest_settings.current_name(feed.name), pr__in=changed)
     if ids := set(runs.values_list("pk", flat=True)):
-        assemble(ids, board.conventions, cause)
+        assemble(ids, board.ingest_settings, cause)

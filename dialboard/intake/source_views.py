@@ -12,9 +12,9 @@ from django.urls import reverse
 
 from dialboard.display import words
 from dialboard.rules.table import RefusedError
-from dialboard.team.access import for_leads, for_readers
-from dialboard.team.acting import LeadForm, page_with_forms
-from dialboard.team.fields import PairsField, RepositoryField
+from dialboard.web.access import for_leads, for_readers
+from dialboard.web.action_forms import LeadForm, page_with_forms
+from dialboard.web.fields import PairsField, RepositoryField
 from postmortems.models import Document, Posting
 from postmortems.parsing import values
 from postmortems.parsing.tree import printable
@@ -31,7 +31,7 @@ def _start() -> None:
         transaction.on_commit(task.delay, robust=True)
 
 
-class AddForm(LeadForm):
+class AddSourceForm(LeadForm):
     key = "add"
     kind = forms.ChoiceField(choices=[(name, kind.label) for name, kind in KINDS.items()])
     name = forms.CharField(
@@ -64,7 +64,7 @@ class _FeedForm(LeadForm):
         self.feed, self.then = feed, reverse("sources")
 
 
-class SettingsForm(_FeedForm):
+class SourceSettingsForm(_FeedForm):
     key = "settings"
     repo = RepositoryField(label="Repository", required=False, help_text="owner/name, for documents that name none.")
     logins = forms.CharField(
@@ -111,7 +111,7 @@ class SweepForm(_FeedForm):
         return "It will be swept when its rate limit ends." if self.feed.is_limited else "The sweep is starting."
 
 
-class RemoveForm(_FeedForm):
+class RemoveSourceForm(_FeedForm):
     key = "remove"
 
     def act(self) -> str:
@@ -139,11 +139,11 @@ def sources_page(request: HttpRequest) -> HttpResponse:
     sources = list(map(_standing, Feed.objects.all()))
     working = any(source["working"] for source in sources)
     context = {"sources": sources, "working": working, "every": words.duration(EVERY.total_seconds())}
-    return page_with_forms(request, "intake/sources.html", context, AddForm(request))
+    return page_with_forms(request, "intake/sources.html", context, AddSourceForm(request))
 
 
 @for_leads
 def source_page(request: HttpRequest, pk: int) -> HttpResponse:
     feed = get_object_or_404(Feed, pk=pk)
-    offered = [form(request, feed) for form in (SettingsForm, SweepForm, RemoveForm)]
+    offered = [form(request, feed) for form in (SourceSettingsForm, SweepForm, RemoveSourceForm)]
     return page_with_forms(request, "intake/source.html", {"title": feeds.title(feed)}, *offered)

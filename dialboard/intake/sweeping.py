@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
-from postmortems.models import Conventions, PullRequest
+from postmortems.models import PullRequest
 from postmortems.parsing.tree import printable
 from postmortems.postings import Sweep, receive, screen
 from postmortems.sources import github_pulls
 from postmortems.sources.base import LastingError, LimitedError, MissingError, PassingError, SourceError
 from postmortems.sources.github_pulls import Pull
+from postmortems.transactions import write_transaction
 
 from . import pulls
 from .feeds import READ
@@ -41,8 +41,7 @@ def claim() -> Feed | None:
     ready = Feed.objects.filter(retry_at__lte=now, limited_until__lte=now).order_by("busy_until")
     if not (feed := next(filter(has_work, ready), None)):
         return None
-    with transaction.atomic():
-        Conventions.lock()
+    with write_transaction():
         if Feed.objects.filter(busy_until__gt=timezone.now()).exists():
             return None
         hold(feed)
@@ -78,8 +77,7 @@ def step(feed: Feed) -> SourceError | None:
 @contextmanager
 def _keeping(feed: Feed) -> Iterator[None]:
     """What a request brought, and the place after it, are kept together or not at all."""
-    with transaction.atomic():
-        Conventions.lock()
+    with write_transaction():
         unchanged = Feed.objects.filter(pk=feed.pk, steps=feed.steps)
         if not unchanged.update(steps=F("steps") + 1, failures=0, problem="", cure="", retry_at=timezone.now()):
             raise _OvertakenError

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dialboard.team.api import routes
+from dialboard.accounts.api import routes
 
 from . import api, source_views, views
 

@@ -6,16 +6,16 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
+from dialboard.accounts.api import PAGE_SIZE
+from dialboard.accounts.models import CostSettings
 from dialboard.display import words
 from dialboard.display.run import sections
-from dialboard.team import downloads
-from dialboard.team.access import for_leads, for_readers, posted_from
-from dialboard.team.api import PAGE_SIZE
-from dialboard.team.models import Costing
+from dialboard.web import downloads
+from dialboard.web.access import for_leads, for_readers, posted_from
 from postmortems import postings
 from postmortems.assembly import alone
 from postmortems.inbox import dismiss as dismiss_document
-from postmortems.ingest import Incoming, Status, ingest, try_reading
+from postmortems.ingest import Incoming, IngestStatus, ingest, try_reading
 from postmortems.models import Document, Posting, Source
 from postmortems.parsing import UnreadableError
 from postmortems.parsing.document import decode
@@ -114,11 +114,11 @@ def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         [outcome] = ingest([Incoming(body, source, request.user.get_username(), repo, written_at, pk, thread)])
         if outcome.run:
             messages.success(
-                request, "Stored." if outcome.status is Status.NEW else "This document was already stored."
+                request, "Stored." if outcome.status is IngestStatus.NEW else "This document was already stored."
             )
             return redirect(outcome.run)
         form.add_error("text", f"Not stored: {outcome.problem}.")
     else:
         run = alone(reading)
-        context |= {"run": run, "sections": sections(run, Costing.current().attribution)}
+        context |= {"run": run, "sections": sections(run, CostSettings.current().attribution)}
     return render(request, "intake/paste.html", context)

@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 
 from django.urls import reverse
 
-from dialboard.display import conduct, words
+from dialboard.display import compliance, words
 from dialboard.display.blocks import plain
-from dialboard.rules.conduct import Status
+from dialboard.rules.compliance import ComplianceStatus
 from dialboard.rules.dials import Value
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.scores import Alarm, State
@@ -24,7 +24,7 @@ from .sentences import cell_url
 NAMED_BREACHES = 3
 
 
-class Kind(StrEnum):
+class NoticeKind(StrEnum):
     """In the order that they are shown."""
 
     SOURCE_FAILING = "source_failing"
@@ -63,12 +63,14 @@ def advise(board: Board, scope: Scope, breaches: int, first: list[Notice]) -> Ad
 
 
 def _breaches(scope: Scope, total: int) -> Notice:
-    runs = scope.runs().filter(judged__status=Status.BREACH, excluded=False).select_related("judged")
-    named = [f"{stored.key} {conduct.breach(stored.judged.conduct)}" for stored in runs[:NAMED_BREACHES]]
+    runs = scope.runs().filter(judged__status=ComplianceStatus.BREACH, excluded=False).select_related("judged")
+    named = [f"{stored.key} {compliance.breach(stored.judged.compliance)}" for stored in runs[:NAMED_BREACHES]]
     more = f"; and {total - len(named):,} more" if total > len(named) else ""
     text = f"{words.count(total, 'floor breach', 'floor breaches')}: {'; '.join(named)}{more}."
     return Notice(
-        Kind.FLOOR_BREACH.value, text, f"{reverse('deviations')}?{urlencode(scope.query | {'status': Status.BREACH})}"
+        NoticeKind.FLOOR_BREACH.value,
+        text,
+        f"{reverse('deviations')}?{urlencode(scope.query | {'status': ComplianceStatus.BREACH})}",
     )
 
 
@@ -81,7 +83,7 @@ def alarm(watch: AuditWatch) -> Notice:
     )
     text = f"Audit alarm on {words.cell(watch.profile, watch.dial)}: {why}."
     url = cell_url(watch.profile, watch.dial) + "#audits"
-    return Notice(Kind.AUDIT_ALARM.value, text, url, watch.profile, watch.dial, watch.old)
+    return Notice(NoticeKind.AUDIT_ALARM.value, text, url, watch.profile, watch.dial, watch.old)
 
 
 def proposals(board: Board) -> Iterator[Notice]:
@@ -92,24 +94,26 @@ def proposals(board: Board) -> Iterator[Notice]:
             f"{words.setting(each.old)} paid off."
         )
         url = cell_url(each.profile, each.dial, each.to)
-        yield Notice(Kind.PROPOSAL.value, text, url, each.profile, each.dial, each.to)
+        yield Notice(NoticeKind.PROPOSAL.value, text, url, each.profile, each.dial, each.to)
 
 
 def unsupported(board: Board) -> Iterator[Notice]:
     for each in board.table.in_force(board.now):
         text = words.exception(each, board.day_of(each.until))
-        yield Notice(Kind.UNSUPPORTED.value, text, reverse("rules") + "#exceptions", each.profile or None, each.dial)
+        yield Notice(
+            NoticeKind.UNSUPPORTED.value, text, reverse("rules") + "#exceptions", each.profile or None, each.dial
+        )
     for cell in board.table.unsupported:
         text = (
             f"Unsupported: {words.cell(cell.profile, cell.dial)} was adopted below what recent runs used, "
             f"which was {words.setting(cell.value)}."
         )
-        yield Notice(Kind.UNSUPPORTED.value, text, cell_url(cell.profile, cell.dial), cell.profile, cell.dial)
+        yield Notice(NoticeKind.UNSUPPORTED.value, text, cell_url(cell.profile, cell.dial), cell.profile, cell.dial)
 
 
 def _recommended(board: Board) -> Iterator[Notice]:
     """The supported dial-down that saves most. An unknown saving comes after every known one."""
-    if board.conventions.rebuild_after is not None:
+    if board.ingest_settings.rebuild_after is not None:
         return
     everything = board.book.everything()
 
@@ -125,11 +129,11 @@ def _recommended(board: Board) -> Iterator[Notice]:
             f"and going without it {plain(sentences.would_have(replayed, link))}."
         ) + ("" if board.latest else " The table must be adopted first.")
         url = cell_url(best.profile, best.dial, best.target)
-        yield Notice(Kind.RECOMMENDATION.value, text, url, best.profile, best.dial, best.target)
+        yield Notice(NoticeKind.RECOMMENDATION.value, text, url, best.profile, best.dial, best.target)
     elif collecting := [found for found in everything if found.score.state is State.COLLECTING]:
         near = min(collecting, key=lambda found: found.score.clean_runs_needed)
         text = (
             f"No dial-down is supported yet. The nearest is {words.cell(near.profile, near.dial)}: "
             f"{sentences.needed(near)}."
         )
-        yield Notice(Kind.NO_CHANGE.value, text, cell_url(near.profile, near.dial), near.profile, near.dial)
+        yield Notice(NoticeKind.NO_CHANGE.value, text, cell_url(near.profile, near.dial), near.profile, near.dial)

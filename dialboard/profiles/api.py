@@ -8,17 +8,17 @@ from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from dialboard.accounts.api import REFUSALS, Problem, ScopedView
+from dialboard.accounts.models import TokenScope
 from dialboard.rules.dials import Value, dial
 from dialboard.rules.plans import Deviation
-from dialboard.team.api import REFUSALS, Problem, ScopedView
-from dialboard.team.models import TokenScope
 from postmortems.parsing.tree import printable
 
 from . import changes
 from .board import Board
-from .bodies import Adoption, PlanRequest, TableChange
 from .export import ExportedTable, exported
 from .planning import request_plan
+from .request_schemas import Adoption, PlanRequestBody, TableChange
 
 _WRITES = {409: OpenApiResponse(Problem, "A rule forbids it. `detail` says which."), 413: Problem, **REFUSALS}
 
@@ -98,7 +98,7 @@ class Changes(ScopedView):
         return _table(201)
 
 
-class Evidence(ScopedView):
+class EvidenceRoute(ScopedView):
     scopes = (TokenScope.READ,)
 
     @extend_schema(summary="The evidence for each lower target of each cell", responses={200: EvidenceList, **REFUSALS})
@@ -112,10 +112,12 @@ class Plans(ScopedView):
     scopes = (TokenScope.PLAN,)
 
     @extend_schema(
-        summary="Ask for an item's dials", request=PlanRequest, responses={200: PlanAnswer, 201: PlanAnswer, **_WRITES}
+        summary="Ask for an item's dials",
+        request=PlanRequestBody,
+        responses={200: PlanAnswer, 201: PlanAnswer, **_WRITES},
     )
     def post(self, request: Request) -> Response:
-        body = self.body(PlanRequest)
+        body = self.body(PlanRequestBody)
         try:
             ask = body.ask(Board().outline.surfaces)
         except ValueError as error:

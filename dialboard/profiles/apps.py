@@ -5,8 +5,8 @@ class ProfilesConfig(AppConfig):
     name = "dialboard.profiles"
 
     def ready(self) -> None:
-        from dialboard.tallies.keeping import COUNTERS, recounted
-        from dialboard.team.signals import primary_lane_changed
+        from dialboard.accounts.signals import primary_lane_changed
+        from dialboard.tallies.updates import COUNTERS, recounted
 
         from . import judging, restarts
 

@@ -10,21 +10,21 @@ from django.db.models.functions import TruncDate
 from django.utils import timezone
 from django.utils.functional import cached_property
 
+from dialboard.accounts.models import CostSettings
 from dialboard.rules import watches
-from dialboard.rules.dials import Settings, Value, Work, dial
-from dialboard.rules.edits import Kind
-from dialboard.rules.evidence import PLAN_DAYS, Book, DayCount, Overdue
+from dialboard.rules.dials import RunFacts, Settings, Value, dial
+from dialboard.rules.edits import EditKind
+from dialboard.rules.evidence import PLAN_DAYS, DayCount, EvidenceIndex, Overdue
 from dialboard.rules.floors import surface_name
 from dialboard.rules.measures import Topic, Totals
 from dialboard.rules.plans import Plan
 from dialboard.rules.replay import TOPICS, Replay, replay
 from dialboard.rules.scores import Score
 from dialboard.rules.table import DRAFT_RUNS, RefusedError, Table, starter, type_of, used_by, zone_of
+from dialboard.tallies.caching import remembered
 from dialboard.tallies.days import by_day, first_days
-from dialboard.tallies.remembering import remembered
 from dialboard.tallies.scope import Scope
-from dialboard.team.models import Costing
-from postmortems.models import Conventions
+from postmortems.models import IngestSettings
 
 from .models import Restart, StoredPlan, Version
 
@@ -46,14 +46,16 @@ def _types(table: Table) -> frozenset[str]:
 @remembered
 def _book(
     table_json: str, overdue: _StoredOverdue, restarts: frozenset[tuple[str, frozenset[date]]], today: date
-) -> Book:
+) -> EvidenceIndex:
     table = Table.model_validate_json(table_json)
-    return Book(table, by_day((Topic.TRIAL, Topic.CARRIED), _types(table)), _plans(overdue), dict(restarts), today)
+    return EvidenceIndex(
+        table, by_day((Topic.TRIAL, Topic.CARRIED), _types(table)), _plans(overdue), dict(restarts), today
+    )
 
 
 class Board:
-    def __init__(self, conventions: Conventions | None = None) -> None:
-        self.conventions = conventions or Conventions.current()
+    def __init__(self, ingest_settings: IngestSettings | None = None) -> None:
+        self.ingest_settings = ingest_settings or IngestSettings.current()
         self.now = timezone.now()
         self.today = self.day_of(self.now)
         self.latest = Version.objects.last()
@@ -61,13 +63,8 @@ class Board:
         self._used: dict[str, Settings] = {}
         self._totals: dict[str, Totals] = {}
 
-    @classmethod
-    def locked(cls) -> "Board":
-        """For a writer, inside its transaction."""
-        return cls(Conventions.lock())
-
     def day_of(self, moment: datetime) -> date:
-        return moment.astimezone(self.conventions.zone).date()
+        return moment.astimezone(self.ingest_settings.zone).date()
 
     @cached_property
     def table(self) -> Table:
@@ -88,11 +85,11 @@ class Board:
 
     def used(self, profile: str) -> Settings:
         if profile not in self._used:
-            attribution, primary = Costing.current().attribution, self.conventions.primary_lane
+            attribution, primary = CostSettings.current().attribution, self.ingest_settings.primary_lane
             latest = [stored.run for stored in self.scope(profile).runs().filter(excluded=False)[:DRAFT_RUNS]]
-            works = [Work(run, primary, attribution, frozenset(map(surface_name, run.touched))) for run in latest]
+            works = [RunFacts(run, primary, attribution, frozenset(map(surface_name, run.touched))) for run in latest]
             # What an exception allowed must not pass for a habit, which an unset dial could then be set to.
-            excepted = Version.objects.filter(kind=Kind.EXCEPTION, profile__in=(profile, "")).values_list("dial")
+            excepted = Version.objects.filter(kind=EditKind.EXCEPTION, profile__in=(profile, "")).values_list("dial")
             unset = {name: usual for (name,) in excepted if (usual := dial(name).unset)}
             self._used[profile] = {
                 name: dial(name).higher(value, unset.get(name, value))
@@ -109,17 +106,17 @@ class Board:
 
     @cached_property
     def _overdue(self) -> _StoredOverdue:
-        day = TruncDate("at", tzinfo=self.conventions.zone)
+        day = TruncDate("at", tzinfo=self.ingest_settings.zone)
         return tuple(overdue_plans(self.now).order_by().values_list(day, "data").annotate(Count("id")))
 
     @cached_property
-    def book(self) -> Book:
+    def book(self) -> EvidenceIndex:
         restarts = frozenset((profile, frozenset(days)) for profile, days in self.restarts.items())
         return _book(self.table.model_dump_json(), self._overdue, restarts, self.today).using(self.used)
 
     def scores(self, profile: str, dial: str) -> dict[Value, Score]:
         """What a dial-down is decided on."""
-        if self.conventions.rebuild_after is not None:
+        if self.ingest_settings.rebuild_after is not None:
             raise RefusedError("The runs are being counted again. Nothing can go down until that ends.")
         return self.book.scores(profile, dial)
 

@@ -5,22 +5,21 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
-
 from dialboard.rules import edits
 from dialboard.rules.case_counts import hits_in
 from dialboard.rules.dials import Dial, Settings, Value
-from dialboard.rules.edits import UNDO_DAYS, Edit, Kind
+from dialboard.rules.edits import UNDO_DAYS, Edit, EditKind
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.floors import Surface, floors_among
 from dialboard.rules.measures import Topic
 from dialboard.rules.table import Exemption, RefusedError, Table, profile_name, type_of, zone_of
 from dialboard.rules.weeks import Week
-from dialboard.tallies.keeping import recount
 from dialboard.tallies.scope import Scope
+from dialboard.tallies.updates import recount
 from postmortems.models import StoredRun
 from postmortems.signals import Cause, Change
 from postmortems.tasks import start_rebuild
+from postmortems.transactions import write_transaction
 
 from .board import Board
 from .models import Restart, Version
@@ -67,7 +66,7 @@ def _takes_hits(profile: str) -> bool:
 
 def _require_answers(board: Board, edit: Edit) -> None:
     """Regrouping audits, or scoring them more kindly, could silence an alarm that nobody answered."""
-    if edit.kind in (Kind.ADD_ROW, Kind.REMOVE_ROW):
+    if edit.kind in (EditKind.ADD_ROW, EditKind.REMOVE_ROW):
         rows = {name for name in board.table.rows if zone_of(name) == zone_of(edit.profile)}
     elif edit.table.tolerance > board.table.tolerance:
         rows = set(board.table.rows)
@@ -78,9 +77,9 @@ def _require_answers(board: Board, edit: Edit) -> None:
             raise RefusedError(f"Answer the audit alarm on {watch.dial} in {watch.profile} first.")
 
 
-@transaction.atomic
+@write_transaction()
 def _commit(signature: Signature, make: Callable[[Board], Edit], adopting: bool = False) -> Version:
-    board = Board.locked()
+    board = Board()
     if adopting and board.latest:
         raise RefusedError("The table has already been adopted. Change it a dial at a time.")
     if not adopting and not board.latest:
@@ -129,13 +128,13 @@ def undoable(board: Board) -> set[int]:
     recent = Version.objects.filter(at__gt=board.now - timedelta(UNDO_DAYS))
     stacks: dict[tuple[str, str], list[int]] = {}
     for number, kind, profile, dial in recent.values_list("number", "kind", "profile", "dial"):
-        if kind == Kind.UP:
+        if kind == EditKind.UP:
             stacks.setdefault((profile, dial), []).append(number)
-        elif kind == Kind.UNDO:
+        elif kind == EditKind.UNDO:
             stacks[profile, dial] = stacks.get((profile, dial), [])[:-1]
-        elif kind in (Kind.DOWN, Kind.ALARM):
+        elif kind in (EditKind.DOWN, EditKind.ALARM):
             stacks.pop((profile, dial), None)
-        elif kind == Kind.REMOVE_ROW:
+        elif kind == EditKind.REMOVE_ROW:
             # Its items now rest on the zone's row, and its removal may have needed no support only for that raise.
             stacks = {
                 cell: stack
@@ -182,7 +181,7 @@ def grant_exception(
     """For a row, or for an item that has a plan."""
 
     def make(board: Board) -> Edit:
-        name = board.conventions.current_name(repo)
+        name = board.ingest_settings.current_name(repo)
         wanted = Exemption(
             id=board.version + 1,
             profile=profile,
@@ -196,7 +195,7 @@ def grant_exception(
         )
         if profile:
             return edits.grant_exception(board.table, wanted, edits.row(board.table, profile), on_floor=False)
-        if not (stored := latest_plan(name, item, board.conventions)):
+        if not (stored := latest_plan(name, item, board.ingest_settings)):
             raise RefusedError(f"{wanted.subject} has no plan yet. Ask for one first, so that its floors are known.")
         on_floor = bool(floors_among(stored.plan.surfaces, board.table.surfaces))
         return edits.grant_exception(board.table, wanted, stored.plan.dials, on_floor)

@@ -8,18 +8,18 @@ from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from dialboard.accounts.api import PAGE_SIZE, REFUSALS, Problem, ScopedView, require_valid
+from dialboard.accounts.models import TokenScope
 from dialboard.rules.dials import Value
-from dialboard.team.api import PAGE_SIZE, REFUSALS, Problem, ScopedView, require_valid
-from dialboard.team.models import TokenScope
 from postmortems.assembly import live_documents
-from postmortems.models import Conventions, Document, run_id
+from postmortems.models import Document, IngestSettings, run_id
 from postmortems.parsing import values
 from postmortems.parsing.record import Address
 
-from .bodies import Body, Item, Repository, reading
 from .escapes import EscapeForm, escapes, record_escape, with_runs
-from .judging import Court, settings_had
+from .judging import PlansAndTables, settings_had
 from .models import Escape
+from .request_schemas import Body, Item, Repository, reading
 
 
 class EscapeRequest(Body):
@@ -54,7 +54,7 @@ class EscapePage(BaseModel):
 
 
 def _named_run(body: EscapeRequest) -> str:
-    repo, label = Conventions.current().current_name(body.repo), body.run or ""
+    repo, label = IngestSettings.current().current_name(body.repo), body.run or ""
     if body.pr:
         return run_id(Address(repo=repo, pr=body.pr, label=label))
     if not body.item:
@@ -71,7 +71,7 @@ class Escapes(ScopedView):
 
     def _answers(self, found: list[Escape]) -> list[object]:
         pairs = with_runs(found)
-        court = Court([stored for _, stored in pairs])
+        plans_and_tables = PlansAndTables([stored for _, stored in pairs])
         return [
             EscapeAnswer(
                 id=escape.pk,
@@ -80,7 +80,7 @@ class Escapes(ScopedView):
                 severity=escape.severity or None,
                 link=escape.link or None,
                 recorded_at=escape.at,
-                settings=settings_had(court.case(stored)),
+                settings=settings_had(plans_and_tables.case(stored)),
                 url=self.request.build_absolute_uri(stored.get_absolute_url()),
             ).model_dump(mode="json")
             for escape, stored in pairs

@@ -1,12 +1,12 @@
 """Defects that were found after the merge."""
 
 from django import forms
-from django.db import transaction
 from django.db.models import QuerySet
 
 from postmortems.assembly import anchor
-from postmortems.models import Conventions, Document, StoredRun
+from postmortems.models import Document, StoredRun
 from postmortems.parsing.tree import printable
+from postmortems.transactions import write_transaction
 
 from .models import Escape
 
@@ -36,10 +36,9 @@ def with_runs(found: list[Escape]) -> list[tuple[Escape, StoredRun]]:
     return [(each, runs[each.document.run_id]) for each in found if each.document.run_id in runs]
 
 
-@transaction.atomic
+@write_transaction()
 def record_escape(run_id: str, form: EscapeForm, by: str) -> tuple[Escape, bool]:
     """The escape, and whether it is new. Raises Document.DoesNotExist if the run has gone."""
-    Conventions.lock()
     if same := escapes().filter(document__run_id=run_id, title=form.cleaned_data["title"]).first():
         return same, False
     form.instance.document = anchor(run_id)

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from dialboard.display import markdown, words
-from dialboard.display.blocks import Section, Table, Text, absent, cell
+from dialboard.display.blocks import Section, Text, TextTable, absent, cell
 from dialboard.rules.dials import Value, in_order
 from dialboard.rules.floors import FLOOR, FLOOR_ZONE, Surface, floors_among
 from dialboard.rules.table import Cell, Exemption
@@ -76,10 +76,10 @@ def as_markdown(board: Board) -> str:
             "profiles",
             "Profiles",
             ["An item takes the row of its zone and change type, or else its zone's."],
-            [Table(["Profile", *(d.name for d in dials)], rows)],
+            [TextTable(["Profile", *(d.name for d in dials)], rows)],
             notes=unsupported,
         ),
-        Section("floors", "Floors", [floor_sentence(board)], [Table(["Surface", "Kind", "Implied by"], surfaces)]),
+        Section("floors", "Floors", [floor_sentence(board)], [TextTable(["Surface", "Kind", "Implied by"], surfaces)]),
     ]
     state = f"Version {board.version}." if board.latest else "A draft: it has not been adopted."
     return markdown.page("Review profiles", [[state]], sections)

@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from django.db.models import Exists, OuterRef, Q
 
+from dialboard.accounts.models import CostSettings
 from dialboard.rules.case_counts import count_case
-from dialboard.rules.conduct import NOTABLE, Case, judge
+from dialboard.rules.compliance import NOTABLE, RunWithPlan, judge
 from dialboard.rules.costs import Attribution
-from dialboard.rules.dials import Value, Work, dials_of
+from dialboard.rules.dials import RunFacts, Value, dials_of
 from dialboard.rules.floors import KNOWN_SURFACES, surface_name
 from dialboard.rules.measures import Measure
-from dialboard.team.models import Costing
-from postmortems.models import Conventions, StoredRun
+from postmortems.models import IngestSettings, StoredRun
 from postmortems.parsing import address
 from postmortems.signals import Change
 
@@ -27,18 +27,21 @@ def _item(stored: StoredRun) -> str:
     return ""
 
 
-class Court:
+class PlansAndTables:
     """What a batch of runs is judged by, read in a few queries."""
 
     def __init__(self, runs: Sequence[StoredRun], attribution: Attribution | None = None) -> None:
-        self.conventions, self.attribution = Conventions.current(), attribution or Costing.current().attribution
+        self.ingest_settings, self.attribution = (
+            IngestSettings.current(),
+            attribution or CostSettings.current().attribution,
+        )
         self._times = list(Version.objects.values_list("at", flat=True))
         self._by_id: dict[str, StoredPlan] = {}
         self._by_item: defaultdict[tuple[str, str], list[StoredPlan]] = defaultdict(list)
         named = Q(public_id__in={stored.run.plan for stored in runs}) | Q(item__in=set(map(_item, runs)))
         for plan in StoredPlan.objects.filter(named) if self._times else ():
             self._by_id[plan.public_id] = plan
-            self._by_item[self.conventions.current_name(plan.repo), plan.item].append(plan)
+            self._by_item[self.ingest_settings.current_name(plan.repo), plan.item].append(plan)
         wanted = {len(self._times), *map(self._version_of, runs)} - {0}
         self._versions = Version.objects.in_bulk(wanted) if wanted else {}
         self.surfaces = self._versions[len(self._times)].table.surfaces if self._times else KNOWN_SURFACES
@@ -51,12 +54,12 @@ class Court:
     def plan_of(self, stored: StoredRun) -> StoredPlan | None:
         """The one that it names, or else the last that its item was given before the run first arrived."""
         named = self._by_id.get(stored.run.plan or "")
-        if named and self.conventions.current_name(named.repo) == stored.repo:
+        if named and self.ingest_settings.current_name(named.repo) == stored.repo:
             return named
         earlier = [plan for plan in self._by_item[stored.repo, _item(stored)] if plan.at <= stored.received_at]
         return earlier[-1] if earlier else None
 
-    def case(self, stored: StoredRun) -> Case:
+    def case(self, stored: StoredRun) -> RunWithPlan:
         found = self.plan_of(stored)
         plan = found.plan if found else None
         # Naming an older plan, or another item's, hides no floor that the item was known to be on.
@@ -65,11 +68,11 @@ class Court:
         planned = [name for each in (plan, *known) if each for name in each.surfaces]
         surfaces = frozenset([*map(surface_name, stored.run.touched), *planned])
         version = self._versions.get(self._version_of(stored))
-        work = Work(stored.run, self.conventions.primary_lane, self.attribution, surfaces)
-        return Case(work, plan, version.table if version else None, stored.dated_at)
+        work = RunFacts(stored.run, self.ingest_settings.primary_lane, self.attribution, surfaces)
+        return RunWithPlan(work, plan, version.table if version else None, stored.dated_at)
 
 
-def settings_had(case: Case) -> dict[str, Value]:
+def settings_had(case: RunWithPlan) -> dict[str, Value]:
     """As its record says, or else as it was planned."""
     planned = case.plan.dials if case.plan else {}
     found = {each.name: each.ran_at(case.work) or planned.get(each.name) for each in dials_of(case.work, planned)}
@@ -78,13 +81,15 @@ def settings_had(case: Case) -> dict[str, Value]:
 
 def count_runs(changes: Sequence[Change], attribution: Attribution) -> dict[str, dict[Measure, int]]:
     runs = [change.new for change in changes if change.new]
-    court, counts, rows = Court(runs, attribution), {}, []
+    plans_and_tables, counts, rows = PlansAndTables(runs, attribution), {}, []
     for stored in runs:
-        case, plan = court.case(stored), court.plan_of(stored)
-        conduct = judge(case)
-        counts[stored.pk] = count_case(case, conduct, court.surfaces)
-        if plan or conduct.status in NOTABLE:
-            rows.append(Judged(run_id=stored.pk, plan=plan, status=conduct.status, data=conduct.model_dump_json()))
+        case, plan = plans_and_tables.case(stored), plans_and_tables.plan_of(stored)
+        compliance = judge(case)
+        counts[stored.pk] = count_case(case, compliance, plans_and_tables.surfaces)
+        if plan or compliance.status in NOTABLE:
+            rows.append(
+                Judged(run_id=stored.pk, plan=plan, status=compliance.status, data=compliance.model_dump_json())
+            )
     plans = {row.plan for row in rows if row.plan}
     if known := [change.id for change in changes if change.old]:
         earlier = Judged.objects.filter(pk__in=known)
@@ -92,17 +97,17 @@ def count_runs(changes: Sequence[Change], attribution: Attribution) -> dict[str,
         earlier.delete()
     Judged.objects.bulk_create(rows)
     if plans:
-        _mark_awaited(plans, court.conventions)
+        _mark_awaited(plans, plans_and_tables.ingest_settings)
     return counts
 
 
-def _mark_awaited(touched: Collection[StoredPlan], conventions: Conventions) -> None:
+def _mark_awaited(touched: Collection[StoredPlan], ingest_settings: IngestSettings) -> None:
     """An item's latest plan is awaited until any of its plans has a run."""
     plans = StoredPlan.objects.filter(item__in={plan.item for plan in touched})
     has_run = Exists(Judged.objects.filter(plan=OuterRef("pk")))
     items, answered = defaultdict(list), set()
     for pk, repo, item, awaited, ran in plans.values_list("pk", "repo", "item", "awaited", has_run):
-        key = conventions.current_name(repo), item
+        key = ingest_settings.current_name(repo), item
         items[key].append((pk, awaited))
         if ran:
             answered.add(key)

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from dialboard.rules.conduct import Conduct
+from dialboard.rules.compliance import Compliance
 from dialboard.rules.plans import Plan
 from dialboard.rules.table import Table
 from postmortems.models import Document, StoredRun
@@ -104,8 +104,8 @@ class Judged(models.Model):
         return f"{self.pk} {self.status}"
 
     @cached_property
-    def conduct(self) -> Conduct:
-        return Conduct.model_validate_json(self.data)
+    def compliance(self) -> Compliance:
+        return Compliance.model_validate_json(self.data)
 
 
 class Escape(models.Model):

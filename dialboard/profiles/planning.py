@@ -2,24 +2,24 @@
 
 from dataclasses import replace
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
-from dialboard.rules.plans import AUDIT_ONE_IN, Ask, Earlier, Plan, make_plan
+from dialboard.rules.plans import AUDIT_ONE_IN, Earlier, Plan, PlanRequest, make_plan
 from dialboard.rules.table import RefusedError, profile_name
-from postmortems.models import Conventions
+from postmortems.models import IngestSettings
+from postmortems.transactions import write_transaction
 
 from .board import Board
 from .models import StoredPlan
 
 
-def plans_for(repo: str, item: str, conventions: Conventions) -> QuerySet[StoredPlan]:
-    return StoredPlan.objects.filter(item=item, repo__in=conventions.names_of(repo))
+def plans_for(repo: str, item: str, ingest_settings: IngestSettings) -> QuerySet[StoredPlan]:
+    return StoredPlan.objects.filter(item=item, repo__in=ingest_settings.names_of(repo))
 
 
-def latest_plan(repo: str, item: str, conventions: Conventions) -> StoredPlan | None:
-    return plans_for(repo, item, conventions).last()
+def latest_plan(repo: str, item: str, ingest_settings: IngestSettings) -> StoredPlan | None:
+    return plans_for(repo, item, ingest_settings).last()
 
 
 def picked_for_audit(repo: str, item: str) -> bool:
@@ -28,18 +28,18 @@ def picked_for_audit(repo: str, item: str) -> bool:
     return int.from_bytes(digest) % AUDIT_ONE_IN == 0
 
 
-def _plan(board: Board, ask: Ask, earlier: Earlier | None) -> Plan:
+def _plan(board: Board, ask: PlanRequest, earlier: Earlier | None) -> Plan:
     return make_plan(board.table, ask, board.scores, board.now, picked_for_audit(ask.repo, ask.item), earlier)
 
 
-@transaction.atomic
-def request_plan(ask: Ask, by: str) -> tuple[StoredPlan, bool]:
+@write_transaction()
+def request_plan(ask: PlanRequest, by: str) -> tuple[StoredPlan, bool]:
     """The plan, and whether it is a new one."""
-    board = Board.locked()
+    board = Board()
     if not board.latest:
         raise RefusedError("The table is still a draft. Plans are refused until the lead adopts it.")
-    ask = replace(ask, repo=board.conventions.current_name(ask.repo))
-    earlier = latest_plan(ask.repo, ask.item, board.conventions)
+    ask = replace(ask, repo=board.ingest_settings.current_name(ask.repo))
+    earlier = latest_plan(ask.repo, ask.item, board.ingest_settings)
     plan = _plan(board, ask, Earlier(earlier.plan, earlier.at) if earlier else None)
     if earlier and earlier.plan.model_dump(exclude={"notes"}) == plan.model_dump(exclude={"notes"}):
         earlier.plan = plan
@@ -47,13 +47,13 @@ def request_plan(ask: Ask, by: str) -> tuple[StoredPlan, bool]:
     return _store(board, ask, plan, earlier, by=by), True
 
 
-@transaction.atomic
+@write_transaction()
 def rezone(stored: StoredPlan, zone: int, by: str, reason: str) -> StoredPlan:
     """The lead's word that an item is in another zone. Its surfaces stay, and so do its floors."""
-    board = Board.locked()
-    repo = board.conventions.current_name(stored.repo)
-    earlier = latest_plan(repo, stored.item, board.conventions) or stored
-    ask = Ask(repo, stored.item, zone, frozenset(earlier.plan.surfaces), earlier.plan.change_type)
+    board = Board()
+    repo = board.ingest_settings.current_name(stored.repo)
+    earlier = latest_plan(repo, stored.item, board.ingest_settings) or stored
+    ask = PlanRequest(repo, stored.item, zone, frozenset(earlier.plan.surfaces), earlier.plan.change_type)
     # Moving toward zone 0 lowers no dial, so the earlier plan holds then.
     kept = Earlier(earlier.plan.model_copy(update={"origin": profile_name(zone)}), earlier.at)
     plan = _plan(board, ask, kept if zone < earlier.plan.zone else None)
@@ -64,7 +64,7 @@ def rezone(stored: StoredPlan, zone: int, by: str, reason: str) -> StoredPlan:
     return _store(board, ask, plan, earlier, by=by, rezoned_for=reason)
 
 
-def _store(board: Board, ask: Ask, plan: Plan, earlier: StoredPlan | None, **who: str) -> StoredPlan:
+def _store(board: Board, ask: PlanRequest, plan: Plan, earlier: StoredPlan | None, **who: str) -> StoredPlan:
     if earlier:
         StoredPlan.objects.filter(pk=earlier.pk).update(awaited=False)
     return StoredPlan.objects.create(

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import date
 
-from django.db import transaction
-
 from dialboard.rules import edits
 from dialboard.rules.case_counts import hits_in
 from dialboard.rules.measures import Measure, Topic
-from dialboard.tallies.keeping import Recounted
-from postmortems.models import Conventions, StoredRun
+from dialboard.tallies.updates import Recounted
+from postmortems.models import StoredRun
 from postmortems.signals import Cause
+from postmortems.transactions import write_transaction
 
 from .board import Board
 from .models import Restart
@@ -23,10 +22,9 @@ def _restart(profiles: Iterable[str], reason: str, by: str = "") -> None:
     Restart.objects.bulk_create(Restart(profile=profile, by=by, reason=reason) for profile in sorted(profiles))
 
 
-@transaction.atomic
+@write_transaction()
 def restart(profile: str, by: str, reason: str) -> None:
     """The lead's word. An empty profile is every row."""
-    Conventions.lock()
     table = Board().outline
     if profile:
         edits.row(table, profile)

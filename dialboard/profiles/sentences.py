@@ -9,7 +9,7 @@ from dialboard.display.blocks import Link, Text, listed
 from dialboard.rules.case_counts import ON_FLOOR
 from dialboard.rules.costs import Amount
 from dialboard.rules.dials import REVIEWERS, Value, dial
-from dialboard.rules.dials.effort import Effort
+from dialboard.rules.dials.effort import EffortDial
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.measures import Topic, measure
 from dialboard.rules.replay import Replay
@@ -78,7 +78,7 @@ def state(board: Board, found: Evidence) -> Text:
             return [f"Held: too many of the latest runs gave no answer.{add}"]
         case State.COLLECTING:
             return [f"{needed(found)}. It ", *caught(found, link), f".{hint}"]
-    if isinstance(each, Effort) and each.role not in REVIEWERS.values():
+    if isinstance(each, EffortDial) and each.role not in REVIEWERS.values():
         return [f"The records can't answer this. If the role reviews in a loop, add {each.key_to_add}."]
     if counts.no_answer or each.needs_shadow:
         return [f"The records can't answer this.{add}"]

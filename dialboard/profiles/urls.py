@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dialboard.team.api import routes
+from dialboard.accounts.api import routes
 
 from . import api, escape_api
 from .pages import cell, deviations, escapes, grid, history, plans, replays, rules
@@ -20,7 +20,7 @@ urlpatterns = [
     *routes("api/v1/profiles/", api.Profiles, "api-profiles"),
     *routes("api/v1/profiles/adopt/", api.Adopt, "api-adopt"),
     *routes("api/v1/profiles/changes/", api.Changes, "api-changes"),
-    *routes("api/v1/evidence/", api.Evidence, "api-evidence"),
+    *routes("api/v1/evidence/", api.EvidenceRoute, "api-evidence"),
     *routes("api/v1/plans/", api.Plans, "api-plans"),
     *routes("api/v1/escapes/", escape_api.Escapes, "api-escapes"),
 ]

@@ -11,11 +11,11 @@ from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from dialboard.accounts.api import REFUSALS, Problem, ScopedView, require_valid
+from dialboard.accounts.models import CostSettings, TokenScope
 from dialboard.display.run import summary
 from dialboard.rules.weeks import Week
-from dialboard.team.api import REFUSALS, Problem, ScopedView, require_valid
-from dialboard.team.downloads import MARKDOWN
-from dialboard.team.models import Costing, TokenScope
+from dialboard.web.downloads import MARKDOWN
 from postmortems.parsing import Run
 
 from .figures import Report
@@ -76,7 +76,7 @@ class RunSummary(ScopedView):
         if not (stored := find_run(pk)):
             raise exceptions.NotFound("There is no such run.")
         url = request.build_absolute_uri(stored.get_absolute_url())
-        return HttpResponse(summary(stored.run, Costing.current().attribution, url), MARKDOWN)
+        return HttpResponse(summary(stored.run, CostSettings.current().attribution, url), MARKDOWN)
 
 
 class Reports(ScopedView):

@@ -11,7 +11,7 @@ from dialboard.rules.measures import Topic, Totals
 from dialboard.rules.rates import Rate, per
 from dialboard.rules.weeks import Week
 from dialboard.tallies.links import Links
-from postmortems.parsing.words import Loop, Stage
+from postmortems.parsing.vocabulary import STARTER_LOOPS, Stage
 
 from .figures import Report, ratio
 
@@ -76,7 +76,7 @@ def trend_charts(report: Report) -> list[Chart]:
         traces = []
         for position, (name, subject) in enumerate(series.items()):
             points = [point(totals, links[week], *subject) for week, totals in weeks.items()]
-            style = lanes.index(subject[-1]) if id_ in tuple(Loop) else position
+            style = lanes.index(subject[-1]) if id_ in tuple(STARTER_LOOPS) else position
             traces += _line(name, style, [str(week) for week in weeks], points, report.so_far)
         ticks = list(weeks)[:: -(len(weeks) // 5 + 1)]
         xaxis = {"type": "category", "tickvals": [str(w) for w in ticks], "ticktext": [str(w)[5:] for w in ticks]}
@@ -84,7 +84,7 @@ def trend_charts(report: Report) -> list[Chart]:
         return [chart(f"trend-{id_}", title, traces, showlegend=id_ != "runs", **layout)] if traces else []
 
     charts = []
-    for loop in Loop:
+    for loop in STARTER_LOOPS:
         series = {words.lane(lane): (loop, lane) for (lane,) in everything.subjects(Topic.LANE, loop, Stage.PASS1)}
         charts += lines(loop, f"{words.REVIEWS[loop]}: findings in a first pass", series, _first_pass)
     costs = {words.review(*subject): subject for subject in everything.subjects(Topic.TOKENS) if not subject[1]}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from dialboard.display import words
-from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell, plain
+from dialboard.display.blocks import Section, Text, TextCell, TextTable, absent, cell, plain
 from dialboard.rules.measures import Topic
 from dialboard.tallies.links import Links
 
@@ -28,7 +28,7 @@ def ranking(report: Report, link: Links) -> Section:
         "cost",
         "What each finding cost",
         ["Cheapest first. Reviewers' own tokens, over the runs that give both the cost and the findings."],
-        [Table(columns, rows)],
+        [TextTable(columns, rows)],
         "No review is known to have run.",
     )
 
@@ -55,23 +55,23 @@ def by_model(report: Report, link: Links) -> Section:
         "models",
         "By model and effort",
         ["Observational: these ran on different changes, and riskier ones get more effort. Filter by zone to compare."],
-        [Table(["Review", "Findings a pass", "Caught something in", "Tokens a finding"], rows)],
+        [TextTable(["Review", "Findings a pass", "Caught something in", "Tokens a finding"], rows)],
         "No run names its reviewers' models. List them under agents or reviews.",
     )
 
 
-def tokens_per_finding(cost: Cost, link: Links) -> Cell:
+def tokens_per_finding(cost: Cost, link: Links) -> TextCell:
     return _per_finding(cost.tokens, words.tokens, link, Topic.TOKENS, *cost.subject)
 
 
-def _time_per_finding(cost: Cost, link: Links) -> Cell:
+def _time_per_finding(cost: Cost, link: Links) -> TextCell:
     """What it is based on is left out where the tokens beside it have just said the same."""
     found = _per_finding(cost.seconds, words.duration, link, Topic.SECONDS, *cost.subject)
     repeats = plain(found.note) == plain(tokens_per_finding(cost, link).note)
     return cell(*found.text) if cost.seconds and repeats else found
 
 
-def tokens_spent(cost: Cost, link: Links) -> Cell:
+def tokens_spent(cost: Cost, link: Links) -> TextCell:
     note: Text = ["over ", link(words.count(cost.runs, "run"), Topic.SPENT, *cost.subject, "ran")]
     if cost.tokens_spent is None:
         return absent("unknown", note)
@@ -86,7 +86,7 @@ def _per_finding(
     topic: Topic,
     *subject: object,
     figures: tuple[str, str] = ("spent", "findings"),
-) -> Cell:
+) -> TextCell:
     if ratio is None:
         return absent("unknown")
     spent, findings = figures
@@ -97,7 +97,7 @@ def _per_finding(
     return cell(link(write(ratio.per_finding), topic, *subject, spent), note=note)
 
 
-def _money(cost: Cost, currency: str, link: Links) -> Cell:
+def _money(cost: Cost, currency: str, link: Links) -> TextCell:
     if cost.money_per_finding is None:
         return absent("unknown" if not cost.tokens else "no price" if cost.tokens.findings else "no finding")
     amount = link(words.money(cost.money_per_finding, currency), Topic.TOKENS, *cost.subject, "spent")

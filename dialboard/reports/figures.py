@@ -9,22 +9,22 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
+from dialboard.accounts.models import CostSettings
 from dialboard.intake.feeds import shortfalls
-from dialboard.profiles.advice import Advice, Kind, Notice, advise
+from dialboard.profiles.advice import Advice, Notice, NoticeKind, advise
 from dialboard.profiles.board import Board
-from dialboard.rules.conduct import Status
+from dialboard.rules.compliance import ComplianceStatus
 from dialboard.rules.coverage import Gap, Key
 from dialboard.rules.measures import REPORT_TOPICS, Topic, Totals
 from dialboard.rules.rates import Rate, per, rate
 from dialboard.rules.weeks import Week
 from dialboard.rules.yields import Result
-from dialboard.studies.beside import LaneStudy, lane_studies
+from dialboard.studies.selectors import LaneStudy, lane_studies
 from dialboard.tallies.scope import Scope
-from dialboard.team.models import Costing
 from postmortems.models import Document
-from postmortems.parsing.words import Acceptance, Loop, Stage, Verdict, Verifier
+from postmortems.parsing.vocabulary import STARTER_LOOPS, STARTER_VERIFIERS, Acceptance, Stage, Verdict
 
-_ORDER: dict[str, int] = {name: position for position, name in enumerate([*Loop, *Verifier, *Stage])}
+_ORDER: dict[str, int] = {name: position for position, name in enumerate([*STARTER_LOOPS, *STARTER_VERIFIERS, *Stage])}
 
 
 @dataclass(frozen=True)
@@ -179,8 +179,8 @@ class Report:
 
 def build_report(first: Week, last: Week, **filters: str) -> Report:
     scope, board = Scope(first, last, other_than=(), **filters), Board()
-    totals, costing = scope.totals(REPORT_TOPICS), Costing.current()
-    sources = [Notice(Kind.SOURCE_FAILING.value, text, reverse("sources")) for text in shortfalls()]
+    totals, cost_settings = scope.totals(REPORT_TOPICS), CostSettings.current()
+    sources = [Notice(NoticeKind.SOURCE_FAILING.value, text, reverse("sources")) for text in shortfalls()]
     rework = totals.get(Topic.ACCEPTANCE, "rework_commits")
     return Report(
         week=str(last),
@@ -202,8 +202,8 @@ def build_report(first: Week, last: Week, **filters: str) -> Report:
             SetAside(loop, *(totals.get(Topic.ASIDE, loop, name).total for name in ("lesser", "refuted")))
             for (loop,) in totals.subjects(Topic.ASIDE)
         ],
-        costs=_ranked(totals, costing.prices),
-        currency=costing.currency,
+        costs=_ranked(totals, cost_settings.prices),
+        currency=cost_settings.currency,
         models=[_model(totals, *subject) for subject in _in_order(totals.subjects(Topic.MODEL))],
         judgments={name: totals.get(Topic.JUDGMENT, name).total for name in (*map(str, Verdict), "none")},
         named_dials=[
@@ -215,10 +215,12 @@ def build_report(first: Week, last: Week, **filters: str) -> Report:
         acceptance={name: totals.get(Topic.ACCEPTANCE, name).total for name in (*map(str, Acceptance), "unknown")},
         rework_commits=rework.total or None,
         runs_with_rework_commits=rework.runs,
-        coverage=_coverage(totals, first, last, board.conventions.zone),
-        conduct={name: totals.get(Topic.CONDUCT, name).total for name in (*map(str, Status), "floors_not_checked")},
+        coverage=_coverage(totals, first, last, board.ingest_settings.zone),
+        conduct={
+            name: totals.get(Topic.CONDUCT, name).total for name in (*map(str, ComplianceStatus), "floors_not_checked")
+        },
         studies=lane_studies({lane for _, _, lane in totals.subjects(Topic.LANE)}),
-        advice=advise(board, scope, totals.get(Topic.CONDUCT, Status.BREACH).total, sources),
+        advice=advise(board, scope, totals.get(Topic.CONDUCT, ComplianceStatus.BREACH).total, sources),
     )
 
 
@@ -329,7 +331,7 @@ def _coverage(totals: Totals, first: Week, last: Week, zone: tzinfo) -> Coverage
     ranked = sorted(missing, key=lambda key: (not key.sharpens_figures, -missing[key]))
     return Coverage(
         gaps={str(gap): totals.get(Topic.GAP, gap).total for gap in Gap},
-        partial_loops={str(loop): totals.get(Topic.FOUND, loop, "partial").total for loop in Loop},
+        partial_loops={str(loop): totals.get(Topic.FOUND, loop, "partial").total for loop in STARTER_LOOPS},
         missing_keys={str(key): missing[key] for key in ranked},
         best_key=str(ranked[0]) if ranked else None,
         excluded=totals.get(Topic.RUNS, "excluded").total,

@@ -8,14 +8,14 @@ from django.core.exceptions import BadRequest
 from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
+from dialboard.accounts.api import problems
 from dialboard.rules.measures import ALL_RUNS, EXCLUDED_RUNS, Topic
 from dialboard.rules.weeks import Week
 from dialboard.tallies.forms import ScopeForm
 from dialboard.tallies.scope import Scope, latest_week, today
-from dialboard.team.api import problems
-from dialboard.team.fields import ReasonField
+from dialboard.web.fields import ReasonField
 from postmortems.decisions import correctable, read_correction
-from postmortems.models import Conventions, StoredRun
+from postmortems.models import IngestSettings, StoredRun
 from postmortems.parsing import Run
 from postmortems.parsing.address import pull_request
 
@@ -42,7 +42,9 @@ def _matching(word: str) -> Q:
     if re.search(r"#\d+$|/pulls?/\d", word):
         with suppress(ValueError):
             repo, pr = pull_request(word)
-            return Q(repo=Conventions.current().current_name(repo), pr=pr) if repo else Q(search__regex=rf"#{pr}( |$)")
+            return (
+                Q(repo=IngestSettings.current().current_name(repo), pr=pr) if repo else Q(search__regex=rf"#{pr}( |$)")
+            )
     return Q(search__contains=word)
 
 

@@ -6,7 +6,7 @@ from dialboard.rules.coverage import Gap
 from dialboard.rules.measures import Topic
 from dialboard.rules.weeks import Week
 from dialboard.tallies.links import Links
-from postmortems.parsing.words import Loop, Verifier
+from postmortems.parsing.vocabulary import QA_PASS, STARTER_LOOPS
 
 from .figures import Cost, Ratio, Report
 
@@ -36,7 +36,7 @@ def sentences(report: Report) -> list[Text]:
 def _caught(report: Report, link: Links) -> Text:
     start: Text = [link(words.count(report.runs, "run"), Topic.RUNS, "all"), " so far. " if report.so_far else ". "]
     parts: list[Text] = []
-    for loop in Loop:
+    for loop in STARTER_LOOPS:
         rows = [row for row in report.lanes if row.loop == loop]
         if any(row.runs for row in rows):
             partial = bool(report.coverage.partial_loops[loop])
@@ -44,7 +44,7 @@ def _caught(report: Report, link: Links) -> Text:
             parts.append([*total, f" {words.WHERE[loop]}"])
     for row in report.verifiers:
         if row.runs:
-            where = "in QA" if row.name == Verifier.QA_PASS else "in the frontend check"
+            where = "in QA" if row.name == QA_PASS else "in the frontend check"
             parts.append([*_total(link, row.name, row.findings, bool(row.no_answer), first=not parts), f" {where}"])
     if not parts:
         return [*start, "No review has a known count, so there is no yield to show."]

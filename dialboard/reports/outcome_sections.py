@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from django.urls import reverse
 
 from dialboard.display import words
-from dialboard.display.blocks import Cell, Link, Section, Table, Text, cell
+from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, cell
 from dialboard.rules.coverage import Gap, Key
 from dialboard.rules.measures import Topic
 from dialboard.rules.rates import rate
@@ -35,7 +35,7 @@ _KEYS: dict[str, tuple[str, str]] = {
 
 def _shares(
     counts: Mapping[str, int], unstated: str, name: Callable[[str], str], link: Links, topic: Topic
-) -> list[list[Cell]]:
+) -> list[list[TextCell]]:
     """Of the runs that say. One that doesn't is no evidence against any outcome, so it gets a row of its own."""
     stated = {key: runs for key, runs in counts.items() if key != unstated}
     total = sum(stated.values())
@@ -68,7 +68,7 @@ def judgments(report: Report, link: Links) -> Section:
         "judgments",
         "Judgments",
         ["What the postmortems thought of the effort. These are opinions, not yield."],
-        [Table(["Verdict", "Runs"], verdicts), Table(["Dial named", "Runs"], dials)],
+        [TextTable(["Verdict", "Runs"], verdicts), TextTable(["Dial named", "Runs"], dials)],
     )
 
 
@@ -80,7 +80,7 @@ def acceptance(report: Report, link: Links) -> Section:
         commits = link(words.count(report.rework_commits, "commit"), Topic.ACCEPTANCE, "rework_commits")
         notes.append(["Rework took ", "at least " if partial else "", commits, "."])
     intro = ["What became of each pull request, as last recorded."]
-    return Section("acceptance", "Acceptance and rework", intro, [Table(["Outcome", "Runs"], rows)], notes=notes)
+    return Section("acceptance", "Acceptance and rework", intro, [TextTable(["Outcome", "Runs"], rows)], notes=notes)
 
 
 def coverage(report: Report, link: Links) -> Section:
@@ -105,7 +105,7 @@ def coverage(report: Report, link: Links) -> Section:
         "coverage",
         "Coverage",
         intro,
-        [Table(["Gap", "Runs"], gaps), Table(["Key to add", "Runs without it"], keys)],
+        [TextTable(["Gap", "Runs"], gaps), TextTable(["Key to add", "Runs without it"], keys)],
         "No run is missing anything." if report.runs else "No runs.",
         notes,
     )

@@ -1,6 +1,6 @@
 from django.core.paginator import Paginator
 
-from dialboard.team.api import PAGE_SIZE
+from dialboard.accounts.api import PAGE_SIZE
 from postmortems.models import StoredRun
 
 from .forms import RunSearchForm

@@ -10,21 +10,21 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from dialboard.accounts.api import PAGE_SIZE, problems
+from dialboard.accounts.models import CostSettings
 from dialboard.display import run as describe_run
 from dialboard.profiles.pages.runs import run_standing
 from dialboard.rules.measures import EXCLUDED_RUNS
 from dialboard.rules.weeks import Week
 from dialboard.tallies import links
 from dialboard.tallies.forms import filter_choices
-from dialboard.team.access import for_readers, posted_from
-from dialboard.team.api import PAGE_SIZE, problems
-from dialboard.team.models import Costing
-from postmortems.assembly import Standing, live_documents, merged
+from dialboard.web.access import for_readers, posted_from
+from postmortems.assembly import LeadDecisions, live_documents, merged
 from postmortems.decisions import NoSuchRunError, decide
-from postmortems.models import Conventions, Decision, Document, Source, StoredRun
+from postmortems.models import Decision, Document, IngestSettings, Source, StoredRun
 from postmortems.parsing import fields
 from postmortems.parsing.tree import flatten
-from postmortems.parsing.words import Loop, Verifier
+from postmortems.parsing.vocabulary import QA_PASS, STARTER_LOOPS
 
 from .forms import CorrectionForm, ReasonForm, RunSearchForm
 from .paging import run_pages
@@ -63,8 +63,8 @@ def run_list(request: HttpRequest) -> HttpResponse:
             (
                 stored,
                 [
-                    *(describe_run.findings(stored.run, loop) for loop in Loop),
-                    describe_run.verifier_findings(stored.run, Verifier.QA_PASS),
+                    *(describe_run.findings(stored.run, loop) for loop in STARTER_LOOPS),
+                    describe_run.verifier_findings(stored.run, QA_PASS),
                 ],
             )
             for stored in page
@@ -88,7 +88,7 @@ def run_page(request: HttpRequest, pk: str, **forms: Any) -> HttpResponse:
     if stored and stored.pk != pk:
         return redirect(stored)
     decisions = list(Decision.objects.filter(run_id=pk))
-    standing = Standing.of(decisions)
+    standing = LeadDecisions.of(decisions)
     context: dict[str, Any] = {"id": pk, "history": _history(reversed(decisions)), "reason_form": ReasonForm()}
     if not stored:
         if not decisions:
@@ -101,10 +101,10 @@ def run_page(request: HttpRequest, pk: str, **forms: Any) -> HttpResponse:
         "run": stored.run,
         "week": Week.of(stored.day),
         "dated_by": _DATED_BY.get(stored.dated_by, "from when it was first posted"),
-        "sections": describe_run.sections(stored.run, Costing.current().attribution),
+        "sections": describe_run.sections(stored.run, CostSettings.current().attribution),
         "documents": documents,
         **run_standing(stored),
-        "disagreements": merged(documents, standing, Conventions.current()).disagreements,
+        "disagreements": merged(documents, standing, IngestSettings.current()).disagreements,
         "extra": {path: flatten(value) for path, value in stored.run.extra.items()},
         "json": json.dumps(json.loads(stored.data), indent=2, ensure_ascii=False),
         "corrected": list(standing.corrections),
@@ -127,7 +127,7 @@ def correct_run(request: HttpRequest, pk: str) -> HttpResponse:
 def decide_run(request: HttpRequest, pk: str) -> HttpResponse:
     """The button's value is the action, and for a withdrawal the path after a space."""
     action, _, path = request.POST.get("action", "").partition(" ")
-    corrected = Standing.of(Decision.objects.filter(run_id=pk)).corrections
+    corrected = LeadDecisions.of(Decision.objects.filter(run_id=pk)).corrections
     if action not in _DONE or (path not in corrected if action == Action.WITHDRAW else path):
         raise BadRequest("That is not something that can be done to this run.")
     form = ReasonForm(request.POST)

@@ -2,14 +2,14 @@
 
 from datetime import datetime, time
 
-from django.db import transaction
 from django.db.models import Max
 
 from dialboard.intake.sweeping import all_tried_since
 from dialboard.rules.weeks import Week
 from dialboard.tallies.models import WeekVersion
 from dialboard.tallies.scope import last_closed_week, today
-from postmortems.models import Conventions
+from postmortems.models import IngestSettings
+from postmortems.transactions import write_transaction
 
 from .contents import as_markdown, opening_lines
 from .figures import build_report
@@ -19,7 +19,7 @@ from .models import Snapshot
 def due_weeks() -> list[Week]:
     """Closed weeks since the first run that have no snapshot or have changed since it, newest first."""
     versions = dict(WeekVersion.objects.values_list("monday", "version"))
-    if not versions or Conventions.current().rebuild_after is not None:
+    if not versions or IngestSettings.current().rebuild_after is not None:
         return []
     checked = dict(Snapshot.objects.order_by().values_list("monday").annotate(Max("checked_version")))
     last = last_closed_week()
@@ -31,13 +31,12 @@ def due_weeks() -> list[Week]:
 
 def may_close() -> bool:
     """Each source gets one more try after a week ends."""
-    return all_tried_since(datetime.combine(Week.of(today()).monday, time(), Conventions.current().zone))
+    return all_tried_since(datetime.combine(Week.of(today()).monday, time(), IngestSettings.current().zone))
 
 
-@transaction.atomic
+@write_transaction()
 def take_snapshot(week: Week) -> None:
     """Holds the writers' lock, so the figures are of one moment and two workers can't both add a revision."""
-    Conventions.lock()
     version = WeekVersion.objects.filter(monday=week.monday).values_list("version", flat=True).first() or 0
     report = build_report(week, week)
     last = Snapshot.objects.filter(monday=week.monday).last()

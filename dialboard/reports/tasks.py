@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from .digests import occasions, outbox
+from .digests import outbox, triggers
 from .snapshots import due_weeks, may_close, take_snapshot
 
 WEEKS_A_TASK = 10
@@ -18,5 +18,5 @@ def snapshot_weeks() -> None:
 
 @shared_task
 def send_messages() -> None:
-    occasions.announce_all()
+    triggers.announce_all()
     outbox.send_due()

@@ -1,8 +1,8 @@
 from django.http import Http404
 from django.urls import path, register_converter
 
+from dialboard.accounts.api import routes
 from dialboard.rules.weeks import Week
-from dialboard.team.api import routes
 
 from . import api, run_views, views
 from .digests.page import digest_page

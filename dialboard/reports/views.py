@@ -9,8 +9,8 @@ from django.urls import reverse
 from dialboard.rules.weeks import Week
 from dialboard.tallies.forms import filter_choices
 from dialboard.tallies.scope import latest_week
-from dialboard.team.access import for_readers
-from dialboard.team.downloads import MARKDOWN, download
+from dialboard.web.access import for_readers
+from dialboard.web.downloads import MARKDOWN, download
 
 from . import charts, contents, headline
 from .figures import Report

@@ -2,20 +2,21 @@
 
 from django.urls import reverse
 
-from dialboard.display import study, words
-from dialboard.display.blocks import Cell, Link, Section, Table, Text, absent, cell, listed
+from dialboard.display import words
+from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, absent, cell, listed
 from dialboard.rules.measures import Topic
+from dialboard.studies import sections
 from dialboard.tallies.links import Links
 
 from .cost_sections import tokens_per_finding, tokens_spent
 from .figures import LaneYield, Report
 
 
-def _name(row: LaneYield) -> Cell:
+def _name(row: LaneYield) -> TextCell:
     return cell(words.review(row.loop, None, row.lane), note=[words.STAGES[row.stage]])
 
 
-def _per_pass(row: LaneYield, link: Links) -> Cell:
+def _per_pass(row: LaneYield, link: Links) -> TextCell:
     if row.findings_per_pass is None:
         return absent("no answers")
     subject = (row.loop, row.stage, row.lane)
@@ -50,7 +51,7 @@ def lanes(report: Report, link: Links) -> Section:
         "lanes",
         "Findings per pass",
         ["A finding is a Must Fix. “Likely” is the Wilson 95% interval. Two-lane runs are the riskier ones."],
-        [Table(["Review", "Findings a pass", "Caught something in", "No answer"], rows)],
+        [TextTable(["Review", "Findings a pass", "Caught something in", "No answer"], rows)],
         "No run says which lanes reviewed it.",
         notes,
     )
@@ -69,7 +70,7 @@ def later_passes(report: Report, link: Links) -> Section:
         "later",
         "Did later passes catch anything?",
         ["Runs whose loop went past its first pass, with every lane taken together."],
-        [Table(["Loop", "Caught something in", "No answer"], rows)],
+        [TextTable(["Loop", "Caught something in", "No answer"], rows)],
         "No loop is known to have gone past its first pass.",
     )
 
@@ -92,7 +93,7 @@ def only_one_lane(report: Report, link: Links) -> Section:
         "only",
         "What only one lane caught",
         ["Runs with two lanes or more. Exact where findings have ids; counts alone give a range."],
-        [Table(["Review", "Only this lane", "Of its findings"], rows)],
+        [TextTable(["Review", "Only this lane", "Of its findings"], rows)],
         "No two-lane run has a known count, so there is nothing to compare.",
     )
 
@@ -110,7 +111,7 @@ def capped_loops(report: Report, link: Links) -> Section:
         "caps",
         "Stopped by the cap while still finding",
         ["The last pass had a finding, so nobody reviewed its fix. A range means that the counts can't tell."],
-        [Table(["Loop", "Reached the cap", "Still finding"], rows)],
+        [TextTable(["Loop", "Reached the cap", "Still finding"], rows)],
         "No loop is known to have reached its cap.",
     )
 
@@ -132,7 +133,11 @@ def verifiers(report: Report, link: Links) -> Section:
         "verifiers",
         "QA and frontend",
         ["What the verifiers found, against what they cost."],
-        [Table(["Verifier", "Findings", "Caught something in", "No answer", "Tokens a finding", "Tokens spent"], rows)],
+        [
+            TextTable(
+                ["Verifier", "Findings", "Caught something in", "No answer", "Tokens a finding", "Tokens spent"], rows
+            )
+        ],
         "Neither verifier ran.",
     )
 
@@ -142,13 +147,14 @@ def in_studies(report: Report, link: Links) -> Section | None:
         [
             cell(words.lane(each.lane)),
             cell(
-                Link(each.name, reverse("study", args=[each.study])), note=[study.basis(each.scorer, each.min_severity)]
+                Link(each.name, reverse("study", args=[each.study])),
+                note=[sections.basis(each.scorer, each.min_severity)],
             ),
-            study.rate_cell(each.rate, each.distinct_defects),
-            study.share(each.precision),
+            sections.rate_cell(each.rate, each.distinct_defects),
+            sections.share(each.precision),
         ]
         for each in report.studies
     ]
     intro = "Known defects that each lane caught, in its latest study by each scorer. These never lower a dial."
-    table = Table(["Lane", "Study", "Caught", "Precision"], rows)
+    table = TextTable(["Lane", "Study", "Caught", "Precision"], rows)
     return Section("studies", "The same lanes in studies", [intro], [table]) if rows else None

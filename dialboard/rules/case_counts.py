@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from .conduct import Case, Conduct, Status, gain
+from .compliance import Compliance, ComplianceStatus, RunWithPlan, gain
 from .counting import Counted
 from .dials import Trial, Value, dial
 from .floors import Surface, floors_among
@@ -17,17 +17,17 @@ CLEAN_AT = "clean-"
 """Followed by the highest setting that the run vouches for, since the row's own applies only when read."""
 
 
-def count_case(case: Case, conduct: Conduct, surfaces: Mapping[str, Surface]) -> dict[Measure, int]:
+def count_case(case: RunWithPlan, compliance: Compliance, surfaces: Mapping[str, Surface]) -> dict[Measure, int]:
     """`surfaces` are today's: a floor that was added later takes earlier runs out of the evidence too."""
     on_floor = bool(floors_among(case.work.surfaces, surfaces))
     counts = Counter[Measure]()
-    for part in (_trials(case, on_floor), _audits(case), _deviations(case, conduct), _conduct(case, conduct)):
+    for part in (_trials(case, on_floor), _audits(case), _deviations(case, compliance), _compliance(case, compliance)):
         for name, value in part:
             counts[name] += value
     return dict(+counts)
 
 
-def _trials(case: Case, on_floor: bool) -> Counted:
+def _trials(case: RunWithPlan, on_floor: bool) -> Counted:
     run, plan = case.work.run, case.plan
     elsewhere = plan and (plan.zone, plan.change_type) != (run.effective_zone, run.change_type or "")
     for name, trials in case.trials.items():
@@ -63,7 +63,7 @@ def _savings(name: str, trial: Trial) -> Counted:
     return ((measure(Topic.SAVING, name, trial.target, figure), value) for figure, value in figures.items())
 
 
-def _audits(case: Case) -> Counted:
+def _audits(case: RunWithPlan) -> Counted:
     if plan := case.plan:
         for name, lowered in plan.audited.items():
             if result := case.result(name, lowered) or (Result.NO_ANSWER if dial(name).needs_shadow else None):
@@ -78,32 +78,32 @@ def audited_row(plan: Plan, name: str) -> str:
     return plan.origin if left else plan.profile
 
 
-def _deviations(case: Case, conduct: Conduct) -> Counted:
+def _deviations(case: RunWithPlan, compliance: Compliance) -> Counted:
     """A run is one observation, however many dials it raised."""
     raised: dict[str, tuple[Value, Value]] = {}
-    for move in (move for move in conduct.moves if move.by != "human"):
+    for move in (move for move in compliance.moves if move.by != "human"):
         for name, both in move.raised.items():
             ends = sorted([*both, *raised.get(name, ())], key=dial(name).rank)
             raised[name] = (ends[0], ends[-1])
-    if conduct.origin and raised:
+    if compliance.origin and raised:
         bought = gain(case, raised)
         yield measure(Topic.PAYOFF, "deviations", bought.result), 1
         if bought.result is not Result.NO_ANSWER and bought.tokens is not None and bought.tokens_whole:
             yield measure(Topic.PAYOFF, "deviations", "tokens"), bought.tokens
             yield measure(Topic.PAYOFF, "deviations", "findings"), bought.low
-        row = (zone_of(conduct.origin), type_of(conduct.origin))
+        row = (zone_of(compliance.origin), type_of(compliance.origin))
         for name, both in raised.items():
             yield measure(Topic.RAISED, *row, name, *both, gain(case, {name: both}).result), 1
-    if conduct.status is Status.FOLLOWED:
+    if compliance.status is ComplianceStatus.FOLLOWED:
         for spend in case.work.spends:
             if spend.findings is not None and spend.tokens and spend.tokens.complete:
                 yield measure(Topic.PAYOFF, "table", "tokens"), spend.tokens.value
                 yield measure(Topic.PAYOFF, "table", "findings"), spend.findings
 
 
-def _conduct(case: Case, conduct: Conduct) -> Counted:
-    yield measure(Topic.CONDUCT, conduct.status), 1
-    yield measure(Topic.CONDUCT, "floors_not_checked"), not conduct.floors_checked
+def _compliance(case: RunWithPlan, compliance: Compliance) -> Counted:
+    yield measure(Topic.CONDUCT, compliance.status), 1
+    yield measure(Topic.CONDUCT, "floors_not_checked"), not compliance.floors_checked
     for spend in case.work.spends:
         yield measure(Topic.REVIEWER, spend.review, spend.lane, spend.model), bool(spend.model)
 

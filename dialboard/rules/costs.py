@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from postmortems.parsing import Run, values
 from postmortems.parsing.record import Agent, Review
-from postmortems.parsing.words import USUAL_LANES, Loop, NoCount, Stage, Verifier
+from postmortems.parsing.vocabulary import USUAL_LANES, Loop, NoCount, Stage
 
 from .yields import Answer, answers
 
@@ -82,13 +82,13 @@ class Spend:
 
 
 def spends(run: Run, attribution: Attribution) -> Iterator[Spend]:
-    for loop in Loop:
+    for loop in run.loops:
         by_stage = {stage: answers(run, loop, stage) for stage in Stage}
         for lane in run.lanes_in(loop):
             mine = {stage: answer for stage, found in by_stage.items() for answer in found if answer.lane == lane}
             if mine:
                 yield from _lane_spends(run, loop, lane, mine, attribution)
-    for verifier in Verifier:
+    for verifier in run.verifiers:
         count, setting = run.verifier_count(verifier), run.verifiers[verifier]
         if count is NoCount.NOT_RUN or not (setting or isinstance(count, int)):
             continue
@@ -122,7 +122,7 @@ def _lane_spends(
     # Spending that belongs to no known lane may be this one's.
     all_placed = all(its_lane for _, its_lane in reviewers)
     all_roles_placed = all(its_lane or not spent.tokens for spent, its_lane in roles)
-    listed = [review for review in run.reviews if review.loop is loop and review.lane == lane and not review.shadow]
+    listed = [review for review in run.reviews if review.loop == loop and review.lane == lane and not review.shadow]
 
     def spend(stage: Stage | None, reviews: list[Review]) -> Spend:
         stages = [stage] if stage else list(mine)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from postmortems.parsing import Run
-from postmortems.parsing.words import Loop, NoCount, Stage, Verifier
+from postmortems.parsing.vocabulary import Loop, NoCount, Stage
 
 from .costs import Attribution, Spend, spends
 from .coverage import gaps, missing_answers, missing_keys
@@ -20,7 +20,7 @@ def count_run(run: Run, attribution: Attribution) -> dict[Measure, int]:
     """Zeros are left out, so the runs that have a measure are the runs behind it."""
     spent = list(spends(run, attribution))
     counts = Counter({ALL_RUNS: 1})
-    loops = (_loop(run, loop) for loop in Loop)
+    loops = (_loop(run, loop) for loop in run.loops)
     for part in (*loops, _verifiers(run), _costs(spent), _outcome(run, spent), count_shadows(run)):
         for name, value in part:
             counts[name] += value
@@ -57,7 +57,7 @@ def _loop(run: Run, loop: Loop) -> Counted:
     reported = {
         name
         for review in run.reviews
-        if review.loop is loop and not review.shadow and isinstance(review.found, list)
+        if review.loop == loop and not review.shadow and isinstance(review.found, list)
         for name in review.found
     }
     for defect in (run.defects[name] for name in reported if name in run.defects):
@@ -66,7 +66,7 @@ def _loop(run: Run, loop: Loop) -> Counted:
 
 
 def _verifiers(run: Run) -> Counted:
-    for verifier in Verifier:
+    for verifier in run.verifiers:
         count = run.verifier_count(verifier)
         if isinstance(count, int):
             yield measure(Topic.VERIFIER, verifier, "passes"), 1

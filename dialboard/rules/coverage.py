@@ -5,7 +5,14 @@ from enum import StrEnum
 
 from postmortems.parsing import Run
 from postmortems.parsing.run import reviews_of
-from postmortems.parsing.words import Loop, NoCount, Stage, Verifier
+from postmortems.parsing.vocabulary import (
+    FRONTEND,
+    QA_PASS,
+    Loop,
+    NoCount,
+    Stage,
+    Verifier,
+)
 
 from .costs import Spend
 from .yields import answers, only, still_finding
@@ -40,7 +47,9 @@ class Key(StrEnum):
 
 
 def gaps(run: Run, spent: Sequence[Spend]) -> Iterator[Gap]:
-    missing = {run.verifier_count(verifier) for verifier in Verifier}.union(*(missing_answers(run, x) for x in Loop))
+    missing = {run.verifier_count(verifier) for verifier in run.verifiers}.union(
+        *(missing_answers(run, x) for x in run.loops)
+    )
     failed, unknown = NoCount.FAILED in missing, NoCount.UNKNOWN in missing
     present = {
         Gap.NO_DIALS: not run.has_dials,
@@ -48,7 +57,7 @@ def gaps(run: Run, spent: Sequence[Spend]) -> Iterator[Gap]:
         Gap.NO_ANSWER: failed or unknown,
         Gap.FAILED: failed,
         Gap.UNKNOWN_COUNT: unknown,
-        Gap.UNKNOWN_COST: _lacks_cost(spent) or any(_lanes_unknown(run, loop) for loop in Loop),
+        Gap.UNKNOWN_COST: _lacks_cost(spent) or any(_lanes_unknown(run, loop) for loop in run.loops),
         Gap.UNDATED: run.finished_at is None,
         Gap.WARNINGS: bool(run.warnings),
     }
@@ -60,9 +69,9 @@ def missing_keys(run: Run, spent: Sequence[Spend]) -> Iterator[Key]:
         return iter(())
     missing = {
         Key.BY_ROLE: _lacks_cost(spent),
-        Key.REVIEWS: any(_has_range(run, loop) for loop in Loop),
-        Key.FRONTEND_FINDINGS: _ran_uncounted(run, Verifier.FRONTEND),
-        Key.QA_FINDINGS: _ran_uncounted(run, Verifier.QA_PASS),
+        Key.REVIEWS: any(_has_range(run, loop) for loop in run.loops),
+        Key.FRONTEND_FINDINGS: _ran_uncounted(run, FRONTEND),
+        Key.QA_FINDINGS: _ran_uncounted(run, QA_PASS),
         Key.FINISHED_AT: run.finished_at is None,
         Key.SURFACES: run.surfaces is None,
         Key.CHANGE_TYPE: run.change_type is None,

@@ -24,7 +24,7 @@ Used: TypeAlias = Callable[[str], Settings]
 C = TypeVar("C", bound=Cell | Answered)
 
 
-class Kind(StrEnum):
+class EditKind(StrEnum):
     ADOPT = "adopt"
     UP = "up"
     DOWN = "down"
@@ -43,7 +43,7 @@ class Edit:
     """`restarts` are the rows whose evidence must start again."""
 
     table: Table
-    kind: Kind
+    kind: EditKind
     profile: str = ""
     dial: str = ""
     restarts: tuple[str, ...] = ()
@@ -109,7 +109,7 @@ def adopt(draft: Table, chosen: Mapping[str, Settings], used: Used, takes_hits: 
         if name in settings and dial(name).rank(settings[name]) < dial(name).rank(value)
     ]
     restarts = {name for profile in added for name in _restarts_for_new(profile, takes_hits(profile))}
-    return Edit(_with(draft, rows=rows, unsupported=unsupported), Kind.ADOPT, restarts=tuple(sorted(restarts)))
+    return Edit(_with(draft, rows=rows, unsupported=unsupported), EditKind.ADOPT, restarts=tuple(sorted(restarts)))
 
 
 def _needed(table: Table, profile: str, each: Dial, to: Value | None) -> list[Exemption]:
@@ -146,10 +146,10 @@ def set_dial(table: Table, profile: str, each: Dial, to: Value, scores: Scores, 
         raise RefusedError(f"{each.name} is already {to} in {profile}.")
     old = _stands_at(table, profile, each, used)
     if old is None or each.rank(to) >= each.rank(old):
-        return Edit(_set(table, profile, each, to), Kind.UP, profile, each.name)
+        return Edit(_set(table, profile, each, to), EditKind.UP, profile, each.name)
     require_support(scores, profile, each, to)
     lowered = _audited(_set(table, profile, each, to), profile, each, old)
-    return Edit(lowered, Kind.DOWN, profile, each.name, restarts=(profile,))
+    return Edit(lowered, EditKind.DOWN, profile, each.name, restarts=(profile,))
 
 
 def undo(table: Table, before: Table, profile: str, name: str) -> Edit:
@@ -165,7 +165,7 @@ def undo(table: Table, before: Table, profile: str, name: str) -> Edit:
         "unsupported": restored(table.unsupported, before.unsupported),
         "exceptions": _needed(table, profile, dial(name), settings.get(name)),
     }
-    return Edit(_with(table, rows=table.rows | {profile: settings}, **changes), Kind.UNDO, profile, name)
+    return Edit(_with(table, rows=table.rows | {profile: settings}, **changes), EditKind.UNDO, profile, name)
 
 
 def add_row(table: Table, profile: str, today: date, takes_hits: bool) -> Edit:
@@ -187,7 +187,7 @@ def add_row(table: Table, profile: str, today: date, takes_hits: bool) -> Edit:
         answered=copied(table.answered),
         unsupported=copied(table.unsupported),
     )
-    return Edit(added, Kind.ADD_ROW, profile, restarts=_restarts_for_new(profile, takes_hits))
+    return Edit(added, EditKind.ADD_ROW, profile, restarts=_restarts_for_new(profile, takes_hits))
 
 
 def remove_row(table: Table, profile: str, scores: Scores, used: Used) -> Edit:
@@ -207,7 +207,7 @@ def remove_row(table: Table, profile: str, scores: Scores, used: Used) -> Edit:
         unsupported=_but(table.unsupported, profile),
         exceptions=[each for each in table.exceptions if each.profile != profile],
     )
-    return Edit(removed, Kind.REMOVE_ROW, profile, restarts=(zone,))
+    return Edit(removed, EditKind.REMOVE_ROW, profile, restarts=(zone,))
 
 
 def set_surface(table: Table, name: str, surface: Surface | None) -> Edit:
@@ -220,7 +220,7 @@ def set_surface(table: Table, name: str, surface: Surface | None) -> Edit:
     if surface == old:
         raise RefusedError("That changes nothing.")
     surfaces = {key: each for key, each in {**table.surfaces, name: surface}.items() if each}
-    return Edit(_with(table, surfaces=surfaces), Kind.SURFACE)
+    return Edit(_with(table, surfaces=surfaces), EditKind.SURFACE)
 
 
 def set_tolerance(table: Table, tolerance: float) -> Edit:
@@ -229,7 +229,7 @@ def set_tolerance(table: Table, tolerance: float) -> Edit:
     if tolerance == table.tolerance:
         raise RefusedError("That changes nothing.")
     restarts = tuple(table.rows) if tolerance > table.tolerance else ()
-    return Edit(_with(table, tolerance=tolerance), Kind.TOLERANCE, restarts=restarts)
+    return Edit(_with(table, tolerance=tolerance), EditKind.TOLERANCE, restarts=restarts)
 
 
 def set_budget(table: Table, notches: int, today: date, why_not_wider: str) -> Edit:
@@ -237,7 +237,7 @@ def set_budget(table: Table, notches: int, today: date, why_not_wider: str) -> E
         raise RefusedError("The budget moves a notch at a time, and is at least one.")
     if notches > table.budget and why_not_wider:
         raise RefusedError(f"The budget can't be widened: {why_not_wider}.")
-    return Edit(_with(table, budget=notches, budget_since=today), Kind.BUDGET)
+    return Edit(_with(table, budget=notches, budget_since=today), EditKind.BUDGET)
 
 
 def grant_exception(table: Table, wanted: Exemption, now_at: Settings, on_floor: bool) -> Edit:
@@ -250,14 +250,14 @@ def grant_exception(table: Table, wanted: Exemption, now_at: Settings, on_floor:
     if on_floor and each.floor:
         raise RefusedError(f"{wanted.subject} is on a floor, so {each.name} stays {each.floor}.")
     kept = [e for e in table.in_force(wanted.granted) if (e.subject, e.dial) != (wanted.subject, wanted.dial)]
-    return Edit(_with(table, exceptions=[*kept, wanted]), Kind.EXCEPTION, wanted.profile, wanted.dial)
+    return Edit(_with(table, exceptions=[*kept, wanted]), EditKind.EXCEPTION, wanted.profile, wanted.dial)
 
 
 def end_exception(table: Table, id_: int) -> Edit:
     if not (ended := next((each for each in table.exceptions if each.id == id_), None)):
         raise RefusedError("That exception has already ended.")
     kept = [each for each in table.exceptions if each is not ended]
-    return Edit(_with(table, exceptions=kept), Kind.EXCEPTION, ended.profile, ended.dial)
+    return Edit(_with(table, exceptions=kept), EditKind.EXCEPTION, ended.profile, ended.dial)
 
 
 def answer_alarm(table: Table, profile: str, each: Dial, today: date, restore: bool) -> Edit:
@@ -266,9 +266,9 @@ def answer_alarm(table: Table, profile: str, each: Dial, today: date, restore: b
     answer = Answered(profile=profile, dial=each.name, day=today)
     table = _with(table, answered=[*_but(table.answered, profile, each.name), answer])
     if not restore:
-        return Edit(table, Kind.ALARM, profile, each.name)
+        return Edit(table, EditKind.ALARM, profile, each.name)
     if audits := [audit for audit in table.audits_of(profile) if audit.dial == each.name]:
         old = each.higher(*(audit.value for audit in audits), *filter(None, [settings.get(each.name)]))
         table = _set(_with(table, audits=[a for a in table.audits if a not in audits]), profile, each, old)
     kept = [e for e in table.exceptions if (e.profile, e.dial) != (profile, each.name)]
-    return Edit(_with(table, exceptions=kept), Kind.ALARM, profile, each.name, restarts=(profile,))
+    return Edit(_with(table, exceptions=kept), EditKind.ALARM, profile, each.name, restarts=(profile,))

@@ -13,7 +13,7 @@ from .dials import Dial, Value, dial, in_order
 from .edits import Used
 from .measures import Measure, Topic, measure
 from .plans import Plan
-from .scores import Counts, Score, score
+from .scores import Score, TrialCounts, score
 from .table import ZONES, Table
 from .yields import Result
 
@@ -39,8 +39,8 @@ class Overdue(NamedTuple):
     total: int
 
 
-def as_counts(result: str, total: int) -> Counts:
-    return Counts(
+def as_counts(result: str, total: int) -> TrialCounts:
+    return TrialCounts(
         total * (result == Result.HIT), total * (result == Result.CLEAN), total * (result == Result.NO_ANSWER)
     )
 
@@ -74,7 +74,7 @@ class _Entry:
     overdue: Counter[date] = field(default_factory=Counter)
 
 
-class Book:
+class EvidenceIndex:
     """All the evidence under one table."""
 
     def __init__(
@@ -161,7 +161,7 @@ class Book:
         days[Result.NO_ANSWER].update(entry.overdue)
         hits, clean, unanswered = (days[result] for result in (Result.HIT, Result.CLEAN, Result.NO_ANSWER))
         counts = {
-            d: Counts(hits.get(d, 0), clean.get(d, 0), unanswered.get(d, 0)) for d in {*hits, *clean, *unanswered}
+            d: TrialCounts(hits.get(d, 0), clean.get(d, 0), unanswered.get(d, 0)) for d in {*hits, *clean, *unanswered}
         }
         lately = sum(clean.get(self.today - timedelta(ago), 0) for ago in range(PACE_DAYS)) if clean else 0
         unzoned = self._entries.get((None, each.name, str(target)), _Entry())

@@ -17,7 +17,7 @@ AUDIT_ONE_IN = 5
 
 
 @dataclass(frozen=True)
-class Wish:
+class RequestedDeviation:
     """A deviation as it is asked for. `dial` may be ZONE."""
 
     dial: str
@@ -27,13 +27,13 @@ class Wish:
 
 
 @dataclass(frozen=True)
-class Ask:
+class PlanRequest:
     repo: str
     item: str
     zone: int
     surfaces: frozenset[str]
     change_type: str = ""
-    wishes: Sequence[Wish] = ()
+    wishes: Sequence[RequestedDeviation] = ()
 
 
 class Deviation(Frozen):
@@ -105,7 +105,7 @@ class _Draft:
             self.lowered[name] = each.higher(old, self.lowered.get(name, old))
         self.dials[name] = to
 
-    def move_zone(self, wish: Wish, scores: Scores) -> None:
+    def move_zone(self, wish: RequestedDeviation, scores: Scores) -> None:
         old, new = zone_of(self.profile), int(wish.to)
         if new == old:
             return
@@ -121,7 +121,7 @@ class _Draft:
                     self.lower(each.name, to)
         self.profile, self.dials = profile, highest(settings, self.dials)
 
-    def move_dial(self, wish: Wish, scores: Scores) -> None:
+    def move_dial(self, wish: RequestedDeviation, scores: Scores) -> None:
         each, old = dial(wish.dial), self.dials.get(wish.dial)
         notches = each.rank(wish.to) - each.rank(old)
         if notches < 0 and self.floors and each.floor:
@@ -137,7 +137,7 @@ class _Draft:
             self.lower(each.name, wish.to)
         self.dials[each.name] = wish.to
 
-    def _record(self, wish: Wish, old: Value | None, notches: int) -> None:
+    def _record(self, wish: RequestedDeviation, old: Value | None, notches: int) -> None:
         self.deviations.append(
             Deviation(dial=wish.dial, old=old, new=wish.to, notches=notches, reason=wish.reason, by=wish.by)
         )
@@ -151,7 +151,9 @@ class Earlier:
     at: datetime
 
 
-def make_plan(table: Table, ask: Ask, scores: Scores, now: datetime, audit: bool, earlier: Earlier | None) -> Plan:
+def make_plan(
+    table: Table, ask: PlanRequest, scores: Scores, now: datetime, audit: bool, earlier: Earlier | None
+) -> Plan:
     """Raises RefusedError for a deviation that can't be granted."""
     before = earlier.plan if earlier else None
     surfaces = ask.surfaces.union(before.surfaces if before else ())
@@ -173,7 +175,7 @@ def make_plan(table: Table, ask: Ask, scores: Scores, now: datetime, audit: bool
         draft.move_zone(move, scores)
     elif before and before.zone < zone_of(origin):
         granted = next(each for each in before.deviations if each.dial == ZONE)
-        draft.move_zone(Wish(ZONE, granted.new, granted.reason, granted.by), scores)
+        draft.move_zone(RequestedDeviation(ZONE, granted.new, granted.reason, granted.by), scores)
         draft.notes.append(f"The zone stays {before.zone}, as an earlier plan had it.")
     excepted = _apply_exceptions(draft, ask, now, earlier)
     for wish in wishes.values():
@@ -183,7 +185,7 @@ def make_plan(table: Table, ask: Ask, scores: Scores, now: datetime, audit: bool
     return _finish(draft, origin, usual, sorted(surfaces), audit or bool(before and before.audited))
 
 
-def _apply_exceptions(draft: _Draft, ask: Ask, now: datetime, earlier: Earlier | None) -> dict[str, Value]:
+def _apply_exceptions(draft: _Draft, ask: PlanRequest, now: datetime, earlier: Earlier | None) -> dict[str, Value]:
     """Returns the settings by which the item's own exceptions override its earlier plan."""
     overriding = {}
     asked_for = draft.table.row_for(ask.zone, draft.change_type)

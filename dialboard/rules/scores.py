@@ -17,13 +17,13 @@ _DECISIVE, _BOUND, _HIT = log(DECISIVE), log(DECISIVE**2), log(3)
 
 
 @dataclass(frozen=True)
-class Counts:
+class TrialCounts:
     hits: int = 0
     clean: int = 0
     no_answer: int = 0
 
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(self.hits + other.hits, self.clean + other.clean, self.no_answer + other.no_answer)
+    def __add__(self, other: "TrialCounts") -> "TrialCounts":
+        return TrialCounts(self.hits + other.hits, self.clean + other.clean, self.no_answer + other.no_answer)
 
     @property
     def trials(self) -> int:
@@ -34,7 +34,7 @@ class Counts:
         return self.trials + self.no_answer
 
 
-Days = Mapping[date, Counts]
+Days = Mapping[date, TrialCounts]
 
 
 class State(StrEnum):
@@ -49,7 +49,7 @@ class State(StrEnum):
 class Score:
     state: State
     value: float
-    counts: Counts
+    counts: TrialCounts
     clean_runs_needed: int
 
 
@@ -61,7 +61,9 @@ def score(days: Days, tolerance: float, restarts: Collection[date] = ()) -> Scor
             level = _held(level + counts.clean * clean - counts.hits * _HIT, -_BOUND)
         if day in restarts:
             level = min(level, 0.0)
-    total = Counts(*(sum(getattr(counts, name) for counts in days.values()) for name in ("hits", "clean", "no_answer")))
+    total = TrialCounts(
+        *(sum(getattr(counts, name) for counts in days.values()) for name in ("hits", "clean", "no_answer"))
+    )
     if not total.trials:
         state = State.NO_DATA
     elif level >= _DECISIVE:
@@ -71,13 +73,13 @@ def score(days: Days, tolerance: float, restarts: Collection[date] = ()) -> Scor
     return Score(state, exp(level), total, max(0, ceil((_DECISIVE - level) / clean)))
 
 
-def unanswered(days: Sequence[Counts], tolerance: float) -> bool:
+def unanswered(days: Sequence[TrialCounts], tolerance: float) -> bool:
     """Whether over half the tolerance of the latest runs gave no answer. `days` are oldest first.
 
     The latest runs are whole days until there are 100. Further outages would fill that sooner, and could push a
     worse day out of it, so each longer stretch is tried too, until it holds 100 runs that answered.
     """
-    seen = Counts()
+    seen = TrialCounts()
     for left, counts in reversed(list(enumerate(days))):
         seen += counts
         if (seen.paid >= LATEST_RUNS or not left) and round(seen.no_answer - seen.paid * tolerance / 2, 9) > 0:
@@ -121,5 +123,5 @@ def _held(level: float, least: float) -> float:
     return min(max(level, least), _BOUND)
 
 
-def _in_order(days: Days) -> list[Counts]:
+def _in_order(days: Days) -> list[TrialCounts]:
     return [days[day] for day in sorted(days)]

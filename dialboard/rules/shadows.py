@@ -23,7 +23,7 @@ class Mark(StrEnum):
     WRONG = "wrong"
 
 
-class Stage(StrEnum):
+class ShadowStage(StrEnum):
     IN_SHADOW = "in_shadow"
     SENT_BACK = "sent_back"
     READY = "ready"
@@ -50,7 +50,7 @@ def _reviews(run: Run) -> Iterator[tuple[str, Review]]:
 def findings(run: Run, lane: str) -> list[Shadowed]:
     found: dict[str, Shadowed] = {}
     for review in (review for name, review in _reviews(run) if name == lane and not review.failed):
-        steering = [r for r in run.reviews if r.loop is review.loop and not r.shadow and isinstance(r.found, list)]
+        steering = [r for r in run.reviews if r.loop == review.loop and not r.shadow and isinstance(r.found, list)]
         if isinstance(review.found, list):
             for id_ in review.found:
                 also = sorted({r.lane for r in steering if r.lane and isinstance(r.found, list) and id_ in r.found})
@@ -72,23 +72,23 @@ def count_shadows(run: Run) -> Iterator[tuple[Measure, int]]:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ShadowStanding:
     """The counts are of runs after `sent_back_in`, the last week with too many wrong findings."""
 
-    stage: Stage
+    stage: ShadowStage
     rated: int
     useful: int
     wrong: int
     sent_back_in: Week | None
 
 
-def standing(ratings: Iterable[tuple[Week, Mark]]) -> Standing:
+def standing(ratings: Iterable[tuple[Week, Mark]]) -> ShadowStanding:
     """Each rating comes with the week of its run, so it makes no difference when the lead sat down to rate."""
     counts = Counter(ratings)
     bad = max((week for (week, mark), n in counts.items() if mark is Mark.WRONG and n >= WRONG_A_WEEK), default=None)
     marks = Counter(mark for week, mark in counts.elements() if bad is None or week > bad)
     rated, useful = marks.total(), marks[Mark.USEFUL]
-    stage = Stage.SENT_BACK if bad and not rated else Stage.IN_SHADOW
+    stage = ShadowStage.SENT_BACK if bad and not rated else ShadowStage.IN_SHADOW
     if rated >= RATED_NEEDED and useful * 100 >= rated * USEFUL_PERCENT:
-        stage = Stage.READY
-    return Standing(stage, rated, useful, marks[Mark.WRONG], bad)
+        stage = ShadowStage.READY
+    return ShadowStanding(stage, rated, useful, marks[Mark.WRONG], bad)

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from postmortems.parsing import values
 from postmortems.parsing.record import Frozen
 
-from .dials import DIALS, Value, Work, dials_of
+from .dials import DIALS, RunFacts, Value, dials_of
 from .floors import KNOWN_SURFACES, Surface, floors_among
 from .scores import DEFAULT_TOLERANCE
 
@@ -117,7 +117,7 @@ def starter() -> Table:
     return Table(rows={profile_name(zone): {name: by[zone] for name, by in _STARTER.items()} for zone in ZONES})
 
 
-def used_by(latest: Sequence[Work], table: Table) -> dict[str, Value]:
+def used_by(latest: Sequence[RunFacts], table: Table) -> dict[str, Value]:
     """Each dial's most common setting in these runs, the higher in a tie. A floor's doing is not the row's."""
     seen: dict[str, Counter[Value]] = {}
     dials = {}

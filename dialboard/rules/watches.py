@@ -10,7 +10,7 @@ from .dials import Value, dial
 from .evidence import DayCount, Overdue, as_counts
 from .measures import Measure, Topic
 from .rates import per
-from .scores import DECISIVE, Alarm, Counts, audit_alarm, payoff_score
+from .scores import DECISIVE, Alarm, TrialCounts, audit_alarm, payoff_score
 from .table import ZONES, Table, profile_name, type_of, zone_of
 from .yields import Result
 
@@ -24,7 +24,7 @@ class AuditWatch:
 
     profile: str
     dial: str
-    counts: Counts
+    counts: TrialCounts
     counted: dict[Measure, tuple[date, date]]
     overdue: int
     old: Value | None
@@ -48,7 +48,7 @@ def audit_watches(
         (count.day, table.row_for(int(zone), change_type), name, as_counts(result, count.total), count.measure)
         for count, (zone, change_type, name, result) in _parts(counts, Topic.AUDIT)
     ] + [
-        (day, table.row_for(zone_of(row), type_of(row)), name, Counts(no_answer=total), "")
+        (day, table.row_for(zone_of(row), type_of(row)), name, TrialCounts(no_answer=total), "")
         for day, plan, total in overdue
         for name in plan.audited
         for row in [audited_row(plan, name)]
@@ -63,7 +63,7 @@ def audit_watches(
     for profile, name in sorted({*lowered, *((row, name) for _, row, name, _, _ in seen)}):
         audit = lowered.get((profile, name))
         copied_on = audit.copied_on if audit and audit.copied_on else date.min
-        days: defaultdict[date, Counts] = defaultdict(Counts)
+        days: defaultdict[date, TrialCounts] = defaultdict(TrialCounts)
         dates: defaultdict[Measure, list[date]] = defaultdict(list)
         last_answer, lapsed = answered.get((profile, name)), 0
         for day, row, its_dial, found, measure in seen:
@@ -80,7 +80,7 @@ def audit_watches(
                 lapsed += found.no_answer
         if days or audit:
             since, alarm = audit_alarm(days, table.tolerance) or (None, None)
-            total = sum(days.values(), Counts())
+            total = sum(days.values(), TrialCounts())
             counted = {measure: (min(each), max(each)) for measure, each in dates.items()}
             old = audit.value if audit else None
             watches.append(AuditWatch(profile, name, total, counted, lapsed, old, alarm, since))
@@ -94,7 +94,7 @@ class Budget:
     notches: int
     first: date
     last: date
-    counts: Counts
+    counts: TrialCounts
     score: float
     tokens_a_finding: float | None
     table_tokens_a_finding: float | None
@@ -113,14 +113,16 @@ class Budget:
 def budget(table: Table, counts: Iterable[DayCount], today: date = date.max) -> Budget:
     """A deviation that is dated ahead waits for its day, or it could pay for one notch after another."""
     first = table.budget_since + timedelta(1) if table.budget_since else date.min
-    days: defaultdict[date, Counts] = defaultdict(Counts)
+    days: defaultdict[date, TrialCounts] = defaultdict(TrialCounts)
     sums = Counter[tuple[str, str]]()
     for count, (whose, figure) in _parts(counts, Topic.PAYOFF):
         if whose == "table" or first <= count.day <= today:
             sums[whose, figure] += count.total
             days[count.day] += as_counts(figure, count.total)
     costs = [per(sums[whose, "tokens"], sums[whose, "findings"]) for whose in ("deviations", "table")]
-    return Budget(table.budget, first, today, sum(days.values(), Counts()), payoff_score(days, table.tolerance), *costs)
+    return Budget(
+        table.budget, first, today, sum(days.values(), TrialCounts()), payoff_score(days, table.tolerance), *costs
+    )
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ class Proposal:
     dial: str
     old: Value
     to: Value
-    counts: Counts
+    counts: TrialCounts
     paid_off: list[Measure]
     in_vain: list[Measure]
 
@@ -143,7 +145,7 @@ def proposals(table: Table, counts: Iterable[DayCount]) -> list[Proposal]:
             cells[profile, name, old].append((count, new, result))
     found = []
     for (profile, name, old), seen in sorted(cells.items()):
-        days: defaultdict[date, Counts] = defaultdict(Counts)
+        days: defaultdict[date, TrialCounts] = defaultdict(TrialCounts)
         paying = Counter[str]()
         for count, new, result in seen:
             days[count.day] += as_counts(result, count.total)
@@ -155,7 +157,7 @@ def proposals(table: Table, counts: Iterable[DayCount]) -> list[Proposal]:
                 for wanted in (Result.HIT, Result.CLEAN)
             ]
             to = each.read(max(sorted(paying), key=paying.__getitem__))
-            found.append(Proposal(profile, name, each.read(old), to, sum(days.values(), Counts()), *measures))
+            found.append(Proposal(profile, name, each.read(old), to, sum(days.values(), TrialCounts()), *measures))
     return found
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 from postmortems.parsing import Run
 from postmortems.parsing.record import Review
 from postmortems.parsing.run import first_reports, reviews_of, standing, total_found
-from postmortems.parsing.words import Count, Loop, NoCount, Stage
+from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage
 
 
 class Result(StrEnum):
@@ -102,7 +102,7 @@ def passes_used(run: Run, loop: Loop) -> int | None:
     used = run.passes[loop].used
     if used is None:
         return None
-    listed = [review.number for review in run.reviews if review.loop is loop and not review.shadow]
+    listed = [review.number for review in run.reviews if review.loop == loop and not review.shadow]
     ran = run.passes_run[loop]
     return max(used, *listed, 2 if ran[Stage.LATER] else 1 if ran[Stage.PASS1] else 0)
 

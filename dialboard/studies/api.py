@@ -12,18 +12,18 @@ from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dialboard.rules.studies.qualification import Rule, Verdict
-from dialboard.rules.studies.reading import MAX_BYTES, StudyTooLargeError
-from dialboard.rules.studies.scoring import Scores
-from dialboard.rules.studies.study import Severity
-from dialboard.rules.studies.writing import JSON_LINES
-from dialboard.team.api import PAGE_SIZE, REFUSALS, Problem, ScopedView, require_valid
-from dialboard.team.models import TokenScope
+from dialboard.accounts.api import PAGE_SIZE, REFUSALS, Problem, ScopedView, require_valid
+from dialboard.accounts.models import TokenScope
 from postmortems.parsing import UnreadableError
 
 from . import storing
 from .forms import RuleForm, ScoringForm
 from .models import Registration, StoredStudy
+from .scoring.qualification import QualificationVerdict, Rule
+from .scoring.reading import MAX_BYTES, StudyTooLargeError
+from .scoring.scores import Scores
+from .scoring.study import Severity
+from .scoring.writing import JSON_LINES
 
 _FILE = {JSON_LINES: OpenApiTypes.STR}
 _WRITES = {409: Problem, 413: Problem, 415: Problem, 422: Problem, **REFUSALS}
@@ -32,8 +32,8 @@ _PAGE = OpenApiParameter("page", int)
 
 
 # OpenAPI keeps one schema for each name, and a run has a Verdict too.
-class RuleVerdict(Verdict):
-    __doc__ = Verdict.__doc__
+class RuleVerdict(QualificationVerdict):
+    __doc__ = QualificationVerdict.__doc__
 
 
 class RegistrationAnswer(BaseModel):

@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping
 from html import escape
 from textwrap import shorten
 
-from dialboard.display import study, words
+from dialboard.display import words
 from dialboard.display.charts import SYMBOLS, Chart, chart, rate_chart, trace
-from dialboard.display.study import CaseLinks
-from dialboard.rules.studies.catches import Catch
-from dialboard.rules.studies.scoring import LaneScore, Scores
-from dialboard.rules.studies.study import Split
+
+from . import sections
+from .scoring.catches import Catch
+from .scoring.scores import LaneScore, Scores
+from .scoring.study import Split
+from .sections import CaseLinks
 
 MOST_LANES = 12
 MOST_IN_A_GROUP = 6
@@ -39,8 +41,8 @@ def charts(scores: Scores, link: CaseLinks) -> dict[str, Chart]:
     ]
     found = [
         rate_chart("catches", _title("Defects caught, with 95% intervals", MOST_LANES, scores), rates, "defect"),
-        _sliced("groups", scores, study.largest_groups(scores), lambda lane: lane.by_group, link),
-        _sliced("severities", scores, study.severities(scores), lambda lane: lane.by_severity, link),
+        _sliced("groups", scores, sections.largest_groups(scores), lambda lane: lane.by_group, link),
+        _sliced("severities", scores, sections.severities(scores), lambda lane: lane.by_severity, link),
         _precision(scores, lanes, link),
         *([_overlap(scores, list(lanes)), _sets(scores)] if len(lanes) > 1 else []),
     ]
@@ -126,7 +128,7 @@ def _sets(scores: Scores) -> Chart:
     traces = []
     for place, (name, best) in enumerate((("Unbeaten", True), ("Beaten", False))):
         sets = [each for each in scores.sets.listed if each.best is best]
-        said = [f"{shorten(', '.join(s.lanes), 80)}: {s.caught:,} for {study.cost(scores, s)}" for s in sets]
+        said = [f"{shorten(', '.join(s.lanes), 80)}: {s.caught:,} for {sections.cost(scores, s)}" for s in sets]
         line = {"mode": "lines+markers", "line": {"shape": "hv"}} if best else {}
         points = {"x": [each.cost for each in sets], "y": [each.caught for each in sets]}
         traces.append(trace("scatter", **points, hovertext=list(map(escape, said)), **_mark(place, name) | line))

@@ -4,9 +4,10 @@ from typing import Any
 
 from django import forms
 
-from dialboard.rules.studies.qualification import Rule
-from dialboard.rules.studies.study import Severity
 from postmortems.parsing.tree import printable
+
+from .scoring.qualification import Rule
+from .scoring.study import Severity
 
 
 class ScoringForm(forms.Form):

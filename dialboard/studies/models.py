@@ -4,14 +4,15 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 from pydantic import TypeAdapter
 
-from dialboard.rules.studies.qualification import Rule, Verdict
-from dialboard.rules.studies.reading import read_study
-from dialboard.rules.studies.scoring import Scores
-from dialboard.rules.studies.study import Case, Review, Study
 from postmortems.models import Document
 
-SCORES, RULE, VERDICT = TypeAdapter(Scores), TypeAdapter(Rule), TypeAdapter(Verdict)
-CASE = TypeAdapter(tuple[Case, list[Review], dict[str, int]])
+from .scoring.qualification import QualificationVerdict, Rule
+from .scoring.reading import read_study
+from .scoring.scores import Scores
+from .scoring.study import Case, CaseReview, Study
+
+SCORES, RULE, VERDICT = TypeAdapter(Scores), TypeAdapter(Rule), TypeAdapter(QualificationVerdict)
+CASE = TypeAdapter(tuple[Case, list[CaseReview], dict[str, int]])
 
 
 class StoredStudy(models.Model):
@@ -116,7 +117,7 @@ class Registration(models.Model):
         return RULE.validate_python(self.rule_data)
 
     @property
-    def verdict(self) -> Verdict | None:
+    def verdict(self) -> QualificationVerdict | None:
         return VERDICT.validate_python(self.verdict_data) if self.verdict_data else None
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from dialboard.rules import shadows
 from dialboard.rules.measures import Topic, measure
-from dialboard.rules.shadows import Mark, Standing
+from dialboard.rules.shadows import Mark, ShadowStanding
 from dialboard.rules.table import RefusedError
 from dialboard.rules.weeks import Week
 from dialboard.tallies.scope import Scope
 from postmortems.assembly import anchor
-from postmortems.models import Conventions, StoredRun
+from postmortems.models import StoredRun
+from postmortems.transactions import write_transaction
 
 from .models import Rating
 
@@ -21,7 +21,7 @@ def shadowed_runs(lane: str) -> QuerySet[StoredRun]:
     return Scope().runs(measure(Topic.SHADOW, lane, "findings"))
 
 
-def marks(lane: str) -> tuple[dict[tuple[str, str], Mark], Standing]:
+def marks(lane: str) -> tuple[dict[tuple[str, str], Mark], ShadowStanding]:
     """By run and finding. One on a finding that has gone from its run, or on an excluded run, doesn't count."""
     rows = Rating.objects.filter(lane=lane).order_by("pk").values_list("document__run_id", "finding", "mark")
     runs = StoredRun.objects.filter(excluded=False).order_by().in_bulk({id_ for id_, _, _ in rows})
@@ -30,9 +30,8 @@ def marks(lane: str) -> tuple[dict[tuple[str, str], Mark], Standing]:
     return found, shadows.standing((Week.of(runs[id_].day), mark) for (id_, _), mark in found.items())
 
 
-@transaction.atomic
+@write_transaction()
 def rate(lane: str, given: Mapping[tuple[str, str], Mark], by: str) -> None:
-    Conventions.lock()
     runs = StoredRun.objects.order_by().in_bulk({id_ for id_, _ in given})
     for (id_, key), mark in given.items():
         if id_ not in runs or key not in {each.key for each in shadows.findings(runs[id_].run, lane)}:

@@ -5,22 +5,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from dialboard.display.blocks import plain
-from dialboard.display.study import conclusion
-from dialboard.rules.studies.fingerprints import cases_hash, content_hash, results_hashes
-from dialboard.rules.studies.qualification import Rule, frozen_hash, lane_named, qualify
-from dialboard.rules.studies.reading import MAX_BYTES, StudyTooLargeError, read_study
-from dialboard.rules.studies.scoring import Scores, score
-from dialboard.rules.studies.study import Review, Severity, Split, Study
-from dialboard.rules.studies.writing import as_lines
 from dialboard.rules.table import RefusedError
-from postmortems.models import Conventions
 from postmortems.parsing import UnreadableError, values
+from postmortems.transactions import write_transaction
 
 from .models import CASE, RULE, SCORES, VERDICT, LaneResult, Registration, SeenResults, StoredCase, StoredStudy
+from .scoring.fingerprints import cases_hash, content_hash, results_hashes
+from .scoring.qualification import Rule, frozen_hash, lane_named, qualify
+from .scoring.reading import MAX_BYTES, StudyTooLargeError, read_study
+from .scoring.scores import Scores, score
+from .scoring.study import CaseReview, Severity, Split, Study
+from .scoring.writing import as_lines
+from .sections import conclusion
 
 
 def studies() -> QuerySet[StoredStudy]:
@@ -67,8 +66,7 @@ def _store(
 ) -> tuple[StoredStudy, bool]:
     content, frozen, scores = content_hash(study), cases_hash(study), score(study, least)
     results = {lane.casefold(): found for lane, found in results_hashes(study).items()}
-    with transaction.atomic():
-        Conventions.lock()
+    with write_transaction():
         earlier = studies().filter(content_hash=content)
         if registration:
             registration.refresh_from_db(fields=["study", "verdict_data"])
@@ -108,7 +106,7 @@ def _store(
 
 
 def _cases(stored: StoredStudy, study: Study) -> Iterator[StoredCase]:
-    reviews: defaultdict[str, list[Review]] = defaultdict(list)
+    reviews: defaultdict[str, list[CaseReview]] = defaultdict(list)
     for review in study.reviews:
         reviews[review.case].append(review)
     for case in study.cases:
@@ -147,14 +145,12 @@ def register(body: bytes, rule: Rule, by: str) -> tuple[Registration, bool]:
         "by": by,
         "body": body,
     }
-    with transaction.atomic():
-        Conventions.lock()
+    with write_transaction():
         return Registration.objects.get_or_create(frozen_hash=frozen_hash(study, rule), defaults=details)
 
 
-@transaction.atomic
+@write_transaction()
 def remove_study(stored: StoredStudy) -> None:
-    Conventions.lock()
     if stored.registrations.exists():
         raise RefusedError("A qualification rests on this study, so it stays.")
     stored.delete()

@@ -7,6 +7,6 @@ class TalliesConfig(AppConfig):
     def ready(self) -> None:
         from postmortems.signals import runs_changed
 
-        from .keeping import recount
+        from .updates import recount
 
         runs_changed.connect(recount)

@@ -9,8 +9,8 @@ from django.db.models.functions import Cast
 from dialboard.rules.evidence import DayCount
 from dialboard.rules.measures import Topic
 
+from .caching import remembered
 from .models import EVERY_REPO, Tally
-from .remembering import remembered
 
 
 @remembered

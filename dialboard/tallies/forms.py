@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 
 from dialboard.rules.weeks import Week
-from dialboard.team.fields import LabelField, RepositoryField
-from postmortems.models import Conventions
+from dialboard.web.fields import LabelField, RepositoryField
+from postmortems.models import IngestSettings
 
 from .scope import UNKNOWN, Scope, first_week, known_values, today
 
@@ -39,7 +39,7 @@ class ScopeForm(forms.Form):
         first, last = data["from"] or data["week"], data["to"] or data["week"]
         if first and last and first > last:
             first, last = last, first
-        repo = data["repo"] and Conventions.current().current_name(data["repo"])
+        repo = data["repo"] and IngestSettings.current().current_name(data["repo"])
         return Scope(first, last, repo, data["zone"], data["change_type"])
 
 

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 from django.urls import reverse
 
 from dialboard.display import words
-from dialboard.display.blocks import Cell, Link, Text, absent, cell
+from dialboard.display.blocks import Link, Text, TextCell, absent, cell
 from dialboard.rules.measures import Measure, Topic, measure
 from dialboard.rules.rates import Rate
 
@@ -39,7 +39,7 @@ class Links:
 
     def rate(
         self, rate: Rate | None, topic: Topic, *subject: object, hits: str = "findings", n: str = "passes"
-    ) -> Cell:
+    ) -> TextCell:
         if rate is None:
             return absent("no answers")
         note = [f"{words.percent(rate.value)}, likely {words.interval(rate)}"]

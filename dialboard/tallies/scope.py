@@ -13,10 +13,10 @@ from django.utils import timezone
 
 from dialboard.rules.measures import ALL_RUNS, Measure, Sum, Topic, Totals
 from dialboard.rules.weeks import Week
-from postmortems.models import Conventions, StoredRun
+from postmortems.models import IngestSettings, StoredRun
 
+from .caching import remembered
 from .models import EVERY_REPO, NO_ZONE, Tally
-from .remembering import remembered
 
 UNKNOWN = "unknown"
 
@@ -95,7 +95,7 @@ class Scope:
 
 
 def today() -> date:
-    return timezone.localdate(timezone=Conventions.current().zone)
+    return timezone.localdate(timezone=IngestSettings.current().zone)
 
 
 def last_closed_week() -> Week:

@@ -5,7 +5,7 @@ from html import escape
 from django import template
 from django.utils.safestring import SafeString
 
-from dialboard.display.blocks import Cell, Link, Table, Text
+from dialboard.display.blocks import Link, Text, TextCell, TextTable
 
 register = template.Library()
 
@@ -18,13 +18,13 @@ def text(parts: Text) -> SafeString:
 
 
 @register.filter
-def cell(content: Cell) -> SafeString:
+def cell(content: TextCell) -> SafeString:
     main = f'<span class="faint">{text(content.text)}</span>' if content.faint else text(content.text)
     return SafeString(f"<div>{main}<small>{text(content.note)}</small></div>" if content.note else f"<div>{main}</div>")
 
 
 @register.filter
-def table(content: Table) -> SafeString:
+def table(content: TextTable) -> SafeString:
     """On a narrow screen the style sheet stacks each row, and shows `data-label` before each cell."""
     names, rows = list(map(escape, content.columns)), []
     for first, *rest in content.rows:

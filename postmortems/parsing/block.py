@@ -10,7 +10,18 @@ from .counts import weight
 from .errors import MAX_LANES, UnreadableError
 from .notes import Notes, quote
 from .tree import Tree, comment_on, flatten
-from .words import Acceptance, Loop, NoCount, Setting, Stage, Verifier
+from .vocabulary import (
+    PLAN,
+    POST_PR,
+    STARTER_LOOPS,
+    STARTER_VERIFIERS,
+    Acceptance,
+    NoCount,
+    Setting,
+    Stage,
+    Verifier,
+    count_key,
+)
 from .zeros import lanes_caveat, read_count, warn_of_doubt
 
 _SCALARS = ("zone", "effective_zone", "change_type", "finished_at", "date", "plan", "wall_clock", "spend_ratio")
@@ -42,11 +53,11 @@ def read_dials(notes: Notes, block: dict[str, Tree], reviewed_by: Collection[str
         raise UnreadableError(f"it names {len(named)} lanes; the limit is {MAX_LANES}")
     for key in ("lanes", "requested_lanes", "effective_lanes"):
         _lanes(notes, key, block.get(key), named)
-    for verifier in Verifier:
-        key = verifier.count_key
+    for verifier in STARTER_VERIFIERS:
+        key = count_key(verifier)
         notes.state(key, read_count(notes, key, block.get(key), [verifier]))
-    for name, value in notes.known("verifiers", block.get("verifiers"), *Verifier).items():
-        _verifier(notes, Verifier(name), value)
+    for name, value in notes.known("verifiers", block.get("verifiers"), *STARTER_VERIFIERS).items():
+        _verifier(notes, name, value)
     _size(notes, block.get("pr_size"))
 
 
@@ -95,7 +106,7 @@ def _effective_zone(notes: Notes, zone_text: str) -> None:
 
 
 def _passes(notes: Notes, tree: Tree | None) -> None:
-    for loop, value in notes.known("passes", tree, *Loop).items():
+    for loop, value in notes.known("passes", tree, *STARTER_LOOPS).items():
         path = f"passes.{loop}"
         if isinstance(value, str):
             both = re.match(r"(?!n/a)([^/(]{1,20}?) ?(?:/| of ) ?(.+)|(\d+) \(cap:? (\d+)", value.lower())
@@ -112,7 +123,7 @@ def _passes(notes: Notes, tree: Tree | None) -> None:
 
 def _findings(notes: Notes, tree: Tree | None, caveat: str) -> set[str]:
     named = set()
-    for loop, stages in notes.known("findings", tree, *Loop).items():
+    for loop, stages in notes.known("findings", tree, *STARTER_LOOPS).items():
         for stage, lanes in notes.known(f"findings.{loop}", stages, *Stage).items():
             path = f"findings.{loop}.{stage}"
             if isinstance(lanes, str) and values.key(lanes) in (NoCount.NOT_RUN, "skipped"):
@@ -132,7 +143,9 @@ def _findings(notes: Notes, tree: Tree | None, caveat: str) -> set[str]:
 
 def _lanes(notes: Notes, key: str, tree: Tree | None, named: Collection[str]) -> None:
     tree = _by_loop(tree) if isinstance(tree, str) else tree
-    by_loop = notes.known(key, tree, *Loop) if isinstance(tree, dict) else dict.fromkeys(Loop, tree or "")
+    by_loop = (
+        notes.known(key, tree, *STARTER_LOOPS) if isinstance(tree, dict) else dict.fromkeys(STARTER_LOOPS, tree or "")
+    )
     for loop, value in by_loop.items():
         listed = [values.plain(flatten(lane)) for lane in value] if isinstance(value, list) else []
         notes.state(f"{key}.{loop}", notes.read(key, flatten(value), partial(fields.lanes, named=[*named, *listed])))
@@ -144,15 +157,15 @@ def _by_loop(text: str) -> Tree:
     before = re.findall(rf"{_LOOP}[:= ]+{_SPEC}", plain)
     after = [(loop, spec) for spec, loop in re.findall(rf"{_SPEC} \(?(?:for |in |on )?{_LOOP}", plain)]
     for pairs in (before, after):
-        found: dict[str, Tree] = {Loop.PLAN if loop == "plan" else Loop.POST_PR: spec for loop, spec in pairs}
-        if len(found) == len(pairs) == len(Loop):
+        found: dict[str, Tree] = {PLAN if loop == "plan" else POST_PR: spec for loop, spec in pairs}
+        if len(found) == len(pairs) == len(STARTER_LOOPS):
             return found
     return text
 
 
 def _verifier(notes: Notes, verifier: Verifier, tree: Tree) -> None:
     """Its setting, and what the words beside that say of its count: `ran, 2 findings` or `ran (crashed)`."""
-    path, key, text = f"verifiers.{verifier}", verifier.count_key, flatten(tree)
+    path, key, text = f"verifiers.{verifier}", count_key(verifier), flatten(tree)
     notes.take(path, tree)
     stated, mentioned = notes.facts.get(key), remarks.findings_in(text)
     if mentioned is not None:

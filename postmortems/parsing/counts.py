@@ -5,11 +5,24 @@ from dataclasses import dataclass, field
 
 from .record import Facts, Review
 from .run import Defect, first_reports, reviews_of, total_found
-from .words import DUAL, SINGLE, USUAL_LANES, Count, Loop, NoCount, Setting, Stage, Verifier
+from .vocabulary import (
+    DUAL,
+    SINGLE,
+    STARTER_LOOPS,
+    STARTER_VERIFIERS,
+    USUAL_LANES,
+    Count,
+    Loop,
+    NoCount,
+    Setting,
+    Stage,
+    Verifier,
+    count_key,
+)
 
 
 @dataclass
-class Counts:
+class SettledCounts:
     """Settles every finding count of one set of facts. A `corrected` path is taken as it stands."""
 
     facts: Facts
@@ -27,13 +40,13 @@ class Counts:
     def __post_init__(self) -> None:
         self._reviewers = sorted({review.lane for review in self.reviews if review.lane and not review.shadow})
         self.reviews = [named for review in self.reviews for named in self._with_lane(review)]
-        for loop in Loop:
+        for loop in STARTER_LOOPS:
             self._leave_out_corrected_passes(loop)
         self._first_reports = first_reports(self.reviews)
         self._warn_of_repeats()
-        for loop in Loop:
+        for loop in STARTER_LOOPS:
             self._settle_loop(loop)
-        for verifier in Verifier:
+        for verifier in STARTER_VERIFIERS:
             self.verifiers[verifier] = self._settle_verifier(verifier)
         if self.unsure_zeros:
             self.warnings.append(
@@ -46,7 +59,7 @@ class Counts:
         path = f"passes.{loop}.used"
         if path not in self.corrected or (used := self.facts.get(path)) is None:
             return
-        reviews = [review for review in self.reviews if review.loop is not loop or review.number <= used]
+        reviews = [review for review in self.reviews if review.loop != loop or review.number <= used]
         above = tuple(f"findings.{loop}.{stage}." for stage in list(Stage)[used:])
         overruled = {
             name
@@ -110,7 +123,7 @@ class Counts:
     def _settle_loop(self, loop: Loop) -> None:
         prefix = f"findings.{loop}."
         written = {path.split(".", 3)[3] for path in self.facts if path.startswith(prefix)}
-        reviewed = {r.lane for r in self.reviews if r.loop is loop and r.lane and not r.shadow}
+        reviewed = {r.lane for r in self.reviews if r.loop == loop and r.lane and not r.shadow}
         stated = {stage: {lane: self._stated(loop, stage, lane) for lane in written | reviewed} for stage in Stage}
         spoke = {lane for counts in stated.values() for lane, count in counts.items() if _is_positive(count)}
         failed = {lane for counts in stated.values() for lane, count in counts.items() if count == NoCount.FAILED}
@@ -162,7 +175,7 @@ class Counts:
         used, cap = (self.facts.get(f"passes.{loop}.{key}") for key in ("used", "cap"))
         longest: dict[str | None, int] = {}
         for review in self.reviews:
-            if review.loop is loop and not review.shadow:
+            if review.loop == loop and not review.shadow:
                 longest[review.phase] = max(review.number, longest.get(review.phase, 0))
         listed = max(longest.values(), default=0)
         least = max(
@@ -190,7 +203,7 @@ class Counts:
         }
 
     def _settle_verifier(self, verifier: Verifier) -> Count:
-        path = verifier.count_key
+        path = count_key(verifier)
         written = self.facts.get(path, NoCount.UNKNOWN)
         count: Count = NoCount(written) if isinstance(written, str) else written
         setting = self.facts.get(f"verifiers.{verifier}")

@@ -17,7 +17,7 @@ from .reviews import read_defects, read_reviews
 from .schema import DIAL_KEYS, KEYS
 from .spending import read_agents, read_tokens
 from .tree import Tree, flatten, printable
-from .words import Kind
+from .vocabulary import DocumentKind
 from .zeros import lanes_caveat
 
 _DIAL_KEY = re.compile(rf"""(?im)(?:^|[{{,])[ \t]{{0,20}}["'`*]{{0,2}}(?:{"|".join(DIAL_KEYS)})["'`*]{{0,2}} ?:""")
@@ -84,7 +84,7 @@ def read_document(data: bytes, repo: str | None = None, thread: Thread | None = 
         address=where,
         names_repo=names_repo,
         took_thread=took_thread,
-        kind=_kind(layout, stated) or Kind.POSTMORTEM,
+        kind=_kind(layout, stated) or DocumentKind.POSTMORTEM,
         has_dials=has_dials,
         facts=notes.facts,
         reviews=reviews,
@@ -113,12 +113,12 @@ def _compare(notes: Notes, front: dict[str, Tree], block: dict[str, Tree]) -> No
                 )
 
 
-def _kind(layout: Layout, stated: dict[str, Tree]) -> Kind | None:
+def _kind(layout: Layout, stated: dict[str, Tree]) -> DocumentKind | None:
     written = values.key(flatten(stated.get("type", ""))).replace("_", "")
     if written.startswith(("postmortem", "wrapup")):
-        return Kind.POSTMORTEM if written.startswith("postmortem") else Kind.WRAP_UP
+        return DocumentKind.POSTMORTEM if written.startswith("postmortem") else DocumentKind.WRAP_UP
     if title := layout.title:
-        return Kind.POSTMORTEM if title[1] else Kind.WRAP_UP
+        return DocumentKind.POSTMORTEM if title[1] else DocumentKind.WRAP_UP
     return None
 
 

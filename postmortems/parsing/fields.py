@@ -7,7 +7,7 @@ from typing import Any
 
 from . import prose, remarks, values
 from .errors import MAX_LANES
-from .words import DUAL, SINGLE, USUAL_LANES
+from .vocabulary import DUAL, SINGLE, USUAL_LANES
 
 _LANE_NAME = r"[^\W\d][\w.-]*"
 

@@ -29,7 +29,7 @@ class Passage:
 
 
 @dataclass
-class Section:
+class MarkdownSection:
     heading: str
     level: int
     paragraphs: list[str] = field(default_factory=list)
@@ -50,7 +50,7 @@ class Layout:
 
     front_matter: Passage | None
     body: str
-    sections: list[Section]
+    sections: list[MarkdownSection]
 
     @property
     def title(self) -> re.Match[str] | None:
@@ -58,7 +58,7 @@ class Layout:
         headings = [section.heading for section in self.sections[1:4]]
         return next(filter(None, (_TITLE.match(heading.replace("*", "")) for heading in headings)), None)
 
-    def under(self, pattern: str) -> Iterator[Section]:
+    def under(self, pattern: str) -> Iterator[MarkdownSection]:
         """The sections with such a heading, and their subsections."""
         inside = 0
         for section in self.sections:
@@ -102,8 +102,8 @@ def read_layout(text: str) -> Layout:
     return Layout(front_matter, text, _sections(text))
 
 
-def _sections(text: str) -> list[Section]:
-    sections = [Section("", 0)]
+def _sections(text: str) -> list[MarkdownSection]:
+    sections = [MarkdownSection("", 0)]
     level = 0
     for token in markdown.blocks(text):
         if not token.map:
@@ -115,7 +115,7 @@ def _sections(text: str) -> list[Section]:
         elif token.type == "inline":
             bold = _BOLD_LINE.fullmatch(token.content)
             if level or (bold and _SECTIONS.match(values.key(bold[1])) and ":" not in bold[1][:-1]):
-                sections.append(Section(scalar(token.content)[:300], level or 6))
+                sections.append(MarkdownSection(scalar(token.content)[:300], level or 6))
                 level = 0
             else:
                 sections[-1].paragraphs.append(token.content)

@@ -6,10 +6,19 @@ from datetime import UTC, datetime, timedelta, timezone
 from typing import Any, TypeVar
 
 from . import fields
-from .counts import Counts, weight
+from .counts import SettledCounts, weight
 from .record import Address, Agent, Facts, Record, Review
 from .run import Defect, Judgment, Passes, RoleTokens, Run, Size, Tokens
-from .words import Acceptance, Kind, Loop, NoCount, Verifier
+from .vocabulary import (
+    FRONTEND,
+    QA_PASS,
+    STARTER_LOOPS,
+    STARTER_VERIFIERS,
+    Acceptance,
+    DocumentKind,
+    NoCount,
+    count_key,
+)
 
 Row = TypeVar("Row", Agent, Review)
 _CLOCK_SKEW = timedelta(hours=1)
@@ -39,7 +48,7 @@ def merge(
     pull: Facts | None = None,
 ) -> Merged:
     """`records` come in the order they were written. A correction to None makes a value unknown."""
-    ranked = sorted(records, key=lambda record: record.kind is Kind.POSTMORTEM)
+    ranked = sorted(records, key=lambda record: record.kind is DocumentKind.POSTMORTEM)
     warnings = [warning for record in ranked if record.has_dials for warning in record.warnings]
     has_dials = any(record.has_dials for record in ranked)
     warnings += [
@@ -53,7 +62,7 @@ def merge(
     reviews: dict[Hashable, Review] = {}
     agents: list[Agent] = []
     for record in ranked:
-        own = Counts(record.facts, record.reviews, _defects(record.facts), primary)
+        own = SettledCounts(record.facts, record.reviews, _defects(record.facts), primary)
         for path, value in _answers(record, own, warnings).items():
             stated.setdefault(path, []).append(value)
         for slot, review in _by_slot(own.reviews, warnings).items():
@@ -71,7 +80,7 @@ def merge(
     facts = {path: value for path, value in (facts | filled | dict(corrections)).items() if value is not None}
     if "finished_at" in corrections:
         facts.pop("date", None)
-    counts = Counts(facts, list(reviews.values()), _defects(facts), primary, corrections)
+    counts = SettledCounts(facts, list(reviews.values()), _defects(facts), primary, corrections)
     if (finished := facts.get("finished_at", facts.get("date"))) and _is_future(finished, now or datetime.now(UTC)):
         warnings.append(f"The run is dated {finished}, which was in the future when it was recorded.")
     extra = {path: value for record in ranked for path, value in record.extra.items()}
@@ -103,11 +112,11 @@ def _is_count(path: str) -> bool:
     return path.startswith("findings.") or path.endswith("_findings")
 
 
-def _answers(record: Record, own: Counts, warnings: list[str]) -> Facts:
+def _answers(record: Record, own: SettledCounts, warnings: list[str]) -> Facts:
     """A document's facts, less the zeros that it wrote for reviews which, by its own account, never ran."""
     facts = dict(record.facts)
     listed = {review.loop for review in own.reviews if not review.shadow}
-    settled = {verifier.count_key: count for verifier, count in own.verifiers.items()} | {
+    settled = {count_key(verifier): count for verifier, count in own.verifiers.items()} | {
         f"findings.{loop}.{stage}.{lane}": count
         for loop, stages in own.findings.items()
         for stage, lanes in stages.items()
@@ -202,7 +211,7 @@ def _tokens(facts: Facts) -> Tokens:
 def _run(
     address: Address,
     facts: Facts,
-    counts: Counts,
+    counts: SettledCounts,
     agents: list[Agent],
     extra: dict[str, Any],
     has_dials: bool,
@@ -226,12 +235,12 @@ def _run(
         lanes=sorted({lane for stages in counts.findings.values() for lanes in stages.values() for lane in lanes})
         or None,
         fallback_cause=get("fallback_cause"),
-        passes={loop: Passes(used=counts.used[loop], cap=get(f"passes.{loop}.cap")) for loop in Loop},
+        passes={loop: Passes(used=counts.used[loop], cap=get(f"passes.{loop}.cap")) for loop in STARTER_LOOPS},
         passes_run=counts.passes_run,
         findings=counts.findings,
-        verifiers={verifier: get(f"verifiers.{verifier}") for verifier in Verifier},
-        qa_findings=counts.verifiers[Verifier.QA_PASS],
-        frontend_findings=counts.verifiers[Verifier.FRONTEND],
+        verifiers={verifier: get(f"verifiers.{verifier}") for verifier in STARTER_VERIFIERS},
+        qa_findings=counts.verifiers[QA_PASS],
+        frontend_findings=counts.verifiers[FRONTEND],
         unsure_zeros=counts.unsure_zeros,
         reviews=counts.reviews,
         defects=counts.defects,

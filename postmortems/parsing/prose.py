@@ -3,7 +3,7 @@
 import re
 
 from . import values
-from .words import Acceptance, Verdict
+from .vocabulary import Acceptance, Verdict
 
 _WORD = r"(?:over[ -]?done|right[ _-]?sized|under[ -]?done)"
 _VERDICT = re.compile(rf"\b{_WORD}\b(?!\?)")

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from .words import Kind, Loop
+from .vocabulary import DocumentKind, Loop
 
 Facts: TypeAlias = dict[str, Any]
 """Known values by dotted path, such as `passes.plan.used`. An unknown value has no entry, except a zero in doubt."""
@@ -71,7 +71,7 @@ class Record(Frozen):
     address: Address
     names_repo: bool
     took_thread: bool = False
-    kind: Kind
+    kind: DocumentKind
     has_dials: bool
     facts: Facts
     reviews: list[Review] = []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from . import values
-from .words import USUAL_LANES, Count, NoCount
+from .vocabulary import USUAL_LANES, Count, NoCount
 
 _FAILED = re.compile(
     r"\b(?:fail(?:ed|ure|ing)?s?|error(?:ed|s)?(?! (?:state|handling|path|page|message|case))|crash\w*|time[ds]? ?outs?"

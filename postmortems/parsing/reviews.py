@@ -8,7 +8,7 @@ from .notes import Notes, quote
 from .record import Review
 from .spending import COST_KEYS, read_cost
 from .tree import Tree, comment_on, flatten
-from .words import Loop, NoCount, Stage
+from .vocabulary import PLAN, POST_PR, Loop, NoCount, Stage
 from .zeros import read_count, warn_of_doubt
 
 _KEYS = ("loop", "pass", "phase", "shadow", "status", "found", *COST_KEYS)
@@ -59,7 +59,7 @@ def read_defects(notes: Notes, tree: Tree | None) -> None:
 def _loop(text: str) -> Loop:
     if not (match := re.match(r"(plan)|post_?(?:pr|impl)", values.key(text))):
         raise ValueError("plan or post_pr")
-    return Loop.PLAN if match[1] else Loop.POST_PR
+    return PLAN if match[1] else POST_PR
 
 
 def _failed(notes: Notes, path: str, status: str) -> bool:

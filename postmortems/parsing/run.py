@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from .record import Agent, Frozen, Review
-from .words import Acceptance, Count, Loop, NoCount, Setting, Stage, Verdict, Verifier
+from .vocabulary import Acceptance, Count, Loop, NoCount, Setting, Stage, Verdict, Verifier, count_key
 
 
 class Passes(Frozen):
@@ -101,6 +101,11 @@ class Run(Frozen):
         """Floors are checked on these, so naming one surface hides no other that the paths show."""
         return [*(self.surfaces or ()), *self.changed_surfaces]
 
+    @property
+    def loops(self) -> list[Loop]:
+        """The starter loops, then any others that its records name."""
+        return list(self.findings)
+
     def lanes_in(self, loop: Loop) -> list[str]:
         return list(self.findings[loop][Stage.PASS1])
 
@@ -109,7 +114,7 @@ class Run(Frozen):
         return self._sure(f"findings.{loop}.{stage}.{lane}", self.findings[loop][stage][lane])
 
     def verifier_count(self, verifier: Verifier) -> Count:
-        return self._sure(verifier.count_key, getattr(self, verifier.count_key))
+        return self._sure(count_key(verifier), getattr(self, count_key(verifier)))
 
     def _sure(self, path: str, count: Count) -> Count:
         return NoCount.UNKNOWN if path in self.unsure_zeros else count
@@ -127,7 +132,7 @@ def reviews_of(reviews: list[Review], loop: Loop, stage: Stage, lane: str) -> li
     return [
         review
         for review in reviews
-        if review.loop is loop
+        if review.loop == loop
         and review.lane == lane
         and not review.shadow
         and (review.number == 1) == (stage is Stage.PASS1)

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
-from .words import Acceptance, Loop, NoCount, Setting, Stage, Verdict, Verifier
+from .vocabulary import STARTER_VERIFIERS, Acceptance, Loop, NoCount, Setting, Stage, Verdict, Verifier, count_key
 
 Unknown: TypeAlias = Literal["unknown"]
 Whole: TypeAlias = Annotated[int, Field(ge=0)]
@@ -96,7 +96,7 @@ class DialBlock(BaseModel):
 KEYS = tuple(DialBlock.model_fields)
 DIAL_KEYS = frozenset(
     ("zone", "effective_zone", "lanes", "passes", "findings", "findings_per_lane", "reviews", "verifiers")
-) | {verifier.count_key for verifier in Verifier}
+) | {count_key(verifier) for verifier in STARTER_VERIFIERS}
 
 
 def json_schema() -> dict[str, Any]:

@@ -9,9 +9,9 @@ from .errors import MAX_ROWS, UnreadableError
 from .notes import Notes, quote
 from .schema import KEYS
 from .tree import Tree
-from .words import USUAL_LANES, Loop
+from .vocabulary import PLAN, POST_PR, STARTER_LOOPS, USUAL_LANES, Loop
 
-_LOOPS = {Loop.PLAN: r"^plan|_plan$", Loop.POST_PR: r"post_?(?:pr|impl)|^code_review"}
+_LOOPS = {PLAN: r"^plan|_plan$", POST_PR: r"post_?(?:pr|impl)|^code_review"}
 _FINDINGS = r"must_?fix|finding"
 _ROWS = {
     "effective_zone": r"^effective_zone",
@@ -62,7 +62,7 @@ def as_block(notes: Notes, rows: Iterable[tuple[str, str]]) -> dict[str, Tree]:
         else:
             block[name if name in KEYS and name not in block else f"{written} (row)"] = value
     if lanes:
-        block["lanes"] = {loop: lanes.get(loop, block.get("lanes", "")) for loop in Loop}
+        block["lanes"] = {loop: lanes.get(loop, block.get("lanes", "")) for loop in STARTER_LOOPS}
     reviews = [
         review for (loop, _), row in findings.items() for review in _reviews(notes, loop, *row, passes.get(loop))
     ]

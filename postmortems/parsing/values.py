@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from dateutil import parser as dates
 
-from .words import Setting
+from .vocabulary import Setting
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from . import remarks, values
 from .notes import Notes, quote
 from .tree import Tree, comment_on, flatten
-from .words import Count, NoCount
+from .vocabulary import Count, NoCount
 
 
 def read_count(

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.management import CommandError, call_command
 
-from dialboard.team.models import Token
+from dialboard.accounts.models import Token
 from postmortems.decisions import decide
 from postmortems.models import Decision, Document, StoredRun
 from tests.processes import dialboard

@@ -4,10 +4,10 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
+from dialboard.accounts.preferences import change_settings
 from dialboard.intake.feeds import add_feed, sweep_soon
 from dialboard.profiles.changes import answer_alarm
 from dialboard.rules.dials import dial
-from dialboard.team.preferences import change_settings
 from postmortems.models import StoredRun
 from postmortems.rebuild import finish_rebuild
 from tests.digests.acts import BREACH, MINUTE, audit_everything, audits, breach, heard, last_said, record, tick

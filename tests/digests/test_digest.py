@@ -6,10 +6,10 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
+from dialboard.accounts.preferences import change_settings
 from dialboard.intake.feeds import add_feed
 from dialboard.reports.models import Delivery, Recipient, Snapshot
 from dialboard.reports.tasks import send_messages, snapshot_weeks
-from dialboard.team.preferences import change_settings
 from postmortems.rebuild import finish_rebuild
 from tests.digests.acts import DIGEST, MINUTE, MONDAY, audit_everything, audits, breach, heard, last_said, tick
 from tests.profiles.acts import ENOUGH, adopt, run

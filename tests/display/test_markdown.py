@@ -4,14 +4,14 @@ import pytest
 from markdown_it import MarkdownIt
 
 from dialboard.display import markdown
-from dialboard.display.blocks import Table, cell
+from dialboard.display.blocks import TextTable, cell
 
 
 @pytest.mark.parametrize(
     "text", ["a | b", "a \\| b", "![x](y)", "<b>x</b>", "`x` *y* _z_ ~~w~~", "&amp;", "plan_reviewer", "x\\"]
 )
 def test_a_cell_renders_as_its_own_text(text):
-    html = MarkdownIt().enable(["table", "strikethrough"]).render(markdown.table(Table(["A"], [[cell(text)]])))
+    html = MarkdownIt().enable(["table", "strikethrough"]).render(markdown.table(TextTable(["A"], [[cell(text)]])))
     inside = html.partition("<td>")[2].partition("</td>")[0]
     assert "<" not in inside
     assert unescape(inside) == text

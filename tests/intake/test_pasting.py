@@ -1,4 +1,4 @@
-from dialboard.team.preferences import change_settings
+from dialboard.accounts.preferences import change_settings
 from postmortems.models import Document, StoredRun
 from postmortems.parsing.errors import MAX_BYTES
 from tests.support import block, post, text_of

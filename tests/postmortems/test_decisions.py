@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from postmortems.decisions import NoSuchRunError, correctable, decide, read_correction
-from postmortems.ingest import Status
+from postmortems.ingest import IngestStatus
 from postmortems.models import Decision, Document, StoredRun
 from tests.support import block, post
 
@@ -84,14 +84,14 @@ def test_a_decision_on_a_joined_run_stays_with_the_pull_request():
 def test_a_deleted_run_loses_its_text_and_no_document_brings_it_back():
     act(post(FIRST).run.pk, Action.DELETE)
     outcomes = post(FIRST, block(41, zone=0), ITEM_ONLY)
-    assert [outcome.status for outcome in outcomes] == [Status.DELETED] * 3
+    assert [outcome.status for outcome in outcomes] == [IngestStatus.DELETED] * 3
     assert "deleted" in outcomes[0].problem
     assert (keys(), texts_kept()) == ([], [])
 
 
 def test_a_deleted_item_does_not_come_back_with_its_pull_request():
     act(post(ITEM_ONLY).run.pk, Action.DELETE)
-    assert (post(FIRST).status, keys()) == (Status.DELETED, [])
+    assert (post(FIRST).status, keys()) == (IngestStatus.DELETED, [])
 
 
 @pytest.mark.parametrize("deleted_first", [False, True])
@@ -112,7 +112,7 @@ def test_an_allowed_run_can_be_posted_again_and_starts_afresh():
     for action in Action.EXCLUDE, Action.DELETE, Action.ALLOW:
         act(run_id, action)
     again = post(block())
-    assert (again.status, again.run.zone, again.run.excluded) == (Status.NEW, 2, False)
+    assert (again.status, again.run.zone, again.run.excluded) == (IngestStatus.NEW, 2, False)
     assert Decision.objects.count() == 4
 
 
@@ -121,9 +121,9 @@ def test_allowing_frees_the_documents_that_parted_from_the_run_while_it_was_dele
     act(run_id, Action.DELETE)
     post(SECOND)
     post(block(None, item="40", zone=0))
-    assert post(ITEM_ONLY).status is Status.DELETED
+    assert post(ITEM_ONLY).status is IngestStatus.DELETED
     act(run_id, Action.ALLOW)
-    assert [outcome.status for outcome in post(ITEM_ONLY, FIRST)] == [Status.NEW, Status.NEW]
+    assert [outcome.status for outcome in post(ITEM_ONLY, FIRST)] == [IngestStatus.NEW, IngestStatus.NEW]
 
 
 def test_allowing_an_item_frees_the_pull_request_that_its_deletion_kept_out():
@@ -132,7 +132,7 @@ def test_allowing_an_item_frees_the_pull_request_that_its_deletion_kept_out():
     post(FIRST)
     post(SECOND)
     act(run_id, Action.ALLOW)
-    assert post(FIRST).status is Status.NEW
+    assert post(FIRST).status is IngestStatus.NEW
 
 
 def test_allowing_one_run_leaves_another_of_the_item_deleted():
@@ -140,7 +140,7 @@ def test_allowing_one_run_leaves_another_of_the_item_deleted():
     act(first, Action.DELETE)
     act(second, Action.DELETE)
     act(first, Action.ALLOW)
-    assert [outcome.status for outcome in post(FIRST, SECOND)] == [Status.NEW, Status.DELETED]
+    assert [outcome.status for outcome in post(FIRST, SECOND)] == [IngestStatus.NEW, IngestStatus.DELETED]
 
 
 def test_only_a_stored_run_can_be_decided_on_and_only_a_deleted_one_allowed():

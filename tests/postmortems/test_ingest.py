@@ -6,7 +6,7 @@ from django.db import transaction
 
 from postmortems.decisions import decide
 from postmortems.inbox import dismiss
-from postmortems.ingest import Incoming, Status, ingest
+from postmortems.ingest import Incoming, IngestStatus, ingest
 from postmortems.models import Decision, Document, Source, StoredRun
 from postmortems.parsing.errors import MAX_BYTES
 from postmortems.signals import runs_changed
@@ -25,7 +25,7 @@ def fix(document, text):
 def test_a_new_document_is_kept_as_received_and_gives_a_run():
     text = block(41).replace("\n", "\r\n")
     outcome = post(text)
-    assert (outcome.status, outcome.run.key, outcome.run.zone) == (Status.NEW, "acme/shop#41", 2)
+    assert (outcome.status, outcome.run.key, outcome.run.zone) == (IngestStatus.NEW, "acme/shop#41", 2)
     assert bytes(Document.objects.get().body) == text.encode()
     assert StoredRun.objects.get().run == outcome.run.run
 
@@ -34,13 +34,13 @@ def test_posting_again_changes_nothing():
     first = post(block(finished_at=None))
     before = list(Document.objects.values()), list(StoredRun.objects.values())
     again = post(block(finished_at=None), at=LATER)
-    assert (again.status, again.run.pk) == (Status.SEEN, first.run.pk)
+    assert (again.status, again.run.pk) == (IngestStatus.SEEN, first.run.pk)
     assert (list(Document.objects.values()), list(StoredRun.objects.values())) == before
 
 
 def test_an_unreadable_document_is_kept_once_with_its_cause_and_line():
     for outcome in post(BROKEN), post(BROKEN):
-        assert (outcome.status, outcome.run) == (Status.UNREADABLE, None)
+        assert (outcome.status, outcome.run) == (IngestStatus.UNREADABLE, None)
         assert outcome.problem.startswith("line 4: ")
     assert (Document.objects.get().state, StoredRun.objects.count()) == (State.UNREADABLE, 0)
 
@@ -48,9 +48,9 @@ def test_an_unreadable_document_is_kept_once_with_its_cause_and_line():
 def test_the_limit_on_size_is_exact_and_nothing_over_it_is_kept():
     full = (block() + "# ").ljust(MAX_BYTES, "x")
     over = post(full + "x")
-    assert (over.status, Document.objects.count()) == (Status.TOO_LARGE, 0)
+    assert (over.status, Document.objects.count()) == (IngestStatus.TOO_LARGE, 0)
     assert "1 MB" in over.problem
-    assert post(full).status is Status.NEW
+    assert post(full).status is IngestStatus.NEW
 
 
 def test_a_batch_answers_in_order_and_a_bad_document_stops_nothing():
@@ -97,35 +97,35 @@ def test_a_postmortem_beats_a_later_wrap_up():
 def test_the_same_text_under_another_repository_is_another_run():
     outcomes = [post(block(repo=None), repo=repo) for repo in ("acme/shop", "acme/blog", "acme/shop")]
     assert [(outcome.status, outcome.run.key) for outcome in outcomes] == [
-        (Status.NEW, "acme/shop#1"),
-        (Status.NEW, "acme/blog#1"),
-        (Status.SEEN, "acme/shop#1"),
+        (IngestStatus.NEW, "acme/shop#1"),
+        (IngestStatus.NEW, "acme/blog#1"),
+        (IngestStatus.SEEN, "acme/shop#1"),
     ]
 
 
 def test_a_text_that_names_its_repository_is_one_document_under_any_other():
     post(block())
     again = post(block(), repo="acme/blog")
-    assert (again.status, again.run.key) == (Status.SEEN, "acme/shop#1")
+    assert (again.status, again.run.key) == (IngestStatus.SEEN, "acme/shop#1")
 
 
 def test_giving_the_missing_repository_clears_the_first_try_from_the_inbox():
     first = post(block(repo=None))
     second = post(block(repo=None), repo="acme/shop")
-    assert (first.status, second.status) == (Status.UNREADABLE, Status.NEW)
+    assert (first.status, second.status) == (IngestStatus.UNREADABLE, IngestStatus.NEW)
     assert Document.objects.get(pk=first.document.pk).state == State.SUPERSEDED
 
 
 def test_the_same_text_without_its_repository_does_not_enter_the_inbox():
     post(block(repo=None), repo="acme/shop")
     again = post(block(repo=None))
-    assert (again.status, again.run.key) == (Status.SEEN, "acme/shop#1")
+    assert (again.status, again.run.key) == (IngestStatus.SEEN, "acme/shop#1")
     assert not Document.objects.filter(state=State.UNREADABLE).exists()
 
 
 def test_the_text_of_a_deleted_run_is_not_kept_when_it_comes_without_its_repository():
     decide(post(block(repo=None), repo="acme/shop").run.pk, Decision.Action.DELETE, by="lead", reason="private")
-    assert post(block(repo=None)).status is Status.DELETED
+    assert post(block(repo=None)).status is IngestStatus.DELETED
     assert [bytes(body) for body in Document.objects.values_list("body", flat=True)] == [b"", b""]
 
 
@@ -150,25 +150,25 @@ def test_a_fix_supersedes_the_original_which_then_leads_to_its_run():
     assert (broken.state, broken.superseded_by) == (State.SUPERSEDED, fixed.document)
     assert bytes(broken.body) == BROKEN.encode()
     again = post(BROKEN)
-    assert (again.status, again.run.key) == (Status.SEEN, "acme/shop#1")
+    assert (again.status, again.run.key) == (IngestStatus.SEEN, "acme/shop#1")
 
 
 def test_a_fix_that_was_seen_before_still_supersedes():
     broken = post(BROKEN, block())[0].document
-    assert fix(broken, block()).status is Status.SEEN
+    assert fix(broken, block()).status is IngestStatus.SEEN
     assert Document.objects.get(pk=broken.pk).state == State.SUPERSEDED
 
 
 def test_an_unreadable_fix_supersedes_nothing():
     broken = post(BROKEN).document
-    assert fix(broken, BROKEN + "lanes: dual\n").status is Status.UNREADABLE
+    assert fix(broken, BROKEN + "lanes: dual\n").status is IngestStatus.UNREADABLE
     assert Document.objects.get(pk=broken.pk).state == State.UNREADABLE
 
 
 def test_a_dismissed_document_stays_out_of_the_inbox_and_a_read_one_cannot_be_dismissed():
     for outcome in post(BROKEN, block()):
         dismiss(outcome.document)
-    assert [outcome.status for outcome in post(BROKEN, block())] == [Status.UNREADABLE, Status.SEEN]
+    assert [outcome.status for outcome in post(BROKEN, block())] == [IngestStatus.UNREADABLE, IngestStatus.SEEN]
     assert sorted(Document.objects.values_list("state", flat=True)) == [State.DISMISSED, State.READ]
 
 

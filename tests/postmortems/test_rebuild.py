@@ -1,11 +1,11 @@
 import pytest
 
-from dialboard.team.preferences import change_settings
+from dialboard.accounts.preferences import change_settings
 from postmortems import rebuild
 from postmortems.decisions import decide
 from postmortems.inbox import dismiss
-from postmortems.ingest import Status
-from postmortems.models import Conventions, Decision, Document, StoredRun
+from postmortems.ingest import IngestStatus
+from postmortems.models import Decision, Document, IngestSettings, StoredRun
 from postmortems.rebuild import finish_rebuild, rebuild_step, request_rebuild
 from postmortems.tasks import continue_rebuild
 from tests.support import block, post
@@ -52,7 +52,7 @@ def test_a_rebuild_reads_the_documents_again_and_keeps_every_decision():
         (2, 2, True),
         (41, 2, False),
     }
-    assert post(block(3)).status is Status.DELETED
+    assert post(block(3)).status is IngestStatus.DELETED
 
 
 def test_a_document_that_can_no_longer_be_read_takes_its_run_to_the_inbox():
@@ -77,7 +77,7 @@ def test_a_rebuild_goes_on_where_it_stopped_and_posts_get_their_turn():
     post(block(6))
     assert repos() == ["acme/new"] * 2 + ["acme/shop"] * 3 + ["acme/new"]
     continue_rebuild.delay()
-    assert (repos(), Conventions.current().rebuild_after) == (["acme/new"] * 6, None)
+    assert (repos(), IngestSettings.current().rebuild_after) == (["acme/new"] * 6, None)
 
 
 def test_a_second_change_starts_the_rebuild_again():
@@ -99,7 +99,7 @@ def test_decisions_made_before_or_during_a_rebuild_follow_a_renamed_run():
     finish_rebuild()
     assert StoredRun.objects.get(key="acme/new#3").excluded
     assert StoredRun.objects.get(key="acme/new#4").zone == 0
-    assert post(block(5, zone=1)).status is Status.DELETED
+    assert post(block(5, zone=1)).status is IngestStatus.DELETED
 
 
 def test_a_new_primary_lane_is_what_single_means():

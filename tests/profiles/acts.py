@@ -7,7 +7,7 @@ from dialboard.profiles.board import Board
 from dialboard.profiles.models import Restart
 from dialboard.profiles.planning import request_plan
 from dialboard.rules.dials import dial
-from dialboard.rules.plans import Ask, Wish
+from dialboard.rules.plans import PlanRequest, RequestedDeviation
 from dialboard.rules.table import starter
 from postmortems.models import StoredRun
 from tests.support import block, post
@@ -33,8 +33,8 @@ def set_dial(profile, name, to):
 
 def ask(item=1, zone=2, surfaces=(), change_type="", wishes=None):
     """The stored plan."""
-    wanted = [Wish(name, to, "it is risky") for name, to in (wishes or {}).items()]
-    return request_plan(Ask(REPO, str(item), zone, frozenset(surfaces), change_type, wanted), "job")[0]
+    wanted = [RequestedDeviation(name, to, "it is risky") for name, to in (wishes or {}).items()]
+    return request_plan(PlanRequest(REPO, str(item), zone, frozenset(surfaces), change_type, wanted), "job")[0]
 
 
 def run(count=1, **keys):

@@ -1,10 +1,10 @@
 import pytest
 
+from dialboard.accounts.preferences import change_settings
 from dialboard.profiles.models import Judged, StoredPlan
 from dialboard.profiles.planning import picked_for_audit, rezone
-from dialboard.rules.conduct import Status
+from dialboard.rules.compliance import ComplianceStatus
 from dialboard.rules.table import RefusedError, starter
-from dialboard.team.preferences import change_settings
 from postmortems.decisions import decide
 from postmortems.models import Decision
 from tests.profiles.acts import REPO, adopt, ask, evidence, run
@@ -57,8 +57,8 @@ def test_a_run_finds_its_plan_by_id_or_else_by_item():
     first, second = ask(7), ask(7, wishes={"qa_pass": "full"})
     assert awaited() == [second]
     by_id, by_item = run(plan=first.public_id), run(item="#7")
-    assert (by_id.judged.plan, by_id.judged.status) == (first, Status.FOLLOWED)
-    assert (by_item.judged.plan, by_item.judged.status) == (second, Status.BELOW)
+    assert (by_id.judged.plan, by_id.judged.status) == (first, ComplianceStatus.FOLLOWED)
+    assert (by_item.judged.plan, by_item.judged.status) == (second, ComplianceStatus.BELOW)
     assert not Judged.objects.filter(run=run(item="7", repo="acme/other", plan=first.public_id)).exists()
     assert awaited() == []
 
@@ -66,7 +66,7 @@ def test_a_run_finds_its_plan_by_id_or_else_by_item():
 def test_naming_an_older_plan_hides_no_floor():
     first = ask(7)
     ask(7, surfaces=["auth"])
-    assert run(item="7", plan=first.public_id).judged.status == Status.BREACH
+    assert run(item="7", plan=first.public_id).judged.status == ComplianceStatus.BREACH
 
 
 def test_a_plan_with_no_run_is_a_no_answer_after_14_days(wait):

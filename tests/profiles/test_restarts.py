@@ -1,12 +1,12 @@
 import pytest
 from django.utils import timezone
 
+from dialboard.accounts.preferences import change_settings
 from dialboard.profiles import changes, restarts
 from dialboard.profiles.board import Board
 from dialboard.rules.floors import Surface
 from dialboard.rules.scores import State
 from dialboard.rules.table import starter
-from dialboard.team.preferences import change_settings
 from postmortems import rebuild
 from postmortems.decisions import decide
 from postmortems.models import Decision

@@ -3,6 +3,7 @@ import json
 import pytest
 from markdown_it import MarkdownIt
 
+from dialboard.accounts.models import TokenScope
 from dialboard.profiles import changes
 from dialboard.profiles.board import Board
 from dialboard.profiles.export import as_markdown
@@ -10,7 +11,6 @@ from dialboard.profiles.models import Escape, StoredPlan, Version
 from dialboard.rules.dials import dial
 from dialboard.rules.floors import FIXED_FLOORS, FLOOR, Surface
 from dialboard.rules.table import starter
-from dialboard.team.models import TokenScope
 from postmortems.decisions import decide
 from postmortems.models import Decision
 from tests.profiles.acts import ENOUGH, REPO, adopt, run, signed

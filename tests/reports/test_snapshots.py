@@ -1,10 +1,10 @@
 import pytest
 import time_machine
 
+from dialboard.accounts.preferences import change_settings
 from dialboard.reports.models import Snapshot
 from dialboard.reports.snapshots import due_weeks
 from dialboard.reports.tasks import snapshot_weeks
-from dialboard.team.preferences import change_settings
 from postmortems.decisions import decide
 from postmortems.models import Decision
 from postmortems.rebuild import finish_rebuild, request_rebuild

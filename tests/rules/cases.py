@@ -4,15 +4,15 @@ from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 
 from dialboard.rules.case_counts import count_case
-from dialboard.rules.conduct import Case, judge
+from dialboard.rules.compliance import RunWithPlan, judge
 from dialboard.rules.costs import Attribution
 from dialboard.rules.counting import count_run
-from dialboard.rules.dials import Work, dial
-from dialboard.rules.evidence import Book, DayCount
+from dialboard.rules.dials import RunFacts, dial
+from dialboard.rules.evidence import DayCount, EvidenceIndex
 from dialboard.rules.floors import KNOWN_SURFACES
 from dialboard.rules.measures import Sum, Topic, Totals
-from dialboard.rules.plans import Ask, Wish, make_plan
-from dialboard.rules.scores import Counts, score
+from dialboard.rules.plans import PlanRequest, RequestedDeviation, make_plan
+from dialboard.rules.scores import TrialCounts, score
 from dialboard.rules.table import starter
 from tests.support import block, run_of
 
@@ -39,17 +39,17 @@ def planned(zone=2, *wishes, under=TABLE, surfaces=(), change_type="", audit=Fal
     """A plan with these (dial, to) deviations. Every lower target is supported."""
 
     def scores(_, name):
-        return dict.fromkeys(dial(name).ladder, score({day(0): Counts(clean=42)}, 0.1))
+        return dict.fromkeys(dial(name).ladder, score({day(0): TrialCounts(clean=42)}, 0.1))
 
-    asked = [Wish(name, to, "it looks that way", by) for name, to in wishes]
+    asked = [RequestedDeviation(name, to, "it looks that way", by) for name, to in wishes]
     return make_plan(
-        under, Ask("acme/shop", "1", zone, frozenset(surfaces), change_type, asked), scores, NOW, audit, None
+        under, PlanRequest("acme/shop", "1", zone, frozenset(surfaces), change_type, asked), scores, NOW, audit, None
     )
 
 
 def case_of(run, plan=None, under=TABLE):
     surfaces = frozenset([*(run.surfaces or ()), *(plan.surfaces if plan else ())])
-    return Case(Work(run, "codex", Attribution(), surfaces), plan, under, NOW)
+    return RunWithPlan(RunFacts(run, "codex", Attribution(), surfaces), plan, under, NOW)
 
 
 def case(plan=None, under=TABLE, **keys):
@@ -100,7 +100,7 @@ def on(number, found, times=1):
 
 def book(counts, under=TABLE, overdue=(), restarts=None, today=TODAY):
     read = [count for count in counts if count.measure.partition("/")[0] in (Topic.TRIAL, Topic.CARRIED)]
-    return Book(under, read, overdue, restarts or {}, today)
+    return EvidenceIndex(under, read, overdue, restarts or {}, today)
 
 
 def totals(*cases):

@@ -1,7 +1,7 @@
 import pytest
 
 from dialboard.rules.yields import Span, still_finding
-from postmortems.parsing.words import Loop
+from postmortems.parsing.vocabulary import PLAN
 from tests.rules.counts import counted, failed, listed, plan, review
 from tests.support import block, run_of
 
@@ -9,7 +9,7 @@ YES, NO, EITHER = Span(1, 1), Span(0, 0), Span(0, 1)
 
 
 def capped(keys):
-    return still_finding(run_of(block(**keys)), Loop.PLAN)
+    return still_finding(run_of(block(**keys)), PLAN)
 
 
 @pytest.mark.parametrize(

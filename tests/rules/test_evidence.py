@@ -3,7 +3,7 @@ import pytest
 from dialboard.rules.case_counts import hits_in
 from dialboard.rules.evidence import Overdue
 from dialboard.rules.floors import KNOWN_SURFACES, Surface
-from dialboard.rules.scores import Counts, State
+from dialboard.rules.scores import State, TrialCounts
 from tests.rules.cases import FULL_QA, NO_QA, book, case, day, dual, looped, measures, on, planned, table
 from tests.rules.counts import listed, review
 
@@ -28,14 +28,14 @@ def test_the_pace_is_that_of_the_last_four_weeks():
 def test_trimmed_qa_cannot_vouch_for_full_qa_but_its_hits_count():
     counts = on(0, case(zone=1), 50) + on(0, case(zone=1, qa_findings=1)) + on(0, case(zone=1, verifiers=FULL_QA), 2)
     found = qa(counts, "zone-1")
-    assert (found.score.counts, sum(found.too_low.values())) == (Counts(hits=1, clean=2), 50)
+    assert (found.score.counts, sum(found.too_low.values())) == (TrialCounts(hits=1, clean=2), 50)
     assert qa(counts, "zone-1", under=table({"zone-1": {"qa_pass": "trimmed"}})).score.counts.clean == 52
 
 
 @pytest.mark.parametrize(("passes", "clean"), [("2/2", 0), ("2/3", 1), ("2/4", 1), ("2", 1)])
 def test_a_lower_cap_cannot_vouch_for_a_higher_one(passes, clean):
     found = book(on(0, case(zone=1, **looped(passes)))).cell("zone-1", "plan_passes")[1]
-    assert found.score.counts == Counts(clean=clean)
+    assert found.score.counts == TrialCounts(clean=clean)
 
 
 def test_a_frontend_run_vouches_for_the_setting_of_its_day():
@@ -87,7 +87,7 @@ def test_a_floor_that_the_lead_added_leaves_runs_out_too():
 
 def test_a_run_with_no_zone_is_left_out_and_counted():
     found = qa(on(0, case(zone=None), 3))
-    assert (found.no_zone, found.score.counts) == (3, Counts())
+    assert (found.no_zone, found.score.counts) == (3, TrialCounts())
 
 
 def test_a_change_type_counts_in_its_zone_until_it_has_a_row():
@@ -98,7 +98,7 @@ def test_a_change_type_counts_in_its_zone_until_it_has_a_row():
 
 @pytest.mark.parametrize(
     ("plan", "found", "there"),
-    [(planned(2), 1, Counts(hits=1)), (planned(2), 0, Counts()), (None, 1, Counts())],
+    [(planned(2), 1, TrialCounts(hits=1)), (planned(2), 0, TrialCounts()), (None, 1, TrialCounts())],
 )
 def test_a_hit_also_counts_in_the_row_that_the_run_was_planned_for(plan, found, there):
     counts = on(0, case(plan, zone=2, effective_zone=1, verifiers=FULL_QA, qa_findings=found))
@@ -113,7 +113,7 @@ def test_a_hit_counts_once_where_both_change_types_share_a_row():
 
 @pytest.mark.parametrize("zone", [3, None])
 def test_skipping_a_planned_review_in_another_row_is_no_answer_in_the_planned_one(zone):
-    assert qa(on(0, case(planned(2), zone=zone, verifiers=NO_QA))).score.counts == Counts(no_answer=1)
+    assert qa(on(0, case(planned(2), zone=zone, verifiers=NO_QA))).score.counts == TrialCounts(no_answer=1)
 
 
 def test_plans_with_no_run_are_no_answers_for_each_dial_above_its_target():
@@ -136,7 +136,7 @@ def test_a_restart_is_for_one_row():
 def test_clean_runs_dated_ahead_wait_and_hits_do_not():
     counts = on(201, case(), 80) + on(201, case(qa_findings=1))
     found = qa(counts)
-    assert (found.score.counts, found.in_future) == (Counts(hits=1), 80)
+    assert (found.score.counts, found.in_future) == (TrialCounts(hits=1), 80)
     assert qa(counts, today=day(201)).score.state is State.SUPPORTED
 
 

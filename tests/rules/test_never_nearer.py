@@ -3,13 +3,13 @@
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from dialboard.rules.scores import Counts, State, score
+from dialboard.rules.scores import State, TrialCounts, score
 from tests.rules.cases import book, case, day, on, planned, table
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 
 numbers = st.integers(0, 7)
-counts = st.builds(Counts, st.integers(0, 2), st.integers(0, 110), st.integers(0, 8))
+counts = st.builds(TrialCounts, st.integers(0, 2), st.integers(0, 110), st.integers(0, 8))
 histories = st.dictionaries(numbers.map(day), counts, max_size=6)
 restarts = st.sets(numbers.map(day), max_size=1)
 tolerances = st.sampled_from([0.05, 0.1, 0.25])
@@ -21,21 +21,21 @@ def assert_no_nearer(before, after):
 
 
 def plus(days, when, more):
-    return days | {when: days.get(when, Counts()) + more}
+    return days | {when: days.get(when, TrialCounts()) + more}
 
 
 @quick
 @given(histories, tolerances, restarts, numbers.map(day), st.integers(1, 8))
-@example({day(0): Counts(no_answer=8), day(1): Counts(clean=99)}, 0.1, set(), day(2), 1)
+@example({day(0): TrialCounts(no_answer=8), day(1): TrialCounts(clean=99)}, 0.1, set(), day(2), 1)
 def test_more_runs_with_no_answer(days, tolerance, restarted, when, more):
-    after = plus(days, when, Counts(no_answer=more))
+    after = plus(days, when, TrialCounts(no_answer=more))
     assert_no_nearer(score(days, tolerance, restarted), score(after, tolerance, restarted))
 
 
 @quick
 @given(histories, tolerances, restarts, numbers.map(day), st.integers(1, 8))
 def test_clean_runs_that_lose_their_answer(days, tolerance, restarted, when, lost):
-    before, after = plus(days, when, Counts(clean=lost)), plus(days, when, Counts(no_answer=lost))
+    before, after = plus(days, when, TrialCounts(clean=lost)), plus(days, when, TrialCounts(no_answer=lost))
     assert_no_nearer(score(before, tolerance, restarted), score(after, tolerance, restarted))
 
 

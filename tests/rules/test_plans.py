@@ -4,8 +4,8 @@ import pytest
 
 from dialboard.rules.dials import dial
 from dialboard.rules.floors import FLOOR
-from dialboard.rules.plans import Ask, Earlier, Wish, make_plan
-from dialboard.rules.scores import Counts, score
+from dialboard.rules.plans import Earlier, PlanRequest, RequestedDeviation, make_plan
+from dialboard.rules.scores import TrialCounts, score
 from dialboard.rules.table import Audit, Exemption, RefusedError, starter
 
 NOW = datetime(2026, 7, 22, tzinfo=UTC)
@@ -26,10 +26,12 @@ def exception(name, value, profile=""):
 
 def plan(under=STARTER, zone=2, surfaces=(), wishes=None, after=None, supported=(), audit=False, now=NOW):
     def scores(profile, name):
-        found = score({date(2026, 7, 1): Counts(clean=42 if profile in supported else 31)}, 0.1)
+        found = score({date(2026, 7, 1): TrialCounts(clean=42 if profile in supported else 31)}, 0.1)
         return dict.fromkeys(dial(name).below(under.rows[profile].get(name)), found)
 
-    ask = Ask("acme/shop", "1", zone, frozenset(surfaces), "", [Wish(*w, "why") for w in (wishes or {}).items()])
+    ask = PlanRequest(
+        "acme/shop", "1", zone, frozenset(surfaces), "", [RequestedDeviation(*w, "why") for w in (wishes or {}).items()]
+    )
     return make_plan(under, ask, scores, now, audit, after and Earlier(after, NOW - 2 * DAY))
 
 

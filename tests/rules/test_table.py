@@ -1,14 +1,14 @@
 import pytest
 
 from dialboard.rules.costs import DEFAULT_LANES, DEFAULT_ROLES, Attribution
-from dialboard.rules.dials import Work
+from dialboard.rules.dials import RunFacts
 from dialboard.rules.table import read_profile, starter, used_by
 from tests.support import block, run_of
 
 
 def ran(qa_pass, *surfaces):
     run = run_of(block(verifiers={"qa_pass": qa_pass}))
-    return Work(run, "codex", Attribution(DEFAULT_ROLES, DEFAULT_LANES), frozenset(surfaces))
+    return RunFacts(run, "codex", Attribution(DEFAULT_ROLES, DEFAULT_LANES), frozenset(surfaces))
 
 
 def test_a_profile_is_read_however_it_is_written():

@@ -3,7 +3,7 @@ import pytest
 from dialboard.rules import edits, watches
 from dialboard.rules.dials import dial
 from dialboard.rules.evidence import Overdue
-from dialboard.rules.scores import Alarm, Counts
+from dialboard.rules.scores import Alarm, TrialCounts
 from dialboard.rules.table import Audit
 from tests.rules.cases import FULL_QA, NO_QA, TABLE, case, day, dual, looped, on, planned, table
 
@@ -26,7 +26,7 @@ def test_a_lowered_dial_is_watched_from_the_start_and_only_audits_count():
         "zone-2",
         "qa_pass",
         "trimmed",
-        Counts(),
+        TrialCounts(),
         None,
     )
 
@@ -46,7 +46,7 @@ def test_audits_that_are_skipped_or_fail_sound_the_alarm(keys):
 
 def test_so_do_audits_that_are_never_reported():
     found = watch(audited(0, 10), overdue=[Overdue(day(1), AUDIT, 2)])
-    assert (found.alarm, found.counts) == (Alarm.UNANSWERED, Counts(clean=10, no_answer=2))
+    assert (found.alarm, found.counts) == (Alarm.UNANSWERED, TrialCounts(clean=10, no_answer=2))
 
 
 def test_a_new_row_shares_the_audits_from_before_it():
@@ -104,7 +104,7 @@ def test_widening_the_budget_resets_its_score():
 def test_a_dial_that_two_moves_raised_is_judged_from_where_it_began():
     plan = planned(2, ("zone", 1), ("plan_passes", 4))
     counts = on(0, case(plan, effective_zone=1, verifiers=FULL_QA, **looped("3/4", later=1)))
-    assert watches.budget(TABLE, counts).counts == Counts(hits=1)
+    assert watches.budget(TABLE, counts).counts == TrialCounts(hits=1)
 
 
 def test_deviations_that_keep_paying_off_propose_going_up_until_the_cell_does():
@@ -126,11 +126,11 @@ def test_a_new_model_is_pointed_out_until_the_row_restarts(model):
 def test_audits_dated_ahead_sound_at_once_and_an_answer_silences_them():
     counts = audited(900, 3, qa_findings=1) + audited(900, 40)
     (found,) = watches.audit_watches(LOWERED, counts, (), day(1))
-    assert (found.alarm, found.since, found.counts) == (Alarm.CATCHING, day(1), Counts(hits=3))
+    assert (found.alarm, found.since, found.counts) == (Alarm.CATCHING, day(1), TrialCounts(hits=3))
     answered = edits.answer_alarm(LOWERED, "zone-2", dial("qa_pass"), day(1), restore=False).table
     for today in day(1), day(2):
         (found,) = watches.audit_watches(answered, counts, (), today)
-        assert (found.alarm, found.counts) == (None, Counts())
+        assert (found.alarm, found.counts) == (None, TrialCounts())
 
 
 def test_payoffs_dated_ahead_wait_for_their_day_and_buy_one_notch():

@@ -1,7 +1,7 @@
 import pytest
 
 from dialboard.rules.yields import Span, found_after, still_finding
-from postmortems.parsing.words import Loop
+from postmortems.parsing.vocabulary import PLAN
 from tests.rules.counts import counted, failed, listed, plan, review
 from tests.support import block, run_of
 
@@ -92,7 +92,7 @@ def test_an_id_reported_in_several_passes_is_one_finding(first, later):
 
 def test_a_must_fix_that_is_reported_again_does_not_clear_the_pass():
     run = run_of(block(**listed("2/2", review(1, "codex", ["A"]), review(2, "codex", ["A"]), lanes="single")))
-    assert (found_after(run, Loop.PLAN, 1), still_finding(run, Loop.PLAN)) == (Span(0, 1), Span(1, 1))
+    assert (found_after(run, PLAN, 1), still_finding(run, PLAN)) == (Span(0, 1), Span(1, 1))
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from dialboard.rules.studies.reading import read_study
-from dialboard.rules.studies.scoring import score
-from dialboard.rules.studies.study import Severity
+from dialboard.studies.scoring.reading import read_study
+from dialboard.studies.scoring.scores import score
+from dialboard.studies.scoring.study import Severity
 
 VIEWS = Path(__file__).parent / "views.jsonl"
 

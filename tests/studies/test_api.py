@@ -1,9 +1,9 @@
 import pytest
 
-from dialboard.rules.studies import reading
-from dialboard.rules.studies.qualification import Rule
 from dialboard.studies import storing
 from dialboard.studies.models import StoredStudy
+from dialboard.studies.scoring import reading
+from dialboard.studies.scoring.qualification import Rule
 from tests.studies.files import CASES, WHOLE, file
 
 STUDIES, REGISTRATIONS = "/api/v1/studies/", "/api/v1/studies/registrations/"

@@ -5,12 +5,12 @@ import json
 import pytest
 
 from dialboard.display.blocks import plain
-from dialboard.display.study import conclusion
-from dialboard.rules.studies.catches import Claim
-from dialboard.rules.studies.qualification import Rule, qualify
-from dialboard.rules.studies.reading import read_study
-from dialboard.rules.studies.scoring import score
-from dialboard.rules.studies.study import Severity
+from dialboard.studies.scoring.catches import Claim
+from dialboard.studies.scoring.qualification import Rule, qualify
+from dialboard.studies.scoring.reading import read_study
+from dialboard.studies.scoring.scores import score
+from dialboard.studies.scoring.study import Severity
+from dialboard.studies.sections import conclusion
 from tests.studies.files import VIEWS, case, file, finding, review, scored
 from tests.support import SHARED, needs_shared
 

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.stats import binomtest
 
-from dialboard.rules.studies.overlap import Spent, best_sets
+from dialboard.studies.scoring.overlap import Spent, best_sets
 from tests.studies.files import case, finding, review, scored
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)

@@ -5,11 +5,11 @@ from html import unescape
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from dialboard.display.study import CaseLinks
-from dialboard.rules.studies.study import Severity
 from dialboard.studies import storing
 from dialboard.studies.charts import charts
 from dialboard.studies.models import Registration, StoredStudy
+from dialboard.studies.scoring.study import Severity
+from dialboard.studies.sections import CaseLinks
 from tests.studies.files import CASES, VIEWS, WHOLE, case, file, finding, review
 from tests.support import SHARED, needs_shared, text_of
 

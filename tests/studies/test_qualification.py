@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from dialboard.rules.studies.qualification import Rule, qualify
-from dialboard.rules.studies.reading import StudyTooLargeError, read_study
-from dialboard.rules.studies.study import Severity
 from dialboard.rules.table import RefusedError
 from dialboard.studies import storing
 from dialboard.studies.models import StoredStudy
+from dialboard.studies.scoring.qualification import Rule, qualify
+from dialboard.studies.scoring.reading import StudyTooLargeError, read_study
+from dialboard.studies.scoring.study import Severity
 from tests.studies.files import BASELINE, CANDIDATE, CASES, WHOLE, case, file, finding, review
 
 RULE = Rule("codex", "scout")

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from dialboard.rules.studies import reading
-from dialboard.rules.studies.reading import read_study
-from dialboard.rules.studies.writing import as_lines
+from dialboard.studies.scoring import reading
+from dialboard.studies.scoring.reading import read_study
+from dialboard.studies.scoring.writing import as_lines
 from postmortems.parsing import UnreadableError
 from tests.studies.files import WHOLE, case, file, finding, heading, review
 

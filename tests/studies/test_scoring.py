@@ -1,12 +1,12 @@
 import pytest
 
-from dialboard.rules.studies.arms import Arm, compare
-from dialboard.rules.studies.habits import Calls, Controls, Repeats
-from dialboard.rules.studies.overlap import Pair
-from dialboard.rules.studies.reading import read_study
-from dialboard.rules.studies.scoring import Failure
-from dialboard.rules.studies.study import Severity
 from dialboard.rules.table import RefusedError
+from dialboard.studies.scoring.arms import Arm, compare
+from dialboard.studies.scoring.consistency import Calls, Controls, Repeats
+from dialboard.studies.scoring.overlap import Pair
+from dialboard.studies.scoring.reading import read_study
+from dialboard.studies.scoring.scores import Failure
+from dialboard.studies.scoring.study import Severity
 from tests.studies.files import case, file, finding, review, scored
 
 

@@ -4,11 +4,11 @@ from html import unescape
 
 import pytest
 
-from dialboard.rules.shadows import Mark, Stage, standing
-from dialboard.rules.studies.qualification import Rule
+from dialboard.rules.shadows import Mark, ShadowStage, standing
 from dialboard.rules.weeks import Week
 from dialboard.studies import ratings, storing
 from dialboard.studies.models import Rating
+from dialboard.studies.scoring.qualification import Rule
 from postmortems.decisions import decide
 from postmortems.models import Decision
 from tests.studies.files import CASES, file
@@ -25,13 +25,13 @@ def marks(week=WEEK, **counts):
 @pytest.mark.parametrize(
     ("given", "stage", "rated"),
     [
-        ([], Stage.IN_SHADOW, 0),
-        (marks(useful=39), Stage.IN_SHADOW, 39),
-        (marks(useful=6, not_useful=32, wrong=2), Stage.READY, 40),
-        (marks(useful=6, not_useful=35), Stage.IN_SHADOW, 41),
-        (marks(useful=40, wrong=3), Stage.SENT_BACK, 0),
-        (marks(useful=36, wrong=2) + marks(WEEK + 1, wrong=2), Stage.READY, 40),
-        (marks(useful=40) + marks(WEEK + 1, wrong=3) + marks(WEEK + 2, useful=1), Stage.IN_SHADOW, 1),
+        ([], ShadowStage.IN_SHADOW, 0),
+        (marks(useful=39), ShadowStage.IN_SHADOW, 39),
+        (marks(useful=6, not_useful=32, wrong=2), ShadowStage.READY, 40),
+        (marks(useful=6, not_useful=35), ShadowStage.IN_SHADOW, 41),
+        (marks(useful=40, wrong=3), ShadowStage.SENT_BACK, 0),
+        (marks(useful=36, wrong=2) + marks(WEEK + 1, wrong=2), ShadowStage.READY, 40),
+        (marks(useful=40) + marks(WEEK + 1, wrong=3) + marks(WEEK + 2, useful=1), ShadowStage.IN_SHADOW, 1),
     ],
 )
 def test_the_stages(given, stage, rated):

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
+from dialboard.accounts.preferences import change_settings
 from dialboard.intake import feeds, sweeping
 from dialboard.intake.tasks import sweep_step
-from dialboard.team.preferences import change_settings
 from postmortems.models import Document, Part, Posting, StoredRun
 from postmortems.rebuild import finish_rebuild
 from tests.support import RECORDS

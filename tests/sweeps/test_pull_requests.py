@@ -4,8 +4,8 @@ from django.utils import timezone
 from dialboard.intake import feeds, pulls
 from dialboard.intake.tasks import refresh_pull_facts
 from dialboard.profiles import changes
-from dialboard.profiles.judging import Court
-from dialboard.rules.conduct import judge
+from dialboard.profiles.judging import PlansAndTables
+from dialboard.rules.compliance import judge
 from dialboard.rules.floors import Surface
 from postmortems.decisions import decide
 from postmortems.models import Decision, StoredRun
@@ -21,7 +21,7 @@ def the_run(pr=1):
 
 def breached():
     stored = StoredRun.objects.get()
-    return bool(judge(Court([stored]).case(stored)).breaches)
+    return bool(judge(PlansAndTables([stored]).case(stored)).breaches)
 
 
 def an_hour_later(time_machine):

@@ -8,7 +8,7 @@ import pytest
 from dialboard.reports.figures import build_report
 from dialboard.rules.table import starter
 from dialboard.rules.weeks import Week
-from postmortems.ingest import Status, ingest
+from postmortems.ingest import IngestStatus, ingest
 from postmortems.sources.folder import find_files, read_file
 from tests.support import SHARED, needs_shared
 
@@ -20,7 +20,7 @@ def reference(tmp_path, time_machine):
     time_machine.move_to(datetime(2026, 10, 1, tzinfo=UTC))
     subprocess.run([sys.executable, SHARED / "make_corpus.py", tmp_path / "corpus"], check=True, capture_output=True)
     outcomes = ingest([read_file(path, None) for path in find_files([tmp_path])])
-    assert {outcome.status for outcome in outcomes} <= {Status.NEW, Status.SEEN}
+    assert {outcome.status for outcome in outcomes} <= {IngestStatus.NEW, IngestStatus.SEEN}
     return json.loads((SHARED / "corpus.expected.json").read_text())
 
 

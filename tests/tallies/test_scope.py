@@ -3,11 +3,11 @@ from datetime import UTC, date, datetime
 import pytest
 import time_machine
 
+from dialboard.accounts.preferences import change_settings
 from dialboard.rules.measures import ALL_RUNS, Sum, Topic
 from dialboard.rules.weeks import Week
 from dialboard.tallies.forms import ScopeForm
 from dialboard.tallies.scope import Scope, first_week, known_values, latest_week, today
-from dialboard.team.preferences import change_settings
 from postmortems.decisions import decide
 from postmortems.models import Decision
 from tests.support import block, post

@@ -7,7 +7,7 @@ from django.core.management import CommandError, CommandParser
 
 from dialboard.display import words
 from dialboard.management.base import DialboardCommand, add_repo_option, progress_bar
-from postmortems.ingest import Incoming, Status, ingest
+from postmortems.ingest import Incoming, IngestStatus, ingest
 from postmortems.models import Source
 from postmortems.parsing.tree import printable
 from postmortems.sources.folder import SUFFIXES, find_files, read_file
@@ -24,7 +24,7 @@ class Command(DialboardCommand):
         add_repo_option(parser)
 
     def handle(self, paths: list[Path], repo: str | None, **options: Any) -> None:
-        self.counts, self.not_stored, self.progress = Counter[Status](), 0, progress_bar()
+        self.counts, self.not_stored, self.progress = Counter[IngestStatus](), 0, progress_bar()
         dated_by: dict[str, str] = {}
         # Walked twice, since a list of 300,000 paths would take 100 MB.
         total = sum(1 for _ in find_files(paths))
@@ -61,14 +61,16 @@ class Command(DialboardCommand):
 
     def _summarise(self, undated: int) -> None:
         counts = self.counts
-        not_stored = self.not_stored + counts[Status.TOO_LARGE]
-        deleted = f", {counts[Status.DELETED]} of deleted runs" if counts[Status.DELETED] else ""
+        not_stored = self.not_stored + counts[IngestStatus.TOO_LARGE]
+        deleted = f", {counts[IngestStatus.DELETED]} of deleted runs" if counts[IngestStatus.DELETED] else ""
         if undated:
             self.stdout.write(
                 f"{words.count(undated, 'run')} had only a file's time for a date. "
                 "A fresh clone gives every file the same one: add finished_at to put each run in its week."
             )
-        unreadable = counts[Status.UNREADABLE] + not_stored
-        self.stdout.write(f"{counts[Status.NEW]} new, {counts[Status.SEEN]} seen, {unreadable} unreadable{deleted}.")
+        unreadable = counts[IngestStatus.UNREADABLE] + not_stored
+        self.stdout.write(
+            f"{counts[IngestStatus.NEW]} new, {counts[IngestStatus.SEEN]} seen, {unreadable} unreadable{deleted}."
+        )
         if not_stored:
             raise CommandError(f"{words.count(not_stored, 'file')} could not be kept, even in the inbox.")

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
 from dialboard import demo, server
+from dialboard.accounts.models import Invitation, Person
 from dialboard.management.base import DialboardCommand, option, whereabouts
-from dialboard.team.models import Invitation, Person
 
 
 def _port(text: str) -> int:

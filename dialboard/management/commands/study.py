@@ -6,19 +6,19 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from dialboard.display import markdown, study, terminal
+from dialboard.accounts.api import problems
+from dialboard.display import markdown, terminal
 from dialboard.management.base import DialboardCommand
-from dialboard.rules.studies.catches import Claim
-from dialboard.rules.studies.qualification import Rule
-from dialboard.rules.studies.reading import MAX_BYTES
-from dialboard.rules.studies.scoring import score
-from dialboard.rules.studies.study import Severity
 from dialboard.rules.table import RefusedError
-from dialboard.studies import storing
-from dialboard.studies.beside import NO_SCORER, escapes_as_cases, runs_a_week
+from dialboard.studies import sections, storing
 from dialboard.studies.forms import RuleForm
 from dialboard.studies.models import SCORES
-from dialboard.team.api import problems
+from dialboard.studies.scoring.catches import Claim
+from dialboard.studies.scoring.qualification import Rule
+from dialboard.studies.scoring.reading import MAX_BYTES
+from dialboard.studies.scoring.scores import score
+from dialboard.studies.scoring.study import Severity
+from dialboard.studies.selectors import NO_SCORER, escapes_as_cases, runs_a_week
 from postmortems.parsing import UnreadableError
 from postmortems.parsing.tree import printable
 
@@ -76,8 +76,8 @@ class Command(DialboardCommand):
             found = SCORES.dump_python(scores, mode="json") | {"claim": cost}
             self.stdout.write(json.dumps(found, indent=2, ensure_ascii=False))
             return
-        opening = [[f"{study.basis(scores.scorer, scores.min_severity)}."], *study.conclusion(scores, pace)]
-        page = (scores.name, opening, study.sections(scores, study.CaseLinks()))
+        opening = [[f"{sections.basis(scores.scorer, scores.min_severity)}."], *sections.conclusion(scores, pace)]
+        page = (scores.name, opening, sections.sections(scores, sections.CaseLinks()))
         width = shutil.get_terminal_size((120, 24)).columns
         self.stdout.write(markdown.page(*page) if options["format"] == "markdown" else terminal.page(*page, width))
 

@@ -11,7 +11,7 @@ from dialboard.intake import feeds, pulls, sweeping
 from dialboard.intake.kinds import GITHUB, KINDS
 from dialboard.intake.models import Feed
 from dialboard.management.base import DialboardCommand, add_repo_option
-from postmortems.ingest import Status
+from postmortems.ingest import IngestStatus
 from postmortems.parsing.tree import printable
 from postmortems.sources.base import LastingError, LimitedError
 
@@ -98,5 +98,5 @@ class Command(DialboardCommand):
         self.stdout.write(printable(f"{feeds.title(feed)}: {feeds.counted(feed)}."))
         for remark in feeds.remarks(feed):
             self.stdout.write(remark)
-        if feed.counts.get(Status.HELD):
+        if feed.counts.get(IngestStatus.HELD):
             self.stdout.write("Accept held documents in the inbox, or count their author with --trust LOGIN.")

@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from dialboard.accounts.api import problems
+from dialboard.accounts.forms import TokenForm
+from dialboard.accounts.models import Token, TokenScope
 from dialboard.management.base import DialboardCommand
-from dialboard.team.api import problems
-from dialboard.team.forms import TokenForm
-from dialboard.team.models import Token, TokenScope
 
 
 class Command(DialboardCommand):

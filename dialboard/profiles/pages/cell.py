@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 
 from dialboard.display import words
-from dialboard.display.blocks import Cell, Link, Section, Table, Text, absent, cell
+from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, absent, cell
 from dialboard.profiles import advice, changes, sentences
 from dialboard.profiles.board import Board
 from dialboard.profiles.changes import Signature
@@ -24,8 +24,8 @@ from dialboard.rules.table import RefusedError
 from dialboard.rules.yields import Result
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
-from dialboard.team.access import for_readers
-from dialboard.team.acting import page_with_forms
+from dialboard.web.access import for_readers
+from dialboard.web.action_forms import page_with_forms
 
 from . import watched
 from .escapes import by_setting
@@ -93,7 +93,7 @@ def _preview(board: Board, profile: str, each: Dial, to: Value) -> _Preview:
         edit = edits.set_dial(board.table, profile, each, to, board.scores, board.used)
     except RefusedError as refusal:
         return _Preview("Refused", [[str(refusal)]], allowed=False)
-    if edit.kind is edits.Kind.UP:
+    if edit.kind is edits.EditKind.UP:
         said: list[Text] = [[f"Going up needs no evidence, and can be undone for {edits.UNDO_DAYS} days."]]
         return _Preview(f"Raise to {words.setting(to)}", said, allowed=True)
     replayed, link = board.replay(profile, each.name, to), Links(board.scope(profile))
@@ -114,7 +114,7 @@ def _restarted(board: Board, profile: str) -> list[Text]:
 
 
 def _evidence(board: Board, profile: str, each: Dial, targets: list[Evidence]) -> Section:
-    def row(found: Evidence) -> list[Cell]:
+    def row(found: Evidence) -> list[TextCell]:
         link, counts = Links(board.scope(found.profile)), found.score.counts
         carried = {name: runs for name, runs in found.carried.items() if name.endswith(Result.HIT)}
         elsewhere: Text = [Links(Scope()).any_of(sum(carried.values()), carried), " of them ran in another row"]
@@ -137,7 +137,7 @@ def _evidence(board: Board, profile: str, each: Dial, targets: list[Evidence]) -
             f"A target is supported when the effort above it is shown to catch something in under "
             f"{board.table.tolerance * 100:g}% of runs: a score of {DECISIVE}. A target leads to its replay."
         ],
-        [Table(["Target", "State", "Hits", "Clean", "Score"], list(map(row, targets)))],
+        [TextTable(["Target", "State", "Hits", "Clean", "Score"], list(map(row, targets)))],
         empty="It is at its lowest, so there is nothing to measure.",
         notes=[["Any setting above a supported target is allowed too."]] * (len(targets) > 1 and supported)
         + [[f"Some hits are only possible ones, and count as hits. To settle them, add {each.key_to_add}."]] * doubt

@@ -8,13 +8,14 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from dialboard.display import conduct, words
-from dialboard.display.blocks import Cell, Link, Section, Table, Text, absent, cell
+from dialboard.accounts.api import PAGE_SIZE, problems
+from dialboard.display import compliance, words
+from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, absent, cell
 from dialboard.profiles import advice, changes
 from dialboard.profiles.board import Board
 from dialboard.profiles.changes import Signature
 from dialboard.profiles.models import StoredPlan, Version
-from dialboard.rules.conduct import NOTABLE
+from dialboard.rules.compliance import NOTABLE
 from dialboard.rules.measures import Topic, measure
 from dialboard.rules.scores import DECISIVE
 from dialboard.rules.watches import Budget
@@ -22,14 +23,13 @@ from dialboard.rules.yields import Result
 from dialboard.tallies.forms import ScopeForm, filter_choices
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
-from dialboard.team.access import for_readers
-from dialboard.team.acting import page_with_forms
-from dialboard.team.api import PAGE_SIZE, problems
+from dialboard.web.access import for_readers
+from dialboard.web.action_forms import page_with_forms
 from postmortems.models import StoredRun
 
 from .forms import ChangeForm, choices_of
 
-_STATUSES = [(str(status), conduct.STATUSES[status]) for status in NOTABLE]
+_STATUSES = [(str(status), compliance.STATUSES[status]) for status in NOTABLE]
 _BEHIND_BUDGET: dict[str, tuple[str, list[str]]] = {
     "paid_off": ("that paid off", [Result.HIT]),
     "answered": ("that answered", [Result.HIT, Result.CLEAN]),
@@ -38,7 +38,7 @@ _BEHIND_BUDGET: dict[str, tuple[str, list[str]]] = {
 }
 
 
-class _Filters(ScopeForm):
+class _DeviationFilters(ScopeForm):
     status = forms.ChoiceField(choices=_STATUSES, required=False)
     budget = forms.ChoiceField(choices=choices_of(_BEHIND_BUDGET), required=False)
 
@@ -51,17 +51,17 @@ class BudgetForm(ChangeForm):
         return changes.set_budget(signature, self.cleaned_data["notches"])
 
 
-def _rows(runs: Iterable[StoredRun]) -> Iterator[list[Cell]]:
+def _rows(runs: Iterable[StoredRun]) -> Iterator[list[TextCell]]:
     for stored in runs:
-        found = stored.judged.conduct
+        found = stored.judged.compliance
         note = [" · ".join(filter(None, [f"{stored.day.day} {stored.day:%b %Y}", found.profile]))]
-        start = [cell(Link(stored.key, stored.get_absolute_url()), note=note), cell(conduct.STATUSES[found.status])]
-        yield from ([*start, *row] for row in conduct.rows(found))
+        start = [cell(Link(stored.key, stored.get_absolute_url()), note=note), cell(compliance.STATUSES[found.status])]
+        yield from ([*start, *row] for row in compliance.rows(found))
 
 
 def _tally(scope: Scope) -> list[tuple[str, Link]]:
     totals, link = scope.totals([Topic.CONDUCT]), Links(scope)
-    names = {**conduct.STATUSES, "floors_not_checked": "Floors not checked"}
+    names = {**compliance.STATUSES, "floors_not_checked": "Floors not checked"}
     return [(label, link(totals.get(Topic.CONDUCT, name).total, Topic.CONDUCT, name)) for name, label in names.items()]
 
 
@@ -70,7 +70,7 @@ def _budget(budget: Budget) -> Section:
         """Here, since the run list filters by week and the budget moves on a day."""
         return f"{reverse('deviations')}?budget={figure}#deviations"
 
-    def cost(tokens: float | None, runs: str) -> Cell:
+    def cost(tokens: float | None, runs: str) -> TextCell:
         return absent("unknown") if tokens is None else cell(Link(words.tokens(tokens), runs))
 
     counts = budget.counts
@@ -87,7 +87,7 @@ def _budget(budget: Budget) -> Section:
         "budget",
         f"The budget is {words.count(budget.notches, 'notch', 'notches')}",
         ["Going further up is granted but flagged. These are the agents' upward deviations since it last moved."],
-        [Table(["", ""], rows)],
+        [TextTable(["", ""], rows)],
         notes=[[f"It can't be widened: {why}." if (why := budget.why_not_wider) else "It can be widened by a notch."]],
     )
 
@@ -98,7 +98,7 @@ def _awaited() -> Section:
         [
             cell(Link(str(stored), stored.get_absolute_url())),
             cell(
-                conduct.moved(each.dial, each.old, each.new),
+                compliance.moved(each.dial, each.old, each.new),
                 note=["over budget"] * (stored.plan.over_budget and each.notches > 0),
             ),
             cell(each.reason),
@@ -106,12 +106,12 @@ def _awaited() -> Section:
         for stored in plans
         for each in stored.plan.deviations
     ]
-    return Section("awaited", "Granted, with no run yet", tables=[Table(["Item", "Change", "Reason"], rows)])
+    return Section("awaited", "Granted, with no run yet", tables=[TextTable(["Item", "Change", "Reason"], rows)])
 
 
 @for_readers
 def deviations_page(request: HttpRequest) -> HttpResponse:
-    form, board = _Filters(request.GET), Board()
+    form, board = _DeviationFilters(request.GET), Board()
     if not form.is_valid():
         raise BadRequest(problems(form))
     scope, status = form.scope(), form.cleaned_data["status"]
@@ -135,7 +135,7 @@ def deviations_page(request: HttpRequest) -> HttpResponse:
         "listed": Section(
             "deviations",
             words.count(pages.count, "run") + (f" {which}, of the budget's deviations" if which else ""),
-            tables=[Table(["Run", "Verdict", *conduct.COLUMNS], list(_rows(page)))],
+            tables=[TextTable(["Run", "Verdict", *compliance.COLUMNS], list(_rows(page)))],
             empty="None." if which else "No run here deviated, ran below its plan or breached a floor.",
         ),
         "awaited": _awaited(),

@@ -7,24 +7,24 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from dialboard.display import conduct, words
-from dialboard.display.blocks import Link, Section, Table, absent, cell
+from dialboard.accounts.api import PAGE_SIZE
+from dialboard.display import compliance, words
+from dialboard.display.blocks import Link, Section, TextTable, absent, cell
 from dialboard.profiles.escapes import EscapeForm, escapes, record_escape, with_runs
-from dialboard.profiles.judging import Court, settings_had
+from dialboard.profiles.judging import PlansAndTables, settings_had
 from dialboard.profiles.models import Escape
 from dialboard.rules.dials import Dial, Value
 from dialboard.tallies.scope import Scope
-from dialboard.team.access import for_readers, posted_from
-from dialboard.team.api import PAGE_SIZE
+from dialboard.web.access import for_readers, posted_from
 from postmortems.models import Document, StoredRun
 
 
 def listed(
-    found: Iterable[Escape], had: Callable[[Mapping[str, Value]], str] = conduct.settings, name_runs: bool = True
-) -> list[Table]:
+    found: Iterable[Escape], had: Callable[[Mapping[str, Value]], str] = compliance.settings, name_runs: bool = True
+) -> list[TextTable]:
     pairs = with_runs(list(found))
-    court = Court([stored for _, stored in pairs])
-    zone = court.conventions.zone
+    plans_and_tables = PlansAndTables([stored for _, stored in pairs])
+    zone = plans_and_tables.ingest_settings.zone
     rows = [
         [
             cell(
@@ -34,11 +34,11 @@ def listed(
                 ],
             ),
             *[cell(Link(stored.key, stored.get_absolute_url()))] * name_runs,
-            cell(said) if (said := had(settings_had(court.case(stored)))) else absent("unknown"),
+            cell(said) if (said := had(settings_had(plans_and_tables.case(stored)))) else absent("unknown"),
         ]
         for escape, stored in pairs
     ]
-    return [Table(["Defect", *["Run"] * name_runs, "The run had"], rows)]
+    return [TextTable(["Defect", *["Run"] * name_runs, "The run had"], rows)]
 
 
 def by_setting(scope: Scope, each: Dial) -> Section:

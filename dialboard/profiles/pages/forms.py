@@ -11,8 +11,8 @@ from dialboard.profiles.board import Board
 from dialboard.profiles.changes import Signature
 from dialboard.profiles.models import Version
 from dialboard.rules.dials import Dial, Value
-from dialboard.team.acting import LeadForm
-from dialboard.team.fields import ReasonField
+from dialboard.web.action_forms import LeadForm
+from dialboard.web.fields import ReasonField
 from postmortems.parsing.tree import printable
 
 

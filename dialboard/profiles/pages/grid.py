@@ -14,10 +14,10 @@ from dialboard.rules.dials import REVIEWERS, Dial, Value, dial
 from dialboard.rules.measures import Topic
 from dialboard.rules.table import DRAFT_RUNS, zone_of
 from dialboard.tallies.links import Links
-from dialboard.team.access import for_readers
-from dialboard.team.acting import LeadForm, page_with_forms
-from dialboard.team.downloads import MARKDOWN, download
-from dialboard.team.fields import ReasonField
+from dialboard.web.access import for_readers
+from dialboard.web.action_forms import LeadForm, page_with_forms
+from dialboard.web.downloads import MARKDOWN, download
+from dialboard.web.fields import ReasonField
 
 from .forms import setting_field
 
@@ -48,7 +48,7 @@ class AdoptionForm(LeadForm):
 
 
 @dataclass(frozen=True)
-class _Cell:
+class _GridCell:
     label: str
     setting: str
     url: str
@@ -65,11 +65,11 @@ class _Row:
     profile: str
     stakes: str
     runs_url: str
-    cells: list[_Cell]
+    cells: list[_GridCell]
     unset: list[tuple[str, str]]
 
 
-def _cell(board: Board, profile: str, each: Dial, form: AdoptionForm) -> _Cell:
+def _cell(board: Board, profile: str, each: Dial, form: AdoptionForm) -> _GridCell:
     table, here = board.table, (profile, each.name)
     found = sentences.leading(board.book.cell(*here))
     marks = ["unsupported" for cell in table.unsupported if (cell.profile, cell.dial) == here]
@@ -78,7 +78,7 @@ def _cell(board: Board, profile: str, each: Dial, form: AdoptionForm) -> _Cell:
     ]
     marks += ["audit alarm" if w.alarm else "audited" for w in board.audits if (w.profile, w.dial) == here]
     key = f"{profile}:{each.name}"
-    return _Cell(
+    return _GridCell(
         label=words.dial(each.name),
         setting=words.setting(table.rows[profile].get(each.name)),
         url=sentences.cell_url(*here),

@@ -6,15 +6,15 @@ from django import forms
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
+from dialboard.accounts.api import PAGE_SIZE
 from dialboard.display import words
 from dialboard.display.differences import differences
 from dialboard.profiles import changes
 from dialboard.profiles.board import Board
 from dialboard.profiles.changes import Signature
 from dialboard.profiles.models import Version
-from dialboard.team.access import for_readers
-from dialboard.team.acting import page_with_forms
-from dialboard.team.api import PAGE_SIZE
+from dialboard.web.access import for_readers
+from dialboard.web.action_forms import page_with_forms
 
 from .forms import ChangeForm
 

@@ -8,8 +8,9 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 
-from dialboard.display import conduct, words
-from dialboard.display.blocks import Cell, Section, Table, Text, cell
+from dialboard.accounts.api import PAGE_SIZE
+from dialboard.display import compliance, words
+from dialboard.display.blocks import Section, Text, TextCell, TextTable, cell
 from dialboard.profiles import changes
 from dialboard.profiles.board import Board, overdue_plans
 from dialboard.profiles.changes import Signature
@@ -18,12 +19,11 @@ from dialboard.profiles.planning import plans_for, rezone
 from dialboard.rules.dials import DIALS, Value, dial, in_order
 from dialboard.rules.evidence import PLAN_DAYS
 from dialboard.rules.floors import implied
-from dialboard.rules.plans import AUDIT_ONE_IN, ZONE, Ask, Plan, Wish, make_plan
+from dialboard.rules.plans import AUDIT_ONE_IN, ZONE, Plan, PlanRequest, RequestedDeviation, make_plan
 from dialboard.rules.table import ZONES, RefusedError
-from dialboard.team.access import for_readers
-from dialboard.team.acting import LeadForm, page_with_forms
-from dialboard.team.api import PAGE_SIZE
-from dialboard.team.fields import LabelField, ReasonField
+from dialboard.web.access import for_readers
+from dialboard.web.action_forms import LeadForm, page_with_forms
+from dialboard.web.fields import LabelField, ReasonField
 
 from .cell import DaysField
 from .forms import ChangeForm, choices_of
@@ -41,7 +41,7 @@ def _moves(name: str, settings: Iterable[Value]) -> tuple[str, list[tuple[str, s
     return label, [(f"{name}={value}", f"{label}: {words.setting(value)}") for value in settings]
 
 
-class TrialForm(forms.Form):
+class TryPlanForm(forms.Form):
     zone = forms.TypedChoiceField(choices=_ZONES, coerce=int, initial=2)
     change_type = LabelField(required=False)
     surfaces = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple({"class": "chips"}))
@@ -63,8 +63,8 @@ class TrialForm(forms.Form):
         """It names no item, so that nobody can learn here which items are audited."""
         board, data = self.board, self.cleaned_data
         surfaces = frozenset(data["surfaces"]) | implied(data["paths"].splitlines(), board.table.surfaces)
-        wishes = [Wish(name, to, "a trial") for name, to in filter(None, [data["deviation"]])]
-        ask = Ask("", "trial", data["zone"], surfaces, data["change_type"], wishes)
+        wishes = [RequestedDeviation(name, to, "a trial") for name, to in filter(None, [data["deviation"]])]
+        ask = PlanRequest("", "trial", data["zone"], surfaces, data["change_type"], wishes)
         return make_plan(board.table, ask, board.scores, board.now, audit=False, earlier=None)
 
 
@@ -100,18 +100,18 @@ class ItemExceptionForm(ChangeForm):
 
 
 def _dials(plan: Plan) -> Section:
-    def row(name: str) -> list[Cell]:
+    def row(name: str) -> list[TextCell]:
         note = [f"an audit: otherwise {words.setting(plan.audited[name])}"] if name in plan.audited else []
         return [cell(words.dial(name)), cell(words.setting(plan.dials[name]), note=note)]
 
     notes: list[Text] = [[f"Floors apply: {', '.join(plan.floors)}."]] if plan.floors else []
-    notes += [[f"{conduct.moved(d.dial, d.old, d.new)}. Reason: {d.reason}"] for d in plan.deviations]
+    notes += [[f"{compliance.moved(d.dial, d.old, d.new)}. Reason: {d.reason}"] for d in plan.deviations]
     notes += [["Its deviations are over the budget."]] if plan.over_budget else []
     return Section(
         "dials",
         f"Dials, from {plan.profile}",
         [f"Surfaces: {', '.join(plan.surfaces) or 'none'}."],
-        [Table(["", ""], [row(each.name) for each in in_order(plan.dials)])],
+        [TextTable(["", ""], [row(each.name) for each in in_order(plan.dials)])],
         notes=[*notes, *([note] for note in plan.notes)],
     )
 
@@ -119,7 +119,7 @@ def _dials(plan: Plan) -> Section:
 @for_readers
 def plans_page(request: HttpRequest) -> HttpResponse:
     board, awaited = Board(), request.GET.get("show") != "all"
-    form = TrialForm(board, request.GET if "zone" in request.GET else None)
+    form = TryPlanForm(board, request.GET if "zone" in request.GET else None)
     plans = StoredPlan.objects.filter(awaited=True) if awaited else StoredPlan.objects.all()
     page = Paginator(plans.reverse(), PAGE_SIZE).get_page(request.GET.get("page"))
     context: dict[str, Any] = {
@@ -141,14 +141,14 @@ def plans_page(request: HttpRequest) -> HttpResponse:
 @for_readers
 def plan_page(request: HttpRequest, pk: str) -> HttpResponse:
     stored, board = get_object_or_404(StoredPlan, public_id=pk), Board()
-    repo = board.conventions.current_name(stored.repo)
-    plans = list(plans_for(repo, stored.item, board.conventions).reverse())
+    repo = board.ingest_settings.current_name(stored.repo)
+    plans = list(plans_for(repo, stored.item, board.ingest_settings).reverse())
     excepted = [each for each in board.table.in_force(board.now) if (each.repo, each.item) == (repo, stored.item)]
     context = {
         "stored": stored,
         "version": board.version,
         "dials": _dials(stored.plan),
-        "runs": [(j.run, conduct.STATUSES[j.status]) for j in stored.runs.select_related("run")],
+        "runs": [(j.run, compliance.STATUSES[j.status]) for j in stored.runs.select_related("run")],
         "plans": plans,
         "exceptions": [words.exception(each, board.day_of(each.until)) for each in excepted],
         "is_latest": stored in plans[:1],

@@ -11,8 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from dialboard.accounts.api import problems
 from dialboard.display import words
-from dialboard.display.blocks import Cell, Link, Section, Table, Text, absent, cell, listed
+from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, absent, cell, listed
 from dialboard.display.charts import SYMBOLS, Chart, chart, trace
 from dialboard.profiles import sentences
 from dialboard.profiles.board import Board
@@ -25,9 +26,8 @@ from dialboard.rules.yields import Result
 from dialboard.tallies.forms import ScopeForm, filter_choices
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
-from dialboard.team.access import for_readers
-from dialboard.team.api import problems
-from dialboard.team.fields import ReadField
+from dialboard.web.access import for_readers
+from dialboard.web.fields import ReadField
 
 NAMED_RUNS = 20
 FIRST_QUESTION = "post_pr_lanes"
@@ -99,10 +99,10 @@ def _named(scope: Scope, id_: str, title: str, name: str) -> Section:
     runs = scope.runs(name)[:NAMED_RUNS] if total else []
     rows = [[cell(Link(stored.key, stored.get_absolute_url())), cell(words.day(stored.day))] for stored in runs]
     more: list[Text] = [[Links(scope).any_of(f"All {total:,}", [name])]] if total > NAMED_RUNS else []
-    return Section(id_, title, tables=[Table(["Run", "Date"], rows)], empty="None.", notes=more)
+    return Section(id_, title, tables=[TextTable(["Run", "Date"], rows)], empty="None.", notes=more)
 
 
-def _row(found: Replay, url: str, link: Links) -> list[Cell]:
+def _row(found: Replay, url: str, link: Links) -> list[TextCell]:
     subject = (found.dial, found.target)
     runs = link(words.count(found.runs_missing.high, "run"), Topic.SAVING, *subject, "high")
     missed = cell(words.span(found.missed.low, found.missed.high), note=["in ", runs] if found.missed.high else ())
@@ -183,7 +183,7 @@ def replay_page(request: HttpRequest) -> HttpResponse:
             "Every lower setting",
             ["Each on its own: dials overlap, so their savings don't add up. Only lower settings can be replayed."],
             [
-                Table(
+                TextTable(
                     ["Setting", "Findings missed", "Tokens saved", "Time saved", "Runs judged", "No answer"],
                     [_row(found, url, link) for found, url in replays],
                 )

@@ -12,13 +12,13 @@ from dialboard.profiles.board import Board
 from dialboard.profiles.changes import Signature
 from dialboard.profiles.models import Restart, Version
 from dialboard.rules.dials import dial
-from dialboard.rules.dials.effort import Effort
+from dialboard.rules.dials.effort import EffortDial
 from dialboard.rules.floors import Surface, read_patterns, surface_name
 from dialboard.rules.scores import LEAST_TOLERANCE, MOST_TOLERANCE
 from dialboard.rules.table import ZONES, RefusedError, type_of
-from dialboard.team.access import for_readers
-from dialboard.team.acting import LeadForm, page_with_forms
-from dialboard.team.fields import LabelField, ReadField, ReasonField
+from dialboard.web.access import for_readers
+from dialboard.web.action_forms import LeadForm, page_with_forms
+from dialboard.web.fields import LabelField, ReadField, ReasonField
 from postmortems.parsing import values
 
 from .forms import ChangeForm, choices_of
@@ -50,7 +50,7 @@ class RemoveRowForm(ChangeForm):
 class EffortForm(ChangeForm):
     key = "effort"
     role = ReadField(lambda text: dial(f"effort.{text}"), help_text="Such as implementer.")
-    effort = forms.ChoiceField(choices=choices_of(Effort.ladder), initial=Effort.unset)
+    effort = forms.ChoiceField(choices=choices_of(EffortDial.ladder), initial=EffortDial.unset)
 
     def __init__(self, request: HttpRequest, board: Board) -> None:
         super().__init__(request, board)

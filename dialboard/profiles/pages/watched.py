@@ -9,15 +9,15 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
+from dialboard.accounts.api import PAGE_SIZE
 from dialboard.display import words
-from dialboard.display.blocks import Link, Section, Table, Text, cell, listed
+from dialboard.display.blocks import Link, Section, Text, TextTable, cell, listed
 from dialboard.profiles.sentences import cell_url
 from dialboard.rules.plans import AUDIT_ONE_IN
 from dialboard.rules.watches import AuditWatch, Proposal
 from dialboard.rules.yields import Result
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
-from dialboard.team.api import PAGE_SIZE
 from postmortems.models import StoredRun
 
 _OUTCOMES: dict[str, str] = {
@@ -62,7 +62,7 @@ def audits(request: HttpRequest, watch: AuditWatch) -> dict[str, object]:
     return {
         "watch": watch,
         "audits": _said(watch),
-        "audited": Section("audited", title, tables=[Table(["Run", "Date"], rows)]),
+        "audited": Section("audited", title, tables=[TextTable(["Run", "Date"], rows)]),
         "page": page,
     }
 

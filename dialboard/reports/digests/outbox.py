@@ -4,12 +4,11 @@ from collections.abc import Callable, Collection
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
 from dialboard.reports.models import Delivery, Occasion, Pause
-from postmortems.models import Conventions
 from postmortems.sources.base import LimitedError, SourceError
+from postmortems.transactions import write_transaction
 
 from .channels import CHANNELS, Channel, destinations
 from .message import AddressError, Message
@@ -29,8 +28,7 @@ def announce(keys: Collection[str], write: Callable[[list[str]], Message]) -> No
 
     if not unannounced():
         return
-    with transaction.atomic():
-        Conventions.lock()
+    with write_transaction():
         if new := unannounced():
             Occasion.objects.bulk_create(Occasion(key=key) for key in new)
             message = asdict(write(new))

@@ -5,7 +5,6 @@ from email.utils import getaddresses
 from uuid import uuid4
 
 from django import forms
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 
 from dialboard.reports.contents import opening_lines
@@ -13,14 +12,14 @@ from dialboard.reports.figures import build_report
 from dialboard.reports.models import Delivery, Recipient
 from dialboard.rules.table import RefusedError
 from dialboard.tallies.scope import last_closed_week
-from dialboard.team.access import for_leads
-from dialboard.team.acting import LeadForm, page_with_forms
-from postmortems.models import Conventions
+from dialboard.web.access import for_leads
+from dialboard.web.action_forms import LeadForm, page_with_forms
 from postmortems.sources.base import LastingError, SourceError
+from postmortems.transactions import write_transaction
 
 from .channels import CHANNELS
 from .message import AddressError, Message
-from .occasions import digest
+from .triggers import digest
 
 MAX_RECIPIENTS = 50
 LISTED = 30
@@ -49,15 +48,14 @@ class RecipientsForm(LeadForm):
             raise forms.ValidationError(f"At most {MAX_RECIPIENTS} addresses. Use a mailing list for more.")
         return list(found.values())
 
-    @transaction.atomic
+    @write_transaction()
     def act(self) -> str:
-        Conventions.lock()
         Recipient.objects.all().delete()
         Recipient.objects.bulk_create(Recipient(address=address) for address in self.cleaned_data["addresses"])
         return "Saved."
 
 
-class TrialForm(LeadForm):
+class SendTestForm(LeadForm):
     key = "test"
     channel = forms.ChoiceField(choices=[(name, name) for name in CHANNELS])
 
@@ -91,4 +89,4 @@ def digest_page(request: HttpRequest) -> HttpResponse:
     message = digest(week, opening_lines(build_report(week, week)))
     context = {"preview": message, "channels": CHANNELS, "deliveries": Delivery.objects.order_by("-pk")[:LISTED]}
     recipients = RecipientsForm(request, addresses="\n".join(Recipient.addresses()))
-    return page_with_forms(request, "reports/digest.html", context, recipients, TrialForm(request, message))
+    return page_with_forms(request, "reports/digest.html", context, recipients, SendTestForm(request, message))

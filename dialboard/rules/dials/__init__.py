@@ -3,17 +3,20 @@
 from functools import lru_cache
 
 from postmortems.parsing import values
-from postmortems.parsing.words import Loop
+from postmortems.parsing.vocabulary import STARTER_LOOPS
 
-from .base import Dial, Settings, Trial, Value, Work
-from .effort import REVIEWERS, Effort, effort_roles
-from .lanes import Lanes
-from .passes import Passes
-from .verifiers import Frontend, QaPass
+from .base import Dial, RunFacts, Settings, Trial, Value
+from .effort import REVIEWERS, EffortDial, effort_roles
+from .lanes import LanesDial
+from .passes import PassesDial
+from .verifiers import FrontendDial, QaPassDial
 
-__all__ = ["DIALS", "REVIEWERS", "Dial", "Settings", "Trial", "Value", "Work", "dial", "dials_of", "in_order"]
+__all__ = ["DIALS", "REVIEWERS", "Dial", "RunFacts", "Settings", "Trial", "Value", "dial", "dials_of", "in_order"]
 
-DIALS: dict[str, Dial] = {each.name: each for each in (*map(Lanes, Loop), *map(Passes, Loop), Frontend(), QaPass())}
+DIALS: dict[str, Dial] = {
+    each.name: each
+    for each in (*map(LanesDial, STARTER_LOOPS), *map(PassesDial, STARTER_LOOPS), FrontendDial(), QaPassDial())
+}
 """The dials that every row sets. There is also one effort dial for each role, which a row may leave unset."""
 
 
@@ -22,7 +25,7 @@ def dial(text: str) -> Dial:
     """Raises ValueError with what was expected."""
     name = values.key(text[:100])
     if name.startswith("effort_"):
-        return Effort(values.name(name.removeprefix("effort_")))
+        return EffortDial(values.name(name.removeprefix("effort_")))
     if name not in DIALS:
         raise ValueError(f"one of {', '.join(DIALS)} or effort.ROLE")
     return DIALS[name]
@@ -33,6 +36,6 @@ def in_order(*settings: Settings) -> list[Dial]:
     return [*DIALS.values(), *map(dial, sorted(set().union(*settings) - DIALS.keys()))]
 
 
-def dials_of(work: Work, *settings: Settings) -> list[Dial]:
+def dials_of(work: RunFacts, *settings: Settings) -> list[Dial]:
     """The dials that a run may have something to say about."""
     return in_order({f"effort.{role}": "" for role in effort_roles(work)}, *settings)

@@ -10,7 +10,7 @@ from dialboard.rules.costs import Amount, Attribution, Spend, spends
 from dialboard.rules.yields import Answer, Result, Span, answers
 from postmortems.parsing import Run, values
 from postmortems.parsing.run import total_found
-from postmortems.parsing.words import Loop, Stage
+from postmortems.parsing.vocabulary import STARTER_LOOPS, Loop, Stage
 
 Value: TypeAlias = int | str
 Settings: TypeAlias = Mapping[str, Value]
@@ -19,7 +19,7 @@ NOTHING = Span(0, 0)
 
 
 @dataclass(frozen=True)
-class Work:
+class RunFacts:
     """A run, with what is needed to judge it."""
 
     run: Run
@@ -34,11 +34,11 @@ class Work:
 
     @cached_property
     def answers(self) -> dict[tuple[Loop, Stage], list[Answer]]:
-        return {(loop, stage): answers(self.run, loop, stage) for loop in Loop for stage in Stage}
+        return {(loop, stage): answers(self.run, loop, stage) for loop in STARTER_LOOPS for stage in Stage}
 
     def unplaced(self, loop: Loop, above: int = 0) -> int:
         """Findings that are given for a pass above this one, but for none of its lanes."""
-        reviews = [r for r in self.run.reviews if r.loop is loop and r.number > above and not (r.lane or r.shadow)]
+        reviews = [r for r in self.run.reviews if r.loop == loop and r.number > above and not (r.lane or r.shadow)]
         return total_found(reviews, self.run.defects)
 
 
@@ -95,31 +95,31 @@ class Dial(ABC):
         return max(settings, key=self.rank)
 
     @abstractmethod
-    def ran_at(self, work: Work) -> Value | None:
+    def ran_at(self, work: RunFacts) -> Value | None:
         """The setting that the run had, if its record tells."""
 
     @abstractmethod
-    def trials(self, work: Work, expected: Value | None) -> Iterator[Trial]:
+    def trials(self, work: RunFacts, expected: Value | None) -> Iterator[Trial]:
         """One for each target that the run paid to be above. Where that is unknown, it gave no answer."""
 
-    def vouches_for(self, work: Work, expected: Value | None) -> Value:
+    def vouches_for(self, work: RunFacts, expected: Value | None) -> Value:
         """The highest setting that a clean trial of this run speaks for."""
         return self.ran_at(work) or self.ladder[0]
 
-    def skipped(self, work: Work, planned: Value) -> bool:
+    def skipped(self, work: RunFacts, planned: Value) -> bool:
         """Whether the run left out a review that this setting calls for."""
         ran = self.ran_at(work)
         return ran is not None and self.rank(ran) < self.rank(planned)
 
-    def may_have_skipped(self, work: Work, planned: Value) -> bool:
+    def may_have_skipped(self, work: RunFacts, planned: Value) -> bool:
         """The same, or an unknown count hides it. That is no answer, but no fault of the run's."""
         return self.skipped(work, planned)
 
-    def lost(self, work: Work) -> list[str]:
+    def lost(self, work: RunFacts) -> list[str]:
         """The reviewers whose failure left the run with less than its setting."""
         return []
 
-    def moved_to(self, work: Work, expected: Value) -> Value | None:
+    def moved_to(self, work: RunFacts, expected: Value) -> Value | None:
         """The setting that the run had, if it is known to differ from this one."""
         ran = self.ran_at(work)
         return ran if ran != expected else None

@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from dialboard.rules.costs import Amount
 from dialboard.rules.yields import Span
 from postmortems.parsing.record import Review
-from postmortems.parsing.words import Loop
+from postmortems.parsing.vocabulary import PLAN, POST_PR
 
-from .base import Dial, Trial, Value, Work, added, result_of
+from .base import Dial, RunFacts, Trial, Value, added, result_of
 from .lanes import beyond
 
-REVIEWERS = {Loop.PLAN: "plan_reviewer", Loop.POST_PR: "code_reviewer"}
+REVIEWERS = {PLAN: "plan_reviewer", POST_PR: "code_reviewer"}
 """The role behind a loop's reviews, where the record names none."""
 
 
-def effort_roles(work: Work) -> set[str]:
+def effort_roles(work: RunFacts) -> set[str]:
     named = {agent.role for agent in work.run.agents if agent.role and agent.effort}
     return named | {REVIEWERS[review.loop] for review in work.run.reviews if review.effort}
 
 
-class Effort(Dial):
+class EffortDial(Dial):
     ladder = ("low", "medium", "high", "xhigh", "max")
     unset = "high"
     needs_shadow = True
@@ -28,23 +28,23 @@ class Effort(Dial):
     def __init__(self, role: str) -> None:
         self.role, self.name = role, f"effort.{role}"
 
-    def _reviews(self, work: Work) -> list[Review]:
+    def _reviews(self, work: RunFacts) -> list[Review]:
         loop = work.attribution.review_of(self.role)
         return [review for review in work.run.reviews if loop == review.loop or REVIEWERS[review.loop] == self.role]
 
-    def ran_at(self, work: Work) -> Value | None:
+    def ran_at(self, work: RunFacts) -> Value | None:
         """The lowest, where its dispatches differ."""
         stated = [review.effort for review in self._reviews(work) if not review.shadow and review.effort in self.ladder]
         stated = stated or [a.effort for a in work.run.agents if a.role == self.role and a.effort in self.ladder]
         return min(stated, key=self.rank, default=None)
 
-    def vouches_for(self, work: Work, expected: Value | None) -> Value:
+    def vouches_for(self, work: RunFacts, expected: Value | None) -> Value:
         return min((effort for _, _, effort in self._pairs(work)), key=self.rank, default=self.ladder[0])
 
-    def skipped(self, work: Work, planned: Value) -> bool:
+    def skipped(self, work: RunFacts, planned: Value) -> bool:
         return False
 
-    def _pairs(self, work: Work) -> Iterator[tuple[Review, Review, Value]]:
+    def _pairs(self, work: RunFacts) -> Iterator[tuple[Review, Review, Value]]:
         """Each review with its shadows at a lower effort. Another lane's or model's shadow says nothing of effort."""
         reviews = self._reviews(work)
         shadows = [review for review in reviews if review.shadow and review.effort in self.ladder]
@@ -59,7 +59,7 @@ class Effort(Dial):
                 if effort and same_model and self.rank(shadow.effort) < self.rank(effort):
                     yield review, shadow, effort
 
-    def trials(self, work: Work, expected: Value | None) -> Iterator[Trial]:
+    def trials(self, work: RunFacts, expected: Value | None) -> Iterator[Trial]:
         pairs = list(self._pairs(work))
         for target in self.ladder:
             if mine := [(review, shadow) for review, shadow, _ in pairs if shadow.effort == target]:
@@ -74,7 +74,7 @@ def _answered(review: Review) -> bool:
     return review.found is not None and not review.failed
 
 
-def _lacked(work: Work, review: Review, shadow: Review) -> Span:
+def _lacked(work: RunFacts, review: Review, shadow: Review) -> Span:
     span = beyond(work, [review], [shadow])
     return span if _answered(shadow) else Span(0, span.high)
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dialboard.rules.yields import Answer, Result, Span, ids
 from postmortems.parsing.record import Review
 from postmortems.parsing.run import reviews_of, total_found
-from postmortems.parsing.words import DUAL, SINGLE, Loop, NoCount, Stage
+from postmortems.parsing.vocabulary import DUAL, SINGLE, Loop, NoCount, Stage
 
-from .base import Dial, Trial, Value, Work, added, result_of
+from .base import Dial, RunFacts, Trial, Value, added, result_of
 
 
-class Lanes(Dial):
+class LanesDial(Dial):
     ladder = (SINGLE, DUAL)
     floor = DUAL
     key_to_add = "reviews, with an id for each finding"
@@ -18,7 +18,7 @@ class Lanes(Dial):
     def __init__(self, loop: Loop) -> None:
         self.loop, self.name = loop, f"{loop}_lanes"
 
-    def ran_at(self, work: Work) -> Value | None:
+    def ran_at(self, work: RunFacts) -> Value | None:
         """A lane that was due and failed still counts."""
         run = work.run
         if any(path.startswith(f"findings.{self.loop}.pass1.") for path in run.unsure_zeros):
@@ -26,16 +26,16 @@ class Lanes(Dial):
         due = [x for x in run.lanes_in(self.loop) if run.lane_count(self.loop, Stage.PASS1, x) is not NoCount.NOT_RUN]
         return DUAL if len(due) > 1 else SINGLE if due else None
 
-    def lost(self, work: Work) -> list[str]:
-        failed = {r.lane for r in work.run.reviews if r.loop is self.loop and r.failed and not r.shadow}
+    def lost(self, work: RunFacts) -> list[str]:
+        failed = {r.lane for r in work.run.reviews if r.loop == self.loop and r.failed and not r.shadow}
         failed |= {a.lane for stage in Stage for a in work.answers[self.loop, stage] if a.count is NoCount.FAILED}
         due = work.run.lanes_in(self.loop)
         return [lane for lane in due if lane in failed] if len(set(due) - failed) < 2 else []
 
-    def skipped(self, work: Work, planned: Value) -> bool:
+    def skipped(self, work: RunFacts, planned: Value) -> bool:
         return planned == DUAL and (super().skipped(work, planned) or work.run.passes_run[self.loop][Stage.PASS1] == 0)
 
-    def trials(self, work: Work, expected: Value | None) -> Iterator[Trial]:
+    def trials(self, work: RunFacts, expected: Value | None) -> Iterator[Trial]:
         if self.ran_at(work) == SINGLE or work.run.passes_run[self.loop][Stage.PASS1] == 0:
             return
         stages = [work.answers[self.loop, stage] for stage in Stage]
@@ -48,12 +48,12 @@ class Lanes(Dial):
         spent = [spend for spend in work.spends if spend.review == self.loop and spend.lane != work.primary]
         yield Trial(SINGLE, result, findings, added(s.tokens for s in spent), added(s.seconds for s in spent))
 
-    def _of_any_lane(self, work: Work) -> int:
+    def _of_any_lane(self, work: RunFacts) -> int:
         """Findings with no lane, unless the lanes' own counts account for them."""
         placed = sum(answer.findings for stage in Stage for answer in work.answers[self.loop, stage])
         return max(0, work.unplaced(self.loop) - placed)
 
-    def _reported_again(self, work: Work) -> int:
+    def _reported_again(self, work: RunFacts) -> int:
         """Old ids that only another lane raised in a later pass. They are not new, but may be fixes that failed."""
         run, again = work.run, set[str]()
         for stage in Stage:
@@ -68,7 +68,7 @@ class Lanes(Dial):
         return len(again)
 
 
-def _beyond_primary(work: Work, found: list[Answer]) -> Span:
+def _beyond_primary(work: RunFacts, found: list[Answer]) -> Span:
     """The other lanes' findings in one stage that the primary did not report in the same pass."""
     primary = next((answer for answer in found if answer.lane == work.primary), Answer("", 0, 0, True, []))
     others = [answer for answer in found if answer is not primary and answer.findings]
@@ -87,7 +87,7 @@ def _beyond_primary(work: Work, found: list[Answer]) -> Span:
     return total
 
 
-def beyond(work: Work, reviews: list[Review], baseline: list[Review]) -> Span:
+def beyond(work: RunFacts, reviews: list[Review], baseline: list[Review]) -> Span:
     """What these reviews of one pass found and the baseline did not. Exact where both give ids."""
     run = work.run
     named = len(ids(run, reviews) - ids(run, baseline))

@@ -9,18 +9,28 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
+from dialboard.accounts.api import PAGE_SIZE, problems
 from dialboard.display import words
-from dialboard.display.blocks import Cell, Section, Table, Text, absent, cell, listed
-from dialboard.display.study import CaseLinks
-from dialboard.rules.studies.catches import gated, required
-from dialboard.rules.studies.study import Case, Defect, Finding, Heading, Review, Severity, Sitting, Status, Study
+from dialboard.display.blocks import Section, Text, TextCell, TextTable, absent, cell, listed
 from dialboard.studies import storing
 from dialboard.studies.models import CASE, StoredCase, StoredStudy
-from dialboard.team.access import for_readers
-from dialboard.team.api import PAGE_SIZE, problems
+from dialboard.studies.scoring.catches import gated, required
+from dialboard.studies.scoring.study import (
+    Case,
+    CaseReview,
+    Finding,
+    Heading,
+    KnownDefect,
+    ReviewStatus,
+    Severity,
+    Sitting,
+    Study,
+)
+from dialboard.studies.sections import CaseLinks
+from dialboard.web.access import for_readers
 
 
-class _Filters(forms.Form):
+class _CaseFilters(forms.Form):
     case = forms.CharField(required=False)
     group = forms.CharField(required=False)
     split = forms.CharField(required=False)
@@ -34,16 +44,16 @@ def _sittings(stored: StoredStudy, row: StoredCase) -> tuple[Case, dict[str, Sit
     return case, {lane: next(alone.sittings(lane)) for lane in stored.lanes}
 
 
-def _names(names: list[str]) -> Cell:
+def _names(names: list[str]) -> TextCell:
     return cell(", ".join(names)) if names else absent("none")
 
 
-def _summary(stored: StoredStudy, row: StoredCase, lane: str, link: CaseLinks) -> list[Cell]:
+def _summary(stored: StoredStudy, row: StoredCase, lane: str, link: CaseLinks) -> list[TextCell]:
     case, sittings = _sittings(stored, row)
     wanted = required(case, Severity(stored.min_severity)).severities.keys()
     chosen = [sittings[lane]] if lane else list(sittings.values())
     caught = wanted & gated(finding for sitting in chosen for finding in sitting.findings)
-    answered = any(r and r.status is not Status.FAILED for sitting in chosen for r in sitting.reviews.values())
+    answered = any(r and r.status is not ReviewStatus.FAILED for sitting in chosen for r in sitting.reviews.values())
     false = sum(not finding.matches for sitting in chosen for finding in sitting.findings)
     return [
         cell(link(case.id, case=case.id), note=[" · ".join(filter(None, [case.group, words.setting(case.split)]))]),
@@ -54,7 +64,7 @@ def _summary(stored: StoredStudy, row: StoredCase, lane: str, link: CaseLinks) -
     ]
 
 
-def _defect(defect: Defect, least: Severity, sittings: dict[str, Sitting]) -> list[Cell]:
+def _defect(defect: KnownDefect, least: Severity, sittings: dict[str, Sitting]) -> list[TextCell]:
     def by(gates: bool) -> Iterator[str]:
         for lane, sitting in sittings.items():
             said = [
@@ -85,11 +95,11 @@ def _finding(finding: Finding) -> Text:
     return [" + ".join(finding.matches) or "unmatched", f" ({said})" if said else ""]
 
 
-def _review(lane: str, repeat: int, review: Review | None, repeated: bool) -> list[Cell]:
+def _review(lane: str, repeat: int, review: CaseReview | None, repeated: bool) -> list[TextCell]:
     name = cell(lane, note=[f"repeat {repeat}"] if repeated else ())
     if not review:
         return [name, cell("missing"), absent("no answer"), absent("unknown")]
-    nothing = absent("no answer" if review.status is Status.FAILED else "nothing")
+    nothing = absent("no answer" if review.status is ReviewStatus.FAILED else "nothing")
     cost = [
         *([f"{words.tokens(review.tokens)} tokens"] if review.tokens is not None else []),
         *([words.duration(review.seconds)] if review.seconds is not None else []),
@@ -110,16 +120,16 @@ def _one_case(stored: StoredStudy, row: StoredCase) -> list[Section]:
         for lane, sitting in sittings.items()
         for repeat, review in sitting.reviews.items()
     ]
-    table = Table(["Defect", "Severity", "Caught by", "Below the gate"], defects)
+    table = TextTable(["Defect", "Severity", "Caught by", "Below the gate"], defects)
     return [
         Section("defects", "Known defects", tables=[table], empty="None: it is a control."),
-        Section("reviews", "Reviews", tables=[Table(["Lane", "Status", "Findings", "Cost"], reviews)]),
+        Section("reviews", "Reviews", tables=[TextTable(["Lane", "Status", "Findings", "Cost"], reviews)]),
     ]
 
 
 @for_readers
 def cases_page(request: HttpRequest, pk: int) -> HttpResponse:
-    stored, form = get_object_or_404(storing.studies(), pk=pk), _Filters(request.GET)
+    stored, form = get_object_or_404(storing.studies(), pk=pk), _CaseFilters(request.GET)
     if not form.is_valid():
         raise BadRequest(problems(form))
     asked = form.cleaned_data
@@ -135,7 +145,7 @@ def cases_page(request: HttpRequest, pk: int) -> HttpResponse:
         "cases",
         words.count(page.paginator.count, "case"),
         ["Distinct defects, caught in any repeat."],
-        [Table(columns, [_summary(stored, row, asked["lane"], link) for row in page])],
+        [TextTable(columns, [_summary(stored, row, asked["lane"], link) for row in page])],
         "No case matches.",
     )
     groups = stored.cases.exclude(group="").order_by("group").values_list("group", flat=True).distinct()

@@ -8,17 +8,17 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from dialboard.rules.studies.reading import MAX_BYTES
-from dialboard.rules.studies.writing import JSON_LINES
+from dialboard.accounts.api import PAGE_SIZE
 from dialboard.rules.table import RefusedError
 from dialboard.studies import storing
-from dialboard.studies.beside import escapes_as_cases
 from dialboard.studies.forms import RuleForm, ScoringForm
 from dialboard.studies.models import Registration, StoredStudy
-from dialboard.team.access import for_readers
-from dialboard.team.acting import LeadForm, page_with_forms
-from dialboard.team.api import PAGE_SIZE
-from dialboard.team.downloads import download
+from dialboard.studies.scoring.reading import MAX_BYTES
+from dialboard.studies.scoring.writing import JSON_LINES
+from dialboard.studies.selectors import escapes_as_cases
+from dialboard.web.access import for_readers
+from dialboard.web.action_forms import LeadForm, page_with_forms
+from dialboard.web.downloads import download
 from postmortems.parsing import UnreadableError
 
 from .shadows import shadow_lanes
@@ -40,7 +40,7 @@ class _Upload(LeadForm):
         raise NotImplementedError
 
 
-class AddForm(_Upload, ScoringForm):
+class AddStudyForm(_Upload, ScoringForm):
     key = "add"
 
     def store(self, body: bytes) -> tuple[StoredStudy, bool]:
@@ -75,7 +75,7 @@ def studies_page(request: HttpRequest) -> HttpResponse:
         "registrations": storing.registrations()[:PAGE_SIZE],
         "shadows": shadow_lanes(),
     }
-    return page_with_forms(request, "studies/studies.html", context, AddForm(request), RegisterForm(request))
+    return page_with_forms(request, "studies/studies.html", context, AddStudyForm(request), RegisterForm(request))
 
 
 @for_readers

@@ -9,28 +9,28 @@ from dialboard.display import words
 from dialboard.display.blocks import Text
 from dialboard.rules import shadows
 from dialboard.rules.measures import Topic, Totals
-from dialboard.rules.shadows import RATED_NEEDED, USEFUL_PERCENT, WRONG_A_WEEK, Mark, Stage, Standing
+from dialboard.rules.shadows import RATED_NEEDED, USEFUL_PERCENT, WRONG_A_WEEK, Mark, ShadowStage, ShadowStanding
 from dialboard.rules.table import RefusedError
 from dialboard.studies import ratings, storing
 from dialboard.studies.models import Registration
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
-from dialboard.team.access import for_readers
-from dialboard.team.acting import LeadForm, page_with_forms
+from dialboard.web.access import for_readers
+from dialboard.web.action_forms import LeadForm, page_with_forms
 from postmortems.parsing import values
 
 FINDINGS_A_PAGE = 25
 _FIELD = "mark "
 
 
-def _verdict(found: Standing) -> str:
+def _verdict(found: ShadowStanding) -> str:
     useful = (
         f"{found.useful:,} of {words.count(found.rated, 'rated finding')} {'is' if found.useful == 1 else 'are'} useful"
     )
     sent_back = f"{WRONG_A_WEEK} or more findings in {found.sent_back_in} were wrong, so only later runs count."
-    if found.stage is Stage.READY:
+    if found.stage is ShadowStage.READY:
         return f"Ready to leave shadow: {useful}."
-    if found.stage is Stage.SENT_BACK:
+    if found.stage is ShadowStage.SENT_BACK:
         return f"Sent back: {sent_back}"
     left = RATED_NEEDED - found.rated
     needs = f"{left} more must be rated" if left > 0 else f"That is under {USEFUL_PERCENT}%"

@@ -5,25 +5,25 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from dialboard.display import study, words
-from dialboard.display.blocks import Cell, Section, Table, absent, cell
-from dialboard.display.study import CaseLinks
-from dialboard.rules.studies.arms import A, Arm, B, compare
-from dialboard.rules.studies.scoring import LaneScore, Scores
-from dialboard.rules.studies.study import Severity
-from dialboard.rules.studies.writing import JSON_LINES
+from dialboard.accounts.api import PAGE_SIZE
+from dialboard.display import words
+from dialboard.display.blocks import Section, TextCell, TextTable, absent, cell
 from dialboard.rules.table import RefusedError
-from dialboard.studies import storing
-from dialboard.studies.beside import runs_a_week
+from dialboard.studies import sections, storing
 from dialboard.studies.charts import charts
 from dialboard.studies.models import StoredStudy
-from dialboard.team.access import for_readers
-from dialboard.team.acting import LeadForm, page_with_forms
-from dialboard.team.api import PAGE_SIZE
-from dialboard.team.downloads import download
+from dialboard.studies.scoring.arms import A, Arm, B, compare
+from dialboard.studies.scoring.scores import LaneScore, Scores
+from dialboard.studies.scoring.study import Severity
+from dialboard.studies.scoring.writing import JSON_LINES
+from dialboard.studies.sections import CaseLinks
+from dialboard.studies.selectors import runs_a_week
+from dialboard.web.access import for_readers
+from dialboard.web.action_forms import LeadForm, page_with_forms
+from dialboard.web.downloads import download
 
 
-class RemoveForm(LeadForm):
+class RemoveStudyForm(LeadForm):
     key = "remove"
 
     def __init__(self, request: HttpRequest, stored: StoredStudy) -> None:
@@ -49,13 +49,13 @@ def study_page(request: HttpRequest, pk: int) -> HttpResponse:
     beside, best = charts(scores, link), [f"{pk}:{lane}" for lane in scores.ranked[:2]]
     context = {
         "stored": stored,
-        "basis": study.basis(scores.scorer, scores.min_severity),
-        "conclusion": study.conclusion(scores, runs_a_week()),
+        "basis": sections.basis(scores.scorer, scores.min_severity),
+        "conclusion": sections.conclusion(scores, runs_a_week()),
         "registrations": stored.registrations.defer("body"),
-        "sections": [(section, beside.get(section.id)) for section in study.sections(scores, link)],
+        "sections": [(section, beside.get(section.id)) for section in sections.sections(scores, link)],
         **_arms(stored, best[0], best[-1]),
     }
-    return page_with_forms(request, "studies/study.html", context, RemoveForm(request, stored))
+    return page_with_forms(request, "studies/study.html", context, RemoveStudyForm(request, stored))
 
 
 @for_readers
@@ -76,28 +76,30 @@ def _arm(text: str) -> tuple[StoredStudy, str]:
     return stored, lane
 
 
-def _column(lane: LaneScore, only: int) -> dict[str, Cell]:
-    precision, recall, f1 = study.view_cells(lane)
+def _column(lane: LaneScore, only: int) -> dict[str, TextCell]:
+    precision, recall, f1 = sections.view_cells(lane)
     tokens = lane.spent.tokens
     return {
-        "Caught": study.caught(lane),
+        "Caught": sections.caught(lane),
         "Below the gate": cell(f"{lane.below_gate:,}"),
         "Distinct defects that only it caught": cell(f"{only:,}"),
         "Precision": precision,
         "Recall": recall,
         "F1": f1,
-        "F1, one to one": study.share(lane.one_to_one.f1),
+        "F1, one to one": sections.share(lane.one_to_one.f1),
         "Tokens": absent("unknown")
         if tokens is None
         else cell("at least " * lane.spent.lower_bound, words.tokens(tokens)),
-        "Failures": cell(*study.named_failures(lane, CaseLinks())) if lane.failures else absent("none"),
+        "Failures": cell(*sections.named_failures(lane, CaseLinks())) if lane.failures else absent("none"),
     }
 
 
 def _side_by_side(id_: str, title: str, scores: Scores, names: list[str]) -> Section:
     a, b = _column(scores.lanes[A], scores.only(A, B)), _column(scores.lanes[B], scores.only(B, A))
     rows = [[cell(name), a[name], b[name]] for name in a] if scores.cases else []
-    return Section(id_, title, [words.count(scores.cases, "held-out case") + "."], [Table(["", *names], rows)], "None.")
+    return Section(
+        id_, title, [words.count(scores.cases, "held-out case") + "."], [TextTable(["", *names], rows)], "None."
+    )
 
 
 @for_readers
@@ -106,7 +108,7 @@ def compare_page(request: HttpRequest) -> HttpResponse:
     (first, a), (second, b) = map(_arm, asked)
     second = first if second == first else second
     least = max((Severity(each.min_severity) for each in (first, second)), key=lambda severity: severity.rank)
-    context = {"stored": first, "basis": study.basis(first.scorer, least), **_arms(first, *asked)}
+    context = {"stored": first, "basis": sections.basis(first.scorer, least), **_arms(first, *asked)}
     try:
         found = compare(Arm(first.study, a), Arm(second.study, b), least)
     except RefusedError as refusal:

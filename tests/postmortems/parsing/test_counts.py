@@ -1,6 +1,6 @@
 import pytest
 
-from postmortems.parsing.words import Loop, Stage, Verifier
+from postmortems.parsing.vocabulary import PLAN, POST_PR, QA_PASS, Stage
 
 from .documents import at, block_run
 
@@ -34,8 +34,8 @@ def test_a_zero_for_a_review_not_known_to_have_run_is_kept_but_not_measured():
     run = block_run(f"lanes: dual\nqa_findings: 0\n{ZEROS}")
     assert (stages(run), run.qa_findings) == ([2, 0, 0, 0], 0)
     assert run.unsure_zeros == ["findings.plan.later.claude", "findings.plan.later.codex", "qa_findings"]
-    assert run.lane_count(Loop.PLAN, Stage.LATER, "codex") == run.verifier_count(Verifier.QA_PASS) == "unknown"
-    assert run.lane_count(Loop.PLAN, Stage.PASS1, "claude") == 0
+    assert run.lane_count(PLAN, Stage.LATER, "codex") == run.verifier_count(QA_PASS) == "unknown"
+    assert run.lane_count(PLAN, Stage.PASS1, "claude") == 0
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_reviews_replace_findings():
 
 def test_dual_means_the_lanes_that_reviews_name():
     run = block_run(reviewed("pass: 1, lane: codex, found: []", "pass: 1, lane: gemini, found: []"))
-    assert run.lanes_in(Loop.POST_PR) == ["codex", "gemini"]
+    assert run.lanes_in(POST_PR) == ["codex", "gemini"]
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -2,8 +2,8 @@
 
 import pytest
 
+from dialboard.accounts.preferences import change_settings
 from dialboard.profiles.models import Escape, StoredPlan
-from dialboard.team.preferences import change_settings
 from tests.profiles.pages.acts import QA, plan, press, qa_runs
 from tests.support import block, post, text_of
 

@@ -1,0 +1,99 @@
+import secrets
+from datetime import timedelta
+from hashlib import sha256
+from typing import Self
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from rest_framework_api_key.models import AbstractAPIKey
+
+from dialboard.rules.costs import DEFAULT_LANES, DEFAULT_ROLES, Attribution
+
+
+class Role(models.TextChoices):
+    VIEWER = "viewer"
+    LEAD = "lead"
+
+
+class Person(AbstractUser):
+    role = models.CharField(max_length=10, choices=Role, default=Role.VIEWER)
+
+    @property
+    def is_lead(self) -> bool:
+        return self.role == Role.LEAD
+
+    @classmethod
+    def lead_exists(cls) -> bool:
+        return cls.objects.filter(role=Role.LEAD, is_active=True).exists()
+
+
+class Invitation(models.Model):
+    """A one-time link. With a person it sets their password; with none it creates the first lead."""
+
+    LIFETIME = timedelta(days=7)
+
+    digest = models.CharField(max_length=64, unique=True)
+    person = models.ForeignKey(Person, null=True, on_delete=models.CASCADE)
+    created = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"invitation for {self.person or 'the first lead'}"
+
+    @classmethod
+    def issue(cls, person: Person | None) -> str:
+        """The path of a new link, which replaces any earlier one."""
+        secret = secrets.token_urlsafe(24)
+        cls.objects.filter(person=person).delete()
+        cls.objects.create(digest=sha256(secret.encode()).hexdigest(), person=person)
+        return reverse("join", args=[secret])
+
+    @classmethod
+    def find(cls, secret: str) -> Self | None:
+        fresh = cls.objects.filter(created__gt=timezone.now() - cls.LIFETIME)
+        return fresh.filter(digest=sha256(secret.encode()).hexdigest()).first()
+
+
+class TokenScope(models.TextChoices):
+    READ = "read", "read: runs and reports"
+    INGEST = "ingest", "ingest: post documents"
+    PLAN = "plan", "plan: ask for an item's dials"
+    LEAD = "lead", "lead: change the table"
+
+
+class Token(AbstractAPIKey):
+    """Only a hash of the secret is stored."""
+
+    scopes = models.JSONField(default=list)
+
+
+def _default_roles() -> list[tuple[str, str]]:
+    return list(DEFAULT_ROLES.items())
+
+
+def _default_lanes() -> list[tuple[str, str]]:
+    return list(DEFAULT_LANES.items())
+
+
+class CostSettings(models.Model):
+    """The one row that says whose tokens are whose and what they cost. Pairs, since their order matters."""
+
+    roles = models.JSONField(default=_default_roles)
+    lanes = models.JSONField(default=_default_lanes)
+    prices = models.JSONField(default=dict, help_text="Model or lane to its price for a million tokens.")
+    currency = models.CharField(max_length=5, default="$")
+
+    class Meta:
+        db_table = "team_costing"
+
+    def __str__(self) -> str:
+        return "cost settings"
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls.objects.get_or_create(pk=1)[0]
+
+    @property
+    def attribution(self) -> Attribution:
+        return Attribution(dict(self.roles), dict(self.lanes))

@@ -1,1 +1,0 @@
-"""What surrounds every page: its frame, error pages and assets."""
