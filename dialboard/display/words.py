@@ -4,15 +4,35 @@ from datetime import date
 
 from dialboard.rules.rates import Rate
 from dialboard.rules.table import Exemption
-from postmortems.parsing.vocabulary import FRONTEND, PLAN, POST_PR, QA_PASS, Stage
+from postmortems.parsing.vocabulary import FRONTEND, PLAN, POST_PR, QA_PASS, STARTER_LOOPS, STARTER_VERIFIERS, Stage
 
-REVIEWS: dict[str, str] = {
+_STARTER_NAMES = {
     PLAN: "Plan review",
     POST_PR: "Post-PR review",
     QA_PASS: "QA pass",
     FRONTEND: "Frontend verifier",
 }
-WHERE: dict[str, str] = {PLAN: "in plan review", POST_PR: "after the PR"}
+_STARTER_PLACES = {
+    PLAN: "in plan review",
+    POST_PR: "after the PR",
+    QA_PASS: "in QA",
+    FRONTEND: "in the frontend check",
+}
+_INITIALISMS = ("qa", "pr", "ui", "ux", "api", "ci", "sql")
+
+
+class _Names(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        return review(name)
+
+
+class _Places(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        return in_loop(name)
+
+
+REVIEWS = _Names(_STARTER_NAMES)
+WHERE = _Places(_STARTER_PLACES)
 STAGES: dict[str, str] = {Stage.PASS1: "first pass", Stage.LATER: "later passes"}
 ACCEPTANCE = {
     "merged_as_is": "Merged as-is",
@@ -39,16 +59,55 @@ def lane(name: str) -> str:
     return sentence(name)
 
 
+def spelled(name: str) -> str:
+    """Write a name from the data as words: `api_contract` is "API contract"."""
+    written = []
+    for word in name.split("_"):
+        written.append(word.upper() if word in _INITIALISMS else word)
+    return " ".join(written)
+
+
+def loop(name: str) -> str:
+    """Name any loop: `security` is "Security review"."""
+    if name in STARTER_LOOPS:
+        return _STARTER_NAMES[name]
+    return sentence(f"{spelled(name.removesuffix('_review'))} review")
+
+
+def verifier(name: str) -> str:
+    """Name any verifier: `a11y` is "A11y verifier"."""
+    if name in STARTER_VERIFIERS:
+        return _STARTER_NAMES[name]
+    return sentence(f"{spelled(name.removesuffix('_verifier'))} verifier")
+
+
+def in_loop(name: str) -> str:
+    """Say where a loop's findings were made: "in security review"."""
+    if name in STARTER_LOOPS:
+        return _STARTER_PLACES[name]
+    return f"in {lower(loop(name))}"
+
+
+def in_verifier(name: str) -> str:
+    """Say where a verifier's findings were made: "in the a11y check"."""
+    if name in STARTER_VERIFIERS:
+        return _STARTER_PLACES[name]
+    return f"in the {spelled(name.removesuffix('_check'))} check"
+
+
 def dial(name: str) -> str:
+    """Name any dial: `security_passes` is "Security passes"."""
     if name.startswith("effort."):
-        role = [word.upper() if word == "qa" else word for word in name.removeprefix("effort.").split("_")]
-        return sentence(" ".join([*role, "effort"]))
-    return _DIALS.get(name) or REVIEWS.get(name, name)
+        role = name.removeprefix("effort.")
+        return sentence(f"{spelled(role)} effort")
+    return _DIALS.get(name) or review(name)
 
 
 def lower(text: str) -> str:
-    """For the middle of a sentence. An initialism keeps its capitals."""
-    return text if text[:2].isupper() else text[:1].lower() + text[1:]
+    """Write a name for the middle of a sentence. An initialism keeps its capitals."""
+    if text[:2].isalpha() and text[:2].isupper():
+        return text
+    return text[:1].lower() + text[1:]
 
 
 def cell(profile: str, name: str) -> str:
@@ -56,21 +115,33 @@ def cell(profile: str, name: str) -> str:
 
 
 def review(name: str, stage: str | None = None, its_lane: str | None = None) -> str:
-    return ", ".join(filter(None, [REVIEWS[name], its_lane and lane(its_lane), stage and STAGES[stage]]))
+    """Name a loop or a verifier, with any lane and stage. A name alone doesn't tell which of the two it is."""
+    if not stage and not its_lane:
+        return _STARTER_NAMES.get(name) or sentence(spelled(name))
+    parts = [loop(name)]
+    if its_lane:
+        parts.append(lane(its_lane))
+    if stage:
+        parts.append(STAGES[stage])
+    return ", ".join(parts)
 
 
 def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+    if number == 1:
+        return f"1 {one}"
+    plural = many or f"{one}s"
+    return f"{number:,} {plural}"
 
 
 def tokens(number: float) -> str:
-    """Three figures at most: 843, 4.3k, 43k, 1.25M."""
+    """Write tokens with three figures at most: 843, 4.3k, 43k, 1.25M."""
     rounded = float(f"{number:.3g}")
     for size, unit in ((1e9, "B"), (1e6, "M")):
         if rounded >= size:
             return f"{rounded / size:,g}{unit}"
     if rounded >= 1e3:
-        return f"{round(number / 1e3, 0 if number >= 1e4 else 1):g}k"
+        decimals = 0 if number >= 1e4 else 1
+        return f"{round(number / 1e3, decimals):g}k"
     return f"{number:.0f}"
 
 
@@ -89,7 +160,7 @@ def money(amount: float, currency: str) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds something to 0% or 100%."""
+    """Write a share as a percentage, never rounding something to 0% or 100%."""
     if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
@@ -104,7 +175,9 @@ def span(low: int, high: int) -> str:
 
 
 def findings(low: int, high: int) -> str:
-    return f"{span(low, high)} finding{'' if low == high == 1 else 's'}"
+    if low == high:
+        return count(low, "finding")
+    return f"{span(low, high)} findings"
 
 
 def decimal(number: float) -> str:
@@ -119,8 +192,8 @@ def day(when: date) -> str:
     return f"{when.day} {when:%B %Y}"
 
 
-def exception(each: Exemption, until: date) -> str:
+def exception(exemption: Exemption, until: date) -> str:
     return (
-        f"Unsupported: by exception, {each.subject} runs {lower(dial(each.dial))} at {setting(each.value)} "
-        f"until {day(until)}. Reason: {each.reason}"
+        f"Unsupported: by exception, {exemption.subject} runs {lower(dial(exemption.dial))} at {setting(exemption.value)} "
+        f"until {day(until)}. Reason: {exemption.reason}"
     )

@@ -35,3 +35,16 @@ def test_something_is_never_rounded_to_nothing_or_everything():
     assert [words.decimal(number) for number in (0, 0.004, 0.005)] == ["0.00", "<0.01", "0.01"]
     assert [words.money(0.004, "$"), words.money(1234.5, "CHF")] == ["under $0.01", "CHF 1,234.50"]
     assert words.duration(0.4) == "under 1 s"
+
+
+def test_a_loop_or_verifier_of_any_name_has_words():
+    assert [words.loop(name) for name in ("post_pr", "security", "api_contract", "design_review")] == [
+        "Post-PR review",
+        "Security review",
+        "API contract review",
+        "Design review",
+    ]
+    assert [words.verifier("qa_pass"), words.verifier("a11y")] == ["QA pass", "A11y verifier"]
+    assert [words.in_loop("a11y"), words.in_verifier("a11y")] == ["in a11y review", "in the a11y check"]
+    assert words.review("security", "later", "codex") == "Security review, Codex, later passes"
+    assert words.dial("security_passes") == "Security passes"
