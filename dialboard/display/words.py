@@ -193,7 +193,7 @@ def day(when: date) -> str:
 
 
 def exception(exemption: Exemption, until: date) -> str:
+    lowered = f"{lower(dial(exemption.dial))} at {setting(exemption.value)}"
     return (
-        f"Unsupported: by exception, {exemption.subject} runs {lower(dial(exemption.dial))} at {setting(exemption.value)} "
-        f"until {day(until)}. Reason: {exemption.reason}"
+        f"Unsupported: by exception, {exemption.subject} runs {lowered} until {day(until)}. Reason: {exemption.reason}"
     )
