@@ -2,10 +2,8 @@
 
 import json
 import os
-import ssl
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -14,7 +12,8 @@ from pydantic import TypeAdapter
 
 from postmortems.parsing.tree import printable
 
-from .base import LastingError, PassingError
+from . import network
+from .base import LastingError, PassingError, SourceError
 
 T = TypeVar("T")
 TIMEOUT_SECONDS = 20.0
@@ -24,6 +23,7 @@ LONGEST_WAIT = 2 * 60 * 60
 
 
 def credential(variable: str) -> str:
+    """Return the secret that an environment variable holds, or an empty string."""
     value = os.environ.get(variable, "").strip()
     if not (value.isascii() and value.isprintable()):
         raise LastingError(f"{variable} has characters that no header can carry.", "Copy it again.")
@@ -31,7 +31,7 @@ def credential(variable: str) -> str:
 
 
 def address(variable: str, default: str = "") -> httpx.URL:
-    """The value is never quoted: a webhook's address is a secret."""
+    """Return the address that an environment variable holds. No error quotes it, since a webhook's is a secret."""
     try:
         url = httpx.URL(os.environ.get(variable, "").strip() or default)
     except httpx.InvalidURL:
@@ -42,13 +42,15 @@ def address(variable: str, default: str = "") -> httpx.URL:
 
 
 def quoted(said: object, secret: str) -> str:
-    """A service's own words, less the credential if it echoed that."""
-    text = str(said).replace(secret, "[hidden]") if secret else str(said)
+    """Return a service's own words in quotation marks, less the credential if it echoed that."""
+    text = str(said)
+    if secret:
+        text = text.replace(secret, "[hidden]")
     return f"“{printable(text)[:200]}”"
 
 
 def after(seconds: float) -> datetime:
-    """At least a second, so that a clock that runs ahead of the service's doesn't hammer it."""
+    """Return when a wait ends. It lasts a second at least, so a clock that is ahead doesn't hammer the service."""
     return datetime.now(UTC) + timedelta(seconds=min(max(seconds, 1), LONGEST_WAIT))
 
 
@@ -63,10 +65,12 @@ class Reply:
         return self.response.status_code
 
     def number(self, header: str) -> int | None:
+        """Return a header's value, if it is a whole number."""
         text = self.response.headers.get(header, "").strip()
         return int(text) if text.isdecimal() and len(text) < 18 else None
 
     def read(self, shape: TypeAdapter[T]) -> T:
+        """Return the body as that shape. Anything else may be a passing fault of the service."""
         try:
             return shape.validate_python(json.loads(self.body))
         except (ValueError, RecursionError):
@@ -74,32 +78,45 @@ class Reply:
             raise PassingError(f"{self.service} gave {what} (HTTP {self.status}).") from None
 
 
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
-
-
 def request(service: str, method: str, url: httpx.URL, **options: Any) -> Reply:
-    """Follows no redirect. An httpx error can quote the address or a header, so its text is never passed on."""
-    deadline, body = monotonic() + TIMEOUT_SECONDS, bytearray()
-    late = PassingError(f"{service} did not answer within {TIMEOUT_SECONDS:g} seconds.")
+    """Send one request and return its reply, or raise a SourceError that names the service. No redirect is followed."""
+    proxy = network.proxy_for(url)
     try:
-        with httpx.stream(method, url, timeout=TIMEOUT_SECONDS, verify=_tls(), **options) as response:
-            for chunk in response.iter_bytes():
-                body += chunk
-                if monotonic() > deadline:
-                    raise late
-                if len(body) > MAX_REPLY:
-                    raise PassingError(f"{service} gave an answer of over {MAX_REPLY >> 20} MB.")
-    except httpx.TimeoutException:
-        raise late from None
-    except httpx.ConnectError as error:
-        if "CERTIFICATE_VERIFY_FAILED" in str(error):
-            cure = "If it has a private authority, name that one's file in SSL_CERT_FILE."
-            raise LastingError(f"{service}'s certificate is not trusted.", cure) from None
-        raise PassingError(f"{service} could not be reached.", "Check the network, and its address.") from None
-    except (httpx.HTTPError, httpx.InvalidURL):
-        raise PassingError(f"{service} broke off its answer.") from None
-    if response.status_code >= 500:
-        raise PassingError(f"{service} failed with HTTP {response.status_code}.")
+        reply = _exchange(service, method, url, proxy, options)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise _explained(service, error, through_proxy=proxy is not None) from None
+    if reply.status >= 500:
+        raise PassingError(f"{service} failed with HTTP {reply.status}.")
+    return reply
+
+
+def _exchange(service: str, method: str, url: httpx.URL, proxy: httpx.Proxy | None, options: dict[str, Any]) -> Reply:
+    deadline = monotonic() + TIMEOUT_SECONDS
+    body = bytearray()
+    client = httpx.Client(verify=network.tls_context(), proxy=proxy, timeout=TIMEOUT_SECONDS, trust_env=False)
+    with client, client.stream(method, url, **options) as response:
+        for chunk in response.iter_bytes():
+            body += chunk
+            if monotonic() > deadline:
+                raise _too_late(service)
+            if len(body) > MAX_REPLY:
+                raise PassingError(f"{service} gave an answer of over {MAX_REPLY >> 20} MB.")
     return Reply(service, response, bytes(body))
+
+
+def _too_late(service: str) -> PassingError:
+    return PassingError(f"{service} did not answer within {TIMEOUT_SECONDS:g} seconds.")
+
+
+def _explained(service: str, error: Exception, through_proxy: bool) -> SourceError:
+    """Return the error in our own words, since those of httpx can quote the address or a header."""
+    if isinstance(error, httpx.TimeoutException):
+        return _too_late(service)
+    if not isinstance(error, httpx.ConnectError | httpx.ProxyError):
+        return PassingError(f"{service} broke off its answer.")
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return LastingError(f"{service}'s certificate is not trusted.", network.PRIVATE_AUTHORITY_CURE)
+    if through_proxy:
+        cure = f"Check the proxy in {network.PROXY_VARIABLES}, or list the service in NO_PROXY."
+        return PassingError(f"{service} could not be reached through the proxy.", cure)
+    return PassingError(f"{service} could not be reached.", "Check the network, and its address.")
