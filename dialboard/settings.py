@@ -65,6 +65,7 @@ INSTALLED_APPS = [
     "dialboard.profiles",
     "dialboard.tallies",
     "dialboard.accounts",
+    "dialboard.web",
     "postmortems",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -90,6 +91,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "dialboard.web.submissions.ActOnce",
     "dialboard.web.errors.DatabaseTrouble",
 ]
 ROOT_URLCONF = "dialboard.urls"
@@ -104,6 +106,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
+                "dialboard.templatetags.form_guard",
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
                 "django.templatetags.tz",

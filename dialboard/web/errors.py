@@ -49,16 +49,25 @@ def locked_out(request: HttpRequest, *args: object) -> HttpResponse:
     return _error(request, 429, f"Too many wrong passwords. Wait {minutes} minutes, or ask a lead for a new link.")
 
 
+def still_working(request: HttpRequest) -> HttpResponse:
+    detail = "This form was already sent, and has not finished. Open its page again to see whether it took effect."
+    return _error(request, 409, detail)
+
+
+def database_failed(request: HttpRequest, error: Exception) -> HttpResponse:
+    logging.getLogger(__name__).error("The database failed: %s", error)
+    response = _error(request, 503, "The database is down or busy, or its disk is full. Try again later.")
+    response["Retry-After"] = "30"
+    return response
+
+
 class DatabaseTrouble(MiddlewareMixin):
-    """A full disk, or a database that is down or busy, is worth trying again."""
+    """Answer with a 503 when the disk is full or the database is down or busy, since that is worth trying again."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        if not isinstance(exception, OperationalError | InterfaceError):
-            return None
-        logging.getLogger(__name__).error("The database failed: %s", exception)
-        response = _error(request, 503, "The database is down or busy, or its disk is full. Try again later.")
-        response["Retry-After"] = "30"
-        return response
+        if isinstance(exception, OperationalError | InterfaceError):
+            return database_failed(request, exception)
+        return None
 
 
 def failed(request: HttpRequest) -> HttpResponse:
