@@ -22,16 +22,19 @@ def plain(text: Text) -> str:
 
 
 def listed(parts: Iterable[Text], last: str = " and ") -> Text:
-    """a, b and c."""
-    items, joined = list(parts), list[str | Link]()
-    for index, item in enumerate(items):
-        joined += ["" if not index else last if index == len(items) - 1 else ", ", *item]
+    """Join texts as "a, b and c"."""
+    items = list(parts)
+    joined: list[str | Link] = []
+    for place, item in enumerate(items, start=1):
+        if place > 1:
+            joined.append(last if place == len(items) else ", ")
+        joined += item
     return joined
 
 
 @dataclass(frozen=True)
 class TextCell:
-    """`faint` marks an absence, such as "unknown"."""
+    """A table's cell, with a note in small print. `faint` marks an absence, such as "unknown"."""
 
     text: Text
     note: Text = ()
@@ -51,7 +54,7 @@ def absent(word: str, note: Text = ()) -> TextCell:
 
 @dataclass(frozen=True)
 class TextTable:
-    """The first cell of a row names it."""
+    """Rows of cells under headings. The first cell of a row names it."""
 
     columns: Sequence[str]
     rows: Sequence[Sequence[TextCell]]
@@ -59,7 +62,7 @@ class TextTable:
 
 @dataclass(frozen=True)
 class Section:
-    """`empty` stands in for the tables when none has a row."""
+    """A titled part of a page. `empty` stands in for the tables when none has a row."""
 
     id: str
     title: str

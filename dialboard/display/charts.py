@@ -32,7 +32,7 @@ def trace(kind: str, **properties: Any) -> Trace:
 
 
 def labelled_rows(labels: Sequence[str]) -> dict[str, Any]:
-    """Each label stands above its mark, where a phone has room for it."""
+    """Return the layout of a chart with a row for each label. A label is above its mark, where a phone has room."""
     above = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "yshift": 6, "showarrow": False}
     return {
         "height": 46 * len(labels) + 44,
@@ -43,7 +43,7 @@ def labelled_rows(labels: Sequence[str]) -> dict[str, Any]:
 
 
 def rate_chart(id_: str, title: str, rows: Sequence[tuple[str, Rate, str]], unit: str) -> Chart:
-    """Each row is a label, a rate with its interval, and where its dot leads."""
+    """Return a chart of rates with their intervals. Each row is a label, a rate, and the URL that its dot leads to."""
     labels, rates, urls = zip(*rows, strict=True)
     dots = trace(
         "scatter",
@@ -57,12 +57,14 @@ def rate_chart(id_: str, title: str, rows: Sequence[tuple[str, Rate, str]], unit
             "arrayminus": [rate.value - rate.low for rate in rates],
             "width": 4,
         },
-        hovertext=[
-            f"{rate.hits:,} of {words.count(rate.n, unit)}, likely {escape(words.interval(rate))}" for rate in rates
-        ],
+        hovertext=[_hover(rate, unit) for rate in rates],
         hoverinfo="text",
         customdata=urls,
         meta=0,
     )
     axis = {"range": [-0.01, 1.01], "tickformat": ".0%", "dtick": 0.25}
     return chart(id_, title, [dots], xaxis=axis, **labelled_rows(labels))
+
+
+def _hover(rate: Rate, unit: str) -> str:
+    return escape(f"{rate.hits:,} of {words.count(rate.n, unit)}, likely {words.interval(rate)}")

@@ -13,22 +13,38 @@ _LIVE = re.compile(r"(?i)@(?=\w)|:(?=//)|\bwww(?=\.)")
 
 
 def escape(text: str) -> str:
-    return _LIVE.sub("\\g<0>\u200b", _MARKUP.sub(r"\\\g<0>", printable(text)))
+    escaped = _MARKUP.sub(r"\\\g<0>", printable(text))
+    return _LIVE.sub("\\g<0>\u200b", escaped)
 
 
 def table(block: TextTable) -> str:
-    rows = [[escape(name) for name in block.columns], ["---"] * len(block.columns)]
-    rows += [[escape(str(cell)) for cell in row] for row in block.rows]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    lines = [_row(escape(name) for name in block.columns), _row("---" for _ in block.columns)]
+    for row in block.rows:
+        lines.append(_row(escape(str(cell)) for cell in row))
+    return "\n".join(lines)
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def page(title: str, opening: Iterable[Text], sections: Iterable[Section], level: int = 1) -> str:
-    parts = [f"{'#' * level} {escape(title)}", *(escape(plain(text)) for text in opening)]
+    paragraphs = [_heading(title, level)]
+    paragraphs += [escape(plain(text)) for text in opening]
     for section in sections:
-        parts.append(f"{'#' * (level + 1)} {escape(section.title)}")
-        if section.filled:
-            parts += [escape(plain(section.intro)), *map(table, section.filled)]
-        else:
-            parts.append(escape(section.empty))
-        parts += [escape(plain(note)) for note in section.notes]
-    return "\n\n".join(filter(None, parts)) + "\n"
+        paragraphs += _section(section, level + 1)
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _heading(title: str, level: int) -> str:
+    return f"{'#' * level} {escape(title)}"
+
+
+def _section(section: Section, level: int) -> list[str]:
+    paragraphs = [_heading(section.title, level)]
+    if section.filled:
+        paragraphs.append(escape(plain(section.intro)))
+        paragraphs += [table(block) for block in section.filled]
+    else:
+        paragraphs.append(escape(section.empty))
+    return paragraphs + [escape(plain(note)) for note in section.notes]

@@ -1,72 +1,43 @@
 """What the reviews of one run cost. Run totals are mostly the overseer's cache reads, so they are never used."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
 
-from postmortems.parsing import Run, values
-from postmortems.parsing.record import Agent, Review
-from postmortems.parsing.vocabulary import USUAL_LANES, Loop, NoCount, Stage
+from postmortems.parsing import Run
+from postmortems.parsing.vocabulary import Loop, NoCount, Stage, Verifier
 
+from .attribution import DEFAULT_LANES as DEFAULT_LANES
+from .attribution import DEFAULT_ROLES as DEFAULT_ROLES
+from .attribution import Attribution as Attribution
+from .outlays import MIXED, Accounts, Outlay, RunAccounts
 from .yields import Answer, answers
 
-MIXED = "mixed"
-DEFAULT_ROLES = {
-    "plan_review*": "plan",
-    "code_review*": "post_pr",
-    "post_pr_review*": "post_pr",
-    "frontend_verifier": "frontend",
-    "qa": "qa_pass",
-    "qa_*": "qa_pass",
-}
-DEFAULT_LANES = {"gpt*": "codex", "o[0-9]*": "codex", "*opus*": "claude", "*sonnet*": "claude", "*haiku*": "claude"}
-
-
-@dataclass(frozen=True)
-class Attribution:
-    """Which roles belong to which loop or verifier, and which models and token sources to which lane."""
-
-    roles: Mapping[str, str] = field(default_factory=lambda: DEFAULT_ROLES)
-    lanes: Mapping[str, str] = field(default_factory=lambda: DEFAULT_LANES)
-
-    def review_of(self, role: str | None) -> str | None:
-        return _first_match(self.roles, role or "")
-
-    def lane_of(self, name: str | None, lanes: Collection[str]) -> str | None:
-        """Unless a pattern gives it to one of the run's `lanes`, `gemini-3` goes to the lane that it starts with."""
-        if not name:
-            return None
-        matched = _first_match(self.lanes, name)
-        if matched in lanes:
-            return matched
-        return _starts(name, lanes) or matched or _starts(name, USUAL_LANES)
-
-
-def _starts(name: str, lanes: Iterable[str]) -> str | None:
-    named = [lane for lane in lanes if f"{values.key(name)}_".startswith(f"{values.key(lane)}_")]
-    return max(named, key=lambda lane: (len(lane), lane), default=None)
-
-
-def _named_lanes(run: Run) -> set[str]:
-    """Shadow lanes too, so that what they spent is not put down to another."""
-    return {*(run.lanes or ()), *(review.lane for review in run.reviews if review.lane)}
-
-
-def _first_match(patterns: Mapping[str, str], name: str) -> str | None:
-    return next((value for pattern, value in patterns.items() if fnmatchcase(name, pattern)), None)
+RunAnswers: TypeAlias = Mapping[tuple[Loop, Stage], list[Answer]]
 
 
 @dataclass(frozen=True)
 class Amount:
+    """Tokens or seconds. One that is not `complete` is a lower bound."""
+
     value: int
     complete: bool
+
+
+@dataclass(frozen=True)
+class Charge:
+    """Tokens that have one price. A model or a lane that is unknown, or more than one, is an empty string."""
+
+    model: str
+    lane: str
+    tokens: int
 
 
 @dataclass(frozen=True)
 class Spend:
     """One review's cost beside what it found: a lane in a loop, a lane in one stage, or a verifier.
 
-    `findings` is None unless every pass answered. A verifier has no `lane`, but its tokens may be `paid_by` one.
+    `findings` is None unless every pass answered. A verifier has no `lane`. `charges` add up to `tokens`.
     """
 
     review: str
@@ -79,99 +50,207 @@ class Spend:
     seconds: Amount | None
     model: str
     effort: str
+    charges: Sequence[Charge] = ()
 
 
-def spends(run: Run, attribution: Attribution) -> Iterator[Spend]:
+@dataclass(frozen=True)
+class _Account:
+    """The rows of one account. It is not `whole` if other rows may belong in it."""
+
+    rows: list[Outlay]
+    whole: bool = True
+
+    @property
+    def tokens(self) -> Amount | None:
+        """A review that ran cost something, so a zero is a placeholder."""
+        total = 0
+        complete = self.whole
+        for row in self.rows:
+            total += row.tokens or 0
+            if row.lower_bound or not row.tokens:
+                complete = False
+        return Amount(total, complete) if total else None
+
+    @property
+    def seconds(self) -> Amount | None:
+        known = [row.seconds for row in self.rows if row.seconds]
+        return Amount(sum(known), self.whole and len(known) == len(self.rows)) if known else None
+
+
+def spends(run: Run, attribution: Attribution) -> list[Spend]:
+    """Return each lane's spending in a whole loop and in each of its stages, then each verifier's."""
+    return spends_from(RunAccounts(run, attribution), all_answers(run))
+
+
+def all_answers(run: Run) -> RunAnswers:
+    return {(loop, stage): answers(run, loop, stage) for loop in run.loops for stage in Stage}
+
+
+def spends_from(accounts: RunAccounts, run_answers: RunAnswers) -> list[Spend]:
+    """Return the same as `spends`, for a caller that has worked out the accounts and the answers already."""
+    run = accounts.run
+    found: list[Spend] = []
     for loop in run.loops:
-        by_stage = {stage: answers(run, loop, stage) for stage in Stage}
         for lane in run.lanes_in(loop):
-            mine = {stage: answer for stage, found in by_stage.items() for answer in found if answer.lane == lane}
-            if mine:
-                yield from _lane_spends(run, loop, lane, mine, attribution)
+            found += _lane_spends(run, loop, lane, _answers_of(run_answers, loop, lane), accounts.of_review[loop])
     for verifier in run.verifiers:
-        count, setting = run.verifier_count(verifier), run.verifiers[verifier]
-        if count is NoCount.NOT_RUN or not (setting or isinstance(count, int)):
-            continue
-        agents = [agent for agent in run.agents if attribution.review_of(agent.role) == verifier]
-        roles = [spent for spent in run.tokens.by_role if attribution.review_of(spent.role) == verifier]
-        payers = [spent.source for spent in roles] + [agent.lane or agent.model for agent in agents]
-        yield Spend(
-            review=verifier,
-            stage=None,
-            lane="",
-            paid_by=_one(attribution.lane_of(name, _named_lanes(run)) for name in payers),
-            passes=1,
-            findings=count if isinstance(count, int) else None,
-            tokens=_best(_sum([(spent.tokens, spent.lower_bound) for spent in roles if spent.tokens]), _tokens(agents)),
-            seconds=_seconds(agents),
-            model=_one(agent.model for agent in agents),
-            effort=_one(agent.effort for agent in agents),
-        )
+        if _may_have_run(run, verifier):
+            found.append(_verifier_spend(run, verifier, accounts.of_review[verifier]))
+    return found
 
 
-def _lane_spends(
-    run: Run, loop: Loop, lane: str, mine: dict[Stage, Answer], attribution: Attribution
-) -> Iterator[Spend]:
-    def lane_of(name: str | None) -> str | None:
-        return attribution.lane_of(name, _named_lanes(run)) or (lane if len(run.lanes_in(loop)) == 1 else None)
+def _answers_of(run_answers: RunAnswers, loop: Loop, lane: str) -> dict[Stage, Answer]:
+    by_stage = {}
+    for stage in Stage:
+        for answer in run_answers[loop, stage]:
+            if answer.lane == lane:
+                by_stage[stage] = answer
+    return by_stage
 
-    reviewers = [(a, a.lane or lane_of(a.model)) for a in run.agents if attribution.review_of(a.role) == loop]
-    roles = [(r, lane_of(r.source)) for r in run.tokens.by_role if attribution.review_of(r.role) == loop]
-    agents = [agent for agent, its_lane in reviewers if its_lane == lane]
-    by_role = [(spent.tokens, spent.lower_bound) for spent, its_lane in roles if its_lane == lane]
+
+def _may_have_run(run: Run, verifier: Verifier) -> bool:
+    count = run.verifier_count(verifier)
+    if count is NoCount.NOT_RUN:
+        return False
+    return isinstance(count, int) or run.verifiers[verifier] is not None
+
+
+def _verifier_spend(run: Run, verifier: Verifier, accounts: Accounts) -> Spend:
+    count = run.verifier_count(verifier)
+    by_role = _Account([row for row in accounts.by_role if row.tokens])
+    agents = _Account(accounts.agents)
+    model = _one(row.model for row in agents.rows)
+    paid_by = _one(row.lane for row in [*accounts.by_role, *accounts.agents])
+    tokens, charges = _paid([by_role, agents], model, paid_by)
+    return Spend(
+        review=verifier,
+        stage=None,
+        lane="",
+        paid_by=paid_by,
+        passes=1,
+        findings=count if isinstance(count, int) else None,
+        tokens=tokens,
+        seconds=agents.seconds,
+        model=model,
+        effort=_one(row.effort for row in agents.rows),
+        charges=charges,
+    )
+
+
+def _lane_spends(run: Run, loop: Loop, lane: str, by_stage: dict[Stage, Answer], of_loop: Accounts) -> Iterator[Spend]:
+    """Yield a lane's spending in the whole loop, then in each stage. Only `reviews` can be split by stage."""
+    if not by_stage:
+        return
+    own = of_loop.of_lane(lane)
+    due = {stage: run.passes_run[loop][stage] or 1 for stage in by_stage}
     # Spending that belongs to no known lane may be this one's.
-    all_placed = all(its_lane for _, its_lane in reviewers)
-    all_roles_placed = all(its_lane or not spent.tokens for spent, its_lane in roles)
-    listed = [review for review in run.reviews if review.loop == loop and review.lane == lane and not review.shadow]
+    by_role = _Account(own.by_role, whole=all(row.lane or not row.tokens for row in of_loop.by_role))
+    agents = _Account(own.agents, whole=all(row.lane for row in of_loop.agents))
 
-    def spend(stage: Stage | None, reviews: list[Review]) -> Spend:
-        stages = [stage] if stage else list(mine)
-        all_listed = len(reviews) >= sum(run.passes_run[loop][each] or 1 for each in stages)
-        tokens, seconds = _tokens(reviews, all_listed), _seconds(reviews, all_listed)
-        # Agents and roles give a whole loop's cost, which can't be split by stage.
-        if stage is None:
-            tokens = _best(tokens, _sum(by_role, all_roles_placed), _tokens(agents, all_placed))
-            seconds = _best(seconds, _seconds(agents, all_placed))
-        answered = all(mine[each].complete for each in stages)
-        return Spend(
-            review=loop,
-            stage=stage,
-            lane=lane,
-            paid_by=lane,
-            passes=sum(mine[each].passes for each in stages),
-            findings=sum(mine[each].findings for each in stages) if answered else None,
-            tokens=tokens,
-            seconds=seconds,
-            model=_one(review.model for review in reviews) or _one(agent.model for agent in agents),
-            effort=_one(review.effort for review in reviews) or _one(agent.effort for agent in agents),
-        )
-
-    yield spend(None, listed)
-    for stage in mine:
-        yield spend(stage, [review for review in listed if (review.number == 1) == (stage is Stage.PASS1)])
+    listed = _listed(own.listed, sum(due.values()))
+    yield _lane_spend(loop, None, list(by_stage.values()), [listed, by_role, agents], own.agents)
+    for stage, answer in by_stage.items():
+        listed = _listed(_in_stage(own.listed, stage), due[stage])
+        yield _lane_spend(loop, stage, [answer], [listed], own.agents)
 
 
-def _sum(parts: Sequence[tuple[int | None, bool]], all_parts: bool = True) -> Amount | None:
-    """Parts are (value, is a lower bound). A review that ran cost something, so a zero is a placeholder."""
-    if not (total := sum(value or 0 for value, _ in parts)):
-        return None
-    return Amount(total, all_parts and all(value and not lower_bound for value, lower_bound in parts))
+def _listed(rows: list[Outlay], due: int) -> _Account:
+    """Every row costs, but two reviewers or two attempts in one pass don't make up for a pass that is missing."""
+    return _Account(rows, whole=len({row.pass_id for row in rows}) >= due)
 
 
-def _tokens(rows: Sequence[Agent | Review], all_parts: bool = True) -> Amount | None:
-    return _sum([(row.tokens, row.tokens_lower_bound) for row in rows], all_parts)
+def _in_stage(rows: list[Outlay], stage: Stage) -> list[Outlay]:
+    return [row for row in rows if row.stage is stage]
 
 
-def _seconds(rows: Sequence[Agent | Review], all_parts: bool = True) -> Amount | None:
-    return _sum([(row.wall_clock_s, False) for row in rows], all_parts)
+def _lane_spend(
+    loop: Loop, stage: Stage | None, lane_answers: list[Answer], accounts: list[_Account], agents: list[Outlay]
+) -> Spend:
+    """The first of `accounts` is the listed reviews. Where they name no model or effort, the `agents` may."""
+    lane = lane_answers[0].lane
+    model, effort = _model_and_effort(accounts[0].rows, agents)
+    tokens, charges = _paid(accounts, model, lane)
+    answered = all(answer.complete for answer in lane_answers)
+    return Spend(
+        review=loop,
+        stage=stage,
+        lane=lane,
+        paid_by=lane,
+        passes=sum(answer.passes for answer in lane_answers),
+        findings=sum(answer.findings for answer in lane_answers) if answered else None,
+        tokens=tokens,
+        seconds=_best([account.seconds for account in accounts]),
+        model=model,
+        effort=effort,
+        charges=charges,
+    )
 
 
-def _best(*accounts: Amount | None) -> Amount | None:
-    """These describe the same spending, so one is chosen: the first that is complete, else the largest."""
-    known = [amount for amount in accounts if amount]
-    return next((amount for amount in known if amount.complete), max(known, key=lambda a: a.value, default=None))
+def _model_and_effort(listed: list[Outlay], agents: list[Outlay]) -> tuple[str, str]:
+    model = _one(row.model for row in listed) or _one(row.model for row in agents)
+    effort = _one(row.effort for row in listed) or _one(row.effort for row in agents)
+    return model, effort
+
+
+def _paid(accounts: list[_Account], model: str, lane: str) -> tuple[Amount | None, list[Charge]]:
+    """Return the tokens of the best account, and what they are charged to.
+
+    `by_role` names no model. Where there were several, a complete account that names them shares its tokens out.
+    """
+    amounts = [account.tokens for account in accounts]
+    tokens = _best(amounts)
+    if not tokens:
+        return None, []
+    chosen = accounts[amounts.index(tokens)]
+    if model == MIXED and not _names_models(chosen):
+        chosen = next(filter(_names_models, accounts), chosen)
+    return tokens, _scaled(_charges(chosen.rows, model, lane), tokens.value)
+
+
+def _names_models(account: _Account) -> bool:
+    tokens = account.tokens
+    return tokens is not None and tokens.complete and any(row.model for row in account.rows)
+
+
+def _charges(rows: list[Outlay], model: str, lane: str) -> list[Charge]:
+    """Return a charge for each row. One that names no model or lane takes the review's."""
+    charges = []
+    for row in rows:
+        if row.tokens:
+            charges.append(Charge(_unless_mixed(row.model or model), _unless_mixed(row.lane or lane), row.tokens))
+    return charges
+
+
+def _unless_mixed(name: str) -> str:
+    return "" if name == MIXED else name
+
+
+def _scaled(charges: list[Charge], total: int) -> list[Charge]:
+    """Return the charges in the same proportions, adding up to exactly this total."""
+    stated = sum(charge.tokens for charge in charges)
+    if stated == total:
+        return charges
+    scaled = []
+    for charge in charges:
+        share = charge.tokens * total // stated
+        scaled.append(Charge(charge.model, charge.lane, share))
+        stated -= charge.tokens
+        total -= share
+    return scaled
+
+
+def _best(amounts: list[Amount | None]) -> Amount | None:
+    """Return the first that is complete, or else the largest. They describe the same spending."""
+    known = [amount for amount in amounts if amount]
+    for amount in known:
+        if amount.complete:
+            return amount
+    return max(known, key=lambda amount: amount.value, default=None)
 
 
 def _one(names: Iterable[str | None]) -> str:
+    """Return the one name that is given, MIXED for several, or an empty string for none."""
     known = {name for name in names if name}
-    return MIXED if len(known) > 1 else next(iter(known), "")
+    if len(known) > 1:
+        return MIXED
+    return known.pop() if known else ""

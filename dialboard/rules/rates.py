@@ -17,12 +17,14 @@ class Rate:
 
 
 def rate(hits: int, n: int) -> Rate | None:
-    """With its Wilson 95% interval. No trials give no rate."""
+    """Return the share of hits with its Wilson 95% interval, or None if there were no trials."""
     if not n:
         return None
     centre = (hits + Z**2 / 2) / (n + Z**2)
     margin = Z * sqrt(hits * (n - hits) / n + Z**2 / 4) / (n + Z**2)
-    return Rate(hits, n, hits / n, centre - margin if hits else 0.0, centre + margin if hits < n else 1.0)
+    low = centre - margin if hits else 0.0
+    high = centre + margin if hits < n else 1.0
+    return Rate(hits, n, hits / n, low, high)
 
 
 def per(amount: float, units: int) -> float | None:

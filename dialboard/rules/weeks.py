@@ -24,7 +24,8 @@ class Week:
             raise ValueError(f"{match[1]} has no week {match[2]}.") from None
 
     def __str__(self) -> str:
-        return f"{self.monday:%G-W%V}"
+        year, week, _ = self.monday.isocalendar()
+        return f"{year}-W{week:02}"
 
     def __add__(self, weeks: int) -> "Week":
         return Week(self.monday + timedelta(weeks=weeks))
@@ -34,4 +35,6 @@ class Week:
         return self.monday + timedelta(6)
 
     def through(self, last: "Week") -> list["Week"]:
-        return [self + n for n in range((last.monday - self.monday).days // 7 + 1)]
+        """Return the weeks from this one to `last`, both included."""
+        weeks_later = (last.monday - self.monday).days // 7
+        return [self + step for step in range(weeks_later + 1)]

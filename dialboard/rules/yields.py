@@ -3,11 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypeAlias
 
 from postmortems.parsing import Run
 from postmortems.parsing.record import Review
 from postmortems.parsing.run import first_reports, reviews_of, standing, total_found
 from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage
+
+PassId: TypeAlias = tuple[str | None, int]
+"""A pass of a loop: its phase and its number."""
 
 
 class Result(StrEnum):
@@ -29,13 +33,19 @@ class Span:
 
 @dataclass(frozen=True)
 class Answer:
-    """One lane in one stage of a loop. `reviews` are its passes, less repeats, if they account for its count."""
+    """What one lane said in one stage of a loop.
+
+    `passes` are those that the count covers, or 0 if that is unknown. `reviews` are the lane's listed reviews, less
+    repeated ids, if they account for the count. Where it is not `complete`, `missing` says why: a pass failed, its
+    count is unknown, or both.
+    """
 
     lane: str
     count: Count
     passes: int
     complete: bool
     reviews: list[Review]
+    missing: tuple[NoCount, ...] = ()
 
     @property
     def findings(self) -> int:
@@ -43,98 +53,174 @@ class Answer:
 
     @property
     def has_ids(self) -> bool:
-        return bool(self.reviews) and all(isinstance(review.found, list) or not review.found for review in self.reviews)
+        """Whether every finding has an id."""
+        if not self.reviews:
+            return False
+        return all(isinstance(review.found, list) or not review.found for review in self.reviews)
+
+
+def passes_of(reviews: Iterable[Review]) -> set[PassId]:
+    """Return the passes that these reviews belong to. Several reviewers can share one."""
+    return {(review.phase, review.number) for review in reviews}
 
 
 def answers(run: Run, loop: Loop, stage: Stage) -> list[Answer]:
-    """An answer for each lane that was due in this stage."""
-    found = []
+    """Return an answer for each lane that was due in this stage."""
+    lanes = [lane for lane in run.lanes_in(loop) if run.lane_count(loop, stage, lane) is not NoCount.NOT_RUN]
+    if not lanes:
+        return []
+    reviews = first_reports(run.reviews) if run.reviews else []
+    return [_answer(run, loop, stage, lane, reviews_of(reviews, loop, stage, lane)) for lane in lanes]
+
+
+def _answer(run: Run, loop: Loop, stage: Stage, lane: str, listed: list[Review]) -> Answer:
+    count = run.lane_count(loop, stage, lane)
     due = run.passes_run[loop][stage] or 1
-    reviews = first_reports(run.reviews)
-    for lane in run.lanes_in(loop):
-        count = run.lane_count(loop, stage, lane)
-        if count is NoCount.NOT_RUN:
-            continue
-        listed = reviews_of(reviews, loop, stage, lane)
-        answered = [review for review in listed if review.found is not None]
-        whole = len(answered) >= due and not any(review.failed for review in listed)
-        # A correction or another document can overrule the list, which then says nothing of single passes.
-        total = total_found(listed, run.defects)
-        if not isinstance(count, int):
-            found.append(Answer(lane, count, 0, False, [] if total or whole else answered))
-        elif answered and total == count and (count or len(answered) >= due):
-            found.append(Answer(lane, count, len(answered), whole, answered))
-        else:
-            found.append(Answer(lane, count, due, True, []))
-    return found
+    if not listed:
+        return _unlisted_answer(lane, count, due)
+
+    answered = [review for review in listed if review.found is not None]
+    answered_passes = len(passes_of(answered))
+    missing = _missing_from(listed, due)
+    total = total_found(listed, run.defects)
+    # A correction or another document can overrule the list, which then says nothing of single passes.
+    if not isinstance(count, int):
+        if total or not missing:
+            return _unlisted_answer(lane, count, due)
+        return Answer(lane, count, 0, False, answered, missing if count in missing else (count,))
+    if answered and total == count and (count or answered_passes >= due):
+        return Answer(lane, count, answered_passes, not missing, answered, missing)
+    return _unlisted_answer(lane, count, due)
 
 
-def result(found: Iterable[Answer]) -> Result:
-    found = list(found)
-    if any(answer.findings for answer in found):
+def _unlisted_answer(lane: str, count: Count, due: int) -> Answer:
+    if isinstance(count, int):
+        return Answer(lane, count, due, True, [])
+    return Answer(lane, count, 0, False, [], (count,))
+
+
+def _missing_from(listed: list[Review], due: int) -> tuple[NoCount, ...]:
+    """Return the reasons why these reviews are not a whole answer for the passes that were due."""
+    missing = []
+    if any(review.failed for review in listed):
+        missing.append(NoCount.FAILED)
+    uncounted = any(review.found is None and not review.failed for review in listed)
+    if uncounted or len(passes_of(listed)) < due:
+        missing.append(NoCount.UNKNOWN)
+    return tuple(missing)
+
+
+def result(stage_answers: Iterable[Answer]) -> Result:
+    """Return a stage's result with all its lanes together. It is clean only if every one of them answered."""
+    given = list(stage_answers)
+    if any(answer.findings for answer in given):
         return Result.HIT
-    return Result.CLEAN if found and all(answer.complete for answer in found) else Result.NO_ANSWER
+    if given and all(answer.complete for answer in given):
+        return Result.CLEAN
+    return Result.NO_ANSWER
 
 
 def ids(run: Run, reviews: Iterable[Review]) -> frozenset[str]:
-    return standing(
-        [name for review in reviews if isinstance(review.found, list) for name in review.found], run.defects
-    )
+    """Return the ids of the Must Fixes that these reviews reported and that stood."""
+    reported: list[str] = []
+    for review in reviews:
+        if isinstance(review.found, list):
+            reported += review.found
+    return standing(reported, run.defects)
 
 
-def only(run: Run, mine: Answer, others: list[Answer]) -> Span:
-    """How many of this lane's findings no other lane reported in the stage."""
-    if not mine.has_ids:
-        certain = all(other.complete for other in others)
-        return Span(max(0, mine.findings - sum(other.findings for other in others)) if certain else 0, mine.findings)
-    own = ids(run, mine.reviews) - ids(run, (review for other in others for review in other.reviews))
+def only(run: Run, mine: Answer, stage_answers: list[Answer]) -> Span:
+    """Return how many of this lane's findings no other lane reported in the stage."""
+    others = [answer for answer in stage_answers if answer is not mine]
+    if mine.has_ids:
+        return _only_by_ids(run, mine, others)
+    if not all(other.complete for other in others):
+        return Span(0, mine.findings)
+    theirs = sum(other.findings for other in others)
+    return Span(max(0, mine.findings - theirs), mine.findings)
+
+
+def _only_by_ids(run: Run, mine: Answer, others: list[Answer]) -> Span:
+    """A finding is surely this lane's alone only in a pass that every other lane answered."""
+    own = ids(run, mine.reviews)
     sure = own
+    unnamed = 0
     for other in others:
+        theirs = ids(run, other.reviews)
+        own -= theirs
+        sure -= theirs
         if not other.complete:
-            answered = {(review.phase, review.number) for review in other.reviews if not review.failed}
-            sure &= ids(run, (review for review in mine.reviews if (review.phase, review.number) in answered))
-    unnamed = sum(other.findings - len(ids(run, other.reviews)) for other in others if isinstance(other.count, int))
+            sure &= ids(run, _in_passes_answered_by(other, mine.reviews))
+        if isinstance(other.count, int):
+            unnamed += other.count - len(theirs)
     return Span(max(0, len(sure) - unnamed), len(own))
 
 
+def _in_passes_answered_by(other: Answer, reviews: list[Review]) -> list[Review]:
+    answered = passes_of(review for review in other.reviews if not review.failed)
+    return [review for review in reviews if (review.phase, review.number) in answered]
+
+
 def passes_used(run: Run, loop: Loop) -> int | None:
-    """The longest phase. Findings overrule a count of passes that is too low for them."""
+    """Return the number of passes in a loop's longest phase. Findings overrule a count that is too low for them."""
     used = run.passes[loop].used
     if used is None:
         return None
-    listed = [review.number for review in run.reviews if review.loop == loop and not review.shadow]
-    ran = run.passes_run[loop]
-    return max(used, *listed, 2 if ran[Stage.LATER] else 1 if ran[Stage.PASS1] else 0)
+    for review in run.reviews:
+        if review.loop == loop and not review.shadow:
+            used = max(used, review.number)
+    if run.passes_run[loop][Stage.LATER]:
+        return max(used, 2)
+    if run.passes_run[loop][Stage.PASS1]:
+        return max(used, 1)
+    return used
 
 
 def found_after(run: Run, loop: Loop, target: int) -> Span:
-    """Findings in the passes above `target`, which is at least 1. Lumped counts give only an upper end.
+    """Return the findings in the passes above `target`, which is at least 1. Lumped counts give only an upper end.
 
     So does an id that is reported again: it is no new finding, but that pass may have caught a fix that didn't work.
     """
-    low = high = 0
+    total = Span(0, 0)
     for answer in answers(run, loop, Stage.LATER):
         if answer.reviews:
-            low += total_found([review for review in answer.reviews if review.number > target], run.defects)
-            high += _reported_after(run, loop, answer.lane, target)
+            new = _found_above(run, answer.reviews, target)
+            total += Span(new, _reported_after(run, loop, answer.lane, target))
+        elif target == 1:
+            total += Span(answer.findings, answer.findings)
         else:
-            low, high = low + (answer.findings if target == 1 else 0), high + answer.findings
-    return Span(low, high)
+            total += Span(0, answer.findings)
+    return total
 
 
 def _reported_after(run: Run, loop: Loop, lane: str, target: int) -> int:
-    later = reviews_of(run.reviews, loop, Stage.LATER, lane)
-    return total_found([review for review in later if review.number > target], run.defects)
+    return _found_above(run, reviews_of(run.reviews, loop, Stage.LATER, lane), target)
+
+
+def _found_above(run: Run, reviews: list[Review], target: int) -> int:
+    return total_found([review for review in reviews if review.number > target], run.defects)
 
 
 def still_finding(run: Run, loop: Loop) -> Span | None:
-    """Whether a loop that reached its cap had a finding in its last pass: 1, 0, or either. None if it didn't."""
-    used, cap = passes_used(run, loop), run.passes[loop].cap
+    """Return whether a loop's last pass had a finding: 1, 0, or either. None if the loop didn't reach its cap."""
+    used = passes_used(run, loop)
+    cap = run.passes[loop].cap
     if not used or not cap or used < cap:
         return None
     last = answers(run, loop, Stage.PASS1 if used == 1 else Stage.LATER)
+    findings = _in_last_pass(run, loop, used, last)
+    surely = findings.low > 0 or _reported_again(run, loop, used, last)
+    in_doubt = not last or not all(answer.complete for answer in last)
+    return Span(int(surely), int(findings.high > 0 or in_doubt))
+
+
+def _in_last_pass(run: Run, loop: Loop, used: int, last: list[Answer]) -> Span:
+    if used > 1:
+        return found_after(run, loop, used - 1)
     total = sum(answer.findings for answer in last)
-    found = Span(total, total) if used == 1 else found_after(run, loop, used - 1)
-    doubt = not last or not all(answer.complete for answer in last)
-    still_open = any(answer.reviews and _reported_after(run, loop, answer.lane, used - 1) for answer in last)
-    return Span(int(found.low > 0 or still_open), int(found.high > 0 or doubt))
+    return Span(total, total)
+
+
+def _reported_again(run: Run, loop: Loop, used: int, last: list[Answer]) -> bool:
+    """Return whether the last pass lists a Must Fix, even one that an earlier pass reported."""
+    return any(_reported_after(run, loop, answer.lane, used - 1) for answer in last if answer.reviews)
