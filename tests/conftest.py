@@ -1,10 +1,14 @@
 import pytest
+import time_machine
 from django.conf import settings
 from django.test import Client
 
 from dialboard.accounts.models import Person, Role, Token
+from dialboard.backups import restore
 from dialboard.celery import app
 from dialboard.databases import database
+from postmortems.rebuild import finish_rebuild
+from tests import releases
 from tests.services import ON_POSTGRES, postgres_programs, shared_postgres
 from tests.support import needs_shared
 
@@ -75,3 +79,23 @@ def api(db):
         return Client(headers={"Authorization": f"Bearer {secret}"})
 
     return client
+
+
+@pytest.fixture
+def release(db, tmp_path):
+    """Restore what b208d86 stored, set the clock to that day, and give a client that its lead has signed in to.
+
+    The runs have yet to be derived again. It has its own people, so it doesn't go with `lead` or `viewer`.
+    """
+    with time_machine.travel(releases.STORED_AT):
+        restore(releases.write_backup(tmp_path), overwrite=False)
+        client = Client(headers={"Authorization": f"Bearer {releases.TOKEN}"})
+        client.force_login(Person.objects.get(username="lead"))
+        yield client
+
+
+@pytest.fixture
+def upgraded_release(release):
+    """The same, once the runs have been derived again."""
+    finish_rebuild()
+    return release
