@@ -3,11 +3,13 @@
 import os
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 
+from . import broker
 from .databases import database
 from .home import data_folder, secret_key
 
@@ -167,10 +169,11 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
-# A request must not wait for Redis: the next tick finds its work. A worker waits for as long as it takes.
-_REDIS_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}
-CELERY_BROKER_TRANSPORT_OPTIONS = _REDIS_OPTIONS if REDIS_URL else {"polling_interval": 0.1}
+CELERY_BROKER_URL = broker.address(REDIS_URL)
+CELERY_BROKER_TRANSPORT_OPTIONS = broker.transport_options(REDIS_URL)
+CELERY_TASK_DEFAULT_QUEUE = broker.QUEUE
+# No task of ours is cancelled by this. Without it, Celery logs a page of advice at each outage.
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
@@ -190,7 +193,7 @@ TICKS = [
 ]
 CELERY_BEAT_SCHEDULE = {task: {"task": task, "schedule": 15, "options": {"expires": 15}} for task in TICKS}
 
-LOGGING = {
+LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
@@ -204,3 +207,6 @@ LOGGING = {
         "waitress.queue": {"level": "ERROR"},
     },
 }
+if REDIS_URL:
+    LOGGING["filters"] = {"outages": {"()": "dialboard.broker_outages.OutageFilter"}}
+    LOGGING["handlers"]["stderr"]["filters"] = ["outages"]

@@ -26,6 +26,9 @@ os.environ.update(
 )
 django.setup()
 
+from dialboard.reports.digests.occasions import announce_all
+from dialboard.team.models import Person, Token
+from dialboard.team.preferences import change_settings
 from django.core.management import call_command
 from django.db import connection
 from django.test import Client
@@ -37,15 +40,12 @@ from dialboard.intake.models import Feed
 from dialboard.profiles import changes
 from dialboard.profiles.board import Board
 from dialboard.profiles.escapes import EscapeForm, record_escape
-from dialboard.reports.digests.occasions import announce_all
 from dialboard.reports.models import Recipient
 from dialboard.reports.snapshots import due_weeks, take_snapshot
 from dialboard.rules.dials import dial
 from dialboard.rules.floors import Surface
 from dialboard.rules.shadows import Mark
 from dialboard.studies.ratings import rate
-from dialboard.team.models import Person, Token
-from dialboard.team.preferences import change_settings
 from postmortems.decisions import decide
 from postmortems.inbox import dismiss
 from postmortems.ingest import Incoming, ingest
@@ -157,7 +157,9 @@ def add_people_and_settings():
     Person.objects.create_user("viewer", password="a long password", role="viewer")
     hashed = Token.objects.key_generator.hash(TOKEN)
     scopes = ["ingest", "lead", "plan", "read"]
-    Token.objects.create(id=f"testonly.{hashed}", prefix="testonly", hashed_key=hashed, name="orchestrator", scopes=scopes)
+    Token.objects.create(
+        id=f"testonly.{hashed}", prefix="testonly", hashed_key=hashed, name="orchestrator", scopes=scopes
+    )
     Token.objects.create_key(name="retired job", scopes=["read"], revoked=True)
     Recipient.objects.create(address="team@acme.test")
     change_settings(time_zone="Europe/Lisbon", aliases={"acme/store": REPO}, prices={"codex": 4.0, "opus": 15.0})
