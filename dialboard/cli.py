@@ -3,7 +3,13 @@
 import gc
 import os
 import sys
+from importlib import import_module
 from importlib.metadata import version
+from io import TextIOWrapper
+from typing import cast
+
+CLIENT_COMMANDS = ("parse",)
+"""Each is a module of `dialboard.client`, and starts without Django."""
 
 USAGE = """\
 usage: dialboard COMMAND [options]
@@ -25,20 +31,13 @@ usage: dialboard COMMAND [options]
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
-    if arguments in ([], ["help"], ["-h"], ["--help"], ["--version"]):
-        print(version("dialboard") if arguments == ["--version"] else USAGE)
-        return
-    os.environ["DJANGO_SETTINGS_MODULE"] = "dialboard.settings"
-    # The data folder is chosen as settings load, before any command sees its options.
-    if arguments[0] == "serve" and "--demo" in arguments:
-        os.environ["DIALBOARD_DEMO"] = "true"
-    from django.core.management import execute_from_command_line
-
+    # Windows gives a pipe or a file an encoding that lacks most characters, and JSON must be UTF-8 anyway.
+    for stream in (sys.stdout, sys.stderr):
+        cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors=stream.errors)
     # Reading documents makes many small objects and few cycles, so Python's frequent collections only cost time.
     gc.set_threshold(20_000)
     try:
-        execute_from_command_line(["dialboard", *arguments])
+        _run(sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:
@@ -46,3 +45,31 @@ def main() -> None:
         sys.exit(1)
     except OSError as error:
         sys.exit(f"dialboard: {error}")
+
+
+def _run(arguments: list[str]) -> None:
+    match arguments:
+        case [] | ["help"] | ["-h"] | ["--help"]:
+            print(USAGE)
+        case ["--version"]:
+            print(version("dialboard"))
+        case ["help", command] if command in CLIENT_COMMANDS:
+            _run_client_command(command, ["--help"])
+        case [command, *options] if command in CLIENT_COMMANDS:
+            _run_client_command(command, options)
+        case _:
+            _run_django_command(arguments)
+
+
+def _run_client_command(command: str, options: list[str]) -> None:
+    import_module(f"dialboard.client.{command}").main(options)
+
+
+def _run_django_command(arguments: list[str]) -> None:
+    from django.core.management import execute_from_command_line
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "dialboard.settings"
+    # The data folder is chosen as settings load, before any command sees its options.
+    if arguments[0] == "serve" and "--demo" in arguments:
+        os.environ["DIALBOARD_DEMO"] = "true"
+    execute_from_command_line(["dialboard", *arguments])

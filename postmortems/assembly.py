@@ -68,9 +68,7 @@ def merged(
 
 def alone(record: Record) -> Run:
     """The run that one document would give, with nothing stored."""
-    ingest_settings = IngestSettings.current()
-    address = record.address.model_copy(update={"repo": ingest_settings.current_name(record.address.repo)})
-    return merge(address, [record], ingest_settings.primary_lane).run
+    return IngestSettings.current().naming.run_of(record)
 
 
 def place(items: Collection[tuple[str, str]]) -> set[str]:

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
+from .naming import DEFAULT_PRIMARY_LANE, SETTINGS_TABLE, Naming
 from .parsing import Run
 from .parsing.record import Address, Record, Thread
 
@@ -20,13 +21,14 @@ class IngestSettings(models.Model):
     """The one row of settings that decide how documents become runs."""
 
     time_zone = models.CharField(max_length=64, default="UTC")
-    primary_lane = models.CharField(max_length=60, default="codex")
+    primary_lane = models.CharField(max_length=60, default=DEFAULT_PRIMARY_LANE)
     aliases = models.JSONField(default=dict, help_text="Old repository name to current name.")
+    name_aliases = models.JSONField(default=dict, help_text="Old name of a loop, verifier or lane to current name.")
     rebuild_after = models.BigIntegerField(null=True, help_text="While a rebuild is due, the last document done.")
     rebuilds = models.IntegerField(default=0, help_text="How many rebuilds have been asked for.")
 
     class Meta:
-        db_table = "postmortems_conventions"
+        db_table = SETTINGS_TABLE
 
     def __str__(self) -> str:
         return "ingest settings"
@@ -38,6 +40,10 @@ class IngestSettings(models.Model):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
+
+    @property
+    def naming(self) -> Naming:
+        return Naming(self.primary_lane, self.aliases, self.name_aliases)
 
     def current_name(self, repo: str) -> str:
         return str(self.aliases.get(repo, repo))

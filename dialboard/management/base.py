@@ -1,10 +1,9 @@
 """What Dialboard's commands share."""
 
 import sys
-from argparse import ArgumentTypeError
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
@@ -13,11 +12,12 @@ from django.db.migrations.executor import MigrationExecutor
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from dialboard.backups import BackupError, back_up, from_a_later_version
+from dialboard.backups import BackupError, back_up
+from dialboard.client.options import add_repo_option as add_repo_option
+from dialboard.client.options import option as option
 from dialboard.home import setup_lock
-from postmortems.parsing.address import repository
+from dialboard.upgrades import is_from_a_later_version
 
-T = TypeVar("T")
 _SETUP_LOCK = int.from_bytes(b"dials")
 
 
@@ -42,30 +42,12 @@ def _one_at_a_time() -> Iterator[None]:
 def set_up_database() -> None:
     with _one_at_a_time():
         executor = MigrationExecutor(connection)
-        if from_a_later_version(executor):
+        if is_from_a_later_version(executor):
             raise CommandError(f"The data in {whereabouts()} is from a later version of Dialboard. Upgrade this one.")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             if executor.loader.applied_migrations and connection.vendor == "sqlite":
                 print(f"Upgrading the database. It is backed up as {back_up(None, 'before-upgrade')}", file=sys.stderr)
             call_command("migrate", verbosity=0, skip_checks=True)
-
-
-def option(read: Callable[[str], T], template: str = "{}") -> Callable[[str], T]:
-    """An argparse type that shows the reader's own message."""
-
-    def convert(text: str) -> T:
-        try:
-            return read(text)
-        except ValueError as error:
-            raise ArgumentTypeError(template.format(error)) from None
-
-    return convert
-
-
-def add_repo_option(parser: CommandParser) -> None:
-    parser.add_argument(
-        "--repo", type=option(repository, "expected {}"), help="owner/name, for documents that name none"
-    )
 
 
 def progress_bar() -> Progress:

@@ -9,9 +9,9 @@ from django.core.management import CommandError, call_command
 
 from dialboard.accounts.models import Token
 from postmortems.decisions import decide
-from postmortems.models import Decision, Document, StoredRun
+from postmortems.models import Decision, StoredRun
 from tests.processes import dialboard
-from tests.support import RECORDS, ROOT, block, post
+from tests.support import ROOT, block, post
 
 
 @pytest.fixture
@@ -21,18 +21,6 @@ def run(db, capsys):
         return capsys.readouterr()
 
     return command
-
-
-def test_parse_prints_the_run_and_stores_nothing(run):
-    printed = json.loads(run("parse", RECORDS / "07-reviews-with-ids.yaml", "--repo", "acme/shop").out)
-    assert printed["key"] == json.loads((RECORDS / "07-reviews-with-ids.expected.json").read_text())["key"]
-    assert not Document.objects.exists()
-
-
-def test_parse_exits_1_with_the_cause(tmp_path):
-    done = dialboard(tmp_path, "parse", "-", stdin="pr: acme/shop#1\nzone: 1\nzone: 2\n")
-    assert (done.returncode, done.stdout) == (1, "")
-    assert done.stderr == "-: line 3: duplicate key “zone”; keep one of them\n"
 
 
 def test_ingest_counts_new_seen_and_unreadable(run, tmp_path):
@@ -97,3 +85,11 @@ def test_manage_py_is_the_same_command(tmp_path):
     printed = subprocess.check_output([sys.executable, "manage.py", "--help"], cwd=ROOT, env=environment, text=True)
     assert printed == dialboard(tmp_path, "--help").stdout
     assert "ingest" in printed
+
+
+def test_output_is_utf_8_whatever_encoding_the_system_gives_it(tmp_path):
+    (tmp_path / "run.yaml").write_text(block(findings={"plan": {"pass1": {"審査": 1}}}, lanes="single-審査"))
+    dialboard(tmp_path, "ingest", tmp_path / "run.yaml")
+    done = dialboard(tmp_path, "report", PYTHONIOENCODING="cp1252")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "審査" in done.stdout

@@ -3,9 +3,8 @@ import os
 
 import pytest
 
-from postmortems.models import Source
 from postmortems.parsing.errors import MAX_BYTES
-from postmortems.sources.folder import find_files, read_file
+from postmortems.sources.files import find_files, read_file
 from tests.support import POSTED_AT
 
 
@@ -25,7 +24,7 @@ def test_a_named_file_is_taken_whatever_it_is_called(tmp_path):
 def test_a_bad_path_fails_only_when_it_is_read(tmp_path, name, cause):
     [path] = find_files([tmp_path / name])
     with pytest.raises(OSError, match=os.strerror(cause)):
-        read_file(path, None)
+        read_file(path)
 
 
 def test_a_pipe_and_a_loop_of_links_are_passed_over_but_a_broken_link_is_not(tmp_path):
@@ -39,6 +38,5 @@ def test_a_file_is_dated_by_its_modification_and_read_only_just_past_the_limit(t
     path = tmp_path / "big.md"
     path.write_bytes(b"x" * (MAX_BYTES * 2))
     os.utime(path, (0, POSTED_AT.timestamp()))
-    incoming = read_file(path, "acme/shop")
-    assert (incoming.source, incoming.origin, incoming.repo) == (Source.FILE, str(path), "acme/shop")
-    assert (incoming.written_at, len(incoming.body)) == (POSTED_AT, MAX_BYTES + 1)
+    file = read_file(path)
+    assert (file.name, file.modified_at, len(file.body)) == (str(path), POSTED_AT, MAX_BYTES + 1)

@@ -5,12 +5,13 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from dialboard.client.options import add_repo_option
 from dialboard.display import words
-from dialboard.management.base import DialboardCommand, add_repo_option, progress_bar
+from dialboard.management.base import DialboardCommand, progress_bar
 from postmortems.ingest import Incoming, IngestStatus, ingest
 from postmortems.models import Source
 from postmortems.parsing.tree import printable
-from postmortems.sources.folder import SUFFIXES, find_files, read_file
+from postmortems.sources.files import SUFFIXES, find_files, read_file
 
 BATCH_FILES = 500
 BATCH_BYTES = 8 * 1024 * 1024
@@ -24,53 +25,78 @@ class Command(DialboardCommand):
         add_repo_option(parser)
 
     def handle(self, paths: list[Path], repo: str | None, **options: Any) -> None:
-        self.counts, self.not_stored, self.progress = Counter[IngestStatus](), 0, progress_bar()
-        dated_by: dict[str, str] = {}
-        # Walked twice, since a list of 300,000 paths would take 100 MB.
+        self.statuses = Counter[IngestStatus]()
+        self.unopened_files = 0
+        self.undated_runs: set[str] = set()
+        self.progress = progress_bar()
+        # The folders are walked twice, since a list of 300,000 paths would take 100 MB.
         total = sum(1 for _ in find_files(paths))
         with self.progress:
-            for batch in self._batches(self.progress.track(find_files(paths), total, description="Reading"), repo):
-                for incoming, outcome in zip(batch, ingest(batch), strict=True):
-                    self.counts[outcome.status] += 1
-                    if outcome.run:
-                        dated_by[outcome.run.pk] = outcome.run.dated_by
-                    else:
-                        self._complain(incoming.origin, outcome.problem)
-        self._summarise(sum(source == Source.FILE for source in dated_by.values()))
+            files = self.progress.track(find_files(paths), total, description="Reading")
+            for batch in _batches(self._read(files, repo)):
+                self._store(batch)
+        self._summarise()
 
-    def _batches(self, files: Iterable[Path | OSError], repo: str | None) -> Iterator[list[Incoming]]:
-        batch, size = list[Incoming](), 0
+    def _read(self, files: Iterable[Path | OSError], repo: str | None) -> Iterator[Incoming]:
+        """Yield the files that open, and complain of the others."""
         for file in files:
-            try:
-                if isinstance(file, OSError):
-                    raise file
-                batch.append(read_file(file, repo))
-            except OSError as error:
-                self.not_stored += 1
-                self._complain(repr(error.filename)[1:-1], error.strerror or "it could not be opened")
+            if isinstance(file, OSError):
+                self._count_unopened(file)
                 continue
-            size += len(batch[-1].body)
-            if len(batch) == BATCH_FILES or size > BATCH_BYTES:
-                yield batch
-                batch, size = [], 0
-        if batch:
-            yield batch
+            try:
+                content = read_file(file)
+            except OSError as error:
+                self._count_unopened(error)
+            else:
+                yield Incoming(content.body, Source.FILE, content.name, repo, content.modified_at, backfill=True)
+
+    def _store(self, batch: list[Incoming]) -> None:
+        for incoming, outcome in zip(batch, ingest(batch), strict=True):
+            self.statuses[outcome.status] += 1
+            if not outcome.run:
+                self._complain(incoming.origin, outcome.problem)
+            elif outcome.run.dated_by == Source.FILE:
+                self.undated_runs.add(outcome.run.pk)
+            else:
+                self.undated_runs.discard(outcome.run.pk)
+
+    def _count_unopened(self, error: OSError) -> None:
+        self.unopened_files += 1
+        # `repr` escapes the bytes of a name that are not text.
+        name = repr(error.filename)[1:-1]
+        self._complain(name, error.strerror or "it could not be opened")
 
     def _complain(self, name: str, problem: str) -> None:
         self.progress.console.out(printable(f"{name}: {problem}"), highlight=False)
 
-    def _summarise(self, undated: int) -> None:
-        counts = self.counts
-        not_stored = self.not_stored + counts[IngestStatus.TOO_LARGE]
-        deleted = f", {counts[IngestStatus.DELETED]} of deleted runs" if counts[IngestStatus.DELETED] else ""
-        if undated:
+    def _summarise(self) -> None:
+        if self.undated_runs:
             self.stdout.write(
-                f"{words.count(undated, 'run')} had only a file's time for a date. "
+                f"{words.count(len(self.undated_runs), 'run')} had only a file's time for a date. "
                 "A fresh clone gives every file the same one: add finished_at to put each run in its week."
             )
-        unreadable = counts[IngestStatus.UNREADABLE] + not_stored
-        self.stdout.write(
-            f"{counts[IngestStatus.NEW]} new, {counts[IngestStatus.SEEN]} seen, {unreadable} unreadable{deleted}."
-        )
+        not_stored = self.unopened_files + self.statuses[IngestStatus.TOO_LARGE]
+        totals = [
+            f"{self.statuses[IngestStatus.NEW]} new",
+            f"{self.statuses[IngestStatus.SEEN]} seen",
+            f"{self.statuses[IngestStatus.UNREADABLE] + not_stored} unreadable",
+        ]
+        if self.statuses[IngestStatus.DELETED]:
+            totals.append(f"{self.statuses[IngestStatus.DELETED]} of deleted runs")
+        self.stdout.write(f"{', '.join(totals)}.")
         if not_stored:
             raise CommandError(f"{words.count(not_stored, 'file')} could not be kept, even in the inbox.")
+
+
+def _batches(documents: Iterable[Incoming]) -> Iterator[list[Incoming]]:
+    batch: list[Incoming] = []
+    size = 0
+    for incoming in documents:
+        batch.append(incoming)
+        size += len(incoming.body)
+        if len(batch) == BATCH_FILES or size > BATCH_BYTES:
+            yield batch
+            batch = []
+            size = 0
+    if batch:
+        yield batch

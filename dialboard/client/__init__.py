@@ -1,0 +1,1 @@
+"""Commands that start without Django, and make no database."""

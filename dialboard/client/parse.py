@@ -1,0 +1,45 @@
+"""`dialboard parse`."""
+
+import sys
+from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
+
+from postmortems.parsing import UnreadableError, read_document
+from postmortems.parsing.errors import MAX_BYTES
+from postmortems.sources.files import read_file
+
+from .installation import DatabaseUnavailableError, stored_naming
+from .options import add_repo_option
+
+
+def main(arguments: list[str]) -> None:
+    options = _parser().parse_args(arguments)
+    try:
+        record = read_document(_read(options.file), options.repo)
+        naming = stored_naming()
+    except OSError as error:
+        sys.exit(f"{options.file}: {error.strerror}")
+    except UnreadableError as error:
+        sys.exit(f"{options.file}: {error}")
+    except DatabaseUnavailableError as error:
+        sys.exit(str(error))
+    print(naming.run_of(record).model_dump_json(indent=2))
+
+
+def _parser() -> ArgumentParser:
+    description = "Print one document's run as JSON, and store nothing."
+    parser = ArgumentParser("dialboard parse", description=description, allow_abbrev=False)
+    parser.add_argument("file", metavar="FILE", help="Markdown, YAML or JSON; - for standard input")
+    add_repo_option(parser)
+    # Django gives these to every other command, so a script may pass them to this one too. They change nothing.
+    for flag in ("-v", "--verbosity", "--settings", "--pythonpath"):
+        parser.add_argument(flag, help=SUPPRESS)
+    for flag in ("--traceback", "--no-color", "--force-color"):
+        parser.add_argument(flag, action="store_true", help=SUPPRESS)
+    return parser
+
+
+def _read(file: str) -> bytes:
+    if file == "-":
+        return sys.stdin.buffer.read(MAX_BYTES + 1)
+    return read_file(Path(file)).body
