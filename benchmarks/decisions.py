@@ -19,12 +19,14 @@ from dialboard.rules.compliance import RunWithPlan, judge
 from dialboard.rules.costs import Attribution
 from dialboard.rules.dials import RunFacts, dial
 from dialboard.rules.edits import set_dial
-from dialboard.rules.evidence import DayCount, EvidenceIndex
-from dialboard.rules.measures import Measure, Topic
+from dialboard.rules.evidence import EvidenceIndex
+from dialboard.rules.history import DailyCounts, Stretch
+from dialboard.rules.measure_keys import Measure
 from dialboard.rules.plans import AUDIT_ONE_IN, PlanRequest, make_plan
 from dialboard.rules.rates import rate
 from dialboard.rules.scores import Alarm
 from dialboard.rules.table import Audit, RefusedError, starter
+from dialboard.rules.table_measures import AuditMeasure, TrialMeasure
 from dialboard.rules.watches import audit_watches
 from dialboard.rules.yields import Result
 from postmortems.parsing import merge, read_document
@@ -48,7 +50,7 @@ Rule = Callable[[Sequence[Result]], int | None]
 
 
 @cache
-def measure_of(result: Result, topic: Topic) -> Measure:
+def measure_of(result: Result, kind: type[Measure]) -> Measure:
     """What the product counts for one run whose QA went so."""
     text = (
         f"repo: acme/shop\npr: 1\nzone: 2\nverifiers: {{frontend: skipped, qa_pass: trimmed}}\n"
@@ -57,9 +59,9 @@ def measure_of(result: Result, topic: Topic) -> Measure:
     record = read_document(text.encode())
     work = RunFacts(merge(record.address, [record], "codex").run, "codex", Attribution())
     plan = make_plan(LOWERED, PlanRequest("acme/shop", "1", 2, frozenset()), lambda *_: {}, START, True, None)
-    case = RunWithPlan(work, plan, LOWERED, START) if topic is Topic.AUDIT else RunWithPlan(work, None, TABLE, START)
+    case = RunWithPlan(work, plan, LOWERED, START) if kind is AuditMeasure else RunWithPlan(work, None, TABLE, START)
     (name,) = (
-        name for name in count_case(case, judge(case), TABLE.surfaces) if name.startswith(topic) and DIAL in name
+        name for name in count_case(case, judge(case), TABLE.surfaces) if isinstance(name, kind) and name.dial == DIAL
     )
     return name
 
@@ -76,9 +78,13 @@ def draw(random: Random, runs: int, hits: float, no_answers: float = 0) -> list[
     )
 
 
-def tallied(runs: Sequence[tuple[int, Result]], topic: Topic) -> list[DayCount]:
+def tallied(runs: Sequence[tuple[int, Result]], kind: type[Measure]) -> list[Stretch]:
     sums = Counter((day_of(number), result) for number, result in runs)
-    return [DayCount(day, 2, "", measure_of(result, topic), total) for (day, result), total in sums.items()]
+    return [
+        Stretch(
+            2, [DailyCounts(2, "", measure_of(result, kind), {day: total}) for (day, result), total in sums.items()]
+        )
+    ]
 
 
 def by_dialboard(runs: Sequence[Result], every_week: bool = False) -> int | None:
@@ -86,12 +92,12 @@ def by_dialboard(runs: Sequence[Result], every_week: bool = False) -> int | None
     counts, seen, needed = [], 0, 0
     for week_end in range(RUNS_A_WEEK, len(runs) + 1, RUNS_A_WEEK):
         if every_week or runs[seen:week_end].count(Result.CLEAN) >= needed:
-            counts += tallied(list(enumerate(runs[seen:week_end], seen)), Topic.TRIAL)
-            book = EvidenceIndex(TABLE, counts, (), {}, day_of(week_end - 1))
+            counts += tallied(list(enumerate(runs[seen:week_end], seen)), TrialMeasure)
+            evidence = EvidenceIndex(TABLE, counts, (), {}, day_of(week_end - 1))
             with suppress(RefusedError):
-                set_dial(TABLE, ROW, dial(DIAL), TARGET, book.scores, lambda _: {})
+                set_dial(TABLE, ROW, dial(DIAL), TARGET, evidence.scores, lambda _: {})
                 return week_end
-            seen, needed = week_end, book.scores(ROW, DIAL)[TARGET].clean_runs_needed
+            seen, needed = week_end, evidence.scores(ROW, DIAL)[TARGET].clean_runs_needed
     return None
 
 
@@ -128,7 +134,7 @@ def dial_downs(years: int, seed: int, hits: float, no_answers: float = 0) -> dic
 def first_alarm(random: Random, runs: Sequence[Result]) -> tuple[Alarm | None, int, list[int]]:
     """The alarm, the runs up to the end of its day, and which runs were audits."""
     audits = [(number, result) for number, result in enumerate(runs) if random.random() < 1 / AUDIT_ONE_IN]
-    (watch,) = audit_watches(LOWERED, tallied(audits, Topic.AUDIT), ())
+    (watch,) = audit_watches(LOWERED, tallied(audits, AuditMeasure), ())
     until = sum(day_of(number) <= watch.since for number in range(len(runs))) if watch.since else len(runs)
     return watch.alarm, until, [number for number, _ in audits]
 

@@ -6,10 +6,10 @@ class ProfilesConfig(AppConfig):
 
     def ready(self) -> None:
         from dialboard.accounts.signals import primary_lane_changed
-        from dialboard.tallies.updates import COUNTERS, recounted
+        from postmortems.signals import runs_changed
 
-        from . import judging, restarts
+        from .recounting import recount
+        from .restarts import after_new_primary
 
-        COUNTERS.append(judging.count_runs)
-        recounted.connect(restarts.after_recount)
-        primary_lane_changed.connect(restarts.after_new_primary)
+        runs_changed.connect(recount)
+        primary_lane_changed.connect(after_new_primary)

@@ -1,8 +1,10 @@
-"""The table as it stands, with everything that is read under it. Each part is read once, when first needed."""
+"""The table with everything that is read under it: evidence, audits, the budget. Each is read when first needed."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from typing import TypeAlias
 
 from django.db.models import Count, QuerySet
@@ -12,53 +14,44 @@ from django.utils.functional import cached_property
 
 from dialboard.accounts.models import CostSettings
 from dialboard.rules import watches
+from dialboard.rules.costs import Attribution
 from dialboard.rules.dials import RunFacts, Settings, Value, dial
 from dialboard.rules.edits import EditKind
-from dialboard.rules.evidence import PLAN_DAYS, DayCount, EvidenceIndex, Overdue
+from dialboard.rules.evidence import PLAN_DAYS, EvidenceIndex
 from dialboard.rules.floors import surface_name
-from dialboard.rules.measures import Topic, Totals
+from dialboard.rules.history import Overdue, Stretch
+from dialboard.rules.measure_keys import Totals
 from dialboard.rules.plans import Plan
-from dialboard.rules.replay import TOPICS, Replay, replay
+from dialboard.rules.replay import Replay, replay
 from dialboard.rules.scores import Score
 from dialboard.rules.table import DRAFT_RUNS, RefusedError, Table, starter, type_of, used_by, zone_of
-from dialboard.tallies.caching import remembered
-from dialboard.tallies.days import by_day, first_days
+from dialboard.rules.weeks import Week
+from dialboard.tallies.days import history
 from dialboard.tallies.scope import Scope
 from postmortems.models import IngestSettings
+from postmortems.parsing import Run
 
 from .models import Restart, StoredPlan, Version
 
-_StoredOverdue: TypeAlias = tuple[tuple[date, str, int], ...]
+_Pairs: TypeAlias = tuple[tuple[str, str], ...]
+_OverdueRows: TypeAlias = tuple[tuple[date, str, int], ...]
+"""The day, the JSON and the number of each kind of overdue plan."""
 
 
 def overdue_plans(now: datetime) -> QuerySet[StoredPlan]:
     return StoredPlan.objects.filter(awaited=True, at__lte=now - timedelta(PLAN_DAYS))
 
 
-def _plans(overdue: _StoredOverdue) -> list[Overdue]:
-    return [Overdue(day, Plan.model_validate_json(data), total) for day, data, total in overdue]
-
-
-def _types(table: Table) -> frozenset[str]:
-    return frozenset(map(type_of, table.rows))
-
-
-@remembered
-def _book(
-    table_json: str, overdue: _StoredOverdue, restarts: frozenset[tuple[str, frozenset[date]]], today: date
-) -> EvidenceIndex:
-    table = Table.model_validate_json(table_json)
-    return EvidenceIndex(
-        table, by_day((Topic.TRIAL, Topic.CARRIED), _types(table)), _plans(overdue), dict(restarts), today
-    )
-
-
 class Board:
-    def __init__(self, ingest_settings: IngestSettings | None = None) -> None:
-        self.ingest_settings = ingest_settings or IngestSettings.current()
-        self.now = timezone.now()
+    """The table as it stands or, with `at`, as it stood at a past moment, with the runs that were dated up to then."""
+
+    def __init__(self, at: datetime | None = None) -> None:
+        self.ingest_settings = IngestSettings.current()
+        self.is_past = at is not None
+        self.now = at or timezone.now()
         self.today = self.day_of(self.now)
-        self.latest = Version.objects.last()
+        self._versions = Version.objects.filter(at__lte=at) if at else Version.objects.all()
+        self.latest = self._versions.last()
         self.version = self.latest.number if self.latest else 0
         self._used: dict[str, Settings] = {}
         self._totals: dict[str, Totals] = {}
@@ -68,80 +61,148 @@ class Board:
 
     @cached_property
     def table(self) -> Table:
-        """Until adoption it is a draft: what the latest runs used, and starter values where they don't say."""
+        """The adopted table. Until then it is a draft: what the latest runs used, or else the starter's values."""
         if self.latest:
             return self.latest.table
-        return Table(rows={name: {**settings, **self.used(name)} for name, settings in starter().rows.items()})
+        return Table(rows={name: {**settings, **self.used(name)} for name, settings in self.outline.rows.items()})
 
-    @property
+    @cached_property
     def outline(self) -> Table:
-        """The draft has the starter's rows and surfaces, which is all that is needed to make it."""
+        """The table for those who need only its rows and surfaces, which a draft takes from the starter."""
         return self.latest.table if self.latest else starter()
 
     def scope(self, profile: str) -> Scope:
-        zone, change_type = zone_of(profile), type_of(profile)
-        others = () if change_type else tuple(self.outline.types_in(zone))
-        return Scope(zone=str(zone), change_type=change_type, other_than=others)
+        """Return the row's runs."""
+        zone = zone_of(profile)
+        scope = Scope(zone=str(zone), change_type=type_of(profile))
+        if not type_of(profile):
+            scope = replace(scope, other_than=tuple(self.outline.types_in(zone)))
+        if self.is_past:
+            scope = replace(scope, last=Week.of(self.today))
+        return scope
 
     def used(self, profile: str) -> Settings:
+        """Return the settings that the row's latest runs mostly had."""
         if profile not in self._used:
-            attribution, primary = CostSettings.current().attribution, self.ingest_settings.primary_lane
-            latest = [stored.run for stored in self.scope(profile).runs().filter(excluded=False)[:DRAFT_RUNS]]
-            works = [RunFacts(run, primary, attribution, frozenset(map(surface_name, run.touched))) for run in latest]
-            # What an exception allowed must not pass for a habit, which an unset dial could then be set to.
-            excepted = Version.objects.filter(kind=EditKind.EXCEPTION, profile__in=(profile, "")).values_list("dial")
-            unset = {name: usual for (name,) in excepted if (usual := dial(name).unset)}
-            self._used[profile] = {
-                name: dial(name).higher(value, unset.get(name, value))
-                for name, value in used_by(works, self.outline).items()
-            }
+            self._used[profile] = self._without_exceptions(profile, self._used_by_latest_runs(profile))
         return self._used[profile]
+
+    def _used_by_latest_runs(self, profile: str) -> Settings:
+        runs = self.scope(profile).runs().filter(excluded=False).values_list("data", flat=True)[:DRAFT_RUNS]
+        return _used_by(
+            tuple(runs),
+            self.ingest_settings.primary_lane,
+            tuple(self._attribution.roles.items()),
+            tuple(self._attribution.lanes.items()),
+            self.outline.model_dump_json(),
+        )
+
+    @cached_property
+    def _attribution(self) -> Attribution:
+        return CostSettings.current().attribution
+
+    def _without_exceptions(self, profile: str, used: Settings) -> Settings:
+        """What an exception allowed must not pass for what the row usually has, which an unset dial could be set to."""
+        if not self.latest:
+            return used
+        settings = dict(used)
+        exceptions = self._versions.filter(kind=EditKind.EXCEPTION, profile__in=(profile, ""))
+        for name in exceptions.values_list("dial", flat=True):
+            usual = dial(name).unset
+            if usual and name in settings:
+                settings[name] = dial(name).higher(settings[name], usual)
+        return settings
 
     @cached_property
     def restarts(self) -> dict[str, set[date]]:
+        """The days on which each row's evidence started again."""
         days = defaultdict(set)
         for profile, at in Restart.objects.values_list("profile", "at"):
-            days[profile].add(self.day_of(at))
+            if not self.is_past or at <= self.now:
+                days[profile].add(self.day_of(at))
         return dict(days)
 
     @cached_property
-    def _overdue(self) -> _StoredOverdue:
+    def _overdue_rows(self) -> _OverdueRows:
+        if not self.latest:
+            return ()
         day = TruncDate("at", tzinfo=self.ingest_settings.zone)
         return tuple(overdue_plans(self.now).order_by().values_list(day, "data").annotate(Count("id")))
 
     @cached_property
-    def book(self) -> EvidenceIndex:
-        restarts = frozenset((profile, frozenset(days)) for profile, days in self.restarts.items())
-        return _book(self.table.model_dump_json(), self._overdue, restarts, self.today).using(self.used)
-
-    def scores(self, profile: str, dial: str) -> dict[Value, Score]:
-        """What a dial-down is decided on."""
-        if self.ingest_settings.rebuild_after is not None:
-            raise RefusedError("The runs are being counted again. Nothing can go down until that ends.")
-        return self.book.scores(profile, dial)
-
-    def replay(self, profile: str, dial: str, target: Value) -> Replay:
-        """Over all of the row's runs."""
-        if profile not in self._totals:
-            self._totals[profile] = self.scope(profile).totals(TOPICS)
-        return replay(self._totals[profile], dial, target)
+    def _history(self) -> Sequence[Stretch]:
+        if self.is_past:
+            return [stretch.until(self.today) for stretch in history()]
+        return history()
 
     @cached_property
-    def _watched(self) -> Sequence[DayCount]:
-        return by_day((Topic.AUDIT, Topic.RAISED), _types(self.table)) if self.latest else []
+    def evidence(self) -> EvidenceIndex:
+        restarts = frozenset((profile, frozenset(days)) for profile, days in self.restarts.items())
+        stretches = tuple(stretch for stretch in self._history if stretch.counts)
+        index = _evidence_index(self.table.model_dump_json(), stretches, self._overdue_rows, restarts, self.today)
+        return index.using(self.used)
+
+    @property
+    def book(self) -> EvidenceIndex:
+        return self.evidence
+
+    def scores(self, profile: str, name: str) -> dict[Value, Score]:
+        """Return what a dial-down is decided on. Raises RefusedError while the runs are being counted again."""
+        if self.ingest_settings.rebuild_after is not None:
+            raise RefusedError("The runs are being counted again. Nothing can go down until that ends.")
+        return self.evidence.scores(profile, name)
+
+    def replay(self, profile: str, name: str, target: Value) -> Replay:
+        """Return the replay of a target over all of the row's runs."""
+        if profile not in self._totals:
+            self._totals[profile] = self.scope(profile).totals()
+        return replay(self._totals[profile], name, target)
 
     @cached_property
     def audits(self) -> list[watches.AuditWatch]:
-        return watches.audit_watches(self.table, self._watched, _plans(self._overdue), self.today)
+        if not self.latest:
+            return []
+        return watches.audit_watches(self.table, self._history, _overdue(self._overdue_rows), self.today)
 
     @cached_property
     def budget(self) -> watches.Budget:
-        return watches.budget(self.table, by_day((Topic.PAYOFF,)), self.today)
+        return watches.budget(self.table, self._history, self.today)
 
     @cached_property
     def proposals(self) -> list[watches.Proposal]:
-        return watches.proposals(self.table, self._watched)
+        if not self.latest:
+            return []
+        return watches.proposals(self.table, self._history)
 
     @cached_property
     def new_models(self) -> list[watches.NewModel]:
-        return watches.new_models(self.table, first_days(Topic.REVIEWER), self.restarts)
+        return watches.new_models(self.table, self._history, self.restarts)
+
+
+# These caches are keyed by everything that their answers depend on, so none can be stale.
+
+
+@lru_cache(maxsize=4)
+def _overdue(rows: _OverdueRows) -> list[Overdue]:
+    return [Overdue(day, Plan.model_validate_json(data), total) for day, data, total in rows]
+
+
+@lru_cache(maxsize=4)
+def _evidence_index(
+    table_json: str,
+    stretches: tuple[Stretch, ...],
+    overdue_rows: _OverdueRows,
+    restarts: frozenset[tuple[str, frozenset[date]]],
+    today: date,
+) -> EvidenceIndex:
+    table = Table.model_validate_json(table_json)
+    return EvidenceIndex(table, stretches, _overdue(overdue_rows), dict(restarts), today)
+
+
+@lru_cache(maxsize=32)
+def _used_by(runs_json: tuple[str, ...], primary: str, roles: _Pairs, lanes: _Pairs, table_json: str) -> Settings:
+    attribution = Attribution(dict(roles), dict(lanes))
+    latest = []
+    for run in map(Run.model_validate_json, runs_json):
+        latest.append(RunFacts(run, primary, attribution, frozenset(map(surface_name, run.touched))))
+    return used_by(latest, Table.model_validate_json(table_json))

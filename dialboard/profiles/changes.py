@@ -6,16 +6,15 @@ from datetime import timedelta
 from typing import Any
 
 from dialboard.rules import edits
-from dialboard.rules.case_counts import hits_in
 from dialboard.rules.dials import Dial, Settings, Value
 from dialboard.rules.edits import UNDO_DAYS, Edit, EditKind
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.floors import Surface, floors_among
-from dialboard.rules.measures import Topic
 from dialboard.rules.table import Exemption, RefusedError, Table, profile_name, type_of, zone_of
+from dialboard.rules.table_measures import CarriedMeasure, TrialMeasure
 from dialboard.rules.weeks import Week
+from dialboard.rules.yields import Result
 from dialboard.tallies.scope import Scope
-from dialboard.tallies.updates import recount
 from postmortems.models import StoredRun
 from postmortems.signals import Cause, Change
 from postmortems.tasks import start_rebuild
@@ -24,6 +23,7 @@ from postmortems.transactions import write_transaction
 from .board import Board
 from .models import Restart, Version
 from .planning import latest_plan
+from .recounting import recount
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,13 @@ def _floors(table: Table) -> list[str]:
 def _takes_hits(profile: str) -> bool:
     """Whether a new change-type row would take any hit out of its zone's row."""
     zone, change_type = zone_of(profile), type_of(profile)
-    own = Scope(zone=str(zone), change_type=change_type).totals([Topic.TRIAL]).sums
-    carried = Scope().totals([Topic.CARRIED]).sums
-    return bool(
-        hits_in([*own, *(name for name in carried if name.startswith(f"{Topic.CARRIED}/{zone}/{change_type}/"))])
-    )
+    own = Scope(zone=str(zone), change_type=change_type).totals().of(TrialMeasure)
+    if any(trial.result is Result.HIT for trial in own):
+        return True
+    for carried in Scope().totals().of(CarriedMeasure):
+        if (carried.zone, carried.change_type, carried.result) == (zone, change_type, Result.HIT):
+            return True
+    return False
 
 
 def _require_answers(board: Board, edit: Edit) -> None:
@@ -91,7 +93,7 @@ def _commit(signature: Signature, make: Callable[[Board], Edit], adopting: bool 
     edit = make(board)
     _require_answers(board, edit)
     row = edit.profile and (edit.profile if edit.profile in board.table.rows else profile_name(zone_of(edit.profile)))
-    names = [edit.dial] if edit.dial else [each.name for each in board.book.dials(row)] if row else []
+    names = [edit.dial] if edit.dial else [each.name for each in board.evidence.dials(row)] if row else []
     version = Version.objects.create(
         number=board.version + 1,
         at=board.now,
@@ -101,7 +103,7 @@ def _commit(signature: Signature, make: Callable[[Board], Edit], adopting: bool 
         kind=edit.kind,
         profile=edit.profile,
         dial=edit.dial,
-        evidence=[as_json(found) for name in names if row for found in board.book.cell(row, name).values()],
+        evidence=[as_json(found) for name in names if row for found in board.evidence.cell(row, name).values()],
         data=edit.table.model_dump_json(),
     )
     for profile in edit.restarts:

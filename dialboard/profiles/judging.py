@@ -1,19 +1,17 @@
-"""Compare runs with their plans as they are stored, and count what the tallies need of that."""
+"""Compare runs with their plans, and store the outcome."""
 
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from contextlib import suppress
+from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q
 
 from dialboard.accounts.models import CostSettings
-from dialboard.rules.case_counts import count_case
-from dialboard.rules.compliance import NOTABLE, RunWithPlan, judge
+from dialboard.rules.compliance import NOTABLE, Compliance, RunWithPlan, judge
 from dialboard.rules.costs import Attribution
 from dialboard.rules.dials import RunFacts, Value, dials_of
-from dialboard.rules.floors import KNOWN_SURFACES, surface_name
-from dialboard.rules.measures import Measure
+from dialboard.rules.floors import KNOWN_SURFACES, Surface, surface_name
 from postmortems.models import IngestSettings, StoredRun
 from postmortems.parsing import address
 from postmortems.signals import Change
@@ -21,55 +19,87 @@ from postmortems.signals import Change
 from .models import Judged, StoredPlan, Version
 
 
-def _item(stored: StoredRun) -> str:
-    with suppress(ValueError):
-        return address.item(stored.run.item or "")
-    return ""
+@dataclass(frozen=True)
+class JudgedRun:
+    stored: StoredRun
+    plan: StoredPlan | None
+    case: RunWithPlan
+    compliance: Compliance
 
 
 class PlansAndTables:
-    """What a batch of runs is judged by, read in a few queries."""
+    """The plans and the versions of the table that a batch of runs is judged by, read in a few queries."""
 
     def __init__(self, runs: Sequence[StoredRun], attribution: Attribution | None = None) -> None:
-        self.ingest_settings, self.attribution = (
-            IngestSettings.current(),
-            attribution or CostSettings.current().attribution,
-        )
-        self._times = list(Version.objects.values_list("at", flat=True))
-        self._by_id: dict[str, StoredPlan] = {}
-        self._by_item: defaultdict[tuple[str, str], list[StoredPlan]] = defaultdict(list)
-        named = Q(public_id__in={stored.run.plan for stored in runs}) | Q(item__in=set(map(_item, runs)))
-        for plan in StoredPlan.objects.filter(named) if self._times else ():
-            self._by_id[plan.public_id] = plan
-            self._by_item[self.ingest_settings.current_name(plan.repo), plan.item].append(plan)
-        wanted = {len(self._times), *map(self._version_of, runs)} - {0}
-        self._versions = Version.objects.in_bulk(wanted) if wanted else {}
-        self.surfaces = self._versions[len(self._times)].table.surfaces if self._times else KNOWN_SURFACES
+        self.ingest_settings = IngestSettings.current()
+        self.attribution = attribution or CostSettings.current().attribution
+        self._version_times = list(Version.objects.values_list("at", flat=True))
+        self._plans_by_id: dict[str, StoredPlan] = {}
+        self._plans_by_item: defaultdict[tuple[str, str], list[StoredPlan]] = defaultdict(list)
+        self._versions: dict[int, Version] = {}
+        self.surfaces: dict[str, Surface] = KNOWN_SURFACES
+        """Those of the latest table."""
+        if self._version_times:
+            self._read_plans(runs)
+            latest = len(self._version_times)
+            self._versions = Version.objects.in_bulk({latest, *map(self._version_of, runs)})
+            self.surfaces = self._versions[latest].table.surfaces
+
+    def _read_plans(self, runs: Sequence[StoredRun]) -> None:
+        named = {stored.run.plan for stored in runs}
+        items = {_item(stored) for stored in runs}
+        for plan in StoredPlan.objects.filter(Q(public_id__in=named) | Q(item__in=items)):
+            self._plans_by_id[plan.public_id] = plan
+            self._plans_by_item[self.ingest_settings.current_name(plan.repo), plan.item].append(plan)
 
     def _version_of(self, stored: StoredRun) -> int:
-        """That of its date, but none older than its plan's. 0 is the draft."""
+        """Return the version of the run's date, but none older than its plan's. 0 is the draft."""
         plan = self.plan_of(stored)
-        return max(bisect_right(self._times, stored.dated_at), plan.version if plan else 0)
+        by_date = bisect_right(self._version_times, stored.dated_at)
+        return max(by_date, plan.version) if plan else by_date
+
+    def _plans_of_item(self, stored: StoredRun) -> list[StoredPlan]:
+        return self._plans_by_item[stored.repo, _item(stored)]
 
     def plan_of(self, stored: StoredRun) -> StoredPlan | None:
-        """The one that it names, or else the last that its item was given before the run first arrived."""
-        named = self._by_id.get(stored.run.plan or "")
+        """Return the plan that the run names, or else the last that its item was given before the run arrived."""
+        named = self._plans_by_id.get(stored.run.plan or "")
         if named and self.ingest_settings.current_name(named.repo) == stored.repo:
             return named
-        earlier = [plan for plan in self._by_item[stored.repo, _item(stored)] if plan.at <= stored.received_at]
+        earlier = [plan for plan in self._plans_of_item(stored) if plan.at <= stored.received_at]
         return earlier[-1] if earlier else None
 
     def case(self, stored: StoredRun) -> RunWithPlan:
-        found = self.plan_of(stored)
-        plan = found.plan if found else None
+        """Return the run with its plan and the table that it ran under."""
+        stored_plan = self.plan_of(stored)
+        version = self._versions.get(self._version_of(stored))
+        surfaces = self._surfaces_of(stored, stored_plan)
+        facts = RunFacts(stored.run, self.ingest_settings.primary_lane, self.attribution, surfaces)
+        plan = stored_plan.plan if stored_plan else None
+        table = version.table if version else None
+        return RunWithPlan(facts, plan, table, stored.dated_at)
+
+    def judge(self, stored: StoredRun) -> JudgedRun:
+        case = self.case(stored)
+        return JudgedRun(stored, self.plan_of(stored), case, judge(case))
+
+    def _surfaces_of(self, stored: StoredRun, its_plan: StoredPlan | None) -> frozenset[str]:
+        surfaces = set(map(surface_name, stored.run.touched))
+        if its_plan:
+            surfaces.update(its_plan.plan.surfaces)
         # Naming an older plan, or another item's, hides no floor that the item was known to be on.
         ended = min(stored.dated_at, stored.received_at)
-        known = [each.plan for each in self._by_item[stored.repo, _item(stored)] if each.at <= ended]
-        planned = [name for each in (plan, *known) if each for name in each.surfaces]
-        surfaces = frozenset([*map(surface_name, stored.run.touched), *planned])
-        version = self._versions.get(self._version_of(stored))
-        work = RunFacts(stored.run, self.ingest_settings.primary_lane, self.attribution, surfaces)
-        return RunWithPlan(work, plan, version.table if version else None, stored.dated_at)
+        for plan in self._plans_of_item(stored):
+            if plan.at <= ended:
+                surfaces.update(plan.plan.surfaces)
+        return frozenset(surfaces)
+
+
+def _item(stored: StoredRun) -> str:
+    try:
+        return address.item(stored.run.item or "")
+    except ValueError:
+        return ""
 
 
 def settings_had(case: RunWithPlan) -> dict[str, Value]:
@@ -79,39 +109,40 @@ def settings_had(case: RunWithPlan) -> dict[str, Value]:
     return {name: value for name, value in found.items() if value}
 
 
-def count_runs(changes: Sequence[Change], attribution: Attribution) -> dict[str, dict[Measure, int]]:
-    runs = [change.new for change in changes if change.new]
-    plans_and_tables, counts, rows = PlansAndTables(runs, attribution), {}, []
-    for stored in runs:
-        case, plan = plans_and_tables.case(stored), plans_and_tables.plan_of(stored)
-        compliance = judge(case)
-        counts[stored.pk] = count_case(case, compliance, plans_and_tables.surfaces)
-        if plan or compliance.status in NOTABLE:
-            rows.append(
-                Judged(run_id=stored.pk, plan=plan, status=compliance.status, data=compliance.model_dump_json())
-            )
-    plans = {row.plan for row in rows if row.plan}
-    if known := [change.id for change in changes if change.old]:
-        earlier = Judged.objects.filter(pk__in=known)
+def store_judgments(changes: Sequence[Change], runs: Sequence[JudgedRun], ingest_settings: IngestSettings) -> None:
+    """Store the comparison of each run that has a plan or did not follow the table, in place of the earlier one."""
+    plans = {judged.plan for judged in runs if judged.plan}
+    known_before = [change.id for change in changes if change.old]
+    if known_before:
+        earlier = Judged.objects.filter(pk__in=known_before)
         plans |= {row.plan for row in earlier.select_related("plan") if row.plan}
         earlier.delete()
+
+    rows = []
+    for judged in runs:
+        status = judged.compliance.status
+        if judged.plan or status in NOTABLE:
+            data = judged.compliance.model_dump_json()
+            rows.append(Judged(run_id=judged.stored.pk, plan=judged.plan, status=status, data=data))
     Judged.objects.bulk_create(rows)
     if plans:
-        _mark_awaited(plans, plans_and_tables.ingest_settings)
-    return counts
+        _mark_awaited(plans, ingest_settings)
 
 
 def _mark_awaited(touched: Collection[StoredPlan], ingest_settings: IngestSettings) -> None:
-    """An item's latest plan is awaited until any of its plans has a run."""
+    """Mark each item's latest plan as awaited, unless any of the item's plans has a run."""
     plans = StoredPlan.objects.filter(item__in={plan.item for plan in touched})
     has_run = Exists(Judged.objects.filter(plan=OuterRef("pk")))
-    items, answered = defaultdict(list), set()
+    latest_by_item = {}
+    items_with_run = set()
+    awaited_before = set()
     for pk, repo, item, awaited, ran in plans.values_list("pk", "repo", "item", "awaited", has_run):
-        key = ingest_settings.current_name(repo), item
-        items[key].append((pk, awaited))
+        key = (ingest_settings.current_name(repo), item)
+        latest_by_item[key] = pk
         if ran:
-            answered.add(key)
-    was = {pk for found in items.values() for pk, awaited in found if awaited}
-    now = {found[-1][0] for key, found in items.items() if key not in answered}
-    StoredPlan.objects.filter(pk__in=was - now).update(awaited=False)
-    StoredPlan.objects.filter(pk__in=now - was).update(awaited=True)
+            items_with_run.add(key)
+        if awaited:
+            awaited_before.add(pk)
+    awaited_now = {pk for key, pk in latest_by_item.items() if key not in items_with_run}
+    StoredPlan.objects.filter(pk__in=awaited_before - awaited_now).update(awaited=False)
+    StoredPlan.objects.filter(pk__in=awaited_now - awaited_before).update(awaited=True)

@@ -1,15 +1,19 @@
 """Restarts of a row's evidence that come from outside the table's own changes."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from typing import NamedTuple
 
 from dialboard.rules import edits
-from dialboard.rules.case_counts import hits_in
-from dialboard.rules.measures import Measure, Topic
-from dialboard.tallies.updates import Recounted
+from dialboard.rules.dials import Value
+from dialboard.rules.measure_keys import Measure, read_measure
+from dialboard.rules.table import Table
+from dialboard.rules.table_measures import CarriedMeasure, TrialMeasure
+from dialboard.rules.yields import Result
+from dialboard.tallies.updates import CountsByText
 from postmortems.models import StoredRun
-from postmortems.signals import Cause
+from postmortems.signals import Cause, Change
 from postmortems.transactions import write_transaction
 
 from .board import Board
@@ -24,37 +28,58 @@ def _restart(profiles: Iterable[str], reason: str, by: str = "") -> None:
 
 @write_transaction()
 def restart(profile: str, by: str, reason: str) -> None:
-    """The lead's word. An empty profile is every row."""
+    """Restart a row on the lead's word. An empty profile is every row."""
     table = Board().outline
-    if profile:
-        edits.row(table, profile)
-    _restart([profile] if profile else table.rows, reason, by)
+    if not profile:
+        _restart(table.rows, reason, by)
+        return
+    edits.row(table, profile)
+    _restart([profile], reason, by)
 
 
-def after_new_primary(lane: str, **_: object) -> None:
+def after_new_primary(lane: str, **signal_arguments: object) -> None:
     _restart(Board().outline.rows, f"The primary lane became {lane}")
 
 
-def after_recount(runs: list[Recounted], cause: Cause, **_: object) -> None:
-    """A hit that the lead's hand, or a change of settings, takes out of a row restarts it."""
+class _Hit(NamedTuple):
+    profile: str
+    dial: str
+    target: Value
+    day: date | None
+
+
+def restart_rows_that_lost_hits(
+    changes: Sequence[Change],
+    before: Mapping[str, CountsByText],
+    after: Mapping[str, Mapping[Measure, int]],
+    cause: Cause,
+) -> None:
+    """Restart each row that the lead's hand, an edit or a change of settings has taken a hit out of."""
     # A postmortem often settles a wrap-up's possible hit, and a row that restarted each time would never clear.
     if cause is Cause.DOCUMENTS:
         return
     table = Board().outline
+    # Moving a hit far into the past removes it too. A new time zone moves none by more than a day.
+    dated = cause is Cause.DECISION
+    hits_before = Counter[_Hit]()
+    hits_after = Counter[_Hit]()
+    for change in changes:
+        if change.old:
+            hits_before.update(_hits(table, change.old, map(read_measure, before.get(change.id, {})), dated))
+        if change.new:
+            hits_after.update(_hits(table, change.new, after[change.id], dated))
+    profiles = {hit.profile for hit in hits_before - hits_after}
+    _restart(profiles, f"{_CAUSES.get(cause, 'Counting the runs again')} removed a hit")
 
-    def hits(run: StoredRun | None, counts: Mapping[Measure, int]) -> set[tuple[str, str, date | None]]:
-        if not run:
-            return set()
-        # Moving a hit far into the past removes it too. A new time zone moves none by more than a day.
-        day, found = run.day if cause is Cause.DECISION else None, set()
-        for name in hits_in(counts):
-            topic, *parts = name.split("/")
-            zone, change_type = (run.zone, run.change_type) if topic == Topic.TRIAL else (int(parts[0]), parts[1])
-            if zone is not None:
-                found.add((table.row_for(zone, change_type), "/".join(parts[-3:]), day))
-        return found
 
-    before = Counter(hit for each in runs for hit in hits(each.change.old, each.old))
-    after = Counter(hit for each in runs for hit in hits(each.change.new, each.new))
-    what = _CAUSES.get(cause, "Counting the runs again")
-    _restart({profile for profile, _, _ in before - after}, f"{what} removed a hit")
+def _hits(table: Table, run: StoredRun, measures: Iterable[Measure | None], dated: bool) -> set[_Hit]:
+    """Return the run's hits in its own row, and in the row that it was planned for."""
+    hits = set()
+    for measure in measures:
+        if not isinstance(measure, TrialMeasure | CarriedMeasure) or measure.result is not Result.HIT:
+            continue
+        place = measure if isinstance(measure, CarriedMeasure) else run
+        if place.zone is not None:
+            profile = table.row_for(place.zone, place.change_type)
+            hits.add(_Hit(profile, measure.dial, measure.target, run.day if dated else None))
+    return hits

@@ -6,14 +6,13 @@ from django.urls import reverse
 
 from dialboard.display import words
 from dialboard.display.blocks import Link, Text, listed
-from dialboard.rules.case_counts import ON_FLOOR
 from dialboard.rules.costs import Amount
 from dialboard.rules.dials import REVIEWERS, Value, dial
 from dialboard.rules.dials.effort import EffortDial
 from dialboard.rules.evidence import Evidence
-from dialboard.rules.measures import Topic, measure
 from dialboard.rules.replay import Replay
 from dialboard.rules.scores import State
+from dialboard.rules.table_measures import OnFloorMeasure, SavingMeasure, TrialMeasure
 from dialboard.rules.yields import Result
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
@@ -40,15 +39,15 @@ def amount(found: Replay, spent: Amount, text: str) -> str:
 
 def would_have(found: Replay, link: Links) -> Text:
     tokens = found.tokens and amount(found, found.tokens, words.tokens(found.tokens.value))
-    missed = link(words.findings(found.missed.low, found.missed.high), Topic.SAVING, found.dial, found.target, "high")
+    missed = link(words.findings(found.missed.low, found.missed.high), SavingMeasure(found.dial, found.target, "high"))
     saved = f"{tokens} reviewer tokens" if tokens else "an unknown number of tokens"
     return [f"would have saved {saved} and missed ", missed if found.missed.high else "no finding"]
 
 
 def caught(found: Evidence, link: Links) -> Text:
-    counts, hit = found.score.counts, measure(Topic.TRIAL, found.dial, found.target, Result.HIT)
+    counts, hit = found.score.counts, TrialMeasure(found.dial, found.target, Result.HIT)
     runs = words.count(counts.trials, "run")
-    if any(name.endswith(Result.HIT) for name in found.carried):
+    if any(name.result is Result.HIT for name in found.carried):
         # Some ran in other rows, so no one list has them. The cell's page links each kind.
         return [f"caught something in {counts.hits:,} of {runs}"]
     trials = link.any_of(runs, [hit, *found.vouching])
@@ -88,14 +87,14 @@ def state(board: Board, found: Evidence) -> Text:
 def left_out(board: Board, found: Evidence) -> Text:
     """Empty where every run that paid is a trial."""
     link, subject = Links(board.scope(found.profile)), (found.dial, found.target)
-    elsewhere = {name: runs for name, runs in found.carried.items() if name.endswith(Result.NO_ANSWER)}
+    elsewhere = {name: runs for name, runs in found.carried.items() if name.result is Result.NO_ANSWER}
     unanswered = found.score.counts.no_answer - sum(elsewhere.values()) - found.overdue_plans
     overdue = reverse("plans") + "#awaited"
     kinds: list[tuple[int, Link | str, str]] = [
-        (unanswered, link(unanswered, Topic.TRIAL, *subject, Result.NO_ANSWER), "with no answer"),
+        (unanswered, link(unanswered, TrialMeasure(*subject, Result.NO_ANSWER)), "with no answer"),
         (total := sum(elsewhere.values()), Links(Scope()).any_of(total, elsewhere), "with no answer in another row"),
         (found.overdue_plans, Link(f"{found.overdue_plans:,}", overdue), "planned and never reported"),
-        (found.on_floor, link(found.on_floor, Topic.TRIAL, *subject, ON_FLOOR), "on a floor"),
+        (found.on_floor, link(found.on_floor, OnFloorMeasure(*subject)), "on a floor"),
         (total := sum(found.too_low.values()), link.any_of(total, found.too_low), "clean at a lower setting"),
         (found.no_zone, Link(f"{found.no_zone:,}", reverse("runs") + "?zone=unknown"), "with no zone"),
         (found.in_future, f"{found.in_future:,}", "dated in the future"),

@@ -7,7 +7,8 @@ from typing import Any
 
 from dialboard.display import words
 from dialboard.display.charts import SYMBOLS, Chart, Trace, chart, labelled_rows, rate_chart, trace
-from dialboard.rules.measures import Topic, Totals
+from dialboard.rules.measure_keys import Totals
+from dialboard.rules.measures import ALL_RUNS, LaneMeasure, TokensMeasure, VerifierMeasure
 from dialboard.rules.rates import Rate, per
 from dialboard.rules.weeks import Week
 from dialboard.tallies.links import Links
@@ -39,7 +40,7 @@ def cost_chart(report: Report) -> Chart | None:
         width=0.26,
         hovertext=[f"{words.tokens(value)} tokens a finding" for _, value in costs],
         hoverinfo="text",
-        customdata=[link.url(Topic.TOKENS, *cost.subject, "spent") for cost, _ in costs],
+        customdata=[link.url(TokensMeasure(*cost.subject, "spent")) for cost, _ in costs],
         meta=0,
     )
     rows = labelled_rows([words.review(*cost.subject) for cost, _ in costs])
@@ -49,12 +50,12 @@ def cost_chart(report: Report) -> Chart | None:
 def yield_chart(report: Report) -> Chart | None:
     link = Links(report.scope)
     rows: list[tuple[str, Rate, str]] = [
-        (words.review(r.loop, r.stage, r.lane), r.rate, link.url(Topic.LANE, r.loop, r.stage, r.lane, "passes"))
+        (words.review(r.loop, r.stage, r.lane), r.rate, link.url(LaneMeasure(r.loop, r.stage, r.lane, "passes")))
         for r in report.lanes
         if r.rate
     ]
     rows += [
-        (words.REVIEWS[r.name], r.rate, link.url(Topic.VERIFIER, r.name, "passes")) for r in report.verifiers if r.rate
+        (words.REVIEWS[r.name], r.rate, link.url(VerifierMeasure(r.name, "passes"))) for r in report.verifiers if r.rate
     ]
     return rate_chart("lanes", "Runs in which it caught something, with 95% intervals", rows, "run") if rows else None
 
@@ -62,13 +63,13 @@ def yield_chart(report: Report) -> Chart | None:
 def trend_charts(report: Report) -> list[Chart]:
     first, last = Week.parse(report.first_week), Week.parse(report.week)
     first = max(min(first, last + (1 - TREND_WEEKS)), last + (1 - MOST_TREND_WEEKS))
-    found = replace(report.scope, first=first).weekly([Topic.RUNS, Topic.LANE, Topic.TOKENS])
+    found = replace(report.scope, first=first).weekly()
     if not found:
         return []
     weeks = {week: found.get(week, Totals({})) for week in first.through(last)}
     links = {week: Links(replace(report.scope, first=week, last=week)) for week in weeks}
     everything = Totals({name: total for totals in found.values() for name, total in totals.sums.items()})
-    lanes = sorted({lane for _, _, lane in everything.subjects(Topic.LANE)})
+    lanes = sorted({m.lane for m in everything.of(LaneMeasure)})
 
     def lines(
         id_: str, title: str, series: Mapping[str, tuple[Any, ...]], point: Callable[..., _Point], **axis: Any
@@ -85,30 +86,33 @@ def trend_charts(report: Report) -> list[Chart]:
 
     charts = []
     for loop in STARTER_LOOPS:
-        series = {words.lane(lane): (loop, lane) for (lane,) in everything.subjects(Topic.LANE, loop, Stage.PASS1)}
+        first_lanes = {m.lane for m in everything.of(LaneMeasure) if (m.loop, m.stage) == (loop, Stage.PASS1)}
+        series = {words.lane(lane): (loop, lane) for lane in sorted(first_lanes)}
         charts += lines(loop, f"{words.REVIEWS[loop]}: findings in a first pass", series, _first_pass)
-    costs = {words.review(*subject): subject for subject in everything.subjects(Topic.TOKENS) if not subject[1]}
+    whole = sorted({(m.review, m.lane) for m in everything.of(TokensMeasure) if not m.stage})
+    costs = {words.review(review, None, lane): (review, lane) for review, lane in whole}
     charts += lines("cost", "Tokens a finding", costs, _tokens, tickformat="~s")
     return charts + lines("runs", "Runs", {"Runs": ()}, _runs)
 
 
 def _first_pass(totals: Totals, link: Links, loop: str, lane: str) -> _Point:
-    findings, passes = (totals.get(Topic.LANE, loop, Stage.PASS1, lane, x).total for x in ("findings", "passes"))
+    findings, passes = (totals[LaneMeasure(loop, Stage.PASS1, lane, x)].total for x in ("findings", "passes"))
     hover = f"{findings:,} in {words.count(passes, 'pass', 'passes')}"
-    return _Point(per(findings, passes), hover, link.url(Topic.LANE, loop, Stage.PASS1, lane, "passes"))
+    return _Point(per(findings, passes), hover, link.url(LaneMeasure(loop, Stage.PASS1, lane, "passes")))
 
 
-def _tokens(totals: Totals, link: Links, *subject: str) -> _Point:
-    found = ratio(totals, Topic.TOKENS, *subject)
+def _tokens(totals: Totals, link: Links, review: str, lane: str) -> _Point:
+    subject = (review, None, lane)
+    found = ratio(totals[TokensMeasure(*subject, "spent")], totals[TokensMeasure(*subject, "findings")])
     if not (found and found.per_finding):
         return _Point(None, "", "")
     hover = f"{words.tokens(found.per_finding)}, from {words.count(found.runs, 'run')}"
-    return _Point(found.per_finding, hover, link.url(Topic.TOKENS, *subject, "spent"))
+    return _Point(found.per_finding, hover, link.url(TokensMeasure(*subject, "spent")))
 
 
 def _runs(totals: Totals, link: Links) -> _Point:
-    runs = totals.get(Topic.RUNS, "all").total
-    return _Point(runs, words.count(runs, "run"), link.url(Topic.RUNS, "all"))
+    runs = totals[ALL_RUNS].total
+    return _Point(runs, words.count(runs, "run"), link.url(ALL_RUNS))
 
 
 def _line(name: str, style: int, weeks: list[str], points: list[_Point], unfinished: bool) -> list[Trace]:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from dialboard.display import words
 from dialboard.display.blocks import Section, Text, TextCell, TextTable, absent, cell, plain
-from dialboard.rules.measures import Topic
+from dialboard.rules.measure_keys import Measure
+from dialboard.rules.measures import ModelMeasure, SecondsMeasure, SpentMeasure, TokensMeasure
 from dialboard.tallies.links import Links
 
 from .figures import Cost, Ratio, Report
@@ -38,18 +39,24 @@ def by_model(report: Report, link: Links) -> Section:
         [
             cell(words.REVIEWS[row.review], note=[f"{row.model or 'model unknown'}, {row.effort or 'unknown'} effort"]),
             cell(
-                link(words.decimal(row.findings / row.passes), Topic.MODEL, *subject, "passes"),
+                link(words.decimal(row.findings / row.passes), ModelMeasure(*subject, "passes")),
                 note=[
-                    link(row.findings, Topic.MODEL, *subject, "findings"),
+                    link(row.findings, ModelMeasure(*subject, "findings")),
                     " in ",
-                    link(words.count(row.passes, "pass", "passes"), Topic.MODEL, *subject, "passes"),
+                    link(words.count(row.passes, "pass", "passes"), ModelMeasure(*subject, "passes")),
                 ],
             ),
-            link.rate(row.rate, Topic.MODEL, *subject),
-            _per_finding(row.tokens, words.tokens, link, Topic.MODEL, *subject, figures=("tokens", "paid_findings")),
+            link.rate(row.rate, ModelMeasure(*subject, "findings"), ModelMeasure(*subject, "passes")),
+            _per_finding(
+                row.tokens,
+                words.tokens,
+                link,
+                ModelMeasure(*subject, "tokens"),
+                ModelMeasure(*subject, "paid_findings"),
+            ),
         ]
         for row in report.models
-        for subject in [(row.review, row.model, row.effort)]
+        for subject in [(row.review, row.model or "", row.effort or "")]
     ]
     return Section(
         "models",
@@ -61,21 +68,29 @@ def by_model(report: Report, link: Links) -> Section:
 
 
 def tokens_per_finding(cost: Cost, link: Links) -> TextCell:
-    return _per_finding(cost.tokens, words.tokens, link, Topic.TOKENS, *cost.subject)
+    return _per_finding(
+        cost.tokens, words.tokens, link, TokensMeasure(*cost.subject, "spent"), TokensMeasure(*cost.subject, "findings")
+    )
 
 
 def _time_per_finding(cost: Cost, link: Links) -> TextCell:
     """What it is based on is left out where the tokens beside it have just said the same."""
-    found = _per_finding(cost.seconds, words.duration, link, Topic.SECONDS, *cost.subject)
+    found = _per_finding(
+        cost.seconds,
+        words.duration,
+        link,
+        SecondsMeasure(*cost.subject, "spent"),
+        SecondsMeasure(*cost.subject, "findings"),
+    )
     repeats = plain(found.note) == plain(tokens_per_finding(cost, link).note)
     return cell(*found.text) if cost.seconds and repeats else found
 
 
 def tokens_spent(cost: Cost, link: Links) -> TextCell:
-    note: Text = ["over ", link(words.count(cost.runs, "run"), Topic.SPENT, *cost.subject, "ran")]
+    note: Text = ["over ", link(words.count(cost.runs, "run"), SpentMeasure(*cost.subject, "ran"))]
     if cost.tokens_spent is None:
         return absent("unknown", note)
-    amount = link(words.tokens(cost.tokens_spent), Topic.SPENT, *cost.subject, "tokens")
+    amount = link(words.tokens(cost.tokens_spent), SpentMeasure(*cost.subject, "tokens"))
     return cell("at least " if cost.tokens_spent_lower_bound else "", amount, note=note)
 
 
@@ -83,22 +98,20 @@ def _per_finding(
     ratio: Ratio | None,
     write: Callable[[float], str],
     link: Links,
-    topic: Topic,
-    *subject: object,
-    figures: tuple[str, str] = ("spent", "findings"),
+    spent: Measure,
+    findings: Measure,
 ) -> TextCell:
     if ratio is None:
         return absent("unknown")
-    spent, findings = figures
-    runs = link(words.count(ratio.runs, "run"), topic, *subject, spent)
+    runs = link(words.count(ratio.runs, "run"), spent)
     if ratio.per_finding is None:
-        return cell(link("no finding", topic, *subject, spent), note=[f"for {write(ratio.spent)} in ", runs])
-    note: Text = [link(words.count(ratio.findings, "finding"), topic, *subject, findings), " in ", runs]
-    return cell(link(write(ratio.per_finding), topic, *subject, spent), note=note)
+        return cell(link("no finding", spent), note=[f"for {write(ratio.spent)} in ", runs])
+    note: Text = [link(words.count(ratio.findings, "finding"), findings), " in ", runs]
+    return cell(link(write(ratio.per_finding), spent), note=note)
 
 
 def _money(cost: Cost, currency: str, link: Links) -> TextCell:
     if cost.money_per_finding is None:
         return absent("unknown" if not cost.tokens else "no price" if cost.tokens.findings else "no finding")
-    amount = link(words.money(cost.money_per_finding, currency), Topic.TOKENS, *cost.subject, "spent")
+    amount = link(words.money(cost.money_per_finding, currency), TokensMeasure(*cost.subject, "spent"))
     return cell("at least " if cost.money_lower_bound else "", amount)

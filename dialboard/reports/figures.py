@@ -15,8 +15,31 @@ from dialboard.profiles.advice import Advice, Notice, NoticeKind, advise
 from dialboard.profiles.board import Board
 from dialboard.rules.compliance import ComplianceStatus
 from dialboard.rules.coverage import Gap, Key
-from dialboard.rules.measures import REPORT_TOPICS, Topic, Totals
+from dialboard.rules.measure_keys import Sum, Totals
+from dialboard.rules.measures import (
+    ALL_RUNS,
+    EXCLUDED_RUNS,
+    AcceptanceMeasure,
+    CapMeasure,
+    GapMeasure,
+    JudgmentMeasure,
+    LaneMeasure,
+    LaterPassesMeasure,
+    MissingKeyMeasure,
+    ModelMeasure,
+    NamedDialMeasure,
+    OnlyLaneMeasure,
+    PartlyCountedMeasure,
+    PayerMeasure,
+    ReworkMeasure,
+    SecondsMeasure,
+    SetAsideMeasure,
+    SpentMeasure,
+    TokensMeasure,
+    VerifierMeasure,
+)
 from dialboard.rules.rates import Rate, per, rate
+from dialboard.rules.table_measures import ComplianceMeasure
 from dialboard.rules.weeks import Week
 from dialboard.rules.yields import Result
 from dialboard.studies.selectors import LaneStudy, lane_studies
@@ -30,7 +53,7 @@ _ORDER: dict[str, int] = {name: position for position, name in enumerate([*START
 @dataclass(frozen=True)
 class LaneYield:
     loop: str
-    stage: str
+    stage: Stage
     lane: str
     runs: int
     passes: int
@@ -85,7 +108,7 @@ class Ratio:
 @dataclass(frozen=True)
 class Cost:
     review: str
-    stage: str | None
+    stage: Stage | None
     lane: str | None
     runs: int
     tokens_spent: int | None
@@ -96,8 +119,8 @@ class Cost:
     money_lower_bound: bool
 
     @property
-    def subject(self) -> tuple[str, str | None, str | None]:
-        return self.review, self.stage, self.lane
+    def subject(self) -> tuple[str, Stage | None, str]:
+        return self.review, self.stage, self.lane or ""
 
 
 @dataclass(frozen=True)
@@ -179,61 +202,68 @@ class Report:
 
 def build_report(first: Week, last: Week, **filters: str) -> Report:
     scope, board = Scope(first, last, other_than=(), **filters), Board()
-    totals, cost_settings = scope.totals(REPORT_TOPICS), CostSettings.current()
+    totals, cost_settings = scope.totals(), CostSettings.current()
     sources = [Notice(NoticeKind.SOURCE_FAILING.value, text, reverse("sources")) for text in shortfalls()]
-    rework = totals.get(Topic.ACCEPTANCE, "rework_commits")
+    rework = totals[ReworkMeasure()]
     return Report(
         week=str(last),
         first_week=str(first),
         filters=filters,
         so_far=last >= Week.of(board.today),
         synthetic=settings.DEMO,
-        runs=totals.get(Topic.RUNS, "all").total,
-        lanes=[_lane(totals, *subject) for subject in _in_order(totals.subjects(Topic.LANE))],
-        verifiers=[_verifier(totals, *subject) for subject in _in_order(totals.subjects(Topic.VERIFIER))],
-        later_passes=[_later(totals, *subject) for subject in totals.subjects(Topic.LATER)],
+        runs=totals[ALL_RUNS].total,
+        lanes=[
+            _lane(totals, *subject)
+            for subject in _in_order({(m.loop, m.stage, m.lane) for m in totals.of(LaneMeasure)})
+        ],
+        verifiers=[
+            _verifier(totals, *subject) for subject in _in_order({(m.verifier,) for m in totals.of(VerifierMeasure)})
+        ],
+        later_passes=[_later(totals, loop) for loop in sorted({m.loop for m in totals.of(LaterPassesMeasure)})],
         capped_loops=[
-            CappedLoops(
-                loop, int(cap), *(totals.get(Topic.CAP, loop, cap, name).total for name in ("reached", "low", "high"))
-            )
-            for loop, cap in totals.subjects(Topic.CAP)
+            CappedLoops(loop, cap, *(totals[CapMeasure(loop, cap, name)].total for name in ("reached", "low", "high")))
+            for loop, cap in sorted({(m.loop, m.cap) for m in totals.of(CapMeasure)})
         ],
         set_aside=[
-            SetAside(loop, *(totals.get(Topic.ASIDE, loop, name).total for name in ("lesser", "refuted")))
-            for (loop,) in totals.subjects(Topic.ASIDE)
+            SetAside(loop, *(totals[SetAsideMeasure(loop, name)].total for name in ("lesser", "refuted")))
+            for loop in sorted({m.loop for m in totals.of(SetAsideMeasure)})
         ],
         costs=_ranked(totals, cost_settings.prices),
         currency=cost_settings.currency,
-        models=[_model(totals, *subject) for subject in _in_order(totals.subjects(Topic.MODEL))],
-        judgments={name: totals.get(Topic.JUDGMENT, name).total for name in (*map(str, Verdict), "none")},
+        models=[
+            _model(totals, *subject)
+            for subject in _in_order({(m.review, m.model, m.effort) for m in totals.of(ModelMeasure)})
+        ],
+        judgments={name: totals[JudgmentMeasure(name)].total for name in (*map(str, Verdict), "none")},
         named_dials=[
             NamedDial(dial, verdict, runs)
-            for (dial,) in totals.subjects(Topic.JUDGMENT, "dial")
+            for dial in sorted({m.dial for m in totals.of(NamedDialMeasure)})
             for verdict in map(str, Verdict)
-            if (runs := totals.get(Topic.JUDGMENT, "dial", dial, verdict).total)
+            if (runs := totals[NamedDialMeasure(dial, verdict)].total)
         ],
-        acceptance={name: totals.get(Topic.ACCEPTANCE, name).total for name in (*map(str, Acceptance), "unknown")},
+        acceptance={name: totals[AcceptanceMeasure(name)].total for name in (*map(str, Acceptance), "unknown")},
         rework_commits=rework.total or None,
         runs_with_rework_commits=rework.runs,
         coverage=_coverage(totals, first, last, board.ingest_settings.zone),
         conduct={
-            name: totals.get(Topic.CONDUCT, name).total for name in (*map(str, ComplianceStatus), "floors_not_checked")
+            name: totals[ComplianceMeasure(name)].total for name in (*map(str, ComplianceStatus), "floors_not_checked")
         },
-        studies=lane_studies({lane for _, _, lane in totals.subjects(Topic.LANE)}),
-        advice=advise(board, scope, totals.get(Topic.CONDUCT, ComplianceStatus.BREACH).total, sources),
+        studies=lane_studies({m.lane for m in totals.of(LaneMeasure)}),
+        advice=advise(board, scope, totals[ComplianceMeasure(ComplianceStatus.BREACH)].total, sources),
     )
 
 
-def _in_order(subjects: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    return sorted(subjects, key=lambda subject: [_ORDER.get(part, -1) for part in subject[:2]])
+def _in_order(subjects: set[Any]) -> list[Any]:
+    by_name = sorted(subjects, key=lambda subject: [part or "" for part in subject])
+    return sorted(by_name, key=lambda subject: [_ORDER.get(part, -1) for part in subject[:2]])
 
 
-def _lane(totals: Totals, loop: str, stage: str, lane: str) -> LaneYield:
+def _lane(totals: Totals, loop: str, stage: Stage, lane: str) -> LaneYield:
     passes, findings, no_answer = (
-        totals.get(Topic.LANE, loop, stage, lane, x) for x in ("passes", "findings", "no_answer")
+        totals[LaneMeasure(loop, stage, lane, x)] for x in ("passes", "findings", "no_answer")
     )
     low, high, compared, shared = (
-        totals.get(Topic.ONLY, loop, stage, lane, x).total for x in ("low", "high", "compared", "findings")
+        totals[OnlyLaneMeasure(loop, stage, lane, x)].total for x in ("low", "high", "compared", "findings")
     )
     return LaneYield(
         loop=loop,
@@ -254,32 +284,27 @@ def _lane(totals: Totals, loop: str, stage: str, lane: str) -> LaneYield:
 
 
 def _verifier(totals: Totals, name: str) -> VerifierYield:
-    passes, findings, no_answer = (totals.get(Topic.VERIFIER, name, x) for x in ("passes", "findings", "no_answer"))
+    passes, findings, no_answer = (totals[VerifierMeasure(name, x)] for x in ("passes", "findings", "no_answer"))
     return VerifierYield(
         name, passes.runs, findings.total, findings.runs, no_answer.total, rate(findings.runs, passes.runs)
     )
 
 
 def _later(totals: Totals, loop: str) -> LaterPasses:
-    hit, no_answer, clean = (totals.get(Topic.LATER, loop, result).total for result in Result)
+    hit, no_answer, clean = (totals[LaterPassesMeasure(loop, result)].total for result in Result)
     return LaterPasses(loop, hit + no_answer + clean, no_answer, rate(hit, hit + clean))
 
 
-def ratio(
-    totals: Totals, topic: Topic, *subject: object, figures: tuple[str, str] = ("spent", "findings")
-) -> Ratio | None:
-    spent, findings = (totals.get(topic, *subject, figure) for figure in figures)
+def ratio(spent: Sum, findings: Sum) -> Ratio | None:
     return Ratio(spent.runs, spent.total, findings.total, per(spent.total, findings.total)) if spent.runs else None
 
 
-def _cost(totals: Totals, prices: Mapping[str, float], review: str, stage: str, lane: str) -> Cost:
+def _cost(totals: Totals, prices: Mapping[str, float], review: str, stage: Stage | None, lane: str) -> Cost:
     subject = (review, stage, lane)
-    ran, spent, known = (totals.get(Topic.SPENT, *subject, figure).total for figure in ("ran", "tokens", "known"))
-    tokens = ratio(totals, Topic.TOKENS, *subject)
-    bills = [
-        (prices.get(model, prices.get(paid_by)), totals.get(Topic.PAYER, *subject, model, paid_by, "tokens").total)
-        for model, paid_by in totals.subjects(Topic.PAYER, *subject)
-    ]
+    ran, spent, known = (totals[SpentMeasure(*subject, figure)].total for figure in ("ran", "tokens", "known"))
+    tokens = ratio(totals[TokensMeasure(*subject, "spent")], totals[TokensMeasure(*subject, "findings")])
+    payers = [m for m in totals.of(PayerMeasure) if (m.review, m.stage, m.lane) == subject]
+    bills = [(prices.get(m.model, prices.get(m.paid_by)), totals[m].total) for m in payers]
     priced = [price * amount / 1e6 for price, amount in bills if price is not None]
     return Cost(
         review=review,
@@ -289,7 +314,7 @@ def _cost(totals: Totals, prices: Mapping[str, float], review: str, stage: str, 
         tokens_spent=spent or None,
         tokens_spent_lower_bound=known < ran,
         tokens=tokens,
-        seconds=ratio(totals, Topic.SECONDS, *subject),
+        seconds=ratio(totals[SecondsMeasure(*subject, "spent")], totals[SecondsMeasure(*subject, "findings")]),
         money_per_finding=per(sum(priced), tokens.findings) if priced and tokens else None,
         money_lower_bound=0 < len(priced) < len(bills),
     )
@@ -297,7 +322,10 @@ def _cost(totals: Totals, prices: Mapping[str, float], review: str, stage: str, 
 
 def _ranked(totals: Totals, prices: Mapping[str, float]) -> list[Cost]:
     """Cheapest finding first, then reviews that found nothing, then those whose cost is unknown."""
-    costs = [_cost(totals, prices, *subject) for subject in _in_order(totals.subjects(Topic.SPENT))]
+    costs = [
+        _cost(totals, prices, *subject)
+        for subject in _in_order({(m.review, m.stage, m.lane) for m in totals.of(SpentMeasure)})
+    ]
     whole = {(cost.review, cost.lane) for cost in costs if not cost.stage and cost.tokens}
     # Later passes are a dial of their own. A first pass is shown only where its whole loop can't be.
     shown = [
@@ -310,7 +338,7 @@ def _ranked(totals: Totals, prices: Mapping[str, float]) -> list[Cost]:
 
 def _model(totals: Totals, review: str, model: str, effort: str) -> ModelYield:
     subject = (review, model, effort)
-    passes, findings = (totals.get(Topic.MODEL, *subject, figure) for figure in ("passes", "findings"))
+    passes, findings = (totals[ModelMeasure(*subject, figure)] for figure in ("passes", "findings"))
     return ModelYield(
         review=review,
         model=model or None,
@@ -319,21 +347,21 @@ def _model(totals: Totals, review: str, model: str, effort: str) -> ModelYield:
         passes=passes.total,
         findings=findings.total,
         rate=rate(findings.runs, passes.runs),
-        tokens=ratio(totals, Topic.MODEL, *subject, figures=("tokens", "paid_findings")),
+        tokens=ratio(totals[ModelMeasure(*subject, "tokens")], totals[ModelMeasure(*subject, "paid_findings")]),
     )
 
 
 def _coverage(totals: Totals, first: Week, last: Week, zone: tzinfo) -> Coverage:
-    missing = {key: runs for key in Key if (runs := totals.get(Topic.KEY, key).total)}
+    missing = {key: runs for key in Key if (runs := totals[MissingKeyMeasure(key)].total)}
     start = datetime.combine(first.monday, time(), zone)
     end = start + timedelta(weeks=len(first.through(last)))
     inbox = Document.objects.filter(state=Document.State.UNREADABLE, written_at__gte=start, written_at__lt=end)
     ranked = sorted(missing, key=lambda key: (not key.sharpens_figures, -missing[key]))
     return Coverage(
-        gaps={str(gap): totals.get(Topic.GAP, gap).total for gap in Gap},
-        partial_loops={str(loop): totals.get(Topic.FOUND, loop, "partial").total for loop in STARTER_LOOPS},
+        gaps={str(gap): totals[GapMeasure(gap)].total for gap in Gap},
+        partial_loops={str(loop): totals[PartlyCountedMeasure(loop)].total for loop in STARTER_LOOPS},
         missing_keys={str(key): missing[key] for key in ranked},
         best_key=str(ranked[0]) if ranked else None,
-        excluded=totals.get(Topic.RUNS, "excluded").total,
+        excluded=totals[EXCLUDED_RUNS].total,
         unreadable=inbox.count(),
     )

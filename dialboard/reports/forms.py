@@ -9,7 +9,8 @@ from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
 from dialboard.accounts.api import problems
-from dialboard.rules.measures import ALL_RUNS, EXCLUDED_RUNS, Topic
+from dialboard.rules.measure_keys import Measure, read_measure
+from dialboard.rules.measures import ALL_RUNS, EXCLUDED_RUNS
 from dialboard.rules.weeks import Week
 from dialboard.tallies.forms import ScopeForm
 from dialboard.tallies.scope import Scope, latest_week, today
@@ -20,6 +21,8 @@ from postmortems.parsing import Run
 from postmortems.parsing.address import pull_request
 
 from .figures import Report, build_report
+
+MAX_MEASURES = 120
 
 
 def requested_report(query: QueryDict, week: Week | None) -> Report:
@@ -48,16 +51,18 @@ def _matching(word: str) -> Q:
     return Q(search__contains=word)
 
 
-class MeasureField(forms.RegexField):
+class MeasuresField(forms.CharField):
     """One measure, or several with commas between."""
 
     def __init__(self) -> None:
-        super().__init__(
-            rf"^(?:(?:{'|'.join(Topic)})/[\w./-]+(?:,|\Z)){{1,120}}\Z",
-            max_length=6000,
-            required=False,
-            error_messages={"invalid": "This is not a figure of the report."},
-        )
+        super().__init__(max_length=6000, required=False)
+
+    def clean(self, value: Any) -> list[Measure]:
+        texts = _listed(super().clean(value))
+        measures = [measure for measure in map(read_measure, texts) if measure]
+        if len(measures) < len(texts) or len(measures) > MAX_MEASURES:
+            raise forms.ValidationError("This is not a figure of the report.")
+        return measures
 
 
 class RunSearchForm(ScopeForm):
@@ -65,29 +70,31 @@ class RunSearchForm(ScopeForm):
 
     q = forms.CharField(max_length=200, required=False)
     pr = forms.IntegerField(min_value=1, max_value=2**31 - 1, required=False)
-    behind = MeasureField()
-    without = MeasureField()
+    behind = MeasuresField()
+    without = MeasuresField()
     other_than = forms.RegexField(r"^[\w.,-]+\Z", max_length=6000, required=False)
 
     def scope(self) -> Scope:
         return replace(super().scope(), other_than=tuple(_listed(self.cleaned_data["other_than"])))
 
-    def clean_behind(self) -> str:
-        behind: str = self.cleaned_data["behind"]
-        return "" if behind == ALL_RUNS else behind
+    def clean_behind(self) -> list[Measure]:
+        behind: list[Measure] = self.cleaned_data["behind"]
+        return [] if behind == [ALL_RUNS] else behind
 
     @property
     def is_search(self) -> bool:
         """Whether it asks for more than the tallies can tell."""
         data = self.cleaned_data
-        return bool(data["q"] or data["pr"] or (data["without"] and data["behind"]) or data["without"] == EXCLUDED_RUNS)
+        return bool(
+            data["q"] or data["pr"] or (data["without"] and data["behind"]) or data["without"] == [EXCLUDED_RUNS]
+        )
 
     def runs(self) -> QuerySet[StoredRun]:
         """Excluded runs are found only by their own figure, or by a search for them."""
         data, scope = self.cleaned_data, self.scope()
-        found = scope.runs(*_listed(data["behind"]))
+        found = scope.runs(*data["behind"])
         if data["without"]:
-            found = found.exclude(pk__in=scope.runs(*_listed(data["without"])))
+            found = found.exclude(pk__in=scope.runs(*data["without"]))
         if not data["behind"] and not data["q"]:
             found = found.filter(excluded=False)
         for word in data["q"].casefold().split():
@@ -99,7 +106,7 @@ class RunSearchForm(ScopeForm):
         if self.is_search:
             return self.runs().count()
         data, scope = self.cleaned_data, self.scope()
-        return scope.count(*_listed(data["behind"] or ALL_RUNS)) - scope.count(*_listed(data["without"]))
+        return scope.count(*(data["behind"] or [ALL_RUNS])) - scope.count(*data["without"])
 
 
 class ReasonForm(forms.Form):

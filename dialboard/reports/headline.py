@@ -3,8 +3,9 @@
 from dialboard.display import words
 from dialboard.display.blocks import Link, Text, listed
 from dialboard.rules.coverage import Gap
-from dialboard.rules.measures import Topic
+from dialboard.rules.measures import ALL_RUNS, FoundMeasure, GapMeasure, LaterPassesMeasure, TokensMeasure
 from dialboard.rules.weeks import Week
+from dialboard.rules.yields import Result
 from dialboard.tallies.links import Links
 from postmortems.parsing.vocabulary import QA_PASS, STARTER_LOOPS
 
@@ -34,7 +35,7 @@ def sentences(report: Report) -> list[Text]:
 
 
 def _caught(report: Report, link: Links) -> Text:
-    start: Text = [link(words.count(report.runs, "run"), Topic.RUNS, "all"), " so far. " if report.so_far else ". "]
+    start: Text = [link(words.count(report.runs, "run"), ALL_RUNS), " so far. " if report.so_far else ". "]
     parts: list[Text] = []
     for loop in STARTER_LOOPS:
         rows = [row for row in report.lanes if row.loop == loop]
@@ -55,12 +56,12 @@ def _total(link: Links, review: str, findings: int, partial: bool, first: bool) 
     if partial and not findings:
         return ["no known Must Fixes" if first else "none known"]
     number = words.count(findings, "Must Fix", "Must Fixes") if first else f"{findings:,}"
-    return ["at least " if partial else "", link(number, Topic.FOUND, review)]
+    return ["at least " if partial else "", link(number, FoundMeasure(review))]
 
 
 def _price(cost: Cost, tokens: Ratio, link: Links, first: bool) -> Text:
     def linked(text: str) -> Link:
-        return link(text, Topic.TOKENS, *cost.subject, "spent")
+        return link(text, TokensMeasure(*cost.subject, "spent"))
 
     where = f" {words.WHERE[cost.review]}" if cost.lane else ""
     where += f" ({words.STAGES[cost.stage]})" if cost.stage else ""
@@ -95,7 +96,10 @@ def _cost(report: Report, link: Links) -> Text:
 
 def _later(report: Report, link: Links) -> Text:
     parts = [
-        [*link.share(row.rate, Topic.LATER, row.loop, hits="hit", n="answered"), f" {words.WHERE[row.loop]}"]
+        [
+            *link.share(row.rate, LaterPassesMeasure(row.loop, Result.HIT), LaterPassesMeasure(row.loop, "answered")),
+            f" {words.WHERE[row.loop]}",
+        ]
         for row in report.later_passes
         if row.rate
     ]
@@ -108,13 +112,13 @@ def _caution(report: Report, link: Links) -> Text:
         text.append("There are too few runs here to judge a dial by.")
     elif thin := [(cost, tokens) for cost, tokens in _quoted(report) if tokens.runs < FEW_RUNS_FOR_A_COST]:
         cost, tokens = min(thin, key=lambda pair: pair[1].runs)
-        fewest = link(words.count(tokens.runs, "run"), Topic.TOKENS, *cost.subject, "spent")
+        fewest = link(words.count(tokens.runs, "run"), TokensMeasure(*cost.subject, "spent"))
         text += [
             "One of these costs rests on only " if len(thin) == 1 else "These costs rest on as few as ",
             fewest,
             ".",
         ]
     if unanswered := report.coverage.gaps[Gap.NO_ANSWER]:
-        runs = link(words.count(unanswered, "run"), Topic.GAP, Gap.NO_ANSWER)
+        runs = link(words.count(unanswered, "run"), GapMeasure(Gap.NO_ANSWER))
         text += [" " if text else "", "In ", runs, " a review gave no answer. That is left out, never counted as zero."]
     return text

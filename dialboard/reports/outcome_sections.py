@@ -7,7 +7,16 @@ from django.urls import reverse
 from dialboard.display import words
 from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, cell
 from dialboard.rules.coverage import Gap, Key
-from dialboard.rules.measures import Topic
+from dialboard.rules.measure_keys import Measure
+from dialboard.rules.measures import (
+    EXCLUDED_RUNS,
+    AcceptanceMeasure,
+    GapMeasure,
+    JudgmentMeasure,
+    MissingKeyMeasure,
+    NamedDialMeasure,
+    ReworkMeasure,
+)
 from dialboard.rules.rates import rate
 from dialboard.tallies.links import Links
 
@@ -34,7 +43,11 @@ _KEYS: dict[str, tuple[str, str]] = {
 
 
 def _shares(
-    counts: Mapping[str, int], unstated: str, name: Callable[[str], str], link: Links, topic: Topic
+    counts: Mapping[str, int],
+    unstated: str,
+    name: Callable[[str], str],
+    link: Links,
+    measure_of: Callable[[str], Measure],
 ) -> list[list[TextCell]]:
     """Of the runs that say. One that doesn't is no evidence against any outcome, so it gets a row of its own."""
     stated = {key: runs for key, runs in counts.items() if key != unstated}
@@ -43,24 +56,26 @@ def _shares(
         [
             cell(name(key)),
             cell(
-                link(runs, topic, key),
+                link(runs, measure_of(key)),
                 " of ",
-                link.without(total, topic, unstated),
+                link.without(total, measure_of(unstated)),
                 note=[f"{words.percent(share.value)}, likely {words.interval(share)}"],
             ),
         ]
         for key, runs in stated.items()
         if (share := rate(runs, total))
     ]
-    return [*rows, [cell("Not stated"), cell(link(counts[unstated], topic, unstated))]] if counts[unstated] else rows
+    return (
+        [*rows, [cell("Not stated"), cell(link(counts[unstated], measure_of(unstated)))]] if counts[unstated] else rows
+    )
 
 
 def judgments(report: Report, link: Links) -> Section:
-    verdicts = _shares(report.judgments, "none", words.sentence, link, Topic.JUDGMENT)
+    verdicts = _shares(report.judgments, "none", words.sentence, link, JudgmentMeasure)
     dials = [
         [
             cell(words.dial(row.dial), note=[row.verdict]),
-            cell(link(row.runs, Topic.JUDGMENT, "dial", row.dial, row.verdict)),
+            cell(link(row.runs, NamedDialMeasure(row.dial, row.verdict))),
         ]
         for row in sorted(report.named_dials, key=lambda row: -row.runs)
     ]
@@ -73,11 +88,11 @@ def judgments(report: Report, link: Links) -> Section:
 
 
 def acceptance(report: Report, link: Links) -> Section:
-    rows = _shares(report.acceptance, "unknown", words.ACCEPTANCE.__getitem__, link, Topic.ACCEPTANCE)
+    rows = _shares(report.acceptance, "unknown", words.ACCEPTANCE.__getitem__, link, AcceptanceMeasure)
     notes: list[Text] = []
     if report.rework_commits:
         partial = report.runs_with_rework_commits < report.acceptance["merged_after_rework"]
-        commits = link(words.count(report.rework_commits, "commit"), Topic.ACCEPTANCE, "rework_commits")
+        commits = link(words.count(report.rework_commits, "commit"), ReworkMeasure())
         notes.append(["Rework took ", "at least " if partial else "", commits, "."])
     intro = ["What became of each pull request, as last recorded."]
     return Section("acceptance", "Acceptance and rework", intro, [TextTable(["Outcome", "Runs"], rows)], notes=notes)
@@ -85,17 +100,19 @@ def acceptance(report: Report, link: Links) -> Section:
 
 def coverage(report: Report, link: Links) -> Section:
     found = report.coverage
-    gaps = [[cell(name), cell(link(found.gaps[gap], Topic.GAP, gap))] for gap, name in _GAPS.items() if found.gaps[gap]]
+    gaps = [
+        [cell(name), cell(link(found.gaps[gap], GapMeasure(gap)))] for gap, name in _GAPS.items() if found.gaps[gap]
+    ]
     if found.excluded:
-        gaps.append([cell("Excluded by the lead"), cell(link(found.excluded, Topic.RUNS, "excluded"))])
+        gaps.append([cell("Excluded by the lead"), cell(link(found.excluded, EXCLUDED_RUNS))])
     keys = [
-        [cell(_KEYS[key][0], note=[_KEYS[key][1]]), cell(link(runs, Topic.KEY, key))]
+        [cell(_KEYS[key][0], note=[_KEYS[key][1]]), cell(link(runs, MissingKeyMeasure(key)))]
         for key, runs in found.missing_keys.items()
     ]
     intro: Text = ["What the records leave out."]
     if found.best_key:
         key, gain = _KEYS[found.best_key]
-        runs = link(words.count(found.missing_keys[found.best_key], "run"), Topic.KEY, found.best_key)
+        runs = link(words.count(found.missing_keys[found.best_key], "run"), MissingKeyMeasure(found.best_key))
         intro = [f"The addition that would help most is {key}. It {gain}, and is missing from ", runs, "."]
     notes: list[Text] = []
     if found.unreadable:

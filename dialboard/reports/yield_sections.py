@@ -4,7 +4,15 @@ from django.urls import reverse
 
 from dialboard.display import words
 from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, absent, cell, listed
-from dialboard.rules.measures import Topic
+from dialboard.rules.measures import (
+    CapMeasure,
+    LaneMeasure,
+    LaterPassesMeasure,
+    OnlyLaneMeasure,
+    SetAsideMeasure,
+    VerifierMeasure,
+)
+from dialboard.rules.yields import Result
 from dialboard.studies import sections
 from dialboard.tallies.links import Links
 
@@ -20,9 +28,9 @@ def _per_pass(row: LaneYield, link: Links) -> TextCell:
     if row.findings_per_pass is None:
         return absent("no answers")
     subject = (row.loop, row.stage, row.lane)
-    passes = link(words.count(row.passes, "pass", "passes"), Topic.LANE, *subject, "passes")
-    note: Text = [link(row.findings, Topic.LANE, *subject, "findings"), " in ", passes]
-    return cell(link(words.decimal(row.findings_per_pass), Topic.LANE, *subject, "passes"), note=note)
+    passes = link(words.count(row.passes, "pass", "passes"), LaneMeasure(*subject, "passes"))
+    note: Text = [link(row.findings, LaneMeasure(*subject, "findings")), " in ", passes]
+    return cell(link(words.decimal(row.findings_per_pass), LaneMeasure(*subject, "passes")), note=note)
 
 
 def lanes(report: Report, link: Links) -> Section:
@@ -30,8 +38,12 @@ def lanes(report: Report, link: Links) -> Section:
         [
             _name(row),
             _per_pass(row, link),
-            link.rate(row.rate, Topic.LANE, row.loop, row.stage, row.lane),
-            cell(link(row.no_answer, Topic.LANE, row.loop, row.stage, row.lane, "no_answer")),
+            link.rate(
+                row.rate,
+                LaneMeasure(row.loop, row.stage, row.lane, "findings"),
+                LaneMeasure(row.loop, row.stage, row.lane, "passes"),
+            ),
+            cell(link(row.no_answer, LaneMeasure(row.loop, row.stage, row.lane, "no_answer"))),
         ]
         for row in report.lanes
     ]
@@ -39,8 +51,11 @@ def lanes(report: Report, link: Links) -> Section:
         [
             f"Not counted {words.WHERE[row.loop]}: ",
             *listed(
-                [link(words.count(number, f"{kind} finding"), Topic.ASIDE, row.loop, kind)]
-                for kind, number in (("lesser", row.lesser), ("refuted", row.refuted))
+                [link(words.count(number, f"{aside.reason} finding"), aside)]
+                for aside, number in (
+                    (SetAsideMeasure(row.loop, "lesser"), row.lesser),
+                    (SetAsideMeasure(row.loop, "refuted"), row.refuted),
+                )
                 if number
             ),
             ".",
@@ -61,8 +76,8 @@ def later_passes(report: Report, link: Links) -> Section:
     rows = [
         [
             cell(words.REVIEWS[row.loop]),
-            link.rate(row.rate, Topic.LATER, row.loop, hits="hit", n="answered"),
-            cell(link(row.no_answer, Topic.LATER, row.loop, "no_answer")),
+            link.rate(row.rate, LaterPassesMeasure(row.loop, Result.HIT), LaterPassesMeasure(row.loop, "answered")),
+            cell(link(row.no_answer, LaterPassesMeasure(row.loop, Result.NO_ANSWER))),
         ]
         for row in report.later_passes
     ]
@@ -79,10 +94,10 @@ def only_one_lane(report: Report, link: Links) -> Section:
     rows = [
         [
             _name(row),
-            cell(link(words.span(row.only_low, row.only_high), Topic.ONLY, *subject, "high")),
+            cell(link(words.span(row.only_low, row.only_high), OnlyLaneMeasure(*subject, "high"))),
             cell(
-                link(row.compared_findings, Topic.ONLY, *subject, "findings"),
-                note=["in ", link(words.count(row.compared_runs, "run"), Topic.ONLY, *subject, "compared")],
+                link(row.compared_findings, OnlyLaneMeasure(*subject, "findings")),
+                note=["in ", link(words.count(row.compared_runs, "run"), OnlyLaneMeasure(*subject, "compared"))],
             ),
         ]
         for row in report.lanes
@@ -102,8 +117,10 @@ def capped_loops(report: Report, link: Links) -> Section:
     rows = [
         [
             cell(words.REVIEWS[row.loop], note=[f"cap of {row.cap}"]),
-            cell(link(words.count(row.reached, "run"), Topic.CAP, row.loop, row.cap, "reached")),
-            cell(link(words.span(row.still_finding_low, row.still_finding_high), Topic.CAP, row.loop, row.cap, "high")),
+            cell(link(words.count(row.reached, "run"), CapMeasure(row.loop, row.cap, "reached"))),
+            cell(
+                link(words.span(row.still_finding_low, row.still_finding_high), CapMeasure(row.loop, row.cap, "high"))
+            ),
         ]
         for row in report.capped_loops
     ]
@@ -121,9 +138,9 @@ def verifiers(report: Report, link: Links) -> Section:
     rows = [
         [
             cell(words.REVIEWS[row.name]),
-            cell(link(row.findings, Topic.VERIFIER, row.name, "findings")) if row.runs else absent("unknown"),
-            link.rate(row.rate, Topic.VERIFIER, row.name),
-            cell(link(row.no_answer, Topic.VERIFIER, row.name, "no_answer")),
+            cell(link(row.findings, VerifierMeasure(row.name, "findings"))) if row.runs else absent("unknown"),
+            link.rate(row.rate, VerifierMeasure(row.name, "findings"), VerifierMeasure(row.name, "passes")),
+            cell(link(row.no_answer, VerifierMeasure(row.name, "no_answer"))),
             tokens_per_finding(costs[row.name], link) if row.name in costs else absent("unknown"),
             tokens_spent(costs[row.name], link) if row.name in costs else absent("unknown"),
         ]

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from .case_counts import CLEAN_AT, ON_FLOOR
 from .costs import Amount
 from .dials import Value
-from .measures import Measure, Topic, Totals, measure
+from .measure_keys import Sum, Totals
+from .measures import ALL_RUNS
+from .table_measures import OnFloorMeasure, SavingFigure, SavingMeasure, TrialMeasure
 from .yields import Result, Span
-
-TOPICS = (Topic.RUNS, Topic.TRIAL, Topic.SAVING)
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Replay:
     target: Value
     runs: int
     judged: int
-    judged_measures: list[Measure]
+    judged_measures: list[TrialMeasure]
     missed: Span
     runs_missing: Span
     tokens: Amount | None
@@ -30,26 +29,31 @@ class Replay:
 
 
 def replay(totals: Totals, name: str, target: Value) -> Replay:
-    def saving(figure: str) -> int:
-        return totals.get(Topic.SAVING, name, target, figure).total
+    def saving(figure: SavingFigure) -> Sum:
+        return totals[SavingMeasure(name, target, figure)]
 
-    def amount(figure: str) -> Amount | None:
-        saved, extra = saving(figure), saving(f"extra_{figure}")
-        return Amount(max(0, saved - extra), not saving(f"partial_{figure}")) if saved or extra else None
-
-    starts = tuple(measure(Topic.TRIAL, name, target, outcome) for outcome in (Result.HIT, CLEAN_AT))
-    judged = sorted(each for each in totals.sums if each.startswith(starts))
+    judged = []
+    for trial in totals.of(TrialMeasure):
+        if (trial.dial, trial.target) == (name, target) and trial.result is not Result.NO_ANSWER:
+            judged.append(trial)
     return Replay(
         dial=name,
         target=target,
-        runs=totals.get(Topic.RUNS, "all").total,
-        judged=sum(totals.sums[each].total for each in judged),
-        judged_measures=judged,
-        missed=Span(saving("low"), saving("high")),
-        runs_missing=Span(*(totals.get(Topic.SAVING, name, target, end).runs for end in ("low", "high"))),
-        tokens=amount("tokens"),
-        seconds=amount("seconds"),
-        rough=bool(saving("rough")),
-        unjudged=totals.get(Topic.TRIAL, name, target, Result.NO_ANSWER).total,
-        on_floor=totals.get(Topic.TRIAL, name, target, ON_FLOOR).total,
+        runs=totals[ALL_RUNS].total,
+        judged=sum(totals[trial].total for trial in judged),
+        judged_measures=sorted(judged, key=str),
+        missed=Span(saving("low").total, saving("high").total),
+        runs_missing=Span(saving("low").runs, saving("high").runs),
+        tokens=_net(saving("tokens"), saving("extra_tokens"), saving("partial_tokens")),
+        seconds=_net(saving("seconds"), saving("extra_seconds"), saving("partial_seconds")),
+        rough=saving("rough").total > 0,
+        unjudged=totals[TrialMeasure(name, target, Result.NO_ANSWER)].total,
+        on_floor=totals[OnFloorMeasure(name, target)].total,
     )
+
+
+def _net(saved: Sum, extra: Sum, gaps: Sum) -> Amount | None:
+    """Return what is saved less what costs more, or None if no run gives either."""
+    if not (saved.total or extra.total):
+        return None
+    return Amount(max(0, saved.total - extra.total), complete=not gaps.total)

@@ -1,40 +1,61 @@
 """Wald's likelihood ratio over a dial's trials, and the watch score over audits and deviations.
 
-A likelihood ratio may be looked at every week, where a confidence interval may not. Scores are kept as logarithms.
+A likelihood ratio may be looked at every week, where a confidence interval may not. A score's `level` is its logarithm.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from math import ceil, exp, log
+from typing import TypeAlias
 
-DEFAULT_TOLERANCE, LEAST_TOLERANCE, MOST_TOLERANCE = 0.10, 0.01, 0.25
+from .yields import Result
+
+DEFAULT_TOLERANCE = 0.10
+LEAST_TOLERANCE = 0.01
+MOST_TOLERANCE = 0.25
 DECISIVE = 20
 LATEST_RUNS = 100
 
-_DECISIVE, _BOUND, _HIT = log(DECISIVE), log(DECISIVE**2), log(3)
+_DECISIVE_LEVEL = log(DECISIVE)
+_HIT_STEP = log(3)
+# A level stays within this distance of zero, so that old evidence can't outlive a real change.
+_BOUND = log(DECISIVE**2)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class TrialCounts:
     hits: int = 0
     clean: int = 0
     no_answer: int = 0
+
+    @classmethod
+    def of(cls, result: Result, runs: int) -> "TrialCounts":
+        """Return the counts of so many runs with one result."""
+        if result is Result.HIT:
+            return cls(hits=runs)
+        if result is Result.CLEAN:
+            return cls(clean=runs)
+        return cls(no_answer=runs)
 
     def __add__(self, other: "TrialCounts") -> "TrialCounts":
         return TrialCounts(self.hits + other.hits, self.clean + other.clean, self.no_answer + other.no_answer)
 
     @property
     def trials(self) -> int:
+        """The runs that answered."""
         return self.hits + self.clean
 
     @property
     def paid(self) -> int:
+        """The runs that paid for the effort, whether or not it answered."""
         return self.trials + self.no_answer
 
 
-Days = Mapping[date, TrialCounts]
+NO_TRIALS = TrialCounts()
+
+Days: TypeAlias = Mapping[date, TrialCounts]
 
 
 class State(StrEnum):
@@ -54,39 +75,60 @@ class Score:
 
 
 def score(days: Days, tolerance: float, restarts: Collection[date] = ()) -> Score:
-    """A restart comes after its day's runs, and can only bring the score down."""
-    clean, level = log((1 - tolerance / 3) / (1 - tolerance)), 0.0
-    for day in sorted({*days, *restarts}):
-        if counts := days.get(day):
-            level = _held(level + counts.clean * clean - counts.hits * _HIT, -_BOUND)
+    """Return the score for going without some effort. A restart follows its day's runs, and never raises the score."""
+    clean_step = log((1 - tolerance / 3) / (1 - tolerance))
+    in_order = sorted([*days, *(day for day in restarts if day not in days)])
+    level = 0.0
+    hits = clean = no_answer = 0
+    for day in in_order:
+        counts = days.get(day, NO_TRIALS)
+        hits += counts.hits
+        clean += counts.clean
+        no_answer += counts.no_answer
+        level += counts.clean * clean_step - counts.hits * _HIT_STEP
+        if level > _BOUND:
+            level = _BOUND
+        elif level < -_BOUND:
+            level = -_BOUND
         if day in restarts:
             level = min(level, 0.0)
-    total = TrialCounts(
-        *(sum(getattr(counts, name) for counts in days.values()) for name in ("hits", "clean", "no_answer"))
-    )
+
+    total = TrialCounts(hits, clean, no_answer)
+    newest_first = (days[day] for day in reversed(in_order) if day in days)
+    clean_runs_needed = max(0, ceil((_DECISIVE_LEVEL - level) / clean_step))
+    return Score(_state(level, total, newest_first, tolerance), exp(level), total, clean_runs_needed)
+
+
+def _state(level: float, total: TrialCounts, newest_first: Iterable[TrialCounts], tolerance: float) -> State:
     if not total.trials:
-        state = State.NO_DATA
-    elif level >= _DECISIVE:
-        state = State.UNANSWERED if unanswered(_in_order(days), tolerance) else State.SUPPORTED
-    else:
-        state = State.EARNING if level <= -_DECISIVE else State.COLLECTING
-    return Score(state, exp(level), total, max(0, ceil((_DECISIVE - level) / clean)))
+        return State.NO_DATA
+    if level <= -_DECISIVE_LEVEL:
+        return State.EARNING
+    if level < _DECISIVE_LEVEL:
+        return State.COLLECTING
+    if total.no_answer and _too_many_unanswered(newest_first, tolerance):
+        return State.UNANSWERED
+    return State.SUPPORTED
 
 
-def unanswered(days: Sequence[TrialCounts], tolerance: float) -> bool:
-    """Whether over half the tolerance of the latest runs gave no answer. `days` are oldest first.
+def _too_many_unanswered(newest_first: Iterable[TrialCounts], tolerance: float) -> bool:
+    """Say whether over half the tolerance of the latest runs gave no answer.
 
     The latest runs are whole days until there are 100. Further outages would fill that sooner, and could push a
-    worse day out of it, so each longer stretch is tried too, until it holds 100 runs that answered.
+    worse day out of it, so each longer period is tried too, until it holds 100 runs that answered.
     """
-    seen = TrialCounts()
-    for left, counts in reversed(list(enumerate(days))):
+
+    def too_many(seen: TrialCounts) -> bool:
+        return round(seen.no_answer - seen.paid * tolerance / 2, 9) > 0
+
+    seen = NO_TRIALS
+    for counts in newest_first:
         seen += counts
-        if (seen.paid >= LATEST_RUNS or not left) and round(seen.no_answer - seen.paid * tolerance / 2, 9) > 0:
+        if seen.paid >= LATEST_RUNS and too_many(seen):
             return True
         if seen.trials >= LATEST_RUNS:
-            break
-    return False
+            return False
+    return too_many(seen)
 
 
 class Alarm(StrEnum):
@@ -95,33 +137,30 @@ class Alarm(StrEnum):
 
 
 def audit_alarm(days: Days, tolerance: float) -> tuple[date, Alarm] | None:
-    """The first day on which the audits sounded. Later quiet days don't take it back."""
-    in_order = _in_order(days)
-    for count, (day, level) in enumerate(_watch(days, tolerance, least=0.0), 1):
-        if level >= _DECISIVE:
+    """Return the first day on which the audits sounded, and why. Later quiet days don't take it back."""
+    so_far: list[TrialCounts] = []
+    any_unanswered = False
+    for day, level in _watch_levels(days, tolerance, least=0.0):
+        if level >= _DECISIVE_LEVEL:
             return day, Alarm.CATCHING
-        if unanswered(in_order[:count], tolerance):
+        so_far.append(days[day])
+        any_unanswered = any_unanswered or days[day].no_answer > 0
+        if any_unanswered and _too_many_unanswered(reversed(so_far), tolerance):
             return day, Alarm.UNANSWERED
     return None
 
 
 def payoff_score(days: Days, tolerance: float) -> float:
-    """The watch score of upward deviations, which may fall below 1."""
-    levels = [level for _, level in _watch(days, tolerance, least=-_BOUND)]
+    """Return the watch score of upward deviations, which may fall below 1."""
+    levels = [level for _, level in _watch_levels(days, tolerance, least=-_BOUND)]
     return exp(levels[-1]) if levels else 1.0
 
 
-def _watch(days: Days, tolerance: float, least: float) -> Iterator[tuple[date, float]]:
-    clean, level = log((1 - 3 * tolerance) / (1 - tolerance)), 0.0
+def _watch_levels(days: Days, tolerance: float, least: float) -> Iterator[tuple[date, float]]:
+    """Yield the level after each day. Hits raise it, and clean runs lower it."""
+    clean_step = log((1 - 3 * tolerance) / (1 - tolerance))
+    level = 0.0
     for day in sorted(days):
-        level = _held(level + days[day].hits * _HIT + days[day].clean * clean, least)
+        level += days[day].hits * _HIT_STEP + days[day].clean * clean_step
+        level = min(max(level, least), _BOUND)
         yield day, level
-
-
-def _held(level: float, least: float) -> float:
-    """So that old evidence can't outlive a real change."""
-    return min(max(level, least), _BOUND)
-
-
-def _in_order(days: Days) -> list[TrialCounts]:
-    return [days[day] for day in sorted(days)]

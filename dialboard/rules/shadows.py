@@ -8,7 +8,8 @@ from enum import StrEnum
 from postmortems.parsing import Run
 from postmortems.parsing.record import Review
 
-from .measures import Measure, Topic, measure
+from .measure_keys import Measure
+from .measures import ShadowMeasure
 from .weeks import Week
 
 RATED_NEEDED = 40
@@ -66,9 +67,9 @@ def findings(run: Run, lane: str) -> list[Shadowed]:
 def count_shadows(run: Run) -> Iterator[tuple[Measure, int]]:
     reviews = list(_reviews(run))
     for lane, review in reviews:
-        yield measure(Topic.SHADOW, lane, "no_answer" if review.failed or review.found is None else "reviews"), 1
+        yield ShadowMeasure(lane, "no_answer" if review.failed or review.found is None else "reviews"), 1
     for lane in {lane for lane, _ in reviews}:
-        yield measure(Topic.SHADOW, lane, "findings"), len(findings(run, lane))
+        yield ShadowMeasure(lane, "findings"), len(findings(run, lane))
 
 
 @dataclass(frozen=True)

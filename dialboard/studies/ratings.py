@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from django.db.models import QuerySet
 
 from dialboard.rules import shadows
-from dialboard.rules.measures import Topic, measure
+from dialboard.rules.measures import ShadowMeasure
 from dialboard.rules.shadows import Mark, ShadowStanding
 from dialboard.rules.table import RefusedError
 from dialboard.rules.weeks import Week
@@ -18,7 +18,7 @@ from .models import Rating
 
 
 def shadowed_runs(lane: str) -> QuerySet[StoredRun]:
-    return Scope().runs(measure(Topic.SHADOW, lane, "findings"))
+    return Scope().runs(ShadowMeasure(lane, "findings"))
 
 
 def marks(lane: str) -> tuple[dict[tuple[str, str], Mark], ShadowStanding]:

@@ -18,13 +18,16 @@ _RENEW = "INSERT INTO tallies_stamp (id, value) VALUES (1, %s) ON CONFLICT (id) 
 
 
 def renew_stamp() -> None:
-    """In the transaction that changes the tallies. A counter would come round again after a rollback or a restore."""
+    """Tell every process, in the transaction that changes the tallies, to read them again.
+
+    The stamp is random, since a counter would come round again after a rollback or a restore.
+    """
     with connection.cursor() as cursor:
         cursor.execute(_RENEW, [secrets.token_hex(16)])
 
 
-def remembered(read: Callable[P, T]) -> Callable[P, T]:
-    """For a function of its hashable arguments and the tallies alone. Its answer is shared, so never alter it."""
+def cached_until_tallies_change(read: Callable[P, T]) -> Callable[P, T]:
+    """Cache a function of its hashable arguments and the tallies alone. Its answer is shared, so never alter it."""
 
     @lru_cache(maxsize=1)
     def reader_at(stamp: str) -> Any:
@@ -35,6 +38,9 @@ def remembered(read: Callable[P, T]) -> Callable[P, T]:
         with connection.cursor() as cursor:
             cursor.execute(_READ)
             row = cursor.fetchone()
-        return (reader_at(*row) if row else read)(*args, **kwargs)
+        if row is None:
+            return read(*args, **kwargs)
+        answer: T = reader_at(row[0])(*args, **kwargs)
+        return answer
 
     return recall

@@ -1,30 +1,53 @@
-"""Tallies day by day, over every repository, for scores that depend on the order of runs."""
+"""Read the tallies that are kept by day."""
 
-from collections.abc import Sequence
-from datetime import date
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+from typing import NamedTuple
 
-from django.db.models import Case, F, Min, Sum, TextField, Value, When
-from django.db.models.functions import Cast
+from dialboard.rules.history import DailyCounts, Stretch
+from dialboard.rules.measure_keys import read_measure
 
-from dialboard.rules.evidence import DayCount
-from dialboard.rules.measures import Topic
-
-from .caching import remembered
-from .models import EVERY_REPO, Tally
-
-
-@remembered
-def by_day(topics: tuple[Topic, ...], change_types: frozenset[str] = frozenset()) -> Sequence[DayCount]:
-    """Change types other than these are summed as one, with an empty name."""
-    kept = Case(When(change_type__in=change_types, then=F("change_type")), default=Value(""))
-    rows = Tally.objects.filter(topic__in=topics, repo=EVERY_REPO).annotate(kept=kept)
-    # As text, because Django's own conversion of thousands of dates takes longer than the query.
-    found = rows.values_list(Cast("day", TextField()), "zone", "kept", "measure").annotate(Sum("total"))
-    return [DayCount(date.fromisoformat(day), zone, kept, name, total) for day, zone, kept, name, total in found]
+from .caching import cached_until_tallies_change
+from .models import DailyTally
+from .packing import STRETCH_DAYS, unpack
 
 
-@remembered
-def first_days(topic: Topic) -> Sequence[DayCount]:
-    """Each measure's sum, under the first day that it has."""
-    rows = Tally.objects.filter(topic=topic, repo=EVERY_REPO).values_list("zone", "change_type", "measure")
-    return [DayCount._make([day, *key, total]) for *key, day, total in rows.annotate(Min("day"), Sum("total"))]
+class _StoredStretch(NamedTuple):
+    first_day: date
+    zone: int
+    sums_by_change_type: tuple[tuple[str, bytes], ...]
+
+
+# The stretches of the last read, under all that they were made from. A post changes one, and the rest are used again.
+_unpacked: dict[_StoredStretch, Stretch] = {}
+
+
+@cached_until_tallies_change
+def history() -> Sequence[Stretch]:
+    """Return every zone's stretches, oldest first."""
+    global _unpacked
+    known = _unpacked
+    current = {stored: known.get(stored) or _unpack(stored) for stored in _stored_stretches()}
+    _unpacked = current
+    return list(current.values())
+
+
+def _stored_stretches() -> Iterable[_StoredStretch]:
+    grouped = defaultdict(list)
+    rows = DailyTally.objects.order_by("pk").values_list("first_day", "zone", "change_type", "sums")
+    for first_day, zone, change_type, sums in rows:
+        grouped[first_day, zone].append((change_type, bytes(sums)))
+    return [_StoredStretch(first_day, zone, tuple(sums)) for (first_day, zone), sums in grouped.items()]
+
+
+def _unpack(stored: _StoredStretch) -> Stretch:
+    days = {str(offset): stored.first_day + timedelta(offset) for offset in range(STRETCH_DAYS)}
+    counts = []
+    for change_type, sums in stored.sums_by_change_type:
+        for text, by_offset in unpack(sums).items():
+            measure = read_measure(text)
+            if measure is not None:
+                totals = {days[offset]: total for offset, total in by_offset.items()}
+                counts.append(DailyCounts(stored.zone, change_type, measure, totals))
+    return Stretch(stored.zone, counts)

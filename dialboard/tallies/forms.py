@@ -8,7 +8,7 @@ from dialboard.rules.weeks import Week
 from dialboard.web.fields import LabelField, RepositoryField
 from postmortems.models import IngestSettings
 
-from .scope import UNKNOWN, Scope, first_week, known_values, today
+from .scope import UNKNOWN, Scope, first_week, known_change_types, known_repos, today
 
 ZONES = [("", "All zones"), *((str(zone), f"Zone {zone}") for zone in range(4)), (UNKNOWN, "No zone")]
 
@@ -51,7 +51,7 @@ def filter_choices(scope: Scope) -> dict[str, object]:
     return {
         "scope": scope,
         "weeks": sorted(weeks, reverse=True),
-        "repos": sorted({*known_values("repo"), scope.repo} - {""}),
+        "repos": sorted({*known_repos(), scope.repo} - {""}),
         "zones": ZONES,
-        "change_types": [*sorted({*known_values("change_type"), scope.change_type} - {"", UNKNOWN}), UNKNOWN],
+        "change_types": [*sorted({*known_change_types(), scope.change_type} - {"", UNKNOWN}), UNKNOWN],
     }

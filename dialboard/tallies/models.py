@@ -1,43 +1,55 @@
+from datetime import date
+
 from django.db import models
 
 from postmortems.models import StoredRun
 
 EVERY_REPO = ""
+ALL_TIME = date.min
 NO_ZONE = -1
 
 
 class Tally(models.Model):
-    """One measure, summed over a day's runs of one kind.
+    """Every measure, summed over a week's runs of one repository, zone and change type.
 
-    Each run is added under its repository and again under EVERY_REPO, so the
-    unfiltered report reads the same few rows however many repositories there are.
+    Each run is added three times: under its repository, under EVERY_REPO, and under EVERY_REPO for ALL_TIME. So a
+    report reads the same few rows however many runs, repositories and weeks there are.
     """
 
-    topic = models.CharField(max_length=20)
+    key = models.CharField(primary_key=True, max_length=300, help_text="The next four columns in one.")
     repo = models.CharField(max_length=201, blank=True)
-    day = models.DateField()
-    measure = models.CharField(max_length=300)
+    monday = models.DateField()
     zone = models.SmallIntegerField()
     change_type = models.CharField(max_length=60, blank=True)
-    monday = models.DateField()
-    total = models.BigIntegerField()
-    runs = models.IntegerField()
+    runs = models.IntegerField(help_text="How many of its runs are not excluded.")
+    sums = models.BinaryField(help_text="Packed: for each measure, its total and how many runs added to it.")
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["topic", "repo", "day", "measure", "zone", "change_type"], name="one_tally")
-        ]
-        indexes = [models.Index(fields=["runs"], name="emptied_tally", condition=models.Q(runs=0))]
+        indexes = [models.Index(fields=["repo", "monday"], name="tally_by_week")]
 
     def __str__(self) -> str:
-        return f"{self.day} {self.measure}"
+        return self.key
+
+
+class DailyTally(models.Model):
+    """The measures that are kept by day, over four weeks' runs of one zone and change type, in every repository."""
+
+    key = models.CharField(primary_key=True, max_length=100, help_text="The next three columns in one.")
+    first_day = models.DateField()
+    zone = models.SmallIntegerField()
+    change_type = models.CharField(max_length=60, blank=True)
+    sums = models.BinaryField(help_text="Packed: for each measure, its total by days since the first.")
+
+    def __str__(self) -> str:
+        return self.key
 
 
 class Contribution(models.Model):
     """What one run added. It is subtracted exactly as it was added, whatever settings have changed since."""
 
     run = models.OneToOneField(StoredRun, primary_key=True, on_delete=models.DO_NOTHING, related_name="contribution")
-    counts = models.TextField(help_text="A JSON object of measures, which a substring search can find.")
+    marks = models.TextField(default="", help_text="A short mark for each of its measures, which a search can find.")
+    packed = models.BinaryField(default=b"", help_text="Packed: what it added to each measure.")
 
     def __str__(self) -> str:
         return str(self.pk)

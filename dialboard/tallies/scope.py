@@ -1,22 +1,21 @@
 """A choice of runs, read from the tallies or as the runs themselves."""
 
-import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
+from functools import lru_cache
 
-from django.db import models
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from dialboard.rules.measures import ALL_RUNS, Measure, Sum, Topic, Totals
+from dialboard.rules.measure_keys import Measure, Sum, Totals, read_measure
 from dialboard.rules.weeks import Week
 from postmortems.models import IngestSettings, StoredRun
 
-from .caching import remembered
-from .models import EVERY_REPO, NO_ZONE, Tally
+from .caching import cached_until_tallies_change
+from .models import ALL_TIME, EVERY_REPO, NO_ZONE, Tally
+from .packing import mark, unpack
 
 UNKNOWN = "unknown"
 
@@ -40,58 +39,99 @@ class Scope:
 
     @property
     def query(self) -> dict[str, str]:
-        """As the run list's URL says it."""
+        """The scope as the run list's URL says it."""
         ends = {"week": self.first} if self.first == self.last else {"from": self.first, "to": self.last}
-        others = {"other_than": ",".join(self.other_than)} if self.other_than else {}
-        return {name: str(week) for name, week in ends.items() if week} | self.filters | others
+        query = {name: str(week) for name, week in ends.items() if week} | self.filters
+        if self.other_than:
+            query["other_than"] = ",".join(self.other_than)
+        return query
 
-    def totals(self, topics: Iterable[Topic] = Topic) -> Totals:
-        return self._totals(tuple(topics))
+    @cached_until_tallies_change
+    def totals(self) -> Totals:
+        """Return the sums of every measure over these runs."""
+        if self.first or self.repo:
+            return _combined(self.weekly().values())
+        all_time = _summed(tuple(map(bytes, self._tallies().filter(monday=ALL_TIME).values_list("sums", flat=True))))
+        if self.last is None:
+            return all_time
+        # Pages mostly ask about the latest weeks, which have few weeks after them and many before.
+        later = replace(self, first=self.last + 1, last=None).weekly()
+        return _combined([all_time], less=later.values())
 
-    def weekly(self, topics: Iterable[Topic]) -> Mapping[Week, Totals]:
-        return self._weekly(tuple(topics))
+    @cached_until_tallies_change
+    def weekly(self) -> Mapping[Week, Totals]:
+        """Return the sums of each week that has runs."""
+        tallies = self._tallies().filter(monday__gt=ALL_TIME).filter(self._between("monday"))
+        by_monday = defaultdict(list)
+        for monday, sums in tallies.values_list("monday", "sums"):
+            by_monday[monday].append(bytes(sums))
+        return {Week(monday): _summed(tuple(packed)) for monday, packed in by_monday.items()}
 
     def count(self, *measures: Measure) -> int:
-        """How many runs stand behind these measures, of which no run has two."""
-        rows = self._tallies({name.partition("/")[0] for name in measures}).filter(measure__in=measures)
-        return int(rows.aggregate(n=models.Sum("runs"))["n"] or 0)
+        """Return how many runs stand behind these measures, of which no run has two."""
+        totals = self.totals()
+        return sum(totals[measure].runs for measure in set(measures))
 
     def runs(self, *behind: Measure) -> QuerySet[StoredRun]:
-        """With measures, the runs that have any of them."""
-        found = StoredRun.objects.filter(self._where(no_zone=None))
+        """Return the runs. With measures, return only the runs that have any of them."""
+        runs = StoredRun.objects.filter(self._between("day") & self._of_its_kind(no_zone=None))
         if self.repo:
-            found = found.filter(repo=self.repo)
-        each = [("contribution__counts__contains", json.dumps(name) + ":") for name in behind]
-        return found.filter(Q(*each, _connector=Q.OR))
+            runs = runs.filter(repo=self.repo)
+        has_any = Q()
+        for measure in behind:
+            has_any |= Q(contribution__marks__contains=mark(str(measure)))
+        return runs.filter(has_any)
 
-    @remembered
-    def _totals(self, topics: tuple[Topic, ...]) -> Totals:
-        return Totals({name: Sum(total, runs) for name, total, runs in self._summed(topics, "measure")})
+    def _tallies(self) -> QuerySet[Tally]:
+        return Tally.objects.filter(self._of_its_kind(no_zone=NO_ZONE), repo=self.repo or EVERY_REPO)
 
-    @remembered
-    def _weekly(self, topics: tuple[Topic, ...]) -> Mapping[Week, Totals]:
-        found: defaultdict[date, dict[Measure, Sum]] = defaultdict(dict)
-        for monday, name, total, runs in self._summed(topics, "monday", "measure"):
-            found[monday][name] = Sum(total, runs)
-        return {Week(monday): Totals(sums) for monday, sums in found.items()}
-
-    def _summed(self, topics: Iterable[str], *columns: str) -> Iterable[tuple[Any, ...]]:
-        return self._tallies(topics).values_list(*columns).annotate(models.Sum("total"), models.Sum("runs"))
-
-    def _tallies(self, topics: Iterable[str]) -> QuerySet[Tally]:
-        return Tally.objects.filter(self._where(no_zone=NO_ZONE), topic__in=list(topics), repo=self.repo or EVERY_REPO)
-
-    def _where(self, no_zone: int | None) -> Q:
+    def _between(self, column: str) -> Q:
         where = Q()
         if self.first:
-            where &= Q(day__gte=self.first.monday)
+            where &= Q((f"{column}__gte", self.first.monday))
         if self.last:
-            where &= Q(day__lte=self.last.sunday)
+            where &= Q((f"{column}__lte", self.last.sunday))
+        return where
+
+    def _of_its_kind(self, no_zone: int | None) -> Q:
+        where = Q()
         if self.zone:
             where &= Q(zone=no_zone if self.zone == UNKNOWN else int(self.zone))
         if self.change_type:
             where &= Q(change_type="" if self.change_type == UNKNOWN else self.change_type)
-        return where & ~Q(change_type__in=self.other_than) if self.other_than else where
+        if self.other_than:
+            where &= ~Q(change_type__in=self.other_than)
+        return where
+
+
+@lru_cache(maxsize=256)
+def _summed(packed_rows: tuple[bytes, ...]) -> Totals:
+    """Return the sum of some rows of tallies. A post changes one week, so the others' sums are used again."""
+    totals: defaultdict[str, int] = defaultdict(int)
+    runs: defaultdict[str, int] = defaultdict(int)
+    for packed in packed_rows:
+        for text, (its_total, its_runs) in unpack(packed).items():
+            totals[text] += its_total
+            runs[text] += its_runs
+    sums = {}
+    for text, total in totals.items():
+        measure = read_measure(text)
+        if measure is not None:
+            sums[measure] = Sum(total, runs[text])
+    return Totals(sums)
+
+
+def _combined(added: Iterable[Totals], less: Iterable[Totals] = ()) -> Totals:
+    signed = [(part, +1) for part in added] + [(part, -1) for part in less]
+    if len(signed) == 1:
+        return signed[0][0]
+    totals = Counter[Measure]()
+    runs = Counter[Measure]()
+    for part, sign in signed:
+        for measure, its_sum in part.sums.items():
+            totals[measure] += sign * its_sum.total
+            runs[measure] += sign * its_sum.runs
+    return Totals({measure: Sum(totals[measure], count) for measure, count in runs.items() if count > 0})
 
 
 def today() -> date:
@@ -103,20 +143,30 @@ def last_closed_week() -> Week:
 
 
 def latest_week() -> Week | None:
-    """The last week that has runs. Excluded runs, and those in the future, count only when there are no others."""
-    counted = Tally.objects.filter(topic=Topic.RUNS, repo=EVERY_REPO, measure=ALL_RUNS)
-    day = counted.filter(day__lte=Week.of(today()).sunday).order_by("-day").values_list("day", flat=True).first()
-    return Week.of(day) if day else first_week()
+    """Return the last week that has runs. Excluded runs, and those in the future, count only if there are no others."""
+    monday = _mondays().filter(runs__gt=0, monday__lte=today()).last()
+    return Week(monday) if monday else first_week()
 
 
-@remembered
+@cached_until_tallies_change
 def first_week() -> Week | None:
-    day = Tally.objects.filter(topic=Topic.RUNS, repo=EVERY_REPO).order_by("day").values_list("day", flat=True).first()
-    return Week.of(day) if day else None
+    monday = _mondays().first()
+    return Week(monday) if monday else None
 
 
-@remembered
-def known_values(column: str) -> Sequence[str]:
-    """The repositories or change types that runs have."""
-    found = Tally.objects.filter(topic=Topic.RUNS).order_by(column).values_list(column, flat=True).distinct()
-    return [value for value in found if value]
+def _mondays() -> "QuerySet[Tally, date]":
+    weeks = Tally.objects.filter(repo=EVERY_REPO, monday__gt=ALL_TIME)
+    return weeks.order_by("monday").values_list("monday", flat=True)
+
+
+@cached_until_tallies_change
+def known_repos() -> Sequence[str]:
+    """Return the repositories that runs have."""
+    return list(Tally.objects.filter(repo__gt=EVERY_REPO).order_by("repo").values_list("repo", flat=True).distinct())
+
+
+@cached_until_tallies_change
+def known_change_types() -> Sequence[str]:
+    """Return the change types that runs have."""
+    all_time = Tally.objects.filter(repo=EVERY_REPO, monday=ALL_TIME)
+    return sorted(set(all_time.values_list("change_type", flat=True)) - {""})

@@ -1,110 +1,195 @@
 """Keep the tallies equal to the sum of the runs."""
 
-import json
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from django.db import connection
-from django.dispatch import Signal
 
-from dialboard.accounts.models import CostSettings
-from dialboard.rules.costs import Attribution
-from dialboard.rules.counting import count_run
-from dialboard.rules.measures import EXCLUDED_RUNS, Measure
+from dialboard.rules.measure_keys import Measure, measure_text, read_measure
+from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.weeks import Week
 from postmortems.models import StoredRun
-from postmortems.signals import Cause, Change
+from postmortems.signals import Change
 
 from .caching import renew_stamp
-from .models import EVERY_REPO, NO_ZONE, Contribution, Tally
+from .models import ALL_TIME, EVERY_REPO, NO_ZONE, Contribution, DailyTally, Tally
+from .packing import first_day_of_stretch, mark, pack, unpack
 
-# The ORM's upsert can replace a value but not add to it. SQLite and PostgreSQL share this syntax.
-_ADD = """
-    INSERT INTO tallies_tally (topic, repo, day, measure, zone, change_type, monday, total, runs)
-    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
-    ON CONFLICT (topic, repo, day, measure, zone, change_type)
-    DO UPDATE SET total = tallies_tally.total + excluded.total, runs = tallies_tally.runs + excluded.runs
+CountsByText: TypeAlias = dict[str, int]
+"""One run's counts, under its measures' texts. Those of a measure that no longer exists can still be subtracted."""
+
+# Plain SQL, since every post runs these and the ORM takes longer to build them than the database to run them.
+# SQLite and PostgreSQL share this syntax.
+_SAVE_TALLY = """
+    INSERT INTO tallies_tally (key, repo, monday, zone, change_type, runs, sums) VALUES (%s, %s, %s, %s, %s, %s, %s)
+    ON CONFLICT (key) DO UPDATE SET runs = excluded.runs, sums = excluded.sums
 """
-_TOUCH = """
+_SAVE_DAILY_TALLY = """
+    INSERT INTO tallies_dailytally (key, first_day, zone, change_type, sums) VALUES (%s, %s, %s, %s, %s)
+    ON CONFLICT (key) DO UPDATE SET sums = excluded.sums
+"""
+_SAVE_CONTRIBUTION = """
+    INSERT INTO tallies_contribution (run_id, marks, packed) VALUES (%s, %s, %s)
+    ON CONFLICT (run_id) DO UPDATE SET marks = excluded.marks, packed = excluded.packed
+"""
+_RAISE_WEEK_VERSION = """
     INSERT INTO tallies_weekversion (monday, version) VALUES (%s, 1)
     ON CONFLICT (monday) DO UPDATE SET version = tallies_weekversion.version + 1
 """
 
 
-COUNTERS: list[Callable[[Sequence[Change], Attribution], Mapping[str, Mapping[Measure, int]]]] = []
-"""A part above the tallies adds its own measures here, for each run that exists after the changes."""
-
-recounted = Signal()
-"""Sent with `runs`, a list of Recounted, and their `cause`."""
-
-
-class Recounted(NamedTuple):
-    change: Change
-    old: Mapping[Measure, int]
-    new: Mapping[Measure, int]
+def earlier_counts(changes: Sequence[Change]) -> dict[str, CountsByText]:
+    """Return what each of these runs has added to the tallies so far, by the run's id."""
+    ids = [change.id for change in changes if change.old]
+    if not ids:
+        return {}
+    stored = Contribution.objects.filter(pk__in=ids).values_list("pk", "packed")
+    return {run_id: unpack(packed) for run_id, packed in stored}
 
 
-class _Cell(NamedTuple):
+def update_tallies(
+    changes: Sequence[Change], before: Mapping[str, CountsByText], after: Mapping[str, Mapping[Measure, int]]
+) -> None:
+    """Subtract what each run added before, and add what it counts for now. Both are by the run's id."""
+    differences = _Differences()
+    contributions = []
+    for change in changes:
+        if change.old:
+            differences.add(change.old, before.get(change.id, {}), sign=-1)
+        if change.new:
+            counts = {measure_text(measure): value for measure, value in after[change.id].items()}
+            differences.add(change.new, counts, sign=+1)
+            contributions.append((change.id, "".join(map(mark, counts)), pack(counts)))
+
+    gone = [change.id for change in changes if not change.new]
+    if gone:
+        Contribution.objects.filter(pk__in=gone).delete()
+    _execute_many(_SAVE_CONTRIBUTION, contributions)
+    differences.save()
+
+
+class _TallyKey(NamedTuple):
     repo: str
-    day: date
+    monday: date
     zone: int
     change_type: str
 
 
-class _Deltas:
+class _DailyTallyKey(NamedTuple):
+    first_day: date
+    zone: int
+    change_type: str
+
+
+def _as_text(key: _TallyKey | _DailyTallyKey) -> str:
+    return " ".join(map(str, key))
+
+
+class _Difference:
+    """How far the totals of one tally, and the numbers of runs behind them, have to move."""
+
     def __init__(self) -> None:
-        self.cells: defaultdict[_Cell, defaultdict[Measure, list[int]]] = defaultdict(
-            lambda: defaultdict(lambda: [0, 0])
-        )
+        self.totals: defaultdict[str, int] = defaultdict(int)
+        self.runs: defaultdict[str, int] = defaultdict(int)
 
-    def add(self, run: StoredRun, counts: Mapping[Measure, int], sign: int) -> None:
-        for repo in (run.repo, EVERY_REPO):
-            cell = self.cells[_Cell(repo, run.day, NO_ZONE if run.zone is None else run.zone, run.change_type)]
-            for measure, value in counts.items():
-                delta = cell[measure]
-                delta[0] += sign * value
-                delta[1] += sign
+    def __bool__(self) -> bool:
+        return any(self.totals.values()) or any(self.runs.values())
 
-    def write(self) -> None:
-        rows = [
-            (measure.partition("/")[0], cell.repo, day, measure, cell.zone, cell.change_type, monday, total, runs)
-            for cell, deltas in self.cells.items()
-            for day, monday in [(cell.day.isoformat(), Week.of(cell.day).monday.isoformat())]
-            for measure, (total, runs) in deltas.items()
-            if total or runs
-        ]
+    def add(self, counts: CountsByText, sign: int) -> None:
+        for text, value in counts.items():
+            self.totals[text] += sign * value
+            self.runs[text] += sign
+
+    def apply(self, sums: dict[str, list[int]]) -> None:
+        for text, difference in self.totals.items():
+            total, runs = sums.pop(text, (0, 0))
+            runs += self.runs[text]
+            if runs:
+                sums[text] = [total + difference, runs]
+
+
+class _Differences:
+    """What a batch of changes does to the tallies, gathered so that each row is read and written once."""
+
+    def __init__(self) -> None:
+        self.weekly: defaultdict[_TallyKey, _Difference] = defaultdict(_Difference)
+        self.daily: defaultdict[_DailyTallyKey, Counter[tuple[str, str]]] = defaultdict(Counter)
+
+    def add(self, run: StoredRun, counts: CountsByText, sign: int) -> None:
+        zone = NO_ZONE if run.zone is None else run.zone
+        monday = Week.of(run.day).monday
+        for repo, week in (run.repo, monday), (EVERY_REPO, monday), (EVERY_REPO, ALL_TIME):
+            self.weekly[_TallyKey(repo, week, zone, run.change_type)].add(counts, sign)
+
+        first_day = first_day_of_stretch(run.day)
+        offset = str((run.day - first_day).days)
+        daily = self.daily[_DailyTallyKey(first_day, zone, run.change_type)]
+        for text, value in counts.items():
+            measure = read_measure(text)
+            # A measure that no longer exists may have been kept by day.
+            if measure is None or measure.by_day:
+                daily[text, offset] += sign * value
+
+    def save(self) -> None:
+        weekly = {key: difference for key, difference in self.weekly.items() if difference}
+        daily = {key: difference for key, difference in self.daily.items() if any(difference.values())}
+        if not (weekly or daily):
+            return
+        _save_tallies(weekly)
+        _save_daily_tallies(daily)
+        mondays = {key.monday for key in weekly} - {ALL_TIME}
+        _execute_many(_RAISE_WEEK_VERSION, [(monday.isoformat(),) for monday in mondays])
+        renew_stamp()
+
+
+def _save_tallies(differences: Mapping[_TallyKey, _Difference]) -> None:
+    stored = dict(Tally.objects.filter(pk__in=list(map(_as_text, differences))).values_list("pk", "sums"))
+    rows = []
+    emptied = []
+    for key, difference in differences.items():
+        pk = _as_text(key)
+        sums = unpack(stored[pk]) if pk in stored else {}
+        difference.apply(sums)
+        if sums:
+            runs, _ = sums.get(measure_text(ALL_RUNS), (0, 0))
+            rows.append((pk, key.repo, key.monday.isoformat(), key.zone, key.change_type, runs, pack(sums)))
+        else:
+            emptied.append(pk)
+    _execute_many(_SAVE_TALLY, rows)
+    if emptied:
+        Tally.objects.filter(pk__in=emptied).delete()
+
+
+def _save_daily_tallies(differences: Mapping[_DailyTallyKey, Counter[tuple[str, str]]]) -> None:
+    stored = dict(DailyTally.objects.filter(pk__in=list(map(_as_text, differences))).values_list("pk", "sums"))
+    rows = []
+    emptied = []
+    for key, difference in differences.items():
+        pk = _as_text(key)
+        sums = unpack(stored[pk]) if pk in stored else {}
+        _apply_by_day(difference, sums)
+        if sums:
+            rows.append((pk, key.first_day.isoformat(), key.zone, key.change_type, pack(sums)))
+        else:
+            emptied.append(pk)
+    _execute_many(_SAVE_DAILY_TALLY, rows)
+    if emptied:
+        DailyTally.objects.filter(pk__in=emptied).delete()
+
+
+def _apply_by_day(difference: Counter[tuple[str, str]], sums: dict[str, dict[str, int]]) -> None:
+    for (text, offset), value in difference.items():
+        totals = sums.pop(text, {})
+        total = totals.pop(offset, 0) + value
+        if total > 0:
+            totals[offset] = total
+        if totals:
+            sums[text] = totals
+
+
+def _execute_many(sql: str, rows: Sequence[Sequence[str | int | bytes]]) -> None:
+    if rows:
         with connection.cursor() as cursor:
-            cursor.executemany(_ADD, rows)
-            cursor.executemany(_TOUCH, list({(row[6],) for row in rows}))
-        if any(row[-1] < 0 for row in rows):
-            Tally.objects.filter(runs=0).delete()
-        if rows:
-            renew_stamp()
-
-
-def recount(changes: list[Change], cause: Cause, **_: object) -> None:
-    """Subtract what each run added before, and add what it counts for now."""
-    attribution = CostSettings.current().attribution
-    before = Contribution.objects.in_bulk([change.id for change in changes if change.old])
-    further = [count(changes, attribution) for count in COUNTERS]
-    deltas, contributions, runs = _Deltas(), [], []
-    for change in changes:
-        old, new = json.loads(before[change.id].counts) if change.old else {}, {}
-        if change.old:
-            deltas.add(change.old, old, -1)
-        if change.new:
-            new = {EXCLUDED_RUNS: 1} if change.new.excluded else count_run(change.new.run, attribution)
-            for counts in () if change.new.excluded else further:
-                new |= counts[change.id]
-            deltas.add(change.new, new, +1)
-            contributions.append(Contribution(run_id=change.id, counts=json.dumps(new, separators=(",", ":"))))
-        runs.append(Recounted(change, old, new))
-    if gone := [change.id for change in changes if not change.new]:
-        Contribution.objects.filter(pk__in=gone).delete()
-    Contribution.objects.bulk_create(
-        contributions, update_conflicts=True, unique_fields=["run"], update_fields=["counts"]
-    )
-    deltas.write()
-    recounted.send(Contribution, runs=runs, cause=cause)
+            cursor.executemany(sql, rows)

@@ -1,6 +1,6 @@
 """Short ways to judge runs and read their evidence, with no database."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import UTC, date, datetime, timedelta
 
 from dialboard.rules.case_counts import count_case
@@ -8,12 +8,14 @@ from dialboard.rules.compliance import RunWithPlan, judge
 from dialboard.rules.costs import Attribution
 from dialboard.rules.counting import count_run
 from dialboard.rules.dials import RunFacts, dial
-from dialboard.rules.evidence import DayCount, EvidenceIndex
+from dialboard.rules.evidence import EvidenceIndex
 from dialboard.rules.floors import KNOWN_SURFACES
-from dialboard.rules.measures import Sum, Topic, Totals
+from dialboard.rules.history import DailyCounts, Stretch
+from dialboard.rules.measure_keys import Sum, Totals
 from dialboard.rules.plans import PlanRequest, RequestedDeviation, make_plan
 from dialboard.rules.scores import TrialCounts, score
 from dialboard.rules.table import starter
+from dialboard.tallies.packing import first_day_of_stretch
 from tests.support import block, run_of
 
 NOW = datetime(2026, 7, 21, 12, tzinfo=UTC)
@@ -93,14 +95,21 @@ def on(number, found, times=1):
     """A run's counts, as the tallies would hold so many like it on that day."""
     run = found.work.run
     return [
-        DayCount(day(number), run.effective_zone, run.change_type or "", name, value * times)
+        DailyCounts(run.effective_zone, run.change_type or "", name, {day(number): value * times})
         for name, value in measures(found).items()
     ]
 
 
+def history(counts):
+    """The counts in stretches, as the tallies would give them."""
+    grouped = defaultdict(list)
+    for daily in counts:
+        grouped[first_day_of_stretch(min(daily.totals)), daily.zone].append(daily)
+    return [Stretch(zone, alike) for (_, zone), alike in grouped.items()]
+
+
 def book(counts, under=TABLE, overdue=(), restarts=None, today=TODAY):
-    read = [count for count in counts if count.measure.partition("/")[0] in (Topic.TRIAL, Topic.CARRIED)]
-    return EvidenceIndex(under, read, overdue, restarts or {}, today)
+    return EvidenceIndex(under, history(counts), overdue, restarts or {}, today)
 
 
 def totals(*cases):

@@ -8,7 +8,11 @@ from tests.support import block, run_of
 
 
 def under(counts, prefix):
-    return {name.removeprefix(f"{prefix}/"): value for name, value in counts.items() if name.startswith(f"{prefix}/")}
+    return {
+        str(name).removeprefix(f"{prefix}/"): value
+        for name, value in counts.items()
+        if str(name).startswith(f"{prefix}/")
+    }
 
 
 def counted(prefix, attribution=None, **keys):

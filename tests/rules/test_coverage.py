@@ -38,7 +38,11 @@ def test_each_gap_is_named_with_the_key_that_would_close_it(keys, gaps, missing)
 
 def test_a_postmortem_with_no_block_is_a_run_in_no_denominator():
     counts = count_run(run_of("# Postmortem — 40\n\nIt went well.\n"), Attribution())
-    assert (counts["runs/all"], counts["gap/no_dial_block"], counts["judgment/none"]) == (1, 1, 1)
+    assert (under(counts, "runs")["all"], under(counts, "gap")["no_dial_block"], under(counts, "judgment")["none"]) == (
+        1,
+        1,
+        1,
+    )
     assert under(counts, "verifier") == {"qa_pass/no_answer": 1, "frontend/no_answer": 1}
     assert not any(under(counts, topic) for topic in ("lane", "later", "cap", "tokens", "key"))
 
@@ -46,4 +50,5 @@ def test_a_postmortem_with_no_block_is_a_run_in_no_denominator():
 def test_judgments_and_acceptance_are_counted_even_when_absent():
     assert (counted("judgment"), counted("acceptance")) == ({"none": 1}, {"unknown": 1})
     judgment = {"verdict": "overdone", "dial": "post_pr_lanes"}
-    assert counted("judgment", judgment=judgment) == {"overdone": 1, "dial/post_pr_lanes/overdone": 1}
+    assert counted("judgment", judgment=judgment) == {"overdone": 1}
+    assert counted("named_dial", judgment=judgment) == {"post_pr_lanes/overdone": 1}

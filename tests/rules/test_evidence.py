@@ -1,8 +1,7 @@
 import pytest
 
-from dialboard.rules.case_counts import hits_in
-from dialboard.rules.evidence import Overdue
 from dialboard.rules.floors import KNOWN_SURFACES, Surface
+from dialboard.rules.history import Overdue
 from dialboard.rules.scores import State, TrialCounts
 from tests.rules.cases import FULL_QA, NO_QA, book, case, day, dual, looped, measures, on, planned, table
 from tests.rules.counts import listed, review
@@ -141,5 +140,5 @@ def test_clean_runs_dated_ahead_wait_and_hits_do_not():
 
 
 def test_the_hits_of_a_run_include_those_in_its_planned_row():
-    found = hits_in(measures(case(planned(2), zone=3, qa_findings=1)))
+    found = [text for text in map(str, measures(case(planned(2), zone=3, qa_findings=1))) if text.endswith("/hit")]
     assert sorted(found) == ["carried/2//qa_pass/off/hit", "trial/qa_pass/off/hit"]

@@ -1,8 +1,8 @@
 import pytest
 from django.db import transaction
 
-from dialboard.rules.measures import Topic
-from dialboard.tallies.caching import remembered
+from dialboard.rules.measures import VerifierMeasure
+from dialboard.tallies.caching import cached_until_tallies_change
 from dialboard.tallies.scope import Scope
 from postmortems.decisions import decide
 from postmortems.models import Decision
@@ -12,12 +12,12 @@ pytestmark = pytest.mark.django_db
 
 
 def qa_findings(scope=None):
-    return (scope or Scope()).totals([Topic.VERIFIER]).get(Topic.VERIFIER, "qa_pass", "findings").total
+    return (scope or Scope()).totals()[VerifierMeasure("qa_pass", "findings")].total
 
 
 def test_it_reads_once_for_each_question_until_the_tallies_change():
     asked = []
-    read = remembered(asked.append)
+    read = cached_until_tallies_change(asked.append)
     post(block(1))
     for question in "aba":
         read(question)
@@ -31,7 +31,7 @@ def test_it_reads_once_for_each_question_until_the_tallies_change():
 
 def test_nothing_is_remembered_of_a_database_with_no_stamp():
     asked = []
-    read = remembered(asked.append)
+    read = cached_until_tallies_change(asked.append)
     read("a")
     read("a")
     assert asked == ["a", "a"]

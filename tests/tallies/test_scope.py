@@ -4,10 +4,11 @@ import pytest
 import time_machine
 
 from dialboard.accounts.preferences import change_settings
-from dialboard.rules.measures import ALL_RUNS, Sum, Topic
+from dialboard.rules.measure_keys import Sum
+from dialboard.rules.measures import ALL_RUNS, VerifierMeasure
 from dialboard.rules.weeks import Week
 from dialboard.tallies.forms import ScopeForm
-from dialboard.tallies.scope import Scope, first_week, known_values, latest_week, today
+from dialboard.tallies.scope import Scope, first_week, known_change_types, known_repos, latest_week, today
 from postmortems.decisions import decide
 from postmortems.models import Decision
 from tests.support import block, post
@@ -54,7 +55,7 @@ def scope_of(query):
 def test_a_filter_picks_the_same_runs_from_the_tallies_as_from_the_list(query, prs):
     scope = scope_of(query)
     assert sorted(scope.runs().values_list("pr", flat=True)) == prs
-    assert scope.count(ALL_RUNS) == scope.totals().get(Topic.RUNS, "all").total == len(prs)
+    assert scope.count(ALL_RUNS) == scope.totals()[ALL_RUNS].total == len(prs)
     assert scope_of(scope.query) == scope
 
 
@@ -70,8 +71,8 @@ def test_a_repositorys_old_name_still_filters():
 
 @pytest.mark.usefixtures("runs")
 def test_sums_by_week_leave_a_gap_for_a_week_with_no_runs():
-    weekly = Scope(W30, W31 + 2).weekly([Topic.VERIFIER])
-    assert {week: totals.get(Topic.VERIFIER, "qa_pass", "findings") for week, totals in weekly.items()} == {
+    weekly = Scope(W30, W31 + 2).weekly()
+    assert {week: totals[VerifierMeasure("qa_pass", "findings")] for week, totals in weekly.items()} == {
         W30: Sum(total=5, runs=2),
         W31: Sum(),
     }
@@ -79,7 +80,7 @@ def test_sums_by_week_leave_a_gap_for_a_week_with_no_runs():
 
 @pytest.mark.usefixtures("runs")
 def test_the_values_to_filter_by_are_those_that_runs_have():
-    assert (known_values("repo"), known_values("change_type")) == (["acme/blog", "acme/shop"], ["docs"])
+    assert (known_repos(), known_change_types()) == (["acme/blog", "acme/shop"], ["docs"])
 
 
 def test_with_no_runs_there_are_no_weeks():

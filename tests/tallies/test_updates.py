@@ -15,17 +15,17 @@ from dialboard.rules.compliance import judge
 from dialboard.rules.counting import count_run
 from dialboard.rules.measures import EXCLUDED_RUNS
 from dialboard.rules.weeks import Week
-from dialboard.tallies.models import EVERY_REPO, NO_ZONE, Contribution, Tally, WeekVersion
+from dialboard.tallies.models import ALL_TIME, EVERY_REPO, NO_ZONE, Contribution, DailyTally, Tally, WeekVersion
 from dialboard.tallies.scope import Scope
 from postmortems import rebuild
 from postmortems.decisions import NoSuchRunError, decide
 from postmortems.models import Decision, Document, StoredRun
 from tests.profiles.acts import adopt, ask
 from tests.support import POSTED_AT, block, post
+from tests.tallies.stored import stored_tallies
 
 pytestmark = pytest.mark.django_db
 Action = Decision.Action
-CELL = ("repo", "day", "zone", "change_type", "measure")
 CORRECTIONS = [
     ("zone", 0),
     ("zone", None),
@@ -46,23 +46,23 @@ def act(run_id, action, **details):
     decide(run_id, action, by="ada", reason="checked the log", **details)
 
 
-def tallies():
-    return {row[:-2]: row[-2:] for row in Tally.objects.values_list(*CELL, "total", "runs")}
-
-
 def summed_afresh():
     attribution, totals, runs = CostSettings.current().attribution, Counter(), Counter()
+    daily = Counter()
     for stored in StoredRun.objects.all():
         plans_and_tables = PlansAndTables([stored])
         case = plans_and_tables.case(stored)
         counts = count_run(stored.run, attribution) | count_case(case, judge(case), plans_and_tables.surfaces)
         counts = {EXCLUDED_RUNS: 1} if stored.excluded else counts
-        for name, value in counts.items():
-            for repo in stored.repo, EVERY_REPO:
-                cell = (repo, stored.day, NO_ZONE if stored.zone is None else stored.zone, stored.change_type, name)
-                totals[cell] += value
-                runs[cell] += 1
-    return {cell: (totals[cell], runs[cell]) for cell in totals}
+        kind = (NO_ZONE if stored.zone is None else stored.zone, stored.change_type)
+        monday = Week.of(stored.day).monday
+        for measure, value in counts.items():
+            for where in (stored.repo, monday), (EVERY_REPO, monday), (EVERY_REPO, ALL_TIME):
+                totals[*where, *kind, str(measure)] += value
+                runs[*where, *kind, str(measure)] += 1
+            if measure.by_day:
+                daily[stored.day, *kind, str(measure)] += value
+    return {cell: (totals[cell], runs[cell]) for cell in totals} | daily
 
 
 def any_document(pick):
@@ -108,15 +108,15 @@ def test_the_tallies_equal_a_rebuild_after_anything(seed, monkeypatch):
     for _ in range(30):
         do_anything(pick)
     rebuild.finish_rebuild()
-    kept, runs = tallies(), list(StoredRun.objects.values())
+    kept, runs = stored_tallies(), list(StoredRun.objects.values())
     assert kept == summed_afresh()
 
-    for model in Tally, Contribution, Judged, StoredRun:
+    for model in Tally, DailyTally, Contribution, Judged, StoredRun:
         model.objects.all().delete()
     rebuild.request_rebuild()
     rebuild.finish_rebuild()
     assert list(StoredRun.objects.values()) == runs
-    assert tallies() == kept
+    assert stored_tallies() == kept
 
 
 def test_the_runs_behind_each_measure_are_as_many_as_its_tally_says():
@@ -136,7 +136,7 @@ def test_an_excluded_run_counts_only_as_excluded_and_a_deleted_one_leaves_nothin
     act(run_id, Action.EXCLUDE)
     assert list(Scope().totals().sums) == [EXCLUDED_RUNS]
     act(run_id, Action.DELETE)
-    assert (tallies(), Contribution.objects.count()) == ({}, 0)
+    assert (stored_tallies(), Contribution.objects.count()) == ({}, 0)
 
 
 def test_a_weeks_version_goes_up_only_when_its_counts_change():
@@ -183,7 +183,7 @@ def scans(sql):
 
 
 def test_a_post_scans_nothing_that_grows_with_the_corpus(table):
-    small = ("emptied_tally", "profiles_version")
+    small = ("profiles_version",)
     post(block(1), block(None, item="2"))
     for sql in queries(block(2, item="2"), block(1, zone=0), block(3, repo=None), block(4, item="4", plan="p1")):
         if sql.startswith(("SELECT", "UPDATE", "DELETE")):

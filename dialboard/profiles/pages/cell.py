@@ -17,10 +17,10 @@ from dialboard.profiles.models import Version
 from dialboard.rules import edits
 from dialboard.rules.dials import Dial, Value, dial
 from dialboard.rules.evidence import Evidence
-from dialboard.rules.measures import Topic, measure
 from dialboard.rules.plans import AUDIT_ONE_IN
 from dialboard.rules.scores import DECISIVE, State
 from dialboard.rules.table import RefusedError
+from dialboard.rules.table_measures import TrialMeasure
 from dialboard.rules.yields import Result
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
@@ -116,9 +116,9 @@ def _restarted(board: Board, profile: str) -> list[Text]:
 def _evidence(board: Board, profile: str, each: Dial, targets: list[Evidence]) -> Section:
     def row(found: Evidence) -> list[TextCell]:
         link, counts = Links(board.scope(found.profile)), found.score.counts
-        carried = {name: runs for name, runs in found.carried.items() if name.endswith(Result.HIT)}
+        carried = {name: runs for name, runs in found.carried.items() if name.result is Result.HIT}
         elsewhere: Text = [Links(Scope()).any_of(sum(carried.values()), carried), " of them ran in another row"]
-        own = [measure(Topic.TRIAL, each.name, found.target, Result.HIT)]
+        own = [TrialMeasure(each.name, found.target, Result.HIT)]
         return [
             cell(Link(words.setting(found.target), replay_url(found.profile, each.name, found.target))),
             cell(*sentences.state(board, found), note=sentences.left_out(board, found)),
@@ -168,7 +168,7 @@ def cell_page(request: HttpRequest, profile: str, name: str) -> HttpResponse:
         "preview": to and _preview(board, profile, each, to),
         "notices": [n for n in advice.unsupported(board) if (n.profile, n.dial) == (profile, each.name)]
         + [advice.alarm(watch) for watch in [watch] if watch and watch.alarm],
-        "evidence": _evidence(board, profile, each, list(board.book.cell(profile, each.name).values())),
+        "evidence": _evidence(board, profile, each, list(board.evidence.cell(profile, each.name).values())),
         "can_go_lower": bool(each.below(setting)),
         "proposals": [watched.proposed(p) for p in board.proposals if (p.profile, p.dial) == (profile, each.name)],
         "escapes": by_setting(board.scope(profile), each),

@@ -1,6 +1,7 @@
 """Every run that did not go as planned, and the budget for going above the table."""
 
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from django import forms
 from django.core.exceptions import BadRequest
@@ -16,8 +17,8 @@ from dialboard.profiles.board import Board
 from dialboard.profiles.changes import Signature
 from dialboard.profiles.models import StoredPlan, Version
 from dialboard.rules.compliance import NOTABLE
-from dialboard.rules.measures import Topic, measure
 from dialboard.rules.scores import DECISIVE
+from dialboard.rules.table_measures import ComplianceMeasure, PayoffMeasure
 from dialboard.rules.watches import Budget
 from dialboard.rules.yields import Result
 from dialboard.tallies.forms import ScopeForm, filter_choices
@@ -30,7 +31,7 @@ from postmortems.models import StoredRun
 from .forms import ChangeForm, choices_of
 
 _STATUSES = [(str(status), compliance.STATUSES[status]) for status in NOTABLE]
-_BEHIND_BUDGET: dict[str, tuple[str, list[str]]] = {
+_BEHIND_BUDGET: dict[str, tuple[str, list[Result | Literal["tokens", "findings"]]]] = {
     "paid_off": ("that paid off", [Result.HIT]),
     "answered": ("that answered", [Result.HIT, Result.CLEAN]),
     "no_answer": ("that gave no answer", [Result.NO_ANSWER]),
@@ -60,9 +61,11 @@ def _rows(runs: Iterable[StoredRun]) -> Iterator[list[TextCell]]:
 
 
 def _tally(scope: Scope) -> list[tuple[str, Link]]:
-    totals, link = scope.totals([Topic.CONDUCT]), Links(scope)
+    totals, link = scope.totals(), Links(scope)
     names = {**compliance.STATUSES, "floors_not_checked": "Floors not checked"}
-    return [(label, link(totals.get(Topic.CONDUCT, name).total, Topic.CONDUCT, name)) for name, label in names.items()]
+    return [
+        (label, link(totals[ComplianceMeasure(name)].total, ComplianceMeasure(name))) for name, label in names.items()
+    ]
 
 
 def _budget(budget: Budget) -> Section:
@@ -76,7 +79,7 @@ def _budget(budget: Budget) -> Section:
     counts = budget.counts
     hits, trials = Link(f"{counts.hits:,}", url("paid_off")), Link(words.count(counts.trials, "run"), url("answered"))
     unanswered: Text = [Link(f"{counts.no_answer:,}", url("no_answer")), " more gave no answer"]
-    followed = Links(Scope()).url(Topic.PAYOFF, "table", "tokens")
+    followed = Links(Scope()).url(PayoffMeasure("table", "tokens"))
     rows = [
         [cell("Paid off"), cell(hits, " of ", trials, note=unanswered if counts.no_answer else ())],
         [cell("Pay-off score"), cell(f"{budget.score:.3g}", note=[f"{DECISIVE} is needed to widen the budget"])],
@@ -117,13 +120,13 @@ def deviations_page(request: HttpRequest) -> HttpResponse:
     scope, status = form.scope(), form.cleaned_data["status"]
     wanted = [status] if status else NOTABLE
     which, figures = _BEHIND_BUDGET.get(form.cleaned_data["budget"], ("", []))
-    runs = scope.runs(*(measure(Topic.PAYOFF, "deviations", figure) for figure in figures))
+    runs = scope.runs(*(PayoffMeasure("deviations", figure) for figure in figures))
     runs = runs.filter(judged__status__in=wanted, excluded=False).select_related("judged")
     if which:
         pages = Paginator(runs.filter(day__range=(board.budget.first, board.budget.last)), PAGE_SIZE)
     else:
         pages = Paginator(runs, PAGE_SIZE)
-        pages.count = scope.count(*(measure(Topic.CONDUCT, each) for each in wanted))
+        pages.count = scope.count(*(ComplianceMeasure(each) for each in wanted))
     page = pages.get_page(request.GET.get("page"))
     context = {
         "board": board,

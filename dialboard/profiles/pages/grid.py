@@ -11,7 +11,7 @@ from dialboard.profiles import advice, changes, sentences
 from dialboard.profiles.board import Board
 from dialboard.profiles.export import as_markdown, exported, floor_sentence
 from dialboard.rules.dials import REVIEWERS, Dial, Value, dial
-from dialboard.rules.measures import Topic
+from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.table import DRAFT_RUNS, zone_of
 from dialboard.tallies.links import Links
 from dialboard.web.access import for_readers
@@ -71,7 +71,7 @@ class _Row:
 
 def _cell(board: Board, profile: str, each: Dial, form: AdoptionForm) -> _GridCell:
     table, here = board.table, (profile, each.name)
-    found = sentences.leading(board.book.cell(*here))
+    found = sentences.leading(board.evidence.cell(*here))
     marks = ["unsupported" for cell in table.unsupported if (cell.profile, cell.dial) == here]
     marks += [
         f"{words.setting(e.value)} by exception" for e in table.in_force(board.now) if (e.profile, e.dial) == here
@@ -92,12 +92,12 @@ def _cell(board: Board, profile: str, each: Dial, form: AdoptionForm) -> _GridCe
 
 
 def _row(board: Board, profile: str, form: AdoptionForm) -> _Row:
-    dials = board.book.dials(profile)
+    dials = board.evidence.dials(profile)
     unset = {f"effort.{role}" for role in REVIEWERS.values()} - {each.name for each in dials}
     return _Row(
         profile=profile,
         stakes=_STAKES[zone_of(profile)],
-        runs_url=Links(board.scope(profile)).url(Topic.RUNS, "all"),
+        runs_url=Links(board.scope(profile)).url(ALL_RUNS),
         cells=[_cell(board, profile, each, form) for each in dials],
         unset=[(words.lower(words.dial(name)), sentences.cell_url(profile, name)) for name in sorted(unset)],
     )

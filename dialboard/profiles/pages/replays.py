@@ -17,11 +17,11 @@ from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, a
 from dialboard.display.charts import SYMBOLS, Chart, chart, trace
 from dialboard.profiles import sentences
 from dialboard.profiles.board import Board
-from dialboard.rules.case_counts import ON_FLOOR
 from dialboard.rules.dials import Value, dial, in_order
-from dialboard.rules.measures import Topic, Totals, measure
-from dialboard.rules.replay import TOPICS, Replay, replay
+from dialboard.rules.measure_keys import Measure, Totals
+from dialboard.rules.replay import Replay, replay
 from dialboard.rules.table import read_profile
+from dialboard.rules.table_measures import OnFloorMeasure, SavingMeasure, TrialMeasure
 from dialboard.rules.yields import Result
 from dialboard.tallies.forms import ScopeForm, filter_choices
 from dialboard.tallies.links import Links
@@ -56,9 +56,9 @@ def _label(found: Replay) -> str:
 
 
 def _everything(totals: Totals) -> list[Replay]:
-    tried = set(totals.subjects(Topic.TRIAL))
+    tried = {(m.dial, m.target) for m in totals.sums if isinstance(m, TrialMeasure | OnFloorMeasure)}
     dials = in_order({name: "" for name, *_ in tried})
-    return [replay(totals, d.name, target) for d in dials for target in d.ladder if (d.name, str(target)) in tried]
+    return [replay(totals, d.name, target) for d in dials for target in d.ladder if (d.name, target) in tried]
 
 
 def _answer(found: Replay, link: Links) -> list[Text]:
@@ -79,10 +79,10 @@ def _answer(found: Replay, link: Links) -> list[Text]:
     else:
         said.append([f"{_label(found)} can't be judged: no run here paid for more than that and answered."])
     apart: list[Text] = [
-        [link(runs, Topic.TRIAL, *subject, outcome), why]
-        for runs, outcome, why in (
-            (found.unjudged, Result.NO_ANSWER, " gave no answer"),
-            (found.on_floor, ON_FLOOR, " touched a floor, so would have kept the setting"),
+        [link(runs, measure), why]
+        for runs, measure, why in (
+            (found.unjudged, TrialMeasure(*subject, Result.NO_ANSWER), " gave no answer"),
+            (found.on_floor, OnFloorMeasure(*subject), " touched a floor, so would have kept the setting"),
         )
         if runs
     ]
@@ -94,7 +94,7 @@ def _answer(found: Replay, link: Links) -> list[Text]:
     return said
 
 
-def _named(scope: Scope, id_: str, title: str, name: str) -> Section:
+def _named(scope: Scope, id_: str, title: str, name: Measure) -> Section:
     total = scope.count(name)
     runs = scope.runs(name)[:NAMED_RUNS] if total else []
     rows = [[cell(Link(stored.key, stored.get_absolute_url())), cell(words.day(stored.day))] for stored in runs]
@@ -104,7 +104,7 @@ def _named(scope: Scope, id_: str, title: str, name: str) -> Section:
 
 def _row(found: Replay, url: str, link: Links) -> list[TextCell]:
     subject = (found.dial, found.target)
-    runs = link(words.count(found.runs_missing.high, "run"), Topic.SAVING, *subject, "high")
+    runs = link(words.count(found.runs_missing.high, "run"), SavingMeasure(*subject, "high"))
     missed = cell(words.span(found.missed.low, found.missed.high), note=["in ", runs] if found.missed.high else ())
     tokens = found.tokens and sentences.amount(found, found.tokens, words.tokens(found.tokens.value))
     time = found.seconds and sentences.amount(found, found.seconds, words.duration(found.seconds.value))
@@ -114,7 +114,7 @@ def _row(found: Replay, url: str, link: Links) -> list[TextCell]:
         cell(tokens) if tokens else absent("unknown"),
         cell(time) if time else absent("unknown"),
         cell(link.any_of(found.judged, found.judged_measures) if found.judged else "0"),
-        cell(link(found.unjudged, Topic.TRIAL, *subject, Result.NO_ANSWER)),
+        cell(link(found.unjudged, TrialMeasure(*subject, Result.NO_ANSWER))),
     ]
 
 
@@ -157,7 +157,7 @@ def replay_page(request: HttpRequest) -> HttpResponse:
     profile, each, target = (form.cleaned_data[name] for name in ("profile", "dial", "target"))
     asked = form.scope()
     scope = replace(board.scope(profile) if profile else Scope(), first=asked.first, last=asked.last, repo=asked.repo)
-    totals, link = scope.totals(TOPICS), Links(scope)
+    totals, link = scope.totals(), Links(scope)
     period = Scope(asked.first, asked.last, asked.repo).query
     replays = [(found, replay_url(profile, found.dial, found.target, **period)) for found in _everything(totals)]
     tried = in_order({found.dial: "" for found, _ in replays}, {each.name: ""})
@@ -172,11 +172,9 @@ def replay_page(request: HttpRequest) -> HttpResponse:
                 scope,
                 "missed",
                 "Runs that might have shipped a finding",
-                measure(Topic.SAVING, each.name, target, "high"),
+                SavingMeasure(each.name, target, "high"),
             ),
-            _named(
-                scope, "unjudged", "Runs that gave no answer", measure(Topic.TRIAL, each.name, target, Result.NO_ANSWER)
-            ),
+            _named(scope, "unjudged", "Runs that gave no answer", TrialMeasure(each.name, target, Result.NO_ANSWER)),
         ],
         "every": Section(
             "every",

@@ -45,11 +45,7 @@ def _said(watch: AuditWatch) -> Text:
 
 def _runs(watch: AuditWatch, result: str) -> QuerySet[StoredRun]:
     """The run list filters by week, and a watch starts on a day."""
-    each = [
-        Scope().runs(name).filter(day__range=days)
-        for name, days in watch.counted.items()
-        if name.endswith(f"/{result}")
-    ]
+    each = [Scope().runs(name).filter(day__range=days) for name, days in watch.counted.items() if name.result == result]
     return reduce(or_, each, StoredRun.objects.none())
 
 

@@ -16,7 +16,7 @@ from dialboard.reports.models import Occasion, Snapshot
 from dialboard.reports.snapshots import due_weeks
 from dialboard.rules.compliance import ComplianceStatus
 from dialboard.rules.evidence import PLAN_DAYS
-from dialboard.rules.measures import ALL_RUNS, Topic
+from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.scores import Alarm
 from dialboard.rules.watches import AuditWatch
 from dialboard.rules.weeks import Week
@@ -126,7 +126,7 @@ def _silence(board: Board) -> None:
     if Occasion.objects.filter(key__startswith="silence ", at__gt=last.received_at).exists():
         return
     week = Week.of(board.day_of(last.received_at))
-    weekly = Scope(week + (1 - OF_WEEKS), week).weekly([Topic.RUNS])
+    weekly = Scope(week + (1 - OF_WEEKS), week).weekly()
     if sum(ALL_RUNS in totals.sums for totals in weekly.values()) < USUAL_WEEKS:
         return
     if all_tried_since(last.received_at + SILENCE):

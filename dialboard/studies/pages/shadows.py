@@ -8,7 +8,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from dialboard.display import words
 from dialboard.display.blocks import Text
 from dialboard.rules import shadows
-from dialboard.rules.measures import Topic, Totals
+from dialboard.rules.measure_keys import Totals
+from dialboard.rules.measures import ShadowMeasure
 from dialboard.rules.shadows import RATED_NEEDED, USEFUL_PERCENT, WRONG_A_WEEK, Mark, ShadowStage, ShadowStanding
 from dialboard.rules.table import RefusedError
 from dialboard.studies import ratings, storing
@@ -38,7 +39,11 @@ def _verdict(found: ShadowStanding) -> str:
 
 
 def _totals() -> Totals:
-    return Scope().totals([Topic.SHADOW])
+    return Scope().totals()
+
+
+def _lanes(totals: Totals) -> list[str]:
+    return sorted({measure.lane for measure in totals.of(ShadowMeasure)})
 
 
 def _is_of(registration: Registration, lane: str) -> bool:
@@ -50,7 +55,7 @@ def _is_of(registration: Registration, lane: str) -> bool:
 
 
 def shadow_lanes() -> list[tuple[str, str]]:
-    return [(lane, _verdict(ratings.marks(lane)[1])) for (lane,) in _totals().subjects(Topic.SHADOW)]
+    return [(lane, _verdict(ratings.marks(lane)[1])) for lane in _lanes(_totals())]
 
 
 class RatingsForm(LeadForm):
@@ -79,10 +84,10 @@ class RatingsForm(LeadForm):
 @for_readers
 def shadow_page(request: HttpRequest, lane: str) -> HttpResponse:
     totals, link = _totals(), Links(Scope())
-    if (lane,) not in totals.subjects(Topic.SHADOW):
+    if lane not in _lanes(totals):
         raise Http404("No run has had that lane as a shadow.")
     marks, standing = ratings.marks(lane)
-    answered, failed, found = (totals.get(Topic.SHADOW, lane, x).total for x in ("reviews", "no_answer", "findings"))
+    answered, failed, found = (totals[ShadowMeasure(lane, x)].total for x in ("reviews", "no_answer", "findings"))
     rated = request.GET.get("show") == "rated"
     page = Paginator(range(len(marks) if rated else found - len(marks)), FINDINGS_A_PAGE).get_page(
         request.GET.get("page")
@@ -94,11 +99,11 @@ def shadow_page(request: HttpRequest, lane: str) -> HttpResponse:
         if ((stored.pk, each.key) in marks) is rated
     )
     counted: Text = [
-        link(words.count(answered, "shadow review"), Topic.SHADOW, lane, "reviews"),
+        link(words.count(answered, "shadow review"), ShadowMeasure(lane, "reviews")),
         " gave ",
-        link(words.count(found, "finding"), Topic.SHADOW, lane, "findings"),
+        link(words.count(found, "finding"), ShadowMeasure(lane, "findings")),
         ". Another ",
-        link(failed, Topic.SHADOW, lane, "no_answer"),
+        link(failed, ShadowMeasure(lane, "no_answer")),
         " gave no answer, which is counted and not rated.",
     ]
     context = {

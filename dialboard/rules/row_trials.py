@@ -1,0 +1,99 @@
+"""The trials that a row's own runs gave for one dial and target, gathered from the daily counts."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from .dials import Value, dial
+from .history import DailyCounts, Stretch
+from .scores import TrialCounts
+from .table_measures import OnFloorMeasure, TrialMeasure
+from .yields import Result
+
+
+class RowRuns(NamedTuple):
+    """Which of a zone's runs are a row's: those of one change type, or else all but those of some."""
+
+    change_type: str
+    other_than: frozenset[str]
+
+    def include(self, change_type: str) -> bool:
+        if self.change_type:
+            return change_type == self.change_type
+        return change_type not in self.other_than
+
+
+@dataclass
+class RowTrials:
+    """The trials by day, and the runs that were left out of them."""
+
+    days: dict[date, TrialCounts] = field(default_factory=dict)
+    vouching_since: dict[TrialMeasure, date] = field(default_factory=dict)
+    """The measures of the clean runs that count, each with its first day."""
+    too_low: Counter[TrialMeasure] = field(default_factory=Counter)
+    """The clean runs that had a lower setting than the row has."""
+    on_floor: int = 0
+
+    def add(self, day: date, counts: TrialCounts) -> None:
+        self.days[day] = self.days[day] + counts if day in self.days else counts
+
+    def note_vouching(self, measure: TrialMeasure, day: date) -> None:
+        if day < self.vouching_since.get(measure, date.max):
+            self.vouching_since[measure] = day
+
+    @property
+    def runs(self) -> int:
+        """How many runs paid for more than the target, whether or not they count."""
+        return sum(counts.paid for counts in self.days.values()) + self.too_low.total() + self.on_floor
+
+
+def row_trials(stretches: Iterable[Stretch], runs: RowRuns, name: str, target: Value, least_rank: int) -> RowTrials:
+    """Return the trials in a zone's stretches. A clean run counts only if it had at least the setting of that rank."""
+    question = (runs, name, target, least_rank)
+    trials = RowTrials()
+    for stretch in stretches:
+        if question not in stretch.worked_out:
+            stretch.worked_out[question] = _in_stretch(stretch, *question)
+        part: RowTrials = stretch.worked_out[question]
+        trials.days.update(part.days)
+        trials.on_floor += part.on_floor
+        if part.too_low:
+            trials.too_low.update(part.too_low)
+        for measure, day in part.vouching_since.items():
+            trials.note_vouching(measure, day)
+    return trials
+
+
+def _in_stretch(stretch: Stretch, runs: RowRuns, name: str, target: Value, least_rank: int) -> RowTrials:
+    trials = RowTrials()
+    for floored in stretch.of(OnFloorMeasure):
+        if floored.measure == OnFloorMeasure(name, target) and runs.include(floored.change_type):
+            trials.on_floor += sum(floored.totals.values())
+    for daily in stretch.of(TrialMeasure):
+        measure = daily.measure
+        if (measure.dial, measure.target) != (name, target) or not runs.include(daily.change_type):
+            continue
+        if measure.result is Result.CLEAN:
+            if dial(name).rank(measure.vouches_for) < least_rank:
+                trials.too_low[measure] += sum(daily.totals.values())
+                continue
+            trials.note_vouching(measure, min(daily.totals))
+        for day, total in daily.totals.items():
+            trials.add(day, TrialCounts.of(measure.result, total))
+    return trials
+
+
+def dials_tried(stretches: Iterable[Stretch], runs: RowRuns) -> set[str]:
+    """Return the names of the dials on which the row's runs paid for more than some target."""
+    names: set[str] = set()
+    for stretch in stretches:
+        if runs not in stretch.worked_out:
+            counted: list[DailyCounts[TrialMeasure | OnFloorMeasure]] = [
+                *stretch.of(TrialMeasure),
+                *stretch.of(OnFloorMeasure),
+            ]
+            stretch.worked_out[runs] = {daily.measure.dial for daily in counted if runs.include(daily.change_type)}
+        names |= stretch.worked_out[runs]
+    return names

@@ -1,0 +1,141 @@
+"""The measures that set a run against the table: evidence, replay, audits and deviations."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import BeforeValidator
+
+from .measure_keys import Measure
+from .yields import Result
+
+
+def _number_or_word(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
+
+
+DialValue: TypeAlias = Annotated[int | str, BeforeValidator(_number_or_word)]
+
+SavingFigure: TypeAlias = Literal[
+    "low", "high", "tokens", "seconds", "extra_tokens", "extra_seconds", "partial_tokens", "partial_seconds", "rough"
+]
+
+
+@dataclass(frozen=True)
+class TrialMeasure(Measure):
+    """Runs that paid for more than a target, by what that caught.
+
+    A clean run also says the highest setting that it vouches for, since the row's own applies only when it is read.
+    """
+
+    topic = "trial"
+    title = "Evidence"
+    by_day = True
+
+    dial: str
+    target: DialValue
+    result: Result
+    vouches_for: DialValue = ""
+
+
+@dataclass(frozen=True)
+class OnFloorMeasure(Measure):
+    """Runs that paid for more than a target because a floor required it. They are no evidence."""
+
+    topic = "on_floor"
+    title = "Kept by a floor"
+    by_day = True
+
+    dial: str
+    target: DialValue
+
+
+@dataclass(frozen=True)
+class SavingMeasure(Measure):
+    """What a target would have missed and saved. `extra` is where it costs more, and `partial` counts gaps."""
+
+    topic = "saving"
+    title = "Replay"
+
+    dial: str
+    target: DialValue
+    figure: SavingFigure
+
+
+@dataclass(frozen=True)
+class CarriedMeasure(Measure):
+    """A hit or a missing answer in a run that left its plan's zone or change type, which are given here."""
+
+    topic = "carried"
+    title = "Planned for another row"
+    by_day = True
+
+    zone: int
+    change_type: str
+    dial: str
+    target: DialValue
+    result: Result
+
+
+@dataclass(frozen=True)
+class AuditMeasure(Measure):
+    """Audits of a dial, under the zone and change type of the row that let it go down."""
+
+    topic = "audit"
+    title = "Audits"
+    by_day = True
+
+    zone: int
+    change_type: str
+    dial: str
+    result: Result
+
+
+@dataclass(frozen=True)
+class RaisedMeasure(Measure):
+    """Runs that raised a dial above their row's setting, by what that caught."""
+
+    topic = "raised"
+    title = "Deviations"
+    by_day = True
+
+    zone: int
+    change_type: str
+    dial: str
+    old: DialValue
+    new: DialValue
+    result: Result
+
+
+@dataclass(frozen=True)
+class PayoffMeasure(Measure):
+    """What upward deviations caught and cost, beside the runs that followed the table."""
+
+    topic = "payoff"
+    title = "Pay-off"
+    by_day = True
+
+    whose: Literal["deviations", "table"]
+    figure: Result | Literal["tokens", "findings"]
+
+
+@dataclass(frozen=True)
+class ComplianceMeasure(Measure):
+    """Runs by how they compare with their plan, or `floors_not_checked`."""
+
+    topic = "compliance"
+    title = "Against the plan"
+
+    status: str
+
+
+@dataclass(frozen=True)
+class ReviewerMeasure(Measure):
+    """Runs in which a lane or a verifier used a model."""
+
+    topic = "reviewer"
+    title = "Reviewer"
+    by_day = True
+
+    review: str
+    lane: str
+    model: str
