@@ -80,24 +80,23 @@ def draw(random: Random, runs: int, hits: float, no_answers: float = 0) -> list[
 
 def tallied(runs: Sequence[tuple[int, Result]], kind: type[Measure]) -> list[Stretch]:
     sums = Counter((day_of(number), result) for number, result in runs)
-    return [
-        Stretch(
-            2, [DailyCounts(2, "", measure_of(result, kind), {day: total}) for (day, result), total in sums.items()]
-        )
-    ]
+    counts = [DailyCounts(2, "", measure_of(result, kind), {day: total}) for (day, result), total in sums.items()]
+    return [Stretch(2, counts)]
 
 
 def by_dialboard(runs: Sequence[Result], every_week: bool = False) -> int | None:
     """For speed, the lead doesn't ask again before the clean runs that were needed could have come."""
-    counts, seen, needed = [], 0, 0
+    history = []
+    seen = needed = 0
     for week_end in range(RUNS_A_WEEK, len(runs) + 1, RUNS_A_WEEK):
         if every_week or runs[seen:week_end].count(Result.CLEAN) >= needed:
-            counts += tallied(list(enumerate(runs[seen:week_end], seen)), TrialMeasure)
-            evidence = EvidenceIndex(TABLE, counts, (), {}, day_of(week_end - 1))
+            history += tallied(list(enumerate(runs[seen:week_end], seen)), TrialMeasure)
+            evidence = EvidenceIndex(TABLE, history, (), {}, day_of(week_end - 1))
             with suppress(RefusedError):
                 set_dial(TABLE, ROW, dial(DIAL), TARGET, evidence.scores, lambda _: {})
                 return week_end
-            seen, needed = week_end, evidence.scores(ROW, DIAL)[TARGET].clean_runs_needed
+            seen = week_end
+            needed = evidence.scores(ROW, DIAL)[TARGET].clean_runs_needed
     return None
 
 
@@ -108,7 +107,8 @@ def by_rate(end: str) -> Rule:
         hits = trials = 0
         for start in range(0, len(runs), RUNS_A_WEEK):
             week = runs[start : start + RUNS_A_WEEK]
-            hits, trials = hits + week.count(Result.HIT), trials + len(week) - week.count(Result.NO_ANSWER)
+            hits += week.count(Result.HIT)
+            trials += len(week) - week.count(Result.NO_ANSWER)
             if (found := rate(hits, trials)) and getattr(found, end) < TABLE.tolerance:
                 return start + len(week)
         return None
@@ -142,7 +142,11 @@ def first_alarm(random: Random, runs: Sequence[Result]) -> tuple[Alarm | None, i
 def alarms_after_jump(years: int, seed: int, before: float, after: float) -> tuple[int, list[int], list[int]]:
     """Half a year at one rate, then a year at the other. Of the series that were quiet until the jump: how many
     there were, and the runs and the audits from the jump to each alarm."""
-    random, quiet, runs, audits, jump = Random(seed), 0, [], [], RUNS_A_YEAR // 2
+    random = Random(seed)
+    jump = RUNS_A_YEAR // 2
+    quiet = 0
+    runs = []
+    audits = []
     for _ in range(years):
         alarm, until, audited = first_alarm(random, draw(random, jump, before) + draw(random, RUNS_A_YEAR, after))
         quiet += until > jump

@@ -1,5 +1,6 @@
 """Processes and timing for `speed.py`."""
 
+import json
 import os
 import re
 import socket
@@ -12,6 +13,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Finished:
 
 def environment(home: Path) -> dict[str, str]:
     """None of the caller's databases, sources or channels."""
-    kept = {name: os.environ[name] for name in ("PATH", "HOME", "LANG", "TMPDIR") if name in os.environ}
+    kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH", "HOME", "LANG", "TMPDIR") if name in os.environ}
     return kept | {"DIALBOARD_HOME": str(home), "DIALBOARD_PUBLIC_READ": "true"}
 
 
@@ -51,7 +53,8 @@ class Server:
         self.process = subprocess.Popen(arguments, env=environment(home), stdout=log, stderr=log)
         stack.callback(self.process.wait)
         stack.callback(self.process.terminate)
-        self.connection, self.token = HTTPConnection("127.0.0.1", port), token
+        self.connection = HTTPConnection("127.0.0.1", port)
+        self.token = token
         while self.process.poll() is None:
             with suppress(ConnectionError):
                 self.connection.connect()
@@ -70,6 +73,10 @@ class Server:
         if response.status != (201 if body else 200):
             sys.exit(f"{path} answered {response.status}: {text[:300]}")
         return elapsed
+
+    def json(self, path: str) -> Any:
+        self.connection.request("GET", path, headers={"Authorization": f"Bearer {self.token}"})
+        return json.load(self.connection.getresponse())
 
     @property
     def megabytes(self) -> float:

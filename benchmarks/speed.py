@@ -1,179 +1,263 @@
-"""Dialboard beside Datasette and markdown-it-py, on two synthetic corpora. Needs Linux. See docs/speed.md."""
+"""Dialboard beside Datasette and markdown-it-py, on synthetic corpora. Needs Linux. See docs/speed.md."""
 
 import argparse
 import json
-import runpy
 import sqlite3
 import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from itertools import count
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 
-from harness import Server, dialboard, in_turn, run
+from corpora import REPOSITORIES, Corpora
+from harness import Finished, Server, dialboard, in_turn, run
 
 ROUNDS = 101
 PAGES = {"report": "/reports/2026-W34/", "profile": "/profiles/"}
-POSTMORTEMS, PLANS = "/api/v1/postmortems/", "/api/v1/plans/"
+POSTMORTEMS = "/api/v1/postmortems/"
+PLANS = "/api/v1/plans/"
+LONG_HISTORY_RUNS = 7_000
+LONG_HISTORY_DAYS = 1_100
+MOST_MB_OF_TALLIES = 32
 WEEK_BY_LANE_BY_PASS = """
     select strftime('%Y-%W', at) as week, loop.key as loop, stage.key as stage, lane.key as lane,
            count(*) as runs, sum(lane.value) as findings, sum(lane.value > 0) as runs_with_findings
     from runs, json_each(runs.findings) as loop, json_each(loop.value) as stage, json_each(stage.value) as lane
     group by 1, 2, 3, 4
 """
-PARSE = """
+PARSE_MARKDOWN = """
 import pathlib, sys
 from markdown_it import MarkdownIt
 parser = MarkdownIt()
 for file in pathlib.Path(sys.argv[1]).iterdir():
     parser.parse(file.read_text())
 """
-QUERIES = """
-import json
-from django.db import connection
-from django.test import Client
-from django.test.utils import CaptureQueriesContext
-client, counts = Client(headers={{"Host": "localhost", "Authorization": "Bearer {token}"}}), []
-for path, body in {requests}:
-    with CaptureQueriesContext(connection) as queries:
-        answer = client.post(path, body, "application/json") if body else client.get(path)
-    assert answer.status_code in (200, 201), path
-    counts.append(len(queries))
-print(json.dumps(counts))
+PARSER_ALONE = """
+import pathlib, sys
+from postmortems.parsing import read_document
+read_document(pathlib.Path(sys.argv[1]).read_bytes())
 """
-UNFINISHED = "from dialboard.reports.snapshots import due_weeks; print(len(due_weeks()))"
+PARSE_AND_LOOK_FOR_DJANGO = """
+import sys
+from dialboard.cli import main
+sys.argv[0:1] = ["dialboard", "parse"]
+main()
+print("django" in sys.modules)
+"""
+
+
+def say(work: str, measured: str, target: str, met: bool) -> None:
+    print(f"| {work} | {measured} | {target} | {'met' if met else '**missed**'} |", flush=True)
+
+
+def probe(home: Path, name: str, *arguments: object) -> Any:
+    script = Path(__file__).with_name("probes.py")
+    return json.loads(run([sys.executable, script, name, *map(json.dumps, arguments)], home).output)
+
+
+@contextmanager
+def serving(home: Path) -> Iterator[Server]:
+    """Serve a data folder with the draft table adopted, once its background work is done."""
+    token = dialboard(home, "token", "create", "bench", "--scope", "ingest", "plan", "lead", "read").output
+    with ExitStack() as stack:
+        server = Server(stack, [sys.executable, "-m", "dialboard", "serve"], home, token)
+        if not server.json("/api/v1/profiles/")["adopted"]:
+            server.ask("/api/v1/profiles/adopt/", '{"profiles": {}}')
+        while probe(home, "snapshots_due"):
+            time.sleep(3)
+        yield server
+
+
+def after_a_post(
+    server: Server, document: Callable[[], str], path: str, body: Callable[[], str] | None = None
+) -> float:
+    """Time a request after a post, which is not timed, so that the server can't answer from its caches alone."""
+    server.ask(POSTMORTEMS, document())
+    return server.ask(path, body() if body else None)
+
+
+def as_row(generated_run: dict) -> dict[str, str]:
+    row = {}
+    for key, value in generated_run.items():
+        row[key] = json.dumps(value) if isinstance(value, dict | list | tuple) else str(value)
+    return row
 
 
 class Bench:
-    def __init__(self, folder: Path, options: argparse.Namespace) -> None:
-        self.folder, self.options, self.sizes = folder, options, (options.small, options.large)
-        self.stack = ExitStack()
-        self.corpus = runpy.run_path(str(options.generator))
-        self.numbers = count(10_000_000)
-        self.samples = [each for each in self.corpus["make_runs"](1000, 2) if each["verdict"]]
-        self.memory: dict[str, float] = {}
+    """Each part prints its rows. A corpus is ingested when a part first needs it."""
 
-    def say(self, work: str, measured: str, target: str, met: bool) -> None:
-        print(f"| {work} | {measured} | {target} | {'met' if met else '**missed**'} |", flush=True)
+    def __init__(self, folder: Path, options: argparse.Namespace) -> None:
+        self.folder = folder
+        self.small = options.small
+        self.large = options.large
+        self.datasette_program = options.datasette
+        self.corpora = Corpora(options.generator)
+        self._ingests: dict[int, Finished] = {}
 
     def home(self, name: object) -> Path:
-        (home := self.folder / f"home-{name}").mkdir(exist_ok=True)
+        home = self.folder / f"home-{name}"
+        home.mkdir(exist_ok=True)
         return home
 
-    def fresh_run(self) -> dict:
-        number = next(self.numbers)
-        return self.samples[number % len(self.samples)] | {"pr": number}
+    def corpus(self, size: int) -> Path:
+        folder = self.folder / f"corpus-{size}"
+        if not folder.exists():
+            self.corpora.write(folder, size)
+        return folder
 
-    def postmortem(self, of: dict) -> str:
-        return dict(self.corpus["documents"](of))[f"{of['pr']}-postmortem.md"]
+    def ingested(self, size: int) -> Finished:
+        if size not in self._ingests:
+            self._ingests[size] = dialboard(self.home(size), "ingest", self.corpus(size))
+        return self._ingests[size]
 
-    def plan(self) -> str:
-        return json.dumps({"repo": "acme/shop", "item": str(next(self.numbers)), "zone": 1, "surfaces": ["api"]})
+    @contextmanager
+    def server_with(self, size: int) -> Iterator[Server]:
+        self.ingested(size)
+        with serving(self.home(size)) as server:
+            yield server
 
-    def ingest(self) -> None:
-        small, large = self.sizes
-        for size in self.sizes:
-            self.corpus["write"](self.folder / str(size), size, 1)
-        parses, ingests = [], []
-        for home in map(self.home, ("first", "second", small)):
-            parses.append(run([sys.executable, "-c", PARSE, self.folder / str(small)], home).seconds)
-            ingests.append(dialboard(home, "ingest", self.folder / str(small)).seconds)
-        ours, theirs = statistics.median(ingests), statistics.median(parses)
-        measured = f"{ours:.0f} s against {theirs:.0f} s: {ours / theirs:.2f} times"
-        self.say(f"Ingest {small:,} runs", measured, "at most 1.5 times markdown-it-py", ours <= 1.5 * theirs)
-        big = dialboard(self.home(large), "ingest", self.folder / str(large))
-        growth, self.memory["ingesting"] = big.seconds / large / (ours / small), big.megabytes
-        measured = f"{big.seconds:.0f} s: {growth:.2f} times as long a run"
-        self.say(f"Ingest {large:,} runs", measured, "linear (at most 1.2)", growth <= 1.2)
-
-    def serve(self, size: int) -> Server:
-        home = self.home(size)
-        token = dialboard(home, "token", "create", "bench", "--scope", "ingest", "plan", "lead").output
-        server = Server(self.stack, [sys.executable, "-m", "dialboard", "serve"], home, token)
-        server.ask("/api/v1/profiles/adopt/", '{"profiles": {}}')
-        while dialboard(home, "shell", "--no-imports", "-c", UNFINISHED).output != "0":
-            time.sleep(1)
-        return server
-
-    def row(self, of: dict) -> dict:
-        return {key: json.dumps(v) if isinstance(v, dict | list | tuple) else str(v) for key, v in of.items()}
-
-    def datasette(self) -> Server:
-        home, program = self.home("datasette"), self.options.datasette
-        rows = list(map(self.row, self.corpus["make_runs"](self.options.small, 1)))
+    @contextmanager
+    def datasette(self) -> Iterator[Server]:
+        home = self.home("datasette")
+        rows = list(map(as_row, self.corpora.runs(self.small)))
         with closing(sqlite3.connect(home / "team.db")) as database, database:
             database.execute(f"create table runs ({', '.join(rows[0])})")
             database.executemany(f"insert into runs values ({', '.join(f':{key}' for key in rows[0])})", rows)
-        token = run([program, "create-token", "root", "--secret", "bench"], home).output
+        token = run([self.datasette_program, "create-token", "root", "--secret", "bench"], home).output
         settings = ["--setting", "sql_time_limit_ms", "60000", "--root", "--secret", "bench"]
-        return Server(self.stack, [program, home / "team.db", *settings], home, token)
+        with ExitStack() as stack:
+            yield Server(stack, [self.datasette_program, home / "team.db", *settings], home, token)
 
-    def afresh(self, server: Server, path: str, body: Callable[[], str | None] = lambda: None) -> float:
-        """After a post, which is not timed, so that the server can't answer from what it remembers."""
-        server.ask(POSTMORTEMS, self.postmortem(self.fresh_run()))
-        return server.ask(path, body())
+    def ingest(self) -> None:
+        corpus = self.corpus(self.small)
+        parses = [run([sys.executable, "-c", PARSE_MARKDOWN, corpus], self.folder).seconds]
+        ingests = [self.ingested(self.small).seconds]
+        for again in "second", "third":
+            parses.append(run([sys.executable, "-c", PARSE_MARKDOWN, corpus], self.folder).seconds)
+            ingests.append(dialboard(self.home(again), "ingest", corpus).seconds)
+        ours = statistics.median(ingests)
+        theirs = statistics.median(parses)
+        measured = f"{ours:.0f} s against {theirs:.0f} s: {ours / theirs:.2f} times"
+        say(f"Ingest {self.small:,} runs", measured, "at most 1.5 times markdown-it-py", ours <= 1.5 * theirs)
 
-    def pages(self) -> dict[str, Callable[[Server], float]]:
-        found = {}
-        for name, path in PAGES.items():
-            found[f"The {name} page, opened again"] = partial(Server.ask, path=path)
-            found[f"The {name} page, first after a post"] = partial(self.afresh, path=path)
-        return found
-
-    def against_datasette(self, ours: Server, peer: Server) -> None:
-        post, insert = in_turn(
-            ROUNDS * 3,
-            lambda: ours.ask(POSTMORTEMS, self.postmortem(self.fresh_run())),
-            lambda: peer.ask("/team/runs/-/insert", json.dumps({"row": self.row(self.fresh_run())})),
-        )
-        measured = f"{post:.1f} ms against {insert:.1f} ms: {post / insert:.2f} times"
-        self.say("Post one postmortem", measured, "at most 2 times Datasette's insert", post <= 2 * insert)
-        query = "/team/-/query.json?" + urlencode({"sql": WEEK_BY_LANE_BY_PASS})
-        for name, page_of in self.pages().items():
-            page, theirs = in_turn(ROUNDS, partial(page_of, ours), lambda: peer.ask(query))
-            measured = f"{page:.0f} ms against {theirs:.0f} ms: {theirs / page:.1f} times faster"
-            work = f"{name}, {self.options.small:,} runs"
-            self.say(work, measured, "4 times faster than Datasette's query", theirs >= 4 * page)
-
-    def growth(self, servers: list[Server]) -> None:
-        late = (each | {"verdict": "underdone", "minutes": 1} for each in self.corpus["make_runs"](self.sizes[0], 1))
-        works = {f"The {name} page": (path, lambda: None) for name, path in PAGES.items()}
-        works |= {
-            "The plan call": (PLANS, self.plan),
-            "One late document": (POSTMORTEMS, lambda: self.postmortem(next(late))),
-        }
-        requests = [(path, body()) for path, body in works.values()]
-        queries = [
-            json.loads(
-                dialboard(
-                    self.home(size), "shell", "--no-imports", "-c", QUERIES.format(token=s.token, requests=requests)
-                ).output
+    def peer(self) -> None:
+        with self.server_with(self.small) as ours, self.datasette() as peer:
+            post, insert = in_turn(
+                ROUNDS * 3,
+                lambda: ours.ask(POSTMORTEMS, self.corpora.new_postmortem()),
+                lambda: peer.ask("/team/runs/-/insert", json.dumps({"row": as_row(self.corpora.new_run())})),
             )
-            for size, s in zip(self.sizes, servers, strict=True)
-        ]
-        for (work, (path, body)), few, many in zip(works.items(), *queries, strict=True):
-            asks = [partial(self.afresh, server, path, body) for server in servers]
-            small, large = in_turn(ROUNDS, *asks)
-            measured = f"{large:.1f} ms against {small:.1f} ms: {large / small:.2f} times; {many} and {few} queries"
-            work = f"{work}, {self.sizes[1]:,} runs against {self.sizes[0]:,}"
-            self.say(work, measured, "at most 1.5 times, the same queries", large <= 1.5 * small and few == many)
+            measured = f"{post:.1f} ms against {insert:.1f} ms: {post / insert:.2f} times"
+            say("Post one postmortem", measured, "at most 2 times Datasette's insert", post <= 2 * insert)
 
-    def all(self) -> None:
-        print("| Work | Measured | Target | Result |\n|---|---|---|---|")
-        self.ingest()
-        with self.stack:
-            servers = [self.serve(size) for size in self.sizes]
-            self.growth(servers)
-            self.against_datasette(servers[0], self.datasette())
-            self.memory["serving"] = servers[1].megabytes
-        self.memory["rebuilding"] = dialboard(self.home(self.sizes[1]), "reparse").megabytes
-        measured = ", ".join(f"{peak:.0f} MB {name}" for name, peak in self.memory.items())
-        self.say(f"Peak memory, {self.sizes[1]:,} runs", measured, "under 250 MB", max(self.memory.values()) < 250)
+            query = partial(peer.ask, "/team/-/query.json?" + urlencode({"sql": WEEK_BY_LANE_BY_PASS}))
+            for name, path in PAGES.items():
+                self._against_query(f"The {name} page, opened again", partial(ours.ask, path), query)
+                first = partial(after_a_post, ours, self.corpora.new_postmortem, path)
+                self._against_query(f"The {name} page, first after a post", first, query)
+
+    def _against_query(self, work: str, open_page: Callable[[], float], query: Callable[[], float]) -> None:
+        ours, theirs = in_turn(ROUNDS, open_page, query)
+        measured = f"{ours:.0f} ms against {theirs:.0f} ms: {theirs / ours:.1f} times faster"
+        say(f"{work}, {self.small:,} runs", measured, "4 times faster than Datasette's query", theirs >= 4 * ours)
+
+    def history(self) -> None:
+        short_days = LONG_HISTORY_DAYS // 10
+        self._ingest_history("short", LONG_HISTORY_RUNS // 10, short_days)
+        documents_mb = self._ingest_history("long", LONG_HISTORY_RUNS, LONG_HISTORY_DAYS) / 1e6
+
+        tallies_mb = probe(self.home("long"), "bytes_of_tallies") / 1e6
+        work = f"Tallies on disk: {LONG_HISTORY_RUNS:,} runs, {LONG_HISTORY_DAYS:,} days, {REPOSITORIES} repositories"
+        measured = f"{tallies_mb:.1f} MB for {documents_mb:.1f} MB of documents"
+        say(work, measured, f"at most {MOST_MB_OF_TALLIES} MB", tallies_mb <= MOST_MB_OF_TALLIES)
+
+        with serving(self.home("short")) as short, serving(self.home("long")) as long:
+            self._plan_that_goes_down(long)
+            pages = [partial(after_a_post, server, self.corpora.postmortem_of_today, "/") for server in (short, long)]
+            few, many = in_turn(ROUNDS, *pages)
+        work = f"The report page, first after a post, {LONG_HISTORY_DAYS:,} days against {short_days}"
+        say(work, f"{many:.1f} ms against {few:.1f} ms: {many / few:.2f} times", "at most 1.5 times", many <= 1.5 * few)
+
+    def _ingest_history(self, name: str, size: int, days: int) -> int:
+        written = self.corpora.write_history(self.folder / name, size, days)
+        dialboard(self.home(name), "ingest", self.folder / name)
+        return written
+
+    def _plan_that_goes_down(self, server: Server) -> None:
+        """In the corpus, zone 1's third passes find next to nothing, so the evidence supports a cap of 2."""
+        deviation = {"dial": "plan_passes", "to": 2, "reason": "A small change"}
+        request = {"repo": "acme/repo-1", "item": "small", "zone": 1, "surfaces": [], "deviations": [deviation]}
+        whole, locked = probe(self.home("long"), "lock_held_by_plan", server.token, request)
+        work = f"A process's first plan with a downward deviation, {LONG_HISTORY_DAYS:,} days"
+        measured = f"{whole:.0f} ms, with the write lock for {locked:.0f} ms"
+        say(work, measured, "most of it before the lock", locked < whole / 2)
+
+    def parse(self) -> None:
+        home = self.home("parse")
+        file = home / "postmortem.md"
+        file.write_text(self.corpora.new_postmortem())
+        command, alone = in_turn(
+            11,
+            lambda: dialboard(home, "parse", file).seconds,
+            lambda: run([sys.executable, "-c", PARSER_ALONE, file], home).seconds,
+        )
+        loaded_django = run([sys.executable, "-c", PARSE_AND_LOOK_FOR_DJANGO, file], home).output.endswith("True")
+        measured = f"{command:.2f} s, and the parser alone {alone:.2f} s"
+        say("`dialboard parse`", measured, "starts without Django", not loaded_django)
+
+    def growth(self) -> None:
+        small = self.ingested(self.small)
+        large = self.ingested(self.large)
+        growth = (large.seconds / self.large) / (small.seconds / self.small)
+        measured = f"{large.seconds:.0f} s: {growth:.2f} times as long a run"
+        say(f"Ingest {self.large:,} runs", measured, "linear (at most 1.2)", growth <= 1.2)
+
+        with self.server_with(self.small) as few, self.server_with(self.large) as many:
+            self._requests_as_runs_grow(few, many)
+            peaks = {"ingesting": large.megabytes, "serving": many.megabytes}
+        peaks["rebuilding"] = dialboard(self.home(self.large), "reparse").megabytes
+        measured = ", ".join(f"{peak:.0f} MB {name}" for name, peak in peaks.items())
+        say(f"Peak memory, {self.large:,} runs", measured, "under 250 MB", max(peaks.values()) < 250)
+
+    def _requests_as_runs_grow(self, few: Server, many: Server) -> None:
+        known_runs = self.corpora.runs(self.small)
+
+        def late_document() -> str:
+            return self.corpora.postmortem(next(known_runs) | {"verdict": "underdone", "minutes": 1})
+
+        works = {f"The {name} page": (path, None) for name, path in PAGES.items()}
+        works["The plan call"] = (PLANS, self.corpora.new_plan_request)
+        works["One late document"] = (POSTMORTEMS, late_document)
+
+        requests = [(path, body() if body else None) for path, body in works.values()]
+        small_queries = probe(self.home(self.small), "queries", few.token, requests)
+        large_queries = probe(self.home(self.large), "queries", many.token, requests)
+        for position, (work, (path, body)) in enumerate(works.items()):
+            asks = [partial(after_a_post, server, self.corpora.new_postmortem, path, body) for server in (few, many)]
+            small, large = in_turn(ROUNDS, *asks)
+            queries = f"{large_queries[position]} and {small_queries[position]} queries"
+            measured = f"{large:.1f} ms against {small:.1f} ms: {large / small:.2f} times; {queries}"
+            met = large <= 1.5 * small and large_queries[position] == small_queries[position]
+            say(
+                f"{work}, {self.large:,} runs against {self.small:,}",
+                measured,
+                "at most 1.5 times, the same queries",
+                met,
+            )
+
+
+PARTS = {
+    "parse": Bench.parse,
+    "history": Bench.history,
+    "ingest": Bench.ingest,
+    "growth": Bench.growth,
+    "peer": Bench.peer,
+}
 
 
 def main() -> None:
@@ -182,11 +266,15 @@ def main() -> None:
     parser.add_argument("--datasette", type=Path, required=True, help="the program, version 1.0a")
     parser.add_argument("--small", type=int, default=10_000)
     parser.add_argument("--large", type=int, default=100_000)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), help="the parts to run, in order")
     options = parser.parse_args()
     if not options.generator.is_file():
         parser.error(f"{options.generator} is missing. It writes the synthetic corpora.")
+    print("| Work | Measured | Target | Result |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        Bench(Path(folder), options).all()
+        bench = Bench(Path(folder), options)
+        for name in options.only:
+            PARTS[name](bench)
 
 
 if __name__ == "__main__":
