@@ -4,12 +4,13 @@ import json
 import signal
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from threading import Thread
 from typing import Any
 
 from celery.beat import EmbeddedService
 from celery.worker import WorkController, state
+from csp.utils import build_policy
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress.channel import HTTPChannel
@@ -20,35 +21,49 @@ from postmortems.parsing.errors import MAX_BYTES
 
 from .celery import app
 from .studies.scoring import reading
+from .web.errors import error_page
 
 # Waitress takes in a whole body before the application sees it, and by default up to 1 GiB.
 MAX_BODY = reading.MAX_BYTES + 1024 * 1024
+_TOO_LARGE = f"Refused: a document is at most {MAX_BYTES >> 20} MB, and a study {reading.MAX_BYTES >> 20} MB."
 
 
-class _JsonError(ErrorTask):
-    """Waitress's own refusals, in the API's shape."""
+class _WaitressError(ErrorTask):
+    """Word waitress's own refusals as Dialboard's are: JSON under /api/, and a page elsewhere."""
 
     def execute(self) -> None:
         error = self.request.error  # type: ignore[attr-defined]
-        too_large = f"Refused: a document is at most {MAX_BYTES >> 20} MB, and a study {reading.MAX_BYTES >> 20} MB."
-        detail = too_large if error.code == 413 else f"{error.reason}: {error.body}"
-        body = json.dumps({"detail": detail}).encode()
+        detail = _TOO_LARGE if error.code == 413 else f"{error.reason}: {error.body}"
+        if self._is_for_a_page():
+            body = error_page(error.code, f"{detail} Nothing was stored. Go back to try again.").encode()
+            headers = {"Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": build_policy()}
+        else:
+            body = json.dumps({"detail": detail}).encode()
+            headers = {"Content-Type": "application/json"}
         self.status = f"{error.code} {error.reason}"
-        self.response_headers = [("Content-Type", "application/json"), ("Connection", "close")]
-        self.close_on_finish, self.content_length = True, len(body)
+        self.response_headers = [*headers.items(), ("Connection", "close")]
+        self.close_on_finish = True
+        self.content_length = len(body)
         self.write(body)
+
+    def _is_for_a_page(self) -> bool:
+        # A request that could not be parsed has no path.
+        path = getattr(self.request, "path", None)
+        return path is not None and not path.startswith("/api/")
 
 
 class _Channel(HTTPChannel):
-    error_task_class = _JsonError
+    error_task_class = _WaitressError
 
 
 def listen(host: str, port: int) -> socket.socket:
-    return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    return socket.create_server((host, port), family=family)
 
 
 @contextmanager
 def background_work() -> Iterator[None]:
+    """Run a Celery worker and beat in threads of this process until the block ends."""
     app.loader.import_default_modules()
     worker = WorkController(
         app=app,
@@ -74,7 +89,7 @@ def background_work() -> Iterator[None]:
 
 
 def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
-    """Until Ctrl-C or SIGTERM. Requests under way, and the current task, are finished first."""
+    """Answer requests until Ctrl-C or SIGTERM. Requests under way, and the current task, are finished first."""
     server: Any = create_server(
         get_wsgi_application(),
         sockets=[listener],
@@ -85,6 +100,8 @@ def serve(listener: socket.socket, ready: Callable[[], None]) -> None:
     server.channel_class = _Channel
     for name in (signal.SIGINT, signal.SIGTERM):
         signal.signal(name, signal.default_int_handler)
-    with nullcontext() if settings.REDIS_URL else background_work():
+    with ExitStack() as running:
+        if not settings.REDIS_URL:
+            running.enter_context(background_work())
         ready()
         server.run()

@@ -55,7 +55,7 @@ CONTENT_SECURITY_POLICY = {
 }
 # Cookies ignore ports, so the demo's must not sign anyone out of the real dashboard on the same host.
 SESSION_COOKIE_NAME = "dialboard_demo" if DEMO else "dialboard"
-CSRF_FAILURE_VIEW = "dialboard.web.errors.stale_form"
+CSRF_FAILURE_VIEW = "dialboard.web.errors.csrf_failed"
 # Room for a 1 MB document in a form, so that the form can refuse a larger one in its own words.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 1024 * 1024
 

@@ -1,7 +1,7 @@
 """Who may call an API route: bearer tokens and their scopes."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.paginator import Paginator
@@ -26,10 +26,10 @@ class BearerToken(BaseAuthentication):
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        try:
-            return AnonymousUser(), Token.objects.get_from_key(secret.strip().replace("\0", "?"))  # type: ignore[return-value]
-        except Token.DoesNotExist:
-            raise exceptions.AuthenticationFailed("This token is unknown or was revoked.") from None
+        token = Token.find(secret.strip())
+        if token is None:
+            raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
+        return AnonymousUser(), token
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
@@ -48,7 +48,9 @@ class HasScope(BasePermission):
         if not isinstance(request.auth, Token):
             raise exceptions.NotAuthenticated("Send a token in the header “Authorization: Bearer TOKEN”.")
         assert isinstance(view, ScopedView)
-        needed = (view.write_scopes if request.method == "POST" else ()) or view.scopes
+        needed = view.scopes
+        if request.method == "POST" and view.write_scopes:
+            needed = view.write_scopes
         self.message = f"This token lacks the scope “{'” or “'.join(needed)}”."
         return any(scope in request.auth.scopes for scope in needed)
 
@@ -60,6 +62,17 @@ class ScopedView(ApiRoute):
     permission_classes = [HasScope]
     scopes: tuple[TokenScope, ...] = ()
     write_scopes: tuple[TokenScope, ...] = ()
+    allowed_token: Token | None = None
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        self.allowed_token = cast(Token, request.auth)
+
+    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+        if self.allowed_token:
+            # Django calls these once the answer is sent, so a read neither waits for a busy writer nor fails with it.
+            response._resource_closers.append(self.allowed_token.note_use)  # type: ignore[attr-defined]
+        return super().finalize_response(request, response, *args, **kwargs)
 
     def paged(self, rows: Any, write: Callable[[list[Any]], list[Any]]) -> Response:
         if isinstance(rows, Paginator):

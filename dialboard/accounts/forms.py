@@ -3,7 +3,10 @@
 from django import forms
 from django.contrib.auth.forms import UserCreationForm, UsernameField
 
-from .models import Person, TokenScope
+from dialboard.display import words
+from dialboard.web.action_forms import LeadForm
+
+from .models import Person, Token, TokenScope
 
 
 class FirstLeadForm(UserCreationForm[Person]):
@@ -31,3 +34,19 @@ class PersonForm(forms.ModelForm[Person]):
 class TokenForm(forms.Form):
     name = forms.CharField(max_length=50, help_text="What will use it, such as postmortem-job.")
     scopes = forms.MultipleChoiceField(choices=TokenScope, widget=forms.CheckboxSelectMultiple, initial=["ingest"])
+
+
+class RevokeTokensForm(LeadForm):
+    """The offer to revoke the tokens of someone who was just removed."""
+
+    key = "revoke_tokens"
+    tokens = forms.ModelMultipleChoiceField(
+        Token.objects.all(),
+        to_field_name="prefix",
+        label="Tokens to revoke",
+        error_messages={"required": "Tick at least one token."},
+    )
+
+    def act(self) -> str:
+        revoked = self.cleaned_data["tokens"].update(revoked=True)
+        return f"Revoked {words.count(revoked, 'token')}."

@@ -1,7 +1,7 @@
 import secrets
 from datetime import timedelta
 from hashlib import sha256
-from typing import Self
+from typing import Self, cast
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from rest_framework_api_key.models import AbstractAPIKey
 
-from dialboard.rules.costs import DEFAULT_LANES, DEFAULT_ROLES, Attribution
+from dialboard.rules.attribution import DEFAULT_LANES, DEFAULT_ROLES, Attribution
 
 
 class Role(models.TextChoices):
@@ -29,6 +29,10 @@ class Person(AbstractUser):
         return cls.objects.filter(role=Role.LEAD, is_active=True).exists()
 
 
+def _digest(secret: str) -> str:
+    return sha256(secret.encode()).hexdigest()
+
+
 class Invitation(models.Model):
     """A one-time link. With a person it sets their password; with none it creates the first lead."""
 
@@ -43,16 +47,17 @@ class Invitation(models.Model):
 
     @classmethod
     def issue(cls, person: Person | None) -> str:
-        """The path of a new link, which replaces any earlier one."""
+        """Return the path of a new link, which replaces any earlier one."""
         secret = secrets.token_urlsafe(24)
         cls.objects.filter(person=person).delete()
-        cls.objects.create(digest=sha256(secret.encode()).hexdigest(), person=person)
+        cls.objects.create(digest=_digest(secret), person=person)
         return reverse("join", args=[secret])
 
     @classmethod
     def find(cls, secret: str) -> Self | None:
+        """Return the invitation that has this secret, unless it has expired."""
         fresh = cls.objects.filter(created__gt=timezone.now() - cls.LIFETIME)
-        return fresh.filter(digest=sha256(secret.encode()).hexdigest()).first()
+        return fresh.filter(digest=_digest(secret)).first()
 
 
 class TokenScope(models.TextChoices):
@@ -63,9 +68,33 @@ class TokenScope(models.TextChoices):
 
 
 class Token(AbstractAPIKey):
-    """Only a hash of the secret is stored."""
+    """What a program sends to use the API. Only a hash of the secret is stored."""
+
+    USE_PRECISION = timedelta(minutes=10)
+    """`last_used` is at most this far behind, so that few requests have to write it."""
 
     scopes = models.JSONField(default=list)
+    maker = models.ForeignKey(Person, null=True, on_delete=models.SET_NULL, related_name="tokens")
+    maker_name = models.CharField(max_length=150, default="", help_text="It stays when the maker is removed.")
+    from_command_line = models.BooleanField(default=False)
+    last_used = models.DateTimeField(null=True)
+
+    @classmethod
+    def find(cls, secret: str) -> Self | None:
+        """Return the token that has this secret, unless it is revoked."""
+        prefix = secret.partition(".")[0]
+        if not prefix.isalnum():
+            return None
+        # Every API request comes here, and the ORM takes longer to build this query than the database to answer it.
+        for token in cls.objects.raw("SELECT * FROM team_token WHERE prefix = %s AND NOT revoked", [prefix]):
+            if token.is_valid(secret):
+                return cast(Self, token)
+        return None
+
+    def note_use(self) -> None:
+        now = timezone.now()
+        if self.last_used is None or now - self.last_used >= self.USE_PRECISION:
+            Token.objects.filter(pk=self.pk).update(last_used=now)
 
 
 def _default_roles() -> list[tuple[str, str]]:

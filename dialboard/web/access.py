@@ -18,11 +18,12 @@ def is_lead(request: HttpRequest) -> bool:
 
 
 def for_readers(view: View) -> View:
-    """Anyone signed in, or anyone at all where reading is public."""
+    """Open a page to anyone who is signed in, or to anyone at all where reading is public."""
 
     @wraps(view)
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        if request.user.is_authenticated or (settings.PUBLIC_READ and request.method in ("GET", "HEAD")):
+        is_public = settings.PUBLIC_READ and request.method in ("GET", "HEAD")
+        if is_public or request.user.is_authenticated:
             return view(request, *args, **kwargs)
         return redirect_to_login(request.get_full_path())
 
@@ -30,6 +31,8 @@ def for_readers(view: View) -> View:
 
 
 def for_leads(view: View) -> View:
+    """Open a page to leads alone."""
+
     @wraps(view)
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not request.user.is_authenticated:
@@ -42,14 +45,18 @@ def for_leads(view: View) -> View:
 
 
 def posted_from(page: str, *arguments: str) -> Callable[[View], View]:
-    """A lead's button. Opened as an address, as after a sign-in or a reload, it leads back to its page."""
+    """Make a view the target of a lead's form. A GET, as after a sign-in, leads back to the form's `page`.
+
+    `arguments` names those of the view's arguments that the page's address takes.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
             if request.method == "POST":
                 return view(request, **kwargs)
-            return redirect(page, *(kwargs[name] for name in arguments))
+            values = [kwargs[name] for name in arguments]
+            return redirect(page, *values)
 
         return for_leads(guarded)
 

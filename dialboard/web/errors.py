@@ -13,12 +13,16 @@ from django.utils.deprecation import MiddlewareMixin
 from postmortems.parsing.errors import TooLargeError
 
 
+def error_page(status: int, detail: str) -> str:
+    """Return an error's page. It is drawn without the request, so it needs neither the database nor a valid host."""
+    title = HTTPStatus(status).phrase.capitalize()
+    return render_to_string("error.html", {"title": title, "detail": detail})
+
+
 def _error(request: HttpRequest, status: int, detail: str) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": detail}, status=status)
-    # Without the request, so that the page needs neither the database nor a valid host.
-    page = render_to_string("error.html", {"title": HTTPStatus(status).phrase.capitalize(), "detail": detail})
-    return HttpResponse(page, status=status)
+    return HttpResponse(error_page(status, detail), status=status)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -28,25 +32,33 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         return _error(request, 400, f"The request has over {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields.")
     if isinstance(exception, DisallowedHost):
         return _error(request, 400, "Dialboard doesn't answer under this host name. Set DIALBOARD_URL to its address.")
-    return _error(request, 400, str(exception) if isinstance(exception, BadRequest) else "The request is malformed.")
+    if isinstance(exception, BadRequest):
+        return _error(request, 400, str(exception))
+    return _error(request, 400, "The request is malformed.")
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _error(request, 403, str(exception))
 
 
-def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+def csrf_failed(request: HttpRequest, reason: str = "") -> HttpResponse:
     return _error(request, 403, f"The form was not accepted. Go back, reload it and try again. {reason}")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    said = exception.args[0] if exception.args else None
-    return _error(request, 404, said if isinstance(said, str) else "There is nothing at this address.")
+    # A view gives a sentence. Django's own 404 gives the patterns that it tried.
+    if exception.args and isinstance(exception.args[0], str):
+        return _error(request, 404, exception.args[0])
+    return _error(request, 404, "There is nothing at this address.")
 
 
 def locked_out(request: HttpRequest, *args: object) -> HttpResponse:
     minutes = settings.AXES_COOLOFF_TIME.seconds // 60
-    return _error(request, 429, f"Too many wrong passwords. Wait {minutes} minutes, or ask a lead for a new link.")
+    detail = (
+        f"Too many wrong passwords. Wait {minutes} minutes, or ask a lead for a new link. "
+        "On the server, “dialboard changepassword NAME” sets a new password and ends the lock."
+    )
+    return _error(request, 429, detail)
 
 
 def still_working(request: HttpRequest) -> HttpResponse:

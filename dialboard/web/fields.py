@@ -12,6 +12,7 @@ from postmortems.parsing.address import repository
 from postmortems.parsing.tree import printable
 
 _EQUALS = r"=>?|->|→"
+_COLON_OR_TAB = r": |\t"
 
 
 class ReadField(forms.CharField):
@@ -23,8 +24,10 @@ class ReadField(forms.CharField):
 
     def clean(self, value: Any) -> Any:
         text = super().clean(value)
+        if not text:
+            return ""
         try:
-            return self.read(printable(text[:500])) if text else ""
+            return self.read(printable(text[:500]))
         except ValueError as error:
             raise forms.ValidationError(f"Expected {error}.") from None
 
@@ -47,25 +50,32 @@ class PairsField(forms.CharField):
     def __init__(self, left: Callable[[str], str], right: Callable[[str], Any], **kwargs: Any) -> None:
         widget = forms.Textarea({"rows": 6, "spellcheck": "false", "class": "code"})
         super().__init__(required=False, max_length=20_000, widget=widget, **kwargs)
-        self.left, self.right = left, right
+        self.read_name = left
+        self.read_value = right
 
     def prepare_value(self, value: Any) -> Any:
-        return "\n".join(f"{name} = {each}" for name, each in value.items()) if isinstance(value, dict) else value
+        if not isinstance(value, dict):
+            return value
+        return "\n".join(f"{name} = {paired}" for name, paired in value.items())
 
     def clean(self, value: Any) -> dict[str, Any]:
         pairs: dict[str, Any] = {}
         for number, line in enumerate(super().clean(value).splitlines(), 1):
             if not line.strip():
                 continue
-            # A name may hold a colon, as the label `type: bug` does.
-            separator = _EQUALS if re.search(_EQUALS, line) else r": |\t"
-            parts = [part.strip() for part in re.split(separator, line, maxsplit=1)]
             try:
-                if len(parts) < 2 or not all(parts):
-                    raise ValueError("name = value")
-                name, each = self.left(parts[0]), self.right(parts[1])
+                name, paired = self._read_line(line)
             except ValueError as error:
                 raise forms.ValidationError(f"Line {number}: expected {error}.") from None
-            if pairs.setdefault(name, each) != each:
+            if name in pairs and pairs[name] != paired:
                 raise forms.ValidationError(f"Line {number}: {name} is given twice.")
+            pairs[name] = paired
         return pairs
+
+    def _read_line(self, line: str) -> tuple[str, Any]:
+        # A name may hold a colon, as the label `type: bug` does.
+        separator = _EQUALS if re.search(_EQUALS, line) else _COLON_OR_TAB
+        parts = [part.strip() for part in re.split(separator, line, maxsplit=1)]
+        if len(parts) < 2 or not all(parts):
+            raise ValueError("name = value")
+        return self.read_name(parts[0]), self.read_value(parts[1])

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 import pytest
 import time_machine
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from dialboard.accounts.models import Invitation, Person
 from tests.support import text_of
+from tests.web.forms import drawn_form
 
 pytestmark = pytest.mark.django_db
 PASSWORD = "tall green kettle"
@@ -67,3 +69,15 @@ def test_a_new_link_replaces_the_old_one(lead, client):
 
 def test_a_username_is_taken_in_any_letter_case(lead):
     assert "already has that username" in text_of(lead.post("/team/people/", {"username": "LEAD", "role": "viewer"}))
+
+
+def test_a_link_has_the_teams_address_whichever_the_lead_came_by(lead, settings):
+    settings.PUBLIC_URL = urlsplit("https://dials.example:8443/")
+    assert invite(lead).startswith("https://dials.example:8443/join/")
+
+
+def test_a_reload_does_not_replace_the_link_that_was_shown(lead, client):
+    form = drawn_form(lead.get("/team/"), "Add") | {"username": "bo"}
+    link = lead.post("/team/people/", form).context["link"]
+    assert "The link for bo was made" in text_of(lead.post("/team/people/", form, follow=True))
+    assert client.get(link).status_code == 200

@@ -71,7 +71,7 @@ TABLE = {
     "team/people/<int:pk>/": LEADS,
     "team/tokens/": LEADS,
     "team/tokens/<slug:prefix>/revoke/": LEADS,
-    "assets/plotly-<str:version>.js": OPEN,
+    "assets/plotly-<str:version>.js": (ANYONE, NO_ONE),
     "healthz": OPEN,
     "api/v1/block.schema.json": OPEN,
     "api/v1/schema/": (ANYONE, NO_ONE),
@@ -131,6 +131,8 @@ def test_each_may_do_what_the_table_says_and_a_refusal_writes_nothing(things, le
                 response = client.generic(method, address(route, things))
             if is_refusal(response) == (who in may) or response.status_code == 404:
                 faults.append((method, route, response.status_code))
+            if who in may:
+                writes = [sql for sql in writes if not sql.startswith('UPDATE "team_token" SET "last_used"')]
             if writes and (who not in may or method == "GET" or allowed == PAGE):
                 faults.append((method, route, writes[0]))
             if who not in may and method == "GET" and may and route.startswith("api/"):

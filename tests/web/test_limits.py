@@ -86,6 +86,13 @@ def test_a_body_past_every_limit_is_refused_before_it_is_sent(living):
     assert f"a study {STUDY_SIZE}" in text
 
 
+def test_such_a_body_from_a_form_gets_a_page(living):
+    status, text = living().server.request("/studies/", b"", **{"Content-Length": str(MAX_BODY + 1)})
+    assert status == 413
+    assert text.startswith("<!doctype html>")
+    assert f"a study {STUDY_SIZE}. Nothing was stored." in text
+
+
 def test_a_header_with_nul_never_reaches_the_database(living):
     assert living().server.request("/sign-in/", b"", **{"User-Agent": "a\0b"})[0] == 400
 

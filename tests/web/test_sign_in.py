@@ -1,9 +1,11 @@
 """The limit on wrong passwords."""
 
 from datetime import timedelta
+from io import StringIO
 
 import pytest
 from axes.models import AccessAttempt
+from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
@@ -79,3 +81,22 @@ def test_an_odd_name_is_refused_and_locks_no_one_else(viewer, name):
 def test_whatever_else_a_wrong_try_sends_it_is_counted(viewer, odd):
     sent = {"url": f"/sign-in/?next={odd}", "headers": dict.fromkeys(["User-Agent", "Accept"], "x" * 5000), "next": odd}
     assert [sign_in("viewer", "wrong", **sent).status_code for _ in range(5)] == [200, 200, 200, 200, 429]
+
+
+def test_changepassword_ends_the_lock_of_that_person_alone(locked, lead, monkeypatch):
+    fail("lead", 5)
+    monkeypatch.setattr("getpass.getpass", lambda prompt: "another long one")
+    call_command("changepassword", "viewer", stdout=StringIO())
+    assert sign_in("viewer", "another long one").status_code == 302
+    assert sign_in("lead").status_code == 429
+
+
+def test_the_sign_in_and_lock_out_pages_name_that_command(locked, client):
+    for response in (client.get("/sign-in/"), sign_in("viewer")):
+        assert "dialboard changepassword NAME" in text_of(response)
+
+
+def test_a_new_password_and_signing_out_are_confirmed(viewer):
+    passwords = {"old_password": RIGHT, "new_password1": "another long one", "new_password2": "another long one"}
+    assert "Your password is changed." in text_of(viewer.post("/password/", passwords, follow=True))
+    assert "You are signed out." in text_of(viewer.post("/sign-out/", follow=True))
