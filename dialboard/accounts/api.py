@@ -1,6 +1,7 @@
 """Who may call an API route: bearer tokens and their scopes."""
 
 from collections.abc import Callable
+from http import HTTPStatus
 from typing import Any, cast
 
 from django.contrib.auth.models import AnonymousUser
@@ -69,7 +70,7 @@ class ScopedView(ApiRoute):
         self.allowed_token = cast(Token, request.auth)
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
-        if self.allowed_token:
+        if self.allowed_token and response.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
             # Django calls these once the answer is sent, so a read neither waits for a busy writer nor fails with it.
             response._resource_closers.append(self.allowed_token.note_use)  # type: ignore[attr-defined]
         return super().finalize_response(request, response, *args, **kwargs)
