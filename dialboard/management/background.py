@@ -14,7 +14,7 @@ _REDIS_SCHEMES = ("redis://", "rediss://", "redis+socket://")
 
 
 class BackgroundCommand(DialboardCommand):
-    """Runs a Celery service until it is stopped. `sign_of_life` is the signal at which it touches the heartbeat file."""
+    """Runs a Celery service until it is stopped. It touches the heartbeat file at each `sign_of_life`."""
 
     sign_of_life: ClassVar[Signal]
 

@@ -13,9 +13,11 @@ class Snapshot(models.Model):
     revision = models.IntegerField()
     taken_at = models.DateTimeField(default=timezone.now)
     checked_version = models.IntegerField(help_text="The week's tally version when this last matched it.")
+    checked_figures = models.JSONField(
+        null=True, help_text="The figures when this last matched, with any keys added since."
+    )
     figures = models.JSONField()
     markdown = models.TextField()
-    opening = models.JSONField(help_text="Its advice and headline, which are the digest.")
 
     class Meta:
         ordering = ["monday", "revision"]
@@ -30,6 +32,8 @@ class Snapshot(models.Model):
 
 
 class Recipient(models.Model):
+    """An address that gets the digest and the alerts by email."""
+
     address = models.EmailField(unique=True)
 
     def __str__(self) -> str:
@@ -40,11 +44,14 @@ class Recipient(models.Model):
         return list(cls.objects.order_by("pk").values_list("address", flat=True))
 
 
-class Occasion(models.Model):
+class AnnouncedEvent(models.Model):
     """Something that has had its message, such as one week's digest."""
 
     key = models.CharField(max_length=200, primary_key=True)
     at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        db_table = "reports_occasion"
 
     def __str__(self) -> str:
         return self.key

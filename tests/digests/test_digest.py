@@ -8,15 +8,28 @@ from django.db import connection
 
 from dialboard.accounts.preferences import change_settings
 from dialboard.intake.feeds import add_feed
+from dialboard.profiles.changes import grant_exception
 from dialboard.reports.models import Delivery, Recipient, Snapshot
 from dialboard.reports.tasks import send_messages, snapshot_weeks
+from dialboard.rules.dials import dial
 from postmortems.rebuild import finish_rebuild
-from tests.digests.acts import DIGEST, MINUTE, MONDAY, audit_everything, audits, breach, heard, last_said, tick
-from tests.profiles.acts import ENOUGH, adopt, run
+from tests.digests.acts import (
+    DIGEST,
+    MINUTE,
+    MONDAY,
+    add_recipients,
+    audit_everything,
+    audits,
+    breach,
+    heard,
+    last_said,
+    tick,
+)
+from tests.profiles.acts import ENOUGH, adopt, run, set_dial, signed
 from tests.support import block, post
 
 
-def test_it_has_the_headline_and_the_recommendation(channels, clock):
+def test_it_has_the_headline_and_the_recommendation(channels, clock, lead):
     adopt()
     run(ENOUGH)
     tick()
@@ -25,7 +38,38 @@ def test_it_has_the_headline_and_the_recommendation(channels, clock):
     tick()
     assert heard(channels) == [DIGEST]
     last_said(channels, "42 runs. Reviewers reported", "Recommended: lower QA pass in zone-2 to off")
-    last_said(channels, "https://dialboard.test/reports/2026-W30/", *Snapshot.objects.get().opening)
+    last_said(channels, "https://dialboard.test/reports/2026-W30/", *lead.get("/digest/").context["preview"].lines)
+
+
+def test_it_says_what_the_preview_shows_when_the_table_changed_after_the_snapshot(mail, clock, lead, monkeypatch):
+    monkeypatch.delenv("DIALBOARD_SLACK_WEBHOOK_URL")
+    Recipient.objects.all().delete()
+    adopt()
+    run(ENOUGH)
+    clock.move_to(MONDAY)
+    tick()
+    assert "Recommended: lower QA pass in zone-2 to off" in Snapshot.objects.get().markdown
+    clock.shift(timedelta(1))
+    set_dial("zone-2", "qa_pass", "off")
+    grant_exception(signed("a hurried release"), dial("qa_pass"), "trimmed", 7, "zone-1")
+    add_recipients("bo")
+    tick()
+    assert mail.texts == [lead.get("/digest/").context["preview"].text]
+    assert "Recommended: lower QA pass in zone-2" not in mail.texts[0]
+    assert "a hurried release" in mail.texts[0]
+
+
+def test_one_that_had_to_wait_says_what_the_preview_shows_when_it_goes(down, clock, lead):
+    run()
+    clock.move_to(MONDAY)
+    tick()
+    post(block(2))
+    for server in down:
+        server.start()
+    clock.shift(MINUTE)
+    tick()
+    assert heard(down) == [DIGEST]
+    last_said(down, "2 runs.", *lead.get("/digest/").context["preview"].lines)
 
 
 def test_it_has_the_alarms_and_breaches(channels, clock, monkeypatch):

@@ -9,6 +9,7 @@ from postmortems.sources import web
 from tests.digests.acts import BREACH, MINUTE, add_recipients, breach, heard, tick
 from tests.digests.mail_server import PASSWORD
 from tests.digests.slack_server import HANG, PATH, SECRET
+from tests.services import free_port
 from tests.support import text_of
 
 
@@ -103,6 +104,73 @@ def test_a_refused_address_holds_up_no_other_and_is_retried_only_if_that_may_hel
     assert "refused the address (code 550). Check its spelling." in text_of(lead.get("/digest/"))
 
 
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "554 5.7.1 <ada@acme.test>: Relay access denied",
+        "550 5.7.1 Unable to relay",
+        "553 5.7.1 Sender address rejected: not owned by user",
+        "550 5.7.54 SMTP; Unable to relay recipient in non-accepted domain",
+        "553 5.1.8 Sender address rejected: Domain not found",
+        "504 5.5.2 Helo command rejected: need fully-qualified hostname",
+        "552 5.3.4 Message size exceeds fixed limit",
+        "454 4.7.1 Relay access denied",
+        "554 Transaction failed",
+        "503 This mail server requires authentication",
+        "535 Authentication failed",
+        "421 4.3.2 Shutting down",
+    ],
+)
+def test_a_refusal_to_relay_is_a_fault_of_the_channel_and_loses_nothing(mail, clock, lead, refusal):
+    add_recipients("bo")
+    mail.refusals = dict.fromkeys(Recipient.addresses(), refusal)
+    breach()
+    tick(2)
+    page = text_of(lead.get("/digest/"))
+    assert (mail.asked_for, page.count(f"{BREACH} waiting")) == (["ada@acme.test"], 2)
+    assert f"(code {refusal[:3]})" in page
+    assert "refused the address" not in page
+    mail.refusals = {}
+    clock.shift(MINUTE)
+    tick()
+    assert mail.subjects == [BREACH] * 2
+
+
+def test_a_policy_against_one_address_holds_up_the_others_for_one_pause_only(mail, clock):
+    add_recipients("bo")
+    mail.refusals = {"ada@acme.test": "554 5.7.1 Recipient address rejected: Access denied"}
+    breach()
+    tick()
+    clock.shift(MINUTE)
+    tick()
+    assert [each["To"] for each in mail.received] == ["bo@acme.test"]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "is_kept"),
+    [
+        ("550 relay not permitted", True),
+        ("553 sorry, that domain isn't in my list of allowed rcpthosts", True),
+        ("550 5.1.0 Sender address rejected: User unknown", True),
+        ("452 4.2.2 Mailbox full", True),
+        ("554 5.1.1 Unknown user", False),
+        ("501 5.1.3 Bad recipient address syntax", False),
+        ("556 5.1.10 Domain does not accept mail", False),
+        ("550 5.2.1 Account disabled", False),
+    ],
+)
+def test_a_copy_is_given_up_only_if_the_status_blames_the_mailbox(mail, clock, refusal, is_kept):
+    add_recipients("bo")
+    mail.refusals = {"ada@acme.test": refusal}
+    breach()
+    tick()
+    assert [each["To"] for each in mail.received] == ["bo@acme.test"]
+    mail.refusals = {}
+    clock.shift(MINUTE)
+    tick()
+    assert ("ada@acme.test" in [each["To"] for each in mail.received]) == is_kept
+
+
 def test_a_wrong_password_is_not_tried_for_every_address_nor_shown(mail, clock, lead, caplog):
     add_recipients("bo", "cy")
     mail.password = "another"
@@ -154,3 +222,19 @@ def test_a_crash_in_mid_send_gives_a_second_copy_with_the_same_id(mail, clock, m
     tick(2)
     first, second = mail.received
     assert first["Message-ID"] == second["Message-ID"]
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks4", "socks"])
+def test_a_socks_proxy_that_cannot_be_used_holds_up_only_slack_and_loses_nothing(channels, clock, monkeypatch, scheme):
+    mail, slack = channels
+    breach()
+    with monkeypatch.context() as patch:
+        for name in ("no_proxy", "NO_PROXY", "http_proxy", "HTTP_PROXY"):
+            patch.delenv(name, raising=False)
+        patch.setenv("all_proxy", f"{scheme}://127.0.0.1:{free_port()}")
+        tick()
+    assert (mail.subjects, slack.subjects) == ([BREACH], [])
+    assert "proxy" in Delivery.objects.get(channel="slack").problem
+    clock.shift(MINUTE)
+    tick()
+    assert heard(channels) == [BREACH]

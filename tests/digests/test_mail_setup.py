@@ -1,22 +1,17 @@
-import shutil
 import ssl
-import subprocess
 
+import certifi
 import pytest
 
 from dialboard.reports.digests.mail import SENDER, VARIABLE, send
 from dialboard.reports.digests.message import Message
 from postmortems.sources.base import LastingError
+from tests.digests.certificates import make_certificate
 
 
 @pytest.fixture(scope="module")
 def certificate(tmp_path_factory):
-    if not shutil.which("openssl"):
-        pytest.skip("openssl is not on PATH")
-    path = tmp_path_factory.mktemp("tls") / "server.pem"
-    key = path.with_suffix(".key")
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=mail.test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*make.split(), "-keyout", key, "-out", path], check=True, capture_output=True)
+    path, key = make_certificate(tmp_path_factory.mktemp("tls"))
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(path, key)
     return path, context
@@ -47,6 +42,22 @@ def test_tls_needs_a_trusted_certificate(server, send_by, certificate, monkeypat
     monkeypatch.setenv("SSL_CERT_FILE", str(path))
     send_by(server.url("submission") + query)
     assert server.texts == ["A line.\n"]
+
+
+def test_a_private_authority_does_not_replace_the_public_ones(server, send_by, certificate, monkeypatch, tmp_path):
+    public_authority, context = certificate
+    private_authority, _ = make_certificate(tmp_path)
+    monkeypatch.setattr(certifi, "where", lambda: str(public_authority))
+    monkeypatch.setenv("SSL_CERT_FILE", str(private_authority))
+    server.start(starttls=context)
+    send_by(server.url("submission"))
+    assert server.texts == ["A line.\n"]
+
+
+def test_a_missing_file_of_authorities_is_explained(server, send_by, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
+    with pytest.raises(LastingError, match="SSL_CERT_FILE names no certificates"):
+        send_by(server.url("submission"))
 
 
 def test_a_server_without_starttls_never_gets_the_password(server, send_by):

@@ -4,6 +4,7 @@ from dialboard.reports.models import Delivery, Recipient
 from tests.digests.acts import DIGEST, MONDAY, add_recipients, heard, last_said, tick
 from tests.profiles.acts import run
 from tests.support import text_of
+from tests.web.forms import drawn_form
 
 
 @pytest.fixture(autouse=True)
@@ -69,6 +70,31 @@ def test_a_test_stops_at_a_wrong_password_and_is_not_queued(mail, lead):
     mail.password = "another"
     assert press(lead, "test", channel="email").count("refused the sign-in") == 1
     assert not Delivery.objects.exists()
+
+
+def test_the_page_says_what_the_first_address_gets(lead):
+    assert "first address or webhook that you set up gets last week's digest at once" in text_of(lead.get("/digest/"))
+
+
+def test_a_double_click_sends_one_test(mail, lead):
+    fields = drawn_form(lead.get("/digest/"), "Test Email")
+    for _ in range(2):
+        lead.post("/digest/", fields)
+    assert mail.subjects == [f"Test: {DIGEST}"]
+
+
+def test_a_stale_page_does_not_overwrite_newer_addresses(lead):
+    add_recipients("ada", "bo")
+    first_tab = drawn_form(lead.get("/digest/"), "Save")
+    second_tab = drawn_form(lead.get("/digest/"), "Save")
+    saved = lead.post("/digest/", first_tab | {"addresses": "ada@acme.test\r\ncy@acme.test"}, follow=True)
+    assert "Saved 2 addresses." in text_of(saved)
+
+    refused = lead.post("/digest/", second_tab | {"addresses": "di@acme.test"})
+    assert Recipient.addresses() == ["ada@acme.test", "cy@acme.test"]
+    assert "saved meanwhile: ada@acme.test; cy@acme.test" in text_of(refused)
+    lead.post("/digest/", drawn_form(refused, "Save"))
+    assert Recipient.addresses() == ["di@acme.test"]
 
 
 def test_addresses_are_read_as_people_paste_them(lead):

@@ -3,8 +3,9 @@ import time_machine
 
 from dialboard.accounts.preferences import change_settings
 from dialboard.reports.models import Snapshot
-from dialboard.reports.snapshots import due_weeks
+from dialboard.reports.snapshots import due_weeks, take_snapshot
 from dialboard.reports.tasks import snapshot_weeks
+from dialboard.rules.weeks import Week
 from postmortems.decisions import decide
 from postmortems.models import Decision
 from postmortems.rebuild import finish_rebuild, request_rebuild
@@ -71,6 +72,34 @@ def test_what_changes_no_figure_adds_no_revision():
     request_rebuild()
     finish_rebuild()
     assert tick() == [("2026-W30", 1, 1)]
+
+
+def as_if_from_an_older_version(snapshot):
+    """It lacks a figure at the top, one in each lane, and one under `coverage`."""
+    del snapshot.figures["rework_commits"]
+    del snapshot.figures["coverage"]["unreadable"]
+    for lane in snapshot.figures["lanes"]:
+        del lane["no_answer"]
+    snapshot.checked_version = -1
+    snapshot.save()
+
+
+def test_keys_that_an_upgrade_adds_make_no_revision():
+    post(block())
+    tick()
+    as_if_from_an_older_version(Snapshot.objects.get())
+    assert tick() == [("2026-W30", 1, 1)]
+    assert "rework_commits" not in Snapshot.objects.get().figures
+
+
+def test_a_later_change_in_an_added_key_makes_a_revision():
+    post(block())
+    tick()
+    as_if_from_an_older_version(Snapshot.objects.get())
+    tick()
+    post("zone: 2\nqa_findings: 0\nqa_findings: 3\n")
+    take_snapshot(Week.parse("2026-W30"))
+    assert [each.figures["coverage"].get("unreadable") for each in Snapshot.objects.all()] == [None, 1]
 
 
 def test_half_rebuilt_figures_are_not_snapshotted():

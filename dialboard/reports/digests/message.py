@@ -1,3 +1,5 @@
+"""A message as every channel gets it."""
+
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -9,35 +11,46 @@ LONGEST_LINE = 2000
 
 
 class AddressError(SourceError):
-    """One address was refused, and the channel still works for the others."""
+    """One address was refused, and the channel may still work for the others."""
 
-    def __init__(self, cause: str, cure: str, for_good: bool) -> None:
+    def __init__(self, cause: str, cure: str, is_permanent: bool) -> None:
         super().__init__(cause, cure)
-        self.for_good = for_good
+        self.is_permanent = is_permanent
 
 
-def cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+def shorten(text: str, length: int) -> str:
+    """Returns the text, cut to end in an ellipsis if it is longer than `length`."""
+    if len(text) <= length:
+        return text
+    return text[: length - 1] + "…"
 
 
 @dataclass(frozen=True)
 class Message:
-    """All plain text. The subject is Dialboard's own words, and the lines may hold users'. `path` is its page."""
+    """A message in plain text. The subject is Dialboard's own words, and the lines may hold users' words."""
 
     subject: str
     lines: list[str]
     path: str
+    """The page that it links to."""
+    digest_week: str | None = None
+    """The week that it reports, if it is a digest."""
 
     def __post_init__(self) -> None:
         # A line break would let a user's text pass for a paragraph of Dialboard's.
-        object.__setattr__(self, "lines", [cut(printable(line), LONGEST_LINE) for line in self.lines])
+        lines = [shorten(printable(line), LONGEST_LINE) for line in self.lines]
+        object.__setattr__(self, "lines", lines)
 
     @property
     def url(self) -> str:
-        """Empty unless the operator has said where the team reaches Dialboard."""
+        """The address of its page. It is empty unless the operator has said where the team reaches Dialboard."""
         public = settings.PUBLIC_URL
-        return f"{public.scheme}://{public.netloc}{self.path}" if public.hostname else ""
+        if not public.hostname:
+            return ""
+        return f"{public.scheme}://{public.netloc}{self.path}"
 
     @property
     def text(self) -> str:
-        return "\n\n".join(filter(None, [*self.lines, self.url])) + "\n"
+        """The body of an email: a paragraph for each line, and then the link."""
+        paragraphs = [paragraph for paragraph in (*self.lines, self.url) if paragraph]
+        return "\n\n".join(paragraphs) + "\n"

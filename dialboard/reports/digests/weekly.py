@@ -1,0 +1,19 @@
+"""The digest's text. The preview, the test and the digest itself all get it here."""
+
+from django.urls import reverse
+
+from dialboard.reports.contents import opening_lines
+from dialboard.reports.figures import build_report
+from dialboard.rules.weeks import Week
+
+from .message import Message
+
+
+def weekly_digest(week: Week) -> Message:
+    """Returns the week's digest as it reads at this moment."""
+    return Message(
+        subject=f"Dial report, {week}",
+        lines=opening_lines(build_report(week, week)),
+        path=reverse("report", args=[week]),
+        digest_week=str(week),
+    )
