@@ -1,4 +1,4 @@
-"""Group documents into runs and store them. Callers are inside `write_transaction()`."""
+"""Merge each run's documents, and store the run. Whatever writes is called inside `write_transaction()`."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -8,10 +8,14 @@ from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
-from .models import Addressed, Decision, Document, IngestSettings, Part, PullRequest, StoredRun, run_id
+from . import queries
+from .links import anchor_among
+from .models import Addressed, Decision, Document, IngestSettings, StoredRun
+from .moves import MOVING_PATHS
 from .parsing.merge import Merged, merge
 from .parsing.record import Facts, Record
 from .parsing.run import Run
+from .placement import place as place
 from .signals import Cause, Change, announce
 
 A = TypeVar("A", bound=Addressed)
@@ -29,20 +33,31 @@ class LeadDecisions:
 
     @classmethod
     def of(cls, decisions: Iterable[Decision]) -> "LeadDecisions":
+        """Apply a run's decisions, in the order they were made."""
         corrections: dict[str, Any] = {}
-        excluded = deleted = False
         corrected_at = None
+        excluded = False
+        deleted = False
         for decision in decisions:
             match decision.action:
                 case Action.CORRECT:
-                    corrections[decision.path], corrected_at = decision.value, decision.at
+                    corrections[decision.path] = decision.value
+                    corrected_at = decision.at
                 case Action.WITHDRAW:
                     corrections.pop(decision.path, None)
                 case Action.EXCLUDE | Action.INCLUDE:
                     excluded = decision.action == Action.EXCLUDE
                 case Action.DELETE | Action.ALLOW:
-                    corrections, excluded, deleted = {}, False, decision.action == Action.DELETE
+                    # The run starts afresh, but where the lead moved it to.
+                    corrections = {path: corrections[path] for path in MOVING_PATHS if path in corrections}
+                    excluded = False
+                    deleted = decision.action == Action.DELETE
         return cls(corrections, excluded, deleted, corrected_at)
+
+    @property
+    def corrected_facts(self) -> Facts:
+        """The corrections, less those that moved the run."""
+        return {path: value for path, value in self.corrections.items() if path not in MOVING_PATHS}
 
 
 def live_documents() -> QuerySet[Document]:
@@ -50,119 +65,87 @@ def live_documents() -> QuerySet[Document]:
 
 
 def anchor(run_id: str) -> Document:
-    """The document on which to hang something about a run. One that names its pull request never leaves the run."""
-    documents = live_documents().filter(run_id=run_id)
-    return documents.exclude(pr=None).first() or documents.earliest("pk")
+    """Return the document on which to hang something about a run. Raises Document.DoesNotExist if it has gone."""
+    document = anchor_among(queries.documents_of_runs([run_id]))
+    if document is None:
+        raise Document.DoesNotExist
+    return document
+
+
+def deleted_among(run_ids: Collection[str]) -> set[str]:
+    decisions_by_run = _by_run(queries.decisions_of_runs(run_ids))
+    return {run_id for run_id, decisions in decisions_by_run.items() if LeadDecisions.of(decisions).deleted}
 
 
 def merged(
-    documents: Iterable[Document], standing: LeadDecisions, ingest_settings: IngestSettings, pull: Facts | None = None
+    documents: Iterable[Document], decisions: LeadDecisions, ingest_settings: IngestSettings, pull: Facts | None = None
 ) -> Merged:
-    in_order = sorted(documents, key=_written)
+    """Return the run that these documents give, with the lead's corrections and its pull request's facts."""
+    in_order = sorted(documents, key=_writing_order)
     address = max(in_order, key=lambda document: document.pr is not None).address
     # Not the clock, so that a rebuild gives the same run.
-    recorded_at = max(filter(None, [standing.corrected_at, *(document.received_at for document in in_order)]))
+    recorded_at = max(document.received_at for document in in_order)
+    if decisions.corrected_at:
+        recorded_at = max(recorded_at, decisions.corrected_at)
     records = [document.record for document in in_order]
-    return merge(address, records, ingest_settings.primary_lane, standing.corrections, recorded_at, pull)
+    return merge(address, records, ingest_settings.primary_lane, decisions.corrected_facts, recorded_at, pull)
 
 
 def alone(record: Record) -> Run:
-    """The run that one document would give, with nothing stored."""
+    """Return the run that one document would give, and store nothing."""
     return IngestSettings.current().naming.run_of(record)
 
 
-def place(items: Collection[tuple[str, str]]) -> set[str]:
-    """Join what names only an item to that item's one run with a PR, or part it again. Returns the runs affected."""
-    if not any(item for _, item in items):
-        return set()
-    about = {"repo__in": {repo for repo, _ in items}, "item__in": {item for _, item in items if item}}
-    columns = ("repo", "pr", "item", "label", "run_id")
-    states = (Document.State.READ, Document.State.DELETED)
-    documents = list(Document.objects.filter(state__in=states, **about).only(*columns))
-    loose: list[Document | Decision] = [document for document in documents if document.pr is None]
-    loose += Decision.objects.filter(pr=None, **about).only(*columns)
-    with_pr = defaultdict(set)
-    for document in documents:
-        if document.pr:
-            with_pr[document.repo, document.item, document.label].add(document.run_id)
-    affected = set()
-    for row in loose:
-        candidates = with_pr[row.repo, row.item, row.label]
-        home = next(iter(candidates)) if len(candidates) == 1 else run_id(row.address)
-        if home != row.run_id:
-            affected |= {home, row.run_id}
-            row.run_id = home
-            row.save(update_fields=["run_id"])
-    return affected
-
-
-def assemble(ids: Collection[str], ingest_settings: IngestSettings, cause: Cause) -> dict[str, StoredRun]:
-    """Build these runs afresh, store them and announce them. A run with no documents, or a deleted one, goes."""
-    documents = _by_run(live_documents().filter(run_id__in=ids))
-    decisions = _by_run(Decision.objects.filter(run_id__in=ids))
-    old = StoredRun.objects.order_by().in_bulk(ids)
-    new, pulls = {}, _pull_facts([document for found in documents.values() for document in found], ingest_settings)
-    for id_, found in documents.items():
-        standing = LeadDecisions.of(decisions[id_])
-        if not standing.deleted:
-            new[id_] = _stored(id_, found, standing, ingest_settings, pulls.get(id_))
-    if gone := old.keys() - new.keys():
+def assemble(run_ids: Collection[str], ingest_settings: IngestSettings, cause: Cause) -> dict[str, StoredRun]:
+    """Build these runs afresh, store them, announce them and return them. One that is deleted or empty goes."""
+    if not run_ids:
+        return {}
+    old_runs = queries.stored_runs(run_ids)
+    new_runs = _build_runs(run_ids, ingest_settings)
+    if gone := old_runs.keys() - new_runs.keys():
         StoredRun.objects.filter(id__in=gone).delete()
-    columns = [field.name for field in StoredRun._meta.fields if not field.primary_key]
-    StoredRun.objects.bulk_create(new.values(), update_conflicts=True, unique_fields=["id"], update_fields=columns)
-    announce([Change(id_, old.get(id_), new.get(id_)) for id_ in old.keys() | new.keys()], cause)
-    return new
+    queries.save_runs(list(new_runs.values()))
+    changed_ids = old_runs.keys() | new_runs.keys()
+    changes = [Change(run_id, old_runs.get(run_id), new_runs.get(run_id)) for run_id in changed_ids]
+    announce(changes, cause, ingest_settings)
+    return new_runs
 
 
-def _pull_facts(documents: Sequence[Document], ingest_settings: IngestSettings) -> dict[str, Facts]:
-    """By run."""
-    rows = PullRequest.objects.filter(number__in={document.pr for document in documents if document.pr})
-    known = {
-        (ingest_settings.current_name(repo), number): facts
-        for repo, number, facts in rows.order_by("pk").values_list("repo", "number", "facts")
-        if facts
-    }
-    return {d.run_id: known[d.repo, d.pr] for d in documents if d.pr and (d.repo, d.pr) in known}
+def _build_runs(run_ids: Collection[str], ingest_settings: IngestSettings) -> dict[str, StoredRun]:
+    all_documents = queries.documents_of_runs(run_ids)
+    decisions_by_run = _by_run(queries.decisions_of_runs(run_ids))
+    pull_facts = _pull_facts_by_run(all_documents, ingest_settings)
+    runs = {}
+    for run_id, documents in _by_run(all_documents).items():
+        decisions = LeadDecisions.of(decisions_by_run[run_id])
+        if not decisions.deleted:
+            run = merged(documents, decisions, ingest_settings, pull_facts.get(run_id)).run
+            runs[run_id] = _as_stored(run, documents, decisions.excluded, ingest_settings)
+    return runs
 
 
-def erase(documents: QuerySet[Document]) -> None:
-    """Leave only markers, which keep the same text out. The unreadable first tries held that text too."""
-    Document.objects.filter(superseded_by__in=documents).update(body=b"")
-    Part.objects.filter(document__in=documents).update(body=b"")
-    documents.update(state=Document.State.DELETED, body=b"", reading="")
+def _pull_facts_by_run(documents: Sequence[Document], ingest_settings: IngestSettings) -> dict[str, Facts]:
+    run_ids = {(document.repo, document.pr, document.run_id) for document in documents if document.pr}
+    facts_by_pull_request = {}
+    for pull_request in queries.pull_requests({number for _, number, _ in run_ids}):
+        if pull_request.facts:
+            repo = ingest_settings.current_name(pull_request.repo)
+            facts_by_pull_request[repo, pull_request.number] = pull_request.facts
+    return {run_id: facts_by_pull_request.get((repo, number), {}) for repo, number, run_id in run_ids}
 
 
-def deleted_among(ids: Collection[str]) -> set[str]:
-    decisions = _by_run(Decision.objects.filter(run_id__in=ids))
-    return {id_ for id_, found in decisions.items() if LeadDecisions.of(found).deleted}
-
-
-def _written(document: Document) -> tuple[datetime, str]:
-    return document.written_at, document.content_hash
-
-
-def _by_run(rows: Iterable[A]) -> defaultdict[str, list[A]]:
-    found = defaultdict(list)
-    for row in rows:
-        found[row.run_id].append(row)
-    return found
-
-
-def _stored(
-    id_: str,
-    documents: Sequence[Document],
-    standing: LeadDecisions,
-    ingest_settings: IngestSettings,
-    pull: Facts | None,
-) -> StoredRun:
-    run = merged(documents, standing, ingest_settings, pull).run
-    earliest = min(documents, key=_written)
-    dated_at = datetime.fromisoformat(run.finished_at) if run.finished_at else earliest.written_at
-    dated_at = dated_at.replace(tzinfo=dated_at.tzinfo or ingest_settings.zone)
-    words = [run.key, run.item, run.change_type, *(run.surfaces or ()), *(run.lanes or ()), run.deviations]
-    words += [run.judgment.verdict, run.judgment.text] if run.judgment else []
+def _as_stored(run: Run, documents: Sequence[Document], excluded: bool, ingest_settings: IngestSettings) -> StoredRun:
+    earliest = min(documents, key=_writing_order)
+    if run.finished_at:
+        dated_at = datetime.fromisoformat(run.finished_at)
+        dated_by = StoredRun.STATED
+    else:
+        dated_at = earliest.written_at
+        dated_by = earliest.source
+    if dated_at.tzinfo is None:
+        dated_at = dated_at.replace(tzinfo=ingest_settings.zone)
     stored = StoredRun(
-        id=id_,
+        id=earliest.run_id,
         key=run.key,
         repo=run.repo,
         pr=run.pr,
@@ -170,11 +153,32 @@ def _stored(
         change_type=run.change_type or "",
         dated_at=dated_at,
         day=dated_at.astimezone(ingest_settings.zone).date(),
-        dated_by=StoredRun.STATED if run.finished_at else earliest.source,
+        dated_by=dated_by,
         received_at=min(document.received_at for document in documents),
-        excluded=standing.excluded,
-        search=" ".join(filter(None, words)).casefold(),
+        excluded=excluded,
+        search=_searchable_text(run),
         data=run.model_dump_json(),
     )
     stored.run = run
     return stored
+
+
+def _searchable_text(run: Run) -> str:
+    texts = [run.key, run.item, run.change_type]
+    texts += run.surfaces or []
+    texts += run.lanes or []
+    texts.append(run.deviations)
+    if run.judgment:
+        texts += [run.judgment.verdict, run.judgment.text]
+    return " ".join(filter(None, texts)).casefold()
+
+
+def _writing_order(document: Document) -> tuple[datetime, str]:
+    return document.written_at, document.content_hash
+
+
+def _by_run(rows: Iterable[A]) -> defaultdict[str, list[A]]:
+    rows_by_run = defaultdict(list)
+    for row in rows:
+        rows_by_run[row.run_id].append(row)
+    return rows_by_run

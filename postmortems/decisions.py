@@ -1,13 +1,21 @@
 """What the lead can do to a run."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from .assembly import LeadDecisions, assemble, deleted_among, erase, live_documents, place
-from .models import Decision, Document
-from .parsing import Run, fields, values
-from .parsing.tree import printable
-from .parsing.vocabulary import Stage, count_key
+from . import queries
+from .assembly import LeadDecisions, assemble, deleted_among, live_documents
+from .corrections import correctable as correctable
+from .corrections import read_correction as read_correction
+from .erasure import erase_run, uncounted_addresses
+from .links import anchor_among
+from .models import Addressed, Decision, Document, IngestSettings
+from .moves import MOVING_PATHS, PR, REPO, Move, move_of
+from .parsing.address import pull_request
+from .parsing.record import Address
+from .placement import Placement, item_addresses, place
 from .signals import Cause
 from .transactions import write_transaction
 
@@ -18,56 +26,148 @@ class NoSuchRunError(Exception):
     """The run was deleted or joined to another in the meantime."""
 
 
-def correctable(run: Run) -> Iterator[str]:
-    """The paths of the facts that the lead may set on this run."""
-    yield from ("zone", "effective_zone", "change_type", "surfaces", "finished_at")
-    for loop in run.loops:
-        yield from (f"lanes.{loop}", f"passes.{loop}.used", f"passes.{loop}.cap")
-        yield from (f"findings.{loop}.{stage}.{lane}" for stage in Stage for lane in run.lanes_in(loop))
-    for verifier in run.verifiers:
-        yield from (f"verifiers.{verifier}", count_key(verifier))
-    yield from ("wall_clock", "pr_size.files_changed", "pr_size.additions", "pr_size.deletions", "tokens.total")
-    yield from (f"tokens.{spent.source}.by_role.{spent.role}" for spent in run.tokens.by_role)
-    yield "judgment.verdict"
-    if run.judgment:
-        yield f"judgment.dial.{run.judgment.verdict}"
-    yield from ("acceptance", "rework_commits")
+class MoveRefusedError(Exception):
+    """A run can't go where a correction of its repository or pull request would put it. The message says why."""
 
 
-def read_correction(path: str, text: str) -> Any:
-    """The value that a document would give this text. Raises ValueError, saying what was expected."""
-    return None if values.is_unknown(text) else fields.reader(path)(printable(text))
+@dataclass(frozen=True)
+class _Ruling:
+    """One act of the lead's on one run, with the settings that its transaction holds."""
+
+    run_id: str
+    by: str
+    reason: str
+    ingest_settings: IngestSettings
+
+    def record(self, stated: Address, action: Decision.Action, path: str = "", value: Any = None) -> None:
+        """Store a decision at an address of the run's, which it follows if the run's documents part."""
+        decision = Decision(action=action, path=path, value=value, by=self.by, reason=self.reason)
+        decision.point_at(stated, self.ingest_settings)
+        decision.run_id = self.run_id
+        decision.save()
 
 
-def decide(run_id: str, action: Decision.Action, *, by: str, reason: str, path: str = "", value: Any = None) -> None:
+def decide(run_id: str, action: Decision.Action, *, by: str, reason: str, path: str = "", value: Any = None) -> str:
+    """Record a decision on a run, and carry it out. Returns the run's id, which is another if the run has moved."""
+    uncounted = uncounted_addresses() if action is Action.DELETE else {}
     with write_transaction() as ingest_settings:
+        ruling = _Ruling(run_id, by, reason, ingest_settings)
         if action is Action.ALLOW:
-            earlier = list(Decision.objects.filter(run_id=run_id))
-            subject: Decision | Document | None = earlier[-1] if LeadDecisions.of(earlier).deleted else None
-        else:
-            subject = max(live_documents().filter(run_id=run_id), key=lambda d: d.pr is not None, default=None)
+            _allow(ruling)
+            return run_id
+        subject = anchor_among(queries.documents_of_runs([run_id]))
         if subject is None:
             raise NoSuchRunError
-        decision = Decision(action=action, path=path, value=value, by=by, reason=reason)
-        decision.point_at(subject.address.model_copy(update={"repo": subject.written_repo}), ingest_settings)
-        decision.run_id = run_id
-        decision.save()
-        affected = {run_id}
+        if path in MOVING_PATHS:
+            return _move(ruling, subject, action, path, value)
+        if action is Action.WITHDRAW:
+            _record_withdrawal(ruling, path)
+        else:
+            ruling.record(subject.stated_address, action, path, value)
         if action is Action.DELETE:
-            erase(Document.objects.filter(run_id=run_id))
-        elif action is Action.ALLOW:
-            affected |= _remove_markers(run_id)
-        assemble(affected, ingest_settings, Cause.DECISION)
+            erase_run(run_id, uncounted, ingest_settings)
+        assemble({run_id}, ingest_settings, Cause.DECISION)
+        return run_id
+
+
+def _record_withdrawal(ruling: _Ruling, path: str) -> None:
+    """Withdraw a correction at each address where it stands, so that it stays withdrawn if the documents part."""
+    decisions_by_address = defaultdict(list)
+    for decision in queries.decisions_of_runs([ruling.run_id]):
+        decisions_by_address[decision.stated_address].append(decision)
+    for stated, decisions in decisions_by_address.items():
+        if path in LeadDecisions.of(decisions).corrections:
+            ruling.record(stated, Action.WITHDRAW, path)
+
+
+def _move(ruling: _Ruling, subject: Document, action: Decision.Action, path: str, value: Any) -> str:
+    """Correct a run's repository or pull request, or withdraw that. Returns the id of the run that `subject` is in."""
+    documents = list(Document.objects.filter(run_id=ruling.run_id).defer("body", "reading").order_by("pk"))
+    if action is Action.WITHDRAW:
+        _record_withdrawal(ruling, path)
+        for move in _moves_of(documents, path, ruling.ingest_settings):
+            move.corrections.pop(path, None)
+    else:
+        for corrected_path, corrected in _address_corrections(subject, path, value).items():
+            ruling.record(subject.stated_address, action, corrected_path, corrected)
+            for move in _moves_of(documents, corrected_path, ruling.ingest_settings):
+                move.corrections[corrected_path] = corrected
+    ruling.ingest_settings.save_moves()
+    _follow_moves(ruling, documents)
+    subject.refresh_from_db(fields=["run_id"])
+    return subject.run_id
+
+
+def _address_corrections(subject: Document, path: str, value: Any) -> dict[str, Any]:
+    """Return the values to correct, by path. A pull request in another repository corrects the repository too."""
+    if path == REPO:
+        return {REPO: value}
+    repo, number = pull_request(str(value))
+    if repo in (None, subject.repo):
+        return {PR: number}
+    return {REPO: repo, PR: number}
+
+
+def _moves_of(documents: Sequence[Document], path: str, ingest_settings: IngestSettings) -> list[Move]:
+    """Return the moves by which a correction of this path reaches a run's documents, after adding any missing."""
+    if path == REPO:
+        addresses = {document.stated_address for document in documents} | item_addresses(documents)
+    else:
+        # Those that name only an item follow its pull request by themselves.
+        with_pr = [document for document in documents if document.pr]
+        addresses = {document.stated_address for document in with_pr or documents}
+    moves = []
+    # Those with an item go first, since a move with none would take every later document of that pull request.
+    for stated in sorted(addresses, key=lambda address: address.item, reverse=True):
+        move = move_of(stated, ingest_settings.moves, ingest_settings.aliases)
+        if move is None:
+            move = Move(stated=stated)
+            ingest_settings.moves.append(move)
+        moves.append(move)
+    return moves
+
+
+def _follow_moves(ruling: _Ruling, documents: Sequence[Document]) -> None:
+    """Put a run's documents and decisions where the moves now lead. Raises MoveRefusedError if that run is deleted."""
+    placement = Placement(ruling.ingest_settings)
+    rows: list[Addressed] = [*documents, *queries.decisions_of_runs([ruling.run_id])]
+    for row in rows:
+        placement.include(row)
+        placement.point(row, row.stated_address)
+    affected_runs = placement.finish()
+    lost = live_documents().filter(run_id__in=deleted_among(affected_runs)).first()
+    if lost:
+        raise MoveRefusedError(
+            f"That would join this run to {lost.address.key}, which was deleted. "
+            "Allow that run to be posted again first."
+        )
+    assemble(affected_runs, ruling.ingest_settings, Cause.DECISION)
+
+
+def _allow(ruling: _Ruling) -> None:
+    """Let a deleted run be posted again."""
+    decisions = queries.decisions_of_runs([ruling.run_id])
+    if not LeadDecisions.of(decisions).deleted:
+        raise NoSuchRunError
+    ruling.record(decisions[-1].stated_address, Action.ALLOW)
+    affected_runs = _remove_markers(ruling.run_id)
+    assemble(affected_runs | {ruling.run_id}, ruling.ingest_settings, Cause.DECISION)
 
 
 def _remove_markers(run_id: str) -> set[str]:
-    """With those that have parted from the run since, which nothing else could remove. Returns the runs affected."""
+    """Remove the markers that keep a run's documents out. Returns the ids of the runs affected.
+
+    Those that have parted from the run since its deletion go too, since nothing else could remove them.
+    """
     markers = Document.objects.filter(state=Document.State.DELETED)
-    items = set(markers.filter(run_id=run_id).values_list("repo", "item"))
-    near = markers.filter(repo__in={repo for repo, _ in items}, item__in={item for _, item in items if item})
-    runs = set(near.values_list("run_id", flat=True))
-    freed = markers.filter(run_id__in={run_id} | (runs - deleted_among(runs)))
-    items |= set(freed.values_list("repo", "item"))
+    own_markers = markers.filter(run_id=run_id)
+    same_items = markers.filter(
+        repo__in=own_markers.values("repo"), item__in=own_markers.exclude(item="").values("item")
+    )
+    nearby_runs = set(same_items.values_list("run_id", flat=True))
+    freed_runs = {run_id} | (nearby_runs - deleted_among(nearby_runs))
+    freed = markers.filter(run_id__in=freed_runs)
+    items = set(freed.values_list("repo", "item"))
     Document.objects.filter(superseded_by__in=freed).delete()
     freed.delete()
     return place(items)

@@ -1,5 +1,6 @@
 """The one way in."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,14 +9,16 @@ from hashlib import sha256
 
 from django.utils import timezone
 
-from .assembly import assemble, erase, place
+from . import queries
 from .inbox import clear_copies, successor, supersede
-from .models import SWEPT, Document, IngestSettings, Source, StoredRun
-from .parsing import UnreadableError, read_document
+from .models import DELIVERED, Document, IngestSettings, StoredRun
 from .parsing.errors import MAX_BYTES, TooLargeError
 from .parsing.record import Record, Thread
 from .parsing.tree import printable
-from .signals import Cause
+from .readings import set_reading
+from .readings import try_reading as try_reading
+from .storing import admit as admit
+from .storing import store_new, take_repeat
 from .transactions import write_transaction
 
 State = Document.State
@@ -23,8 +26,14 @@ State = Document.State
 
 @dataclass(frozen=True)
 class Incoming:
+    """A document as it arrives. `repo` and `thread` stand in for what it doesn't name itself.
+
+    `supersedes` is the id of the unreadable document that it fixes. A `held` one waits for the lead's word, and a
+    `backfill` raises no alert.
+    """
+
     body: bytes
-    source: Source
+    source: str
     origin: str = ""
     repo: str | None = None
     written_at: datetime = field(default_factory=timezone.now)
@@ -45,7 +54,7 @@ class IngestStatus(StrEnum):
 
 @dataclass(frozen=True)
 class Outcome:
-    """`sent` is the id of the text as it was sent. `document` is its fix, if it has one."""
+    """What became of a document. `sent` is the id of the text as it was sent, and `document` may be its fix."""
 
     status: IngestStatus
     document: Document | None = None
@@ -56,142 +65,156 @@ class Outcome:
     def problem(self) -> str:
         if self.status is IngestStatus.DELETED:
             return "the lead deleted this run, so it was not stored"
-        return self.document.problem if self.document else str(TooLargeError())
+        if self.document:
+            return self.document.problem
+        return str(TooLargeError())
+
+
+class _Arrival:
+    """An incoming document on its way through ingest.
+
+    `draft` is the row that it would be if it were new. `document` becomes the row that holds its text.
+    """
+
+    def __init__(self, incoming: Incoming) -> None:
+        reading = try_reading(incoming.body, incoming.repo, incoming.thread)
+        self.took_thread = isinstance(reading, Record) and reading.took_thread
+        self.names_its_run = isinstance(reading, Record) and reading.names_repo and not reading.took_thread
+        self.incoming = incoming
+        self.draft = self._unread_draft()
+        set_reading(self.draft, reading)
+        if incoming.held:
+            self.draft.state = State.HELD
+        self.document = self.draft
+        self.is_new = False
+
+    def _unread_draft(self) -> Document:
+        incoming = self.incoming
+        thread = incoming.thread or Thread()
+        content_hash = sha256(incoming.body).hexdigest()
+        # The same text in another repository or thread is another document, unless it names its run itself.
+        fallback_repo = incoming.repo or ""
+        if self.names_its_run:
+            fallback_repo = ""
+        identity = f"{content_hash}{fallback_repo}"
+        if self.took_thread:
+            identity += f"#{thread.pr}:{thread.item}"
+        return Document(
+            digest=sha256(identity.encode()).hexdigest(),
+            content_hash=content_hash,
+            source=incoming.source,
+            origin=printable(incoming.origin)[-300:],
+            fallback_repo=fallback_repo,
+            thread_pr=thread.pr,
+            thread_item=thread.item,
+            delivered=incoming.source in DELIVERED,
+            backfill=incoming.backfill,
+            written_at=incoming.written_at,
+            body=incoming.body,
+        )
+
+    def stored_as(self, same_text: Sequence[Document]) -> Document | None:
+        """Return the one of these stored documents, all with its text, that it repeats."""
+        for document in same_text:
+            if document.digest == self.draft.digest:
+                return document
+        # A digest depends on the reading, so the same document may have had another under an earlier reader.
+        for document in same_text:
+            same_repo = self.names_its_run or document.fallback_repo == self.draft.fallback_repo
+            if same_repo and document.thread == self.draft.thread:
+                return document
+        return None
 
 
 def ingest(batch: Sequence[Incoming]) -> list[Outcome]:
-    """Store a batch in one transaction, and say what became of each document, in order."""
+    """Store a batch in one transaction, and return what became of each document, in order."""
     # Parsing needs no lock, so other writers go ahead meanwhile.
-    drafts = [_draft(incoming) if len(incoming.body) <= MAX_BYTES else None for incoming in batch]
+    by_position = {}
+    for position, incoming in enumerate(batch):
+        if len(incoming.body) <= MAX_BYTES:
+            by_position[position] = _Arrival(incoming)
     with write_transaction() as ingest_settings:
-        digests = {draft.digest for draft in drafts if draft}
-        seen = Document.objects.defer("body", "reading").in_bulk(digests, field_name="digest")
-        # Of identical documents in one batch, the earliest is kept, so a run's date doesn't depend on their order.
-        latest_first = sorted(filter(None, drafts), key=lambda d: (d.state == State.HELD, d.written_at))[::-1]
-        new = {draft.digest: draft for draft in latest_first if draft.digest not in seen}
-        runs = _store(list(new.values())[::-1], ingest_settings) if new else {}
-        new |= _vouch([(seen[d.digest], d) for d in latest_first if d.digest in seen], ingest_settings)
-        # A new document that made its run is stored as it was drafted. Any other may have changed state since.
-        stored = {digest: draft for digest, draft in new.items() if draft.pk and draft.run_id in runs}
-        if others := digests - stored.keys():
-            stored |= Document.objects.defer("body", "reading").in_bulk(others, field_name="digest")
-        for incoming, draft in zip(batch, drafts, strict=True):
-            if draft and incoming.supersedes and stored[draft.digest].state == State.READ:
-                supersede(stored[draft.digest], pk=incoming.supersedes)
-                clear_copies(Document.objects.filter(pk=incoming.supersedes).values_list("content_hash", flat=True))
-        ids = {successor(document).run_id for document in stored.values()}
-        if unread := ids - {""} - runs.keys():
-            runs |= StoredRun.objects.order_by().in_bulk(unread)
-    return [
-        _outcome(stored[draft.digest], runs, is_new=new.get(draft.digest) is draft and draft.state == State.READ)
-        if draft
-        else Outcome(IngestStatus.TOO_LARGE)
-        for draft in drafts
-    ]
+        runs = _store(list(by_position.values()), ingest_settings)
+    return [_outcome(by_position.get(position), runs) for position in range(len(batch))]
 
 
-def _vouch(again: list[tuple[Document, Document]], ingest_settings: IngestSettings) -> dict[str, Document]:
-    """Each stored text has come again, as its draft. Returns the drafts that let in one that was kept out."""
-    waiting, moved, let_in = {}, set(), {}
-    for document, draft in again:
-        if draft.state == State.HELD:
-            if document.state == State.REPLACED:
-                Document.objects.filter(pk=document.pk).update(state=State.HELD)
-            continue
-        unread = document.state in (State.HELD, State.REPLACED)
-        if unread or (document.state == State.DISMISSED and draft.state == State.READ):
-            waiting[document.pk], let_in[document.digest] = document, draft
-        # A comment is dated by its creation, whichever copy is swept first. A stranger's copy dates nothing.
-        redated = document.pk in waiting or (not draft.delivered and draft.written_at < document.written_at)
-        if document.pk in waiting and not draft.delivered:
-            document.thread_pr, document.thread_item = draft.thread_pr, draft.thread_item
-        if redated or draft.delivered > document.delivered:
-            document.delivered |= draft.delivered
-            if redated:
-                document.written_at, document.source, document.origin = draft.written_at, draft.source, draft.origin
-                moved.add(document.run_id)
-            document.save(update_fields=["delivered", "written_at", "source", "origin"])
-    admit(list(waiting.values()), ingest_settings)
-    if moved - {""}:
-        assemble(moved - {""}, ingest_settings, Cause.DOCUMENTS)
-    return let_in
-
-
-def admit(documents: list[Document], ingest_settings: IngestSettings) -> None:
-    """Read documents that were kept out of the merge, and let them in."""
-    for document in documents:
-        set_reading(document, try_reading(bytes(document.body), document.fallback_repo, document.thread))
-    if documents:
-        _store(documents, ingest_settings)
-
-
-def try_reading(body: bytes, repo: str | None, thread: Thread | None = None) -> Record | UnreadableError:
-    try:
-        return read_document(body, repo or None, thread)
-    except UnreadableError as error:
-        return error
-
-
-def set_reading(document: Document, reading: Record | UnreadableError) -> None:
-    if isinstance(reading, Record):
-        document.state, document.cause, document.line = State.READ, "", None
-        document.record, document.reading = reading, reading.model_dump_json()
-    else:
-        document.state, document.cause, document.line = State.UNREADABLE, printable(reading.cause), reading.line
-        document.reading = document.run_id = ""
-
-
-def _draft(incoming: Incoming) -> Document:
-    reading = try_reading(incoming.body, incoming.repo, incoming.thread)
-    # The same text under another fallback repository is another document, unless it names its own.
-    thread, took_thread = incoming.thread or Thread(), isinstance(reading, Record) and reading.took_thread
-    own = isinstance(reading, Record) and reading.names_repo and not took_thread
-    fallback, where = "" if own else incoming.repo or "", f"#{thread.pr}:{thread.item}" if took_thread else ""
-    content_hash = sha256(incoming.body).hexdigest()
-    document = Document(
-        digest=sha256(f"{content_hash}{fallback}{where}".encode()).hexdigest(),
-        content_hash=content_hash,
-        source=incoming.source,
-        origin=printable(incoming.origin)[-300:],
-        fallback_repo=fallback,
-        thread_pr=thread.pr,
-        thread_item=thread.item,
-        delivered=incoming.source not in SWEPT,
-        backfill=incoming.backfill,
-        written_at=incoming.written_at,
-        body=incoming.body,
-    )
-    set_reading(document, reading)
-    if incoming.held:
-        document.state = State.HELD
-    return document
-
-
-def _store(documents: list[Document], ingest_settings: IngestSettings) -> dict[str, StoredRun]:
-    readable = [document for document in documents if document.state == State.READ]
-    for document in readable:
-        document.point_at(document.record.address, ingest_settings)
-        document.first_run_id = document.run_id
-    for document in documents:
-        if document.pk:
-            document.save()
-    Document.objects.bulk_create([document for document in documents if not document.pk])
-    affected = place({(document.repo, document.item) for document in readable})
-    runs = assemble(affected | {document.run_id for document in readable}, ingest_settings, Cause.DOCUMENTS)
-    if with_copies := {d.content_hash for d in documents if d.fallback_repo or d.state == State.UNREADABLE}:
-        clear_copies(with_copies)
-    # Only a deleted run fails to be built from a readable document.
-    if unbuilt := [document.pk for document in readable if document.run_id not in runs]:
-        erase(Document.objects.filter(pk__in=unbuilt).exclude(run_id__in=runs))
+def _store(arrivals: list[_Arrival], ingest_settings: IngestSettings) -> dict[str, StoredRun]:
+    """Give each arrival its stored document. Returns the runs of those documents, by id."""
+    # Of identical documents in one batch the earliest is kept, so that a run's date doesn't depend on their order.
+    earliest_first = sorted(arrivals, key=lambda arrival: (arrival.incoming.held, arrival.incoming.written_at))
+    unseen = _take_repeats(earliest_first, ingest_settings)
+    runs = store_new(_distinct_drafts(unseen), ingest_settings)
+    _refresh_documents(arrivals, runs)
+    for arrival in arrivals:
+        if arrival.incoming.supersedes:
+            _apply_fix(arrival.incoming.supersedes, arrival.document)
+    other_run_ids = {successor(arrival.document).run_id for arrival in arrivals} - runs.keys()
+    if other_run_ids:
+        runs |= queries.stored_runs(other_run_ids)
     return runs
 
 
-def _outcome(sent: Document, runs: dict[str, StoredRun], is_new: bool) -> Outcome:
-    document = successor(sent)
+def _take_repeats(arrivals: list[_Arrival], ingest_settings: IngestSettings) -> list[_Arrival]:
+    """Deal with the arrivals that are already stored. Returns the others."""
+    stored_by_hash = defaultdict(list)
+    for document in queries.documents_with_text({arrival.draft.content_hash for arrival in arrivals}):
+        stored_by_hash[document.content_hash].append(document)
+    unseen = []
+    repeats_by_document = defaultdict(list)
+    for arrival in arrivals:
+        if stored := arrival.stored_as(stored_by_hash[arrival.draft.content_hash]):
+            repeats_by_document[stored].append(arrival)
+        else:
+            unseen.append(arrival)
+    for document, repeats in repeats_by_document.items():
+        letting_in = take_repeat(document, [arrival.draft for arrival in repeats], ingest_settings)
+        for arrival in repeats:
+            arrival.document = document
+            arrival.is_new = arrival.draft is letting_in
+    return unseen
+
+
+def _distinct_drafts(unseen: list[_Arrival]) -> list[Document]:
+    """Return the first draft of each document, and make it the document of the arrivals that are the same."""
+    drafts_by_digest: dict[str, Document] = {}
+    for arrival in unseen:
+        arrival.document = drafts_by_digest.setdefault(arrival.draft.digest, arrival.draft)
+        arrival.is_new = arrival.document is arrival.draft
+    return list(drafts_by_digest.values())
+
+
+def _refresh_documents(arrivals: list[_Arrival], built_runs: dict[str, StoredRun]) -> None:
+    """Load again each document that may have changed: any but a new one that is in a run just built."""
+    stale = []
+    for arrival in arrivals:
+        if arrival.document is not arrival.draft or arrival.document.run_id not in built_runs:
+            stale.append(arrival)
+    if not stale:
+        return
+    fresh = queries.documents_with_text({arrival.document.content_hash for arrival in stale})
+    fresh_by_id = {document.pk: document for document in fresh}
+    for arrival in stale:
+        arrival.document = fresh_by_id[arrival.document.pk]
+
+
+def _apply_fix(unreadable_id: int, fix: Document) -> None:
+    if fix.state == State.READ:
+        supersede(unreadable_id, by=fix)
+        clear_copies(Document.objects.filter(pk=unreadable_id).values_list("content_hash", flat=True))
+
+
+def _outcome(arrival: _Arrival | None, runs: dict[str, StoredRun]) -> Outcome:
+    """Return what became of an arrival. None stands for a document that was too large to read."""
+    if arrival is None:
+        return Outcome(IngestStatus.TOO_LARGE)
+    sent = arrival.document.pk
+    document = successor(arrival.document)
+    if document.state == State.HELD:
+        return Outcome(IngestStatus.HELD, document, sent=sent)
     if document.state not in (State.READ, State.DELETED):
-        return Outcome(
-            IngestStatus.HELD if document.state == State.HELD else IngestStatus.UNREADABLE, document, sent=sent.pk
-        )
+        return Outcome(IngestStatus.UNREADABLE, document, sent=sent)
     if document.state == State.DELETED or document.run_id not in runs:
-        return Outcome(IngestStatus.DELETED, document, sent=sent.pk)
-    return Outcome(IngestStatus.NEW if is_new else IngestStatus.SEEN, document, runs[document.run_id], sent.pk)
+        return Outcome(IngestStatus.DELETED, document, sent=sent)
+    if arrival.is_new and arrival.draft.state == State.READ:
+        return Outcome(IngestStatus.NEW, document, runs[document.run_id], sent)
+    return Outcome(IngestStatus.SEEN, document, runs[document.run_id], sent)

@@ -7,13 +7,15 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
+from .moves import Move, move_of, renamed
 from .naming import DEFAULT_PRIMARY_LANE, SETTINGS_TABLE, Naming
 from .parsing import Run
 from .parsing.record import Address, Record, Thread
+from .versions import derived_version
 
 
 def run_id(address: Address) -> str:
-    """A run's id follows from its key, so links outlive a rebuild."""
+    """Return the id of the run at an address. It follows from the run's key, so links outlive a rebuild."""
     return sha256(address.key.encode()).hexdigest()[:16]
 
 
@@ -24,6 +26,10 @@ class IngestSettings(models.Model):
     primary_lane = models.CharField(max_length=60, default=DEFAULT_PRIMARY_LANE)
     aliases = models.JSONField(default=dict, help_text="Old repository name to current name.")
     name_aliases = models.JSONField(default=dict, help_text="Old name of a loop, verifier or lane to current name.")
+    moves_data = models.JSONField(default=list, help_text="Corrections of runs' repositories and pull requests.")
+    derived_version = models.CharField(
+        max_length=16, default=derived_version, help_text="That of the runs and tallies, once any rebuild has ended."
+    )
     rebuild_after = models.BigIntegerField(null=True, help_text="While a rebuild is due, the last document done.")
     rebuilds = models.IntegerField(default=0, help_text="How many rebuilds have been asked for.")
 
@@ -45,18 +51,38 @@ class IngestSettings(models.Model):
     def naming(self) -> Naming:
         return Naming(self.primary_lane, self.aliases, self.name_aliases)
 
+    @cached_property
+    def moves(self) -> list[Move]:
+        return [Move.model_validate(move) for move in self.moves_data]
+
+    def save_moves(self) -> None:
+        """Store the changes made to `moves`, less those that no longer correct anything."""
+        self.moves = [move for move in self.moves if move.corrections]
+        self.moves_data = [move.model_dump() for move in self.moves]
+        self.save(update_fields=["moves_data"])
+
     def current_name(self, repo: str) -> str:
         return str(self.aliases.get(repo, repo))
 
     def names_of(self, repo: str) -> list[str]:
-        """A repository's current name, and those that it had."""
-        return [repo, *(old for old, new in self.aliases.items() if new == repo)]
+        """Return a repository's current name, and those that it had."""
+        old_names = [old for old, new in self.aliases.items() if new == repo]
+        return [repo, *old_names]
+
+    def current_address(self, stated: Address) -> Address:
+        """Return where a document that states this address belongs, after the lead's moves and aliases."""
+        move = move_of(stated, self.moves, self.aliases)
+        corrected = stated.model_copy(update=move.corrections) if move else stated
+        return renamed(corrected, self.aliases)
 
 
 class Addressed(models.Model):
-    """Something about one run. It keeps its own address, so it can follow the run when runs join or part."""
+    """Something about one run. It keeps its own address, so it can follow the run when runs join, part or move."""
+
+    ADDRESS_COLUMNS = ("written_repo", "written_pr", "repo", "pr", "item", "label", "run_id")
 
     written_repo = models.CharField(max_length=201, blank=True)
+    written_pr = models.IntegerField(null=True)
     repo = models.CharField(max_length=201, blank=True)
     pr = models.IntegerField(null=True)
     item = models.CharField(max_length=200, blank=True)
@@ -70,16 +96,26 @@ class Addressed(models.Model):
     def address(self) -> Address:
         return Address(repo=self.repo, pr=self.pr, item=self.item, label=self.label)
 
-    def point_at(self, address: Address, ingest_settings: IngestSettings) -> None:
-        self.written_repo, self.repo = address.repo, ingest_settings.current_name(address.repo)
-        self.pr, self.item, self.label = address.pr, address.item, address.label
-        self.run_id = run_id(self.address)
+    @property
+    def stated_address(self) -> Address:
+        """The address as its document wrote it."""
+        return Address(repo=self.written_repo, pr=self.written_pr, item=self.item, label=self.label)
 
-    def follow_alias(self, ingest_settings: IngestSettings) -> None:
-        self.point_at(self.address.model_copy(update={"repo": self.written_repo}), ingest_settings)
+    def point_at(self, stated: Address, ingest_settings: IngestSettings) -> None:
+        """Take this address, and the run that it leads to. Nothing is saved."""
+        current = ingest_settings.current_address(stated)
+        self.written_repo = stated.repo
+        self.written_pr = stated.pr
+        self.repo = current.repo
+        self.pr = current.pr
+        self.item = current.item
+        self.label = current.label
+        self.run_id = run_id(current)
 
 
 class Source(models.TextChoices):
+    """How a document came. A source that is swept needs no entry here, unless it wants words of its own."""
+
     API = "api", "posted"
     FILE = "file", "file"
     PASTE = "paste", "pasted"
@@ -89,7 +125,8 @@ class Source(models.TextChoices):
     FOLDER = "folder", "swept from a folder"
 
 
-SWEPT = (Source.GITHUB, Source.LINEAR, Source.FOLDER)
+DELIVERED = (Source.API, Source.FILE, Source.PASTE, Source.FIX)
+"""The ways in which a document is sent to us. Any other source is swept."""
 
 
 class Document(Addressed):
@@ -116,7 +153,7 @@ class Document(Addressed):
     thread_pr = models.IntegerField(null=True)
     thread_item = models.CharField(max_length=200, blank=True)
     delivered = models.BooleanField(default=True, help_text="It was sent to us, so no edit elsewhere takes it back.")
-    backfill = models.BooleanField(default=False, help_text="It came with a history, so it raises no alert.")
+    backfill = models.BooleanField(default=False, help_text="It is history, so it raises no alert.")
     written_at = models.DateTimeField()
     received_at = models.DateTimeField(default=timezone.now)
     cause = models.TextField(blank=True)
@@ -149,6 +186,16 @@ class Document(Addressed):
     @property
     def problem(self) -> str:
         return f"line {self.line}: {self.cause}" if self.line else self.cause
+
+
+class FormerRun(models.Model):
+    """A run that a document was in after its first and before its present one, so that links to it still work."""
+
+    run_id = models.CharField(max_length=16, db_index=True)
+    document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="former_runs")
+
+    def __str__(self) -> str:
+        return self.run_id
 
 
 class Posting(models.Model):

@@ -1,3 +1,5 @@
+"""The one signal by which whatever is counted from runs hears that they changed."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -6,7 +8,7 @@ from enum import Enum, auto
 
 from django.dispatch import Signal
 
-from .models import StoredRun
+from .models import IngestSettings, StoredRun
 
 
 class Cause(Enum):
@@ -26,17 +28,21 @@ class Change:
 
 
 runs_changed = Signal()
-"""Sent with `changes`, a list of Change, and their `cause`, inside the transaction that made them."""
+"""Sent inside the transaction that changed runs, with `changes` (a list of Change), `cause` and `ingest_settings`."""
 
 _gathered: ContextVar[dict[str, Change] | None] = ContextVar("gathered", default=None)
 
 
-def announce(changes: list[Change], cause: Cause) -> None:
-    if (gathered := _gathered.get()) is not None:
-        for change in changes:
-            gathered[change.id] = Change(change.id, gathered.get(change.id, change).old, change.new)
-    elif changes:
-        runs_changed.send(StoredRun, changes=changes, cause=cause)
+def announce(changes: list[Change], cause: Cause, ingest_settings: IngestSettings) -> None:
+    """Send `runs_changed` or, inside `as_one_change`, keep the changes for it to send."""
+    gathered = _gathered.get()
+    if gathered is None:
+        if changes:
+            runs_changed.send(StoredRun, changes=changes, cause=cause, ingest_settings=ingest_settings)
+        return
+    for change in changes:
+        first_change = gathered.get(change.id, change)
+        gathered[change.id] = Change(change.id, first_change.old, change.new)
 
 
 @contextmanager
@@ -48,4 +54,6 @@ def as_one_change(cause: Cause) -> Iterator[None]:
         yield
     finally:
         _gathered.reset(token)
-    announce([change for change in gathered.values() if change.old or change.new], cause)
+    changes = [change for change in gathered.values() if change.old or change.new]
+    if changes:
+        announce(changes, cause, IngestSettings.current())

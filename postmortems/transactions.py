@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
+from . import queries
 from .models import IngestSettings
 
 
@@ -15,4 +16,7 @@ def write_transaction() -> Iterator[IngestSettings]:
     It also works as a decorator. The lock is the one row of ingest settings, which is held until the commit.
     """
     with transaction.atomic():
-        yield IngestSettings.objects.select_for_update().get_or_create(pk=1)[0]
+        ingest_settings = queries.locked_settings()
+        if ingest_settings is None:
+            ingest_settings, _ = IngestSettings.objects.select_for_update().get_or_create(pk=1)
+        yield ingest_settings

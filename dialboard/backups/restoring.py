@@ -13,7 +13,7 @@ from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, 
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from dialboard.upgrades import is_from_a_later_version
+from dialboard.upgrades import derive_again_if_outdated, is_from_a_later_version
 from postmortems.models import IngestSettings
 
 from .copying import all_models, copy_tables, extra_connection, scratch_database
@@ -34,6 +34,7 @@ def restore(path: Path, overwrite: bool) -> Path | None:
                     raise BackupError("This Dialboard already has data. --overwrite replaces it, after backing it up.")
                 overwritten = back_up(None, "before-restore")
             copy_tables(source, DEFAULT_DB_ALIAS)
+            derive_again_if_outdated()
     except DatabaseError as error:
         raise BackupError(f"Nothing was restored from {path}: {error}") from error
     return overwritten

@@ -16,18 +16,38 @@ from dialboard.backups import BackupError, back_up
 from dialboard.client.options import add_repo_option as add_repo_option
 from dialboard.client.options import option as option
 from dialboard.home import setup_lock
-from dialboard.upgrades import is_from_a_later_version
+from dialboard.upgrades import derive_again_if_outdated, is_from_a_later_version
+from postmortems.models import Document, IngestSettings
+from postmortems.rebuild import STEP, rebuild_step
 
 _SETUP_LOCK = int.from_bytes(b"dials")
 
 
 def whereabouts() -> str:
-    return f"PostgreSQL's database {connection.settings_dict['NAME']}" if settings.DATABASE_URL else str(settings.HOME)
+    """Return where the data is, in words."""
+    if settings.DATABASE_URL:
+        return f"PostgreSQL's database {connection.settings_dict['NAME']}"
+    return str(settings.HOME)
+
+
+def set_up_database() -> None:
+    """Create or upgrade the database, and make a rebuild due if other code derived its runs."""
+    with _one_at_a_time():
+        executor = MigrationExecutor(connection)
+        if is_from_a_later_version(executor):
+            raise CommandError(f"The data in {whereabouts()} is from a later version of Dialboard. Upgrade this one.")
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            is_upgrade = bool(executor.loader.applied_migrations)
+            if is_upgrade and connection.vendor == "sqlite":
+                backup = back_up(None, "before-upgrade")
+                print(f"Upgrading the database. It is backed up as {backup}", file=sys.stderr)
+            call_command("migrate", verbosity=0, skip_checks=True)
+        derive_again_if_outdated()
 
 
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
-    """Those that share a PostgreSQL need not share a folder."""
+    """Wait until no other command is setting up the database. Those that share a PostgreSQL may not share a folder."""
     if connection.vendor == "sqlite":
         with setup_lock(settings.HOME):
             yield
@@ -39,18 +59,19 @@ def _one_at_a_time() -> Iterator[None]:
         cursor.execute("SELECT pg_advisory_unlock(%s)", [_SETUP_LOCK])
 
 
-def set_up_database() -> None:
-    with _one_at_a_time():
-        executor = MigrationExecutor(connection)
-        if is_from_a_later_version(executor):
-            raise CommandError(f"The data in {whereabouts()} is from a later version of Dialboard. Upgrade this one.")
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            if executor.loader.applied_migrations and connection.vendor == "sqlite":
-                print(f"Upgrading the database. It is backed up as {back_up(None, 'before-upgrade')}", file=sys.stderr)
-            call_command("migrate", verbosity=0, skip_checks=True)
+def finish_rebuild_with_progress() -> None:
+    """Finish any rebuild that is due. A command calls it before it prints anything that comes from the runs."""
+    done_through = IngestSettings.current().rebuild_after
+    if done_through is None:
+        return
+    with progress_bar() as progress:
+        task = progress.add_task("Rebuilding", total=Document.objects.filter(pk__gt=done_through).count())
+        while rebuild_step():
+            progress.advance(task, STEP)
 
 
 def progress_bar() -> Progress:
+    """Return a progress bar that shows only on a terminal."""
     console = Console(stderr=True)
     return Progress(
         *Progress.get_default_columns(),
@@ -62,6 +83,8 @@ def progress_bar() -> Progress:
 
 
 class DialboardCommand(BaseCommand):
+    """A command that sets up the database first, and ends with a plain message when it fails."""
+
     requires_system_checks = []
     suppressed_base_arguments = {
         "--version",
@@ -77,7 +100,7 @@ class DialboardCommand(BaseCommand):
         return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
 
     def run_from_argv(self, argv: list[str]) -> None:
-        """With --traceback Django lets an error through, where it would print it behind "CommandError: "."""
+        # With --traceback Django lets an error through, where it would print it behind "CommandError: ".
         try:
             super().run_from_argv([*argv[:2], "--traceback", *argv[2:]])
         except CommandError as error:

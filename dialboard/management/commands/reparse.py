@@ -1,9 +1,9 @@
 from typing import Any
 
 from dialboard.display import words
-from dialboard.management.base import DialboardCommand, progress_bar
+from dialboard.management.base import DialboardCommand, finish_rebuild_with_progress
 from postmortems.models import Document, StoredRun
-from postmortems.rebuild import STEP, rebuild_step, request_rebuild
+from postmortems.rebuild import request_rebuild
 
 
 class Command(DialboardCommand):
@@ -11,12 +11,8 @@ class Command(DialboardCommand):
 
     def handle(self, **options: Any) -> None:
         request_rebuild()
-        with progress_bar() as progress:
-            task = progress.add_task("Rebuilding", total=Document.objects.count())
-            while rebuild_step():
-                progress.advance(task, STEP)
-        read, unreadable = (
-            Document.objects.filter(state=s).count() for s in (Document.State.READ, Document.State.UNREADABLE)
-        )
+        finish_rebuild_with_progress()
         runs = words.count(StoredRun.objects.count(), "run")
-        self.stdout.write(f"Rebuilt {runs} from {words.count(read, 'document')}; {unreadable} unreadable.")
+        documents = words.count(Document.objects.filter(state=Document.State.READ).count(), "document")
+        unreadable = Document.objects.filter(state=Document.State.UNREADABLE).count()
+        self.stdout.write(f"Rebuilt {runs} from {documents}; {unreadable} unreadable.")

@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 from dialboard.backups import restore
 from dialboard.display import words
 from dialboard.management.base import DialboardCommand, whereabouts
-from postmortems.models import Document, StoredRun
+from postmortems.models import Document, IngestSettings, StoredRun
 
 
 class Command(DialboardCommand):
@@ -17,10 +17,11 @@ class Command(DialboardCommand):
         parser.add_argument("--overwrite", action="store_true", help="replace what is there, after backing it up")
 
     def handle(self, path: Path, overwrite: bool, **options: Any) -> None:
-        if kept := restore(path, overwrite):
-            self.stdout.write(f"What was there is backed up as {kept}")
-        runs, documents = (
-            words.count(StoredRun.objects.count(), "run"),
-            words.count(Document.objects.count(), "document"),
-        )
+        overwritten = restore(path, overwrite)
+        if overwritten:
+            self.stdout.write(f"What was there is backed up as {overwritten}")
+        runs = words.count(StoredRun.objects.count(), "run")
+        documents = words.count(Document.objects.count(), "document")
         self.stdout.write(f"Restored {runs} and {documents} into {whereabouts()}.")
+        if IngestSettings.current().rebuild_after is not None:
+            self.stdout.write("The server will count the runs again, and shows a banner until that ends.")
