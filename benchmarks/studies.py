@@ -17,29 +17,35 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
-LANES, REPEATS, SET_DEFECTS = 5, 2, 2_000
+LANES = 5
+REPEATS = 2
+SET_DEFECTS = 2_000
 
 
 def lines(rows: int) -> Iterator[dict[str, object]]:
     random = Random(1)
     yield {"type": "study", "name": "synthetic", "scorer": "synthetic/v1"}
     for case in range(rows // (LANES * REPEATS)):
-        ids = [f"g{n}" for n in range(random.randint(0, 4))]
-        defects = [{"id": id_, "severity": random.choice(["low", "medium", "high"])} for id_ in ids]
+        defect_ids = [f"g{number}" for number in range(random.randint(0, 4))]
+        defects = [{"id": id_, "severity": random.choice(["low", "medium", "high"])} for id_ in defect_ids]
         yield {"type": "case", "id": f"case-{case}", "group": f"group-{case % 8}", "defects": defects}
         for lane in range(LANES):
             for repeat in range(1, REPEATS + 1):
-                matches = [[id_] for id_ in ids if random.random() < 0.5] + [[]] * random.randint(0, 2)
-                yield {
-                    "type": "review",
-                    "case": f"case-{case}",
-                    "lane": f"lane-{lane}",
-                    "repeat": repeat,
-                    "verdict": "block" if matches else "pass",
-                    "tokens": random.randint(10_000, 90_000),
-                    "seconds": random.randint(20, 200),
-                    "findings": [{"matches": each, "gating": random.random() < 0.8} for each in matches],
-                }
+                place = {"type": "review", "case": f"case-{case}", "lane": f"lane-{lane}", "repeat": repeat}
+                yield place | answer(random, defect_ids)
+
+
+def answer(random: Random, defect_ids: list[str]) -> dict[str, object]:
+    """Return what a review says: about half of the defects, and up to two false findings."""
+    matches = [[id_] for id_ in defect_ids if random.random() < 0.5]
+    for _ in range(random.randint(0, 2)):
+        matches.append([])
+    return {
+        "verdict": "block" if matches else "pass",
+        "tokens": random.randint(10_000, 90_000),
+        "seconds": random.randint(20, 200),
+        "findings": [{"matches": ids, "gating": random.random() < 0.8} for ids in matches],
+    }
 
 
 def measured(work: Callable[[], object]) -> str:
@@ -70,14 +76,19 @@ def of_a_file(action: str, path: str) -> str:
 
 
 def of_the_search(lanes: int) -> str:
-    """Weak lanes make the longest search, since each one more still adds something."""
-    from dialboard.studies.scoring.overlap import Spent, best_sets
+    """Time the search for the best sets. Weak lanes make the longest one, since each one more still adds something."""
+    from dialboard.studies.scoring.lane_sets import best_sets
+    from dialboard.studies.scoring.spending import LaneSpending
 
-    random, names, found = Random(1), [f"lane-{n:03}" for n in range(lanes)], []
-    caught = {name: sum(1 << n for n in range(SET_DEFECTS) if random.random() < 0.02) for name in names}
-    spending = {name: Spent(random.randint(10_000, 90_000), None, False) for name in names}
-    said = measured(lambda: found.append(best_sets(caught, spending)))
-    return f"{found[0].tried:,} | {said}"
+    random = Random(1)
+    names = [f"lane-{number:03}" for number in range(lanes)]
+    shares = {}
+    for name in names:
+        shares[name] = {defect: 1.0 for defect in range(SET_DEFECTS) if random.random() < 0.02}
+    spending = {name: LaneSpending(random.randint(10_000, 90_000), None, False) for name in names}
+    results = []
+    cost = measured(lambda: results.append(best_sets(shares, spending)))
+    return f"{results[0].tried:,} | {cost}"
 
 
 def alone(*arguments: object) -> str:
@@ -94,7 +105,8 @@ def main() -> None:
     parser.add_argument("--one", nargs=2, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.one:
-        print(of_the_search(int(args.one[1])) if args.one[0] == "sets" else of_a_file(*args.one))
+        action, subject = args.one
+        print(of_the_search(int(subject)) if action == "sets" else of_a_file(action, subject))
         return
     print("| Review rows | File | Read | Read and score | Read, score and store |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

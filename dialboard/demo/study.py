@@ -2,70 +2,101 @@
 
 from collections.abc import Iterator
 from random import Random
+from typing import NamedTuple
 
-from dialboard.rules import shadows
-from dialboard.rules.shadows import Mark
 from dialboard.studies import ratings, storing
 from dialboard.studies.scoring.qualification import Rule
+from dialboard.studies.scoring.shadow_standing import Mark
 from dialboard.studies.scoring.study import (
     Case,
     CaseReview,
     Finding,
-    Heading,
     KnownDefect,
     Level,
     ReviewStatus,
     Severity,
     Split,
     Study,
+    StudyHeading,
 )
-from dialboard.studies.scoring.writing import as_lines
+from dialboard.studies.scoring.writing import as_file
 
 from .team import SHADOW_LANE
 
-_HEADING = Heading("Injected defects (synthetic)", "synthetic-judge/v1", repeats=2)
-# The chance of a catch in each group, of a false finding, and the usual tokens.
-_LANES = {
-    "codex": ({"logic": 0.8, "concurrency": 0.35, "security": 0.55}, 0.35, 85_000),
-    "claude": ({"logic": 0.6, "concurrency": 0.3, "security": 0.7}, 0.5, 120_000),
-    SHADOW_LANE: ({"logic": 0.35, "concurrency": 0.65, "security": 0.3}, 0.15, 40_000),
-}
+
+class _SyntheticLane(NamedTuple):
+    name: str
+    catch_chances: dict[str, float]
+    false_finding_chance: float
+    usual_tokens: int
+    failure_chance: float = 0
 
 
-def _cases(random: Random) -> Iterator[Case]:
-    for number in range(40):
-        group = ("logic", "concurrency", "security", "logic", "control")[number % 5]
-        total = 0 if group == "control" else random.randint(1, 3)
-        defects = tuple(KnownDefect(f"g{n + 1}", random.choice(list(Severity))) for n in range(total))
-        yield Case(f"case-{number + 1}", defects, group, Split.CALIBRATION if number < 5 else Split.HELD_OUT)
-
-
-def _reviews(random: Random, case: Case) -> Iterator[CaseReview]:
-    for lane, (chances, noise, tokens) in _LANES.items():
-        within_reach = [defect for defect in case.defects if random.random() < chances[case.group]]
-        for repeat in (1, 2):
-            if lane == "claude" and random.random() < 0.04:
-                yield CaseReview(case.id, lane, repeat, ReviewStatus.FAILED)
-                continue
-            findings = [
-                Finding((defect.id,), random.random() < 0.9, True, random.choice(list(Level)[:2]), defect.severity)
-                for defect in within_reach
-                if random.random() < 0.9
-            ]
-            if random.random() < noise:
-                findings.append(Finding((), random.random() < 0.4, level=random.choice(list(Level)[1:])))
-            verdict = "block" if any(finding.gating for finding in findings) else "pass"
-            spent = round(tokens * random.uniform(0.6, 1.4))
-            yield CaseReview(case.id, lane, repeat, ReviewStatus.OK, verdict, spent, spent // 250, tuple(findings))
+_HEADING = StudyHeading("Injected defects (synthetic)", "synthetic-judge/v1", repeats=2)
+_LANES = [
+    _SyntheticLane("codex", {"logic": 0.8, "concurrency": 0.35, "security": 0.55}, 0.35, 85_000),
+    _SyntheticLane("claude", {"logic": 0.6, "concurrency": 0.3, "security": 0.7}, 0.5, 120_000, failure_chance=0.04),
+    _SyntheticLane(SHADOW_LANE, {"logic": 0.35, "concurrency": 0.65, "security": 0.3}, 0.15, 40_000),
+]
+_GROUPS = ("logic", "concurrency", "security", "logic", "control")
+_CASES = 40
+_CALIBRATION_CASES = 5
+_RUNS_LEFT_TO_RATE = 4
 
 
 def run_study(lead: str) -> None:
+    """Register a qualification, load its results, and rate most of what the new lane then found in shadow."""
     random = Random(5)
-    cases = list(_cases(random))
-    registration, _ = storing.register(b"".join(as_lines(Study(_HEADING, cases, []))), Rule("codex", SHADOW_LANE), lead)
-    reviews = [review for case in cases for review in _reviews(random, case)]
-    storing.load_results(registration, b"".join(as_lines(Study(_HEADING, cases, reviews))), lead)
+    cases = [_case(random, number) for number in range(_CASES)]
+    registration, _ = storing.register(as_file(Study(_HEADING, cases, [])), Rule("codex", SHADOW_LANE), lead)
+    reviews: list[CaseReview] = []
+    for case in cases:
+        for lane in _LANES:
+            reviews += _reviews(random, case, lane)
+    storing.load_results(registration, as_file(Study(_HEADING, cases, reviews)), lead)
+    _rate_all_but_the_newest_runs(random, lead)
 
-    runs = ratings.shadowed_runs(SHADOW_LANE)[4:]
-    found = [(stored.pk, each.key) for stored in runs for each in shadows.findings(stored.run, SHADOW_LANE)]
-    ratings.rate(SHADOW_LANE, {each: random.choice([Mark.USEFUL, Mark.NOT_USEFUL]) for each in found}, lead)
+
+def _case(random: Random, number: int) -> Case:
+    group = _GROUPS[number % len(_GROUPS)]
+    defects = []
+    if group != "control":
+        for place in range(random.randint(1, 3)):
+            defects.append(KnownDefect(f"g{place + 1}", random.choice(list(Severity))))
+    split = Split.CALIBRATION if number < _CALIBRATION_CASES else Split.HELD_OUT
+    return Case(f"case-{number + 1}", tuple(defects), group, split)
+
+
+def _reviews(random: Random, case: Case, lane: _SyntheticLane) -> Iterator[CaseReview]:
+    within_reach = [defect for defect in case.defects if random.random() < lane.catch_chances[case.group]]
+    for repeat in (1, 2):
+        if lane.failure_chance and random.random() < lane.failure_chance:
+            yield CaseReview(case.id, lane.name, repeat, ReviewStatus.FAILED)
+            continue
+        findings = _findings(random, within_reach, lane)
+        verdict = "block" if any(finding.gating for finding in findings) else "pass"
+        tokens = round(lane.usual_tokens * random.uniform(0.6, 1.4))
+        yield CaseReview(case.id, lane.name, repeat, ReviewStatus.OK, verdict, tokens, tokens // 250, tuple(findings))
+
+
+def _findings(random: Random, within_reach: list[KnownDefect], lane: _SyntheticLane) -> list[Finding]:
+    findings = []
+    for defect in within_reach:
+        if random.random() < 0.9:
+            gating = random.random() < 0.9
+            level = random.choice([Level.CERTAIN, Level.SUPPORTED])
+            findings.append(Finding((defect.id,), gating, verified=True, level=level, severity=defect.severity))
+    if random.random() < lane.false_finding_chance:
+        gating = random.random() < 0.4
+        findings.append(Finding((), gating, level=random.choice([Level.SUPPORTED, Level.QUESTION])))
+    return findings
+
+
+def _rate_all_but_the_newest_runs(random: Random, lead: str) -> None:
+    runs_seen = set()
+    marks = {}
+    for finding in ratings.all_findings(SHADOW_LANE):
+        runs_seen.add(finding.address.run_id)
+        if len(runs_seen) > _RUNS_LEFT_TO_RATE:
+            marks[finding.address] = random.choice([Mark.USEFUL, Mark.NOT_USEFUL])
+    ratings.rate(SHADOW_LANE, marks, lead)

@@ -1,82 +1,57 @@
 """The routes of studies and qualification."""
 
-from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
-from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel
 from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dialboard.accounts.api import PAGE_SIZE, REFUSALS, Problem, ScopedView, require_valid
+from dialboard.accounts.api import ScopedView
 from dialboard.accounts.models import TokenScope
+from dialboard.web.api import REFUSALS, Problem, require_valid
 from postmortems.parsing import UnreadableError
 
-from . import storing
+from . import queries, storing
+from .answers import (
+    RegistrationAnswer,
+    RegistrationPage,
+    StudyAnswer,
+    StudyPage,
+    registration_answer,
+    study_answer,
+    study_entry,
+)
 from .forms import RuleForm, ScoringForm
 from .models import Registration, StoredStudy
-from .scoring.qualification import QualificationVerdict, Rule
+from .scoring.qualification import Rule
 from .scoring.reading import MAX_BYTES, StudyTooLargeError
-from .scoring.scores import Scores
 from .scoring.study import Severity
 from .scoring.writing import JSON_LINES
+from .verdicts import outcome, outcomes
+
+Row = TypeVar("Row", bound=Model)
 
 _FILE = {JSON_LINES: OpenApiTypes.STR}
-_WRITES = {409: Problem, 413: Problem, 415: Problem, 422: Problem, **REFUSALS}
-_LEAST = OpenApiParameter("min_severity", enum=[each.value for each in Severity])
+_WRITE_REFUSALS = {409: Problem, 413: Problem, 415: Problem, 422: Problem, **REFUSALS}
+_MIN_SEVERITY = OpenApiParameter("min_severity", enum=[severity.value for severity in Severity])
 _PAGE = OpenApiParameter("page", int)
 
 
-# OpenAPI keeps one schema for each name, and a run has a Verdict too.
-class RuleVerdict(QualificationVerdict):
-    __doc__ = QualificationVerdict.__doc__
+def _with_id(rows: QuerySet[Row], pk: int) -> Row:
+    row = rows.filter(pk=pk).first()
+    if not row:
+        raise exceptions.NotFound("There is none with that id.")
+    return row
 
 
-class RegistrationAnswer(BaseModel):
-    """`hash` covers the cases and the rule. `verdict` and `study` are null until the results are loaded."""
-
-    id: int
-    name: str
-    scorer: str
-    hash: str
-    rule: Rule
-    registered_at: datetime
-    verdict: RuleVerdict | None
-    study: int | None
-    url: str
+def _stored_response(answer: dict[str, Any], is_new: bool) -> Response:
+    return Response(answer, 201 if is_new else 200)
 
 
-class StudyEntry(BaseModel):
-    id: int
-    name: str
-    scorer: str
-    min_severity: str
-    added_at: datetime
-    url: str
-
-
-class StudyAnswer(StudyEntry):
-    scores: Scores
-    registrations: list[RegistrationAnswer]
-
-
-class StudyPage(BaseModel):
-    count: int
-    next: str | None
-    results: list[StudyEntry]
-
-
-class RegistrationPage(BaseModel):
-    count: int
-    next: str | None
-    results: list[RegistrationAnswer]
-
-
-class _StudyView(ScopedView):
+class _ReadsStudyFiles(ScopedView):
     scopes = (TokenScope.READ,)
 
     def handle_exception(self, exc: Exception) -> Response:
@@ -85,35 +60,8 @@ class _StudyView(ScopedView):
             return Response({"detail": f"Not stored: {str(exc).rstrip('.')}."}, status)
         return super().handle_exception(exc)
 
-    def one(self, rows: QuerySet[Any], pk: int) -> Any:
-        if not (found := rows.filter(pk=pk).first()):
-            raise exceptions.NotFound("There is none with that id.")
-        return found
 
-    def entry(self, stored: StoredStudy) -> StudyEntry:
-        known = {name: getattr(stored, name) for name in StudyEntry.model_fields if name != "url"}
-        return StudyEntry(**known, url=self.request.build_absolute_uri(stored.get_absolute_url()))
-
-    def registration(self, each: Registration) -> RegistrationAnswer:
-        return RegistrationAnswer(
-            id=each.pk,
-            name=each.name,
-            scorer=each.scorer,
-            hash=each.frozen_hash,
-            rule=each.rule,
-            registered_at=each.registered_at,
-            verdict=RuleVerdict(**vars(each.verdict)) if each.verdict else None,
-            study=each.study_id,
-            url=self.request.build_absolute_uri(each.get_absolute_url()),
-        )
-
-    def answer(self, stored: StoredStudy, is_new: bool = False) -> Response:
-        judged = list(map(self.registration, stored.registrations.defer("body")))
-        found = StudyAnswer(**dict(self.entry(stored)), scores=stored.scores, registrations=judged)
-        return Response(found.model_dump(mode="json"), 201 if is_new else 200)
-
-
-class Studies(_StudyView):
+class StudiesRoute(_ReadsStudyFiles):
     write_scopes = (TokenScope.INGEST, TokenScope.LEAD)
 
     @extend_schema(
@@ -123,28 +71,32 @@ class Studies(_StudyView):
         responses={200: StudyPage, 404: Problem, **REFUSALS},
     )
     def get(self, request: Request) -> Response:
-        pages = Paginator(storing.studies(), PAGE_SIZE)
-        return self.paged(pages, lambda rows: [self.entry(each).model_dump(mode="json") for each in rows])
+        return self.paged(queries.studies(), self._entries)
 
     @extend_schema(
         summary="Score and store a study",
         description="200 if it was stored before. It settles every open registration of its cases and lanes.",
-        parameters=[_LEAST],
+        parameters=[_MIN_SEVERITY],
         request=_FILE,
-        responses={200: StudyAnswer, 201: StudyAnswer, **_WRITES},
+        responses={200: StudyAnswer, 201: StudyAnswer, **_WRITE_REFUSALS},
     )
     def post(self, request: Request) -> Response:
-        require_valid(form := ScoringForm(request.query_params))
-        return self.answer(*storing.add_study(self.file(MAX_BYTES), form.cleaned_data["min_severity"], self.caller))
+        form = ScoringForm(request.query_params)
+        require_valid(form)
+        stored, is_new = storing.add_study(self.file(MAX_BYTES), form.cleaned_data["min_severity"], self.caller)
+        return _stored_response(study_answer(request, stored), is_new)
+
+    def _entries(self, studies: list[StoredStudy]) -> list[dict[str, Any]]:
+        return [study_entry(self.request, stored) for stored in studies]
 
 
-class OneStudy(_StudyView):
+class StudyRoute(_ReadsStudyFiles):
     @extend_schema(summary="A study's scores", responses={200: StudyAnswer, 404: Problem, **REFUSALS})
     def get(self, request: Request, pk: int) -> Response:
-        return self.answer(self.one(storing.studies(), pk))
+        return Response(study_answer(request, _with_id(queries.studies(), pk)))
 
 
-class Registrations(_StudyView):
+class RegistrationsRoute(_ReadsStudyFiles):
     write_scopes = (TokenScope.LEAD,)
 
     @extend_schema(
@@ -153,8 +105,7 @@ class Registrations(_StudyView):
         responses={200: RegistrationPage, 404: Problem, **REFUSALS},
     )
     def get(self, request: Request) -> Response:
-        pages = Paginator(storing.registrations(), PAGE_SIZE)
-        return self.paged(pages, lambda rows: [self.registration(each).model_dump(mode="json") for each in rows])
+        return self.paged(queries.registrations(), self._answers)
 
     @extend_schema(
         summary="Freeze a rule and its cases, before any results",
@@ -163,28 +114,31 @@ class Registrations(_StudyView):
             OpenApiParameter("candidate", required=True),
             OpenApiParameter("new_defects", int, default=Rule.new_defects),
             OpenApiParameter("extra_false", int, default=Rule.extra_false),
-            _LEAST,
+            _MIN_SEVERITY,
         ],
         request=_FILE,
-        responses={200: RegistrationAnswer, 201: RegistrationAnswer, **_WRITES},
+        responses={200: RegistrationAnswer, 201: RegistrationAnswer, **_WRITE_REFUSALS},
     )
     def post(self, request: Request) -> Response:
-        require_valid(form := RuleForm(request.query_params))
+        form = RuleForm(request.query_params)
+        require_valid(form)
         registration, is_new = storing.register(self.file(MAX_BYTES), form.rule(), self.caller)
-        return Response(self.registration(registration).model_dump(mode="json"), 201 if is_new else 200)
+        return _stored_response(registration_answer(request, outcome(registration)), is_new)
+
+    def _answers(self, registrations: list[Registration]) -> list[dict[str, Any]]:
+        return [registration_answer(self.request, listed) for listed in outcomes(registrations)]
 
 
-class Results(_StudyView):
+class ResultsRoute(_ReadsStudyFiles):
     write_scopes = (TokenScope.INGEST, TokenScope.LEAD)
 
     @extend_schema(
         summary="Load a registration's results, once",
         description="The whole study, or only its reviews.",
         request=_FILE,
-        responses={200: RegistrationAnswer, 201: RegistrationAnswer, 404: Problem, **_WRITES},
+        responses={200: RegistrationAnswer, 201: RegistrationAnswer, 404: Problem, **_WRITE_REFUSALS},
     )
     def post(self, request: Request, pk: int) -> Response:
-        registration = self.one(storing.registrations(), pk)
-        _, is_new = storing.load_results(registration, self.file(MAX_BYTES), self.caller)
-        answer = self.registration(self.one(storing.registrations(), pk))
-        return Response(answer.model_dump(mode="json"), 201 if is_new else 200)
+        _, is_new = storing.load_results(_with_id(queries.registrations(), pk), self.file(MAX_BYTES), self.caller)
+        settled = _with_id(queries.registrations(), pk)
+        return _stored_response(registration_answer(request, outcome(settled)), is_new)

@@ -6,14 +6,17 @@ from django import forms
 
 from postmortems.parsing.tree import printable
 
+from .scoring.fields import MAX_NAME
 from .scoring.qualification import Rule
 from .scoring.study import Severity
+
+_LARGEST_COUNT = 100_000
 
 
 class ScoringForm(forms.Form):
     min_severity = forms.ChoiceField(
         label="Count defects from",
-        choices=[(each.value, each.value) for each in Severity],
+        choices=[(severity.value, severity.value) for severity in Severity],
         required=False,
     )
 
@@ -22,11 +25,12 @@ class ScoringForm(forms.Form):
 
 
 class RuleForm(ScoringForm):
-    baseline = forms.CharField(max_length=200, help_text="The lane that you have.")
-    candidate = forms.CharField(max_length=200, help_text="The lane that you might add.")
+    baseline = forms.CharField(label="Baseline", max_length=MAX_NAME, help_text="The lane that you have.")
+    candidate = forms.CharField(label="Candidate", max_length=MAX_NAME, help_text="The lane that you might add.")
     new_defects = forms.IntegerField(
+        label="New defects",
         min_value=1,
-        max_value=100_000,
+        max_value=_LARGEST_COUNT,
         required=False,
         initial=Rule.new_defects,
         help_text="It needs at least so many verified defects that the baseline missed.",
@@ -34,18 +38,25 @@ class RuleForm(ScoringForm):
     extra_false = forms.IntegerField(
         label="Extra false findings",
         min_value=0,
-        max_value=100_000,
+        max_value=_LARGEST_COUNT,
         required=False,
         initial=Rule.extra_false,
         help_text="It may have at most so many more than the baseline.",
     )
 
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        data |= {name: printable(data[name]) for name in ("baseline", "candidate") if name in data}
-        if "candidate" in data and data["candidate"].casefold() == data.get("baseline", "").casefold():
-            self.add_error("candidate", "It must be another lane than the baseline.")
-        return data
+    def clean_baseline(self) -> str:
+        return printable(self.cleaned_data["baseline"])
+
+    def clean_candidate(self) -> str:
+        candidate = printable(self.cleaned_data["candidate"])
+        if candidate.casefold() == self.cleaned_data.get("baseline", "").casefold():
+            raise forms.ValidationError("It must be another lane than the baseline.")
+        return candidate
 
     def rule(self) -> Rule:
-        return Rule(**{name: v for name in RuleForm.base_fields if (v := self.cleaned_data[name]) is not None})
+        """Return the rule of a valid form. A number that was left empty takes its default."""
+        given: dict[str, Any] = {}
+        for name in RuleForm.base_fields:
+            if self.cleaned_data[name] is not None:
+                given[name] = self.cleaned_data[name]
+        return Rule(**given)

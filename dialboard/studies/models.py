@@ -7,16 +7,18 @@ from pydantic import TypeAdapter
 from postmortems.models import Document
 
 from .scoring.qualification import QualificationVerdict, Rule
-from .scoring.reading import read_study
-from .scoring.scores import Scores
+from .scoring.reading import read_by_first_rules, read_study
+from .scoring.scores import FIRST_RULES, Scores
 from .scoring.study import Case, CaseReview, Study
 
-SCORES, RULE, VERDICT = TypeAdapter(Scores), TypeAdapter(Rule), TypeAdapter(QualificationVerdict)
+SCORES = TypeAdapter(Scores)
+RULE = TypeAdapter(Rule)
+VERDICT = TypeAdapter(QualificationVerdict)
 CASE = TypeAdapter(tuple[Case, list[CaseReview], dict[str, int]])
 
 
 class StoredStudy(models.Model):
-    """Its scores are kept as they came out, and never change."""
+    """A study's file and its scores, which are kept as they came out and never change."""
 
     name = models.CharField(max_length=200)
     scorer = models.CharField(max_length=200)
@@ -28,6 +30,7 @@ class StoredStudy(models.Model):
     by = models.CharField(max_length=150)
     data = models.TextField(help_text="The scores, as JSON.")
     body = models.BinaryField(help_text="The file, as it was received.")
+    rules = models.IntegerField(default=FIRST_RULES, help_text="The version of the rules that scored it.")
 
     class Meta:
         ordering = ["-id"]
@@ -45,7 +48,34 @@ class StoredStudy(models.Model):
 
     @cached_property
     def study(self) -> Study:
+        """Return the study as it was read when it was scored, even if today's rules would refuse its file."""
+        if self.rules == FIRST_RULES:
+            return read_by_first_rules(bytes(self.body))
         return read_study(bytes(self.body))
+
+
+class Rescoring(models.Model):
+    """What later rules make of a stored study. It is derived, and is made again when the rules change."""
+
+    study = models.OneToOneField(StoredStudy, on_delete=models.CASCADE)
+    rules = models.IntegerField(help_text="The version of the rules that scored the study again.")
+    content_hash = models.CharField(max_length=64, help_text="The file's fingerprint by those rules.")
+    differences = models.JSONField(help_text="A sentence for each. Empty if the rules agree.")
+    refusal = models.TextField(help_text="Why those rules refuse the file, if they do.")
+    scores_data = models.TextField(help_text="The scores as JSON, if the rules differ and read the file.")
+    verdicts_data = models.JSONField(help_text="The verdicts that differ, by the id of their registration.")
+
+    def __str__(self) -> str:
+        return f"study {self.study_id} by rules {self.rules}"
+
+    @property
+    def scores(self) -> Scores | None:
+        return SCORES.validate_json(self.scores_data) if self.scores_data else None
+
+    def verdict_of(self, registration_id: int) -> QualificationVerdict | None:
+        """Return a registration's verdict by the later rules, or None if they agree with the stored one."""
+        verdict_data = self.verdicts_data.get(str(registration_id))
+        return VERDICT.validate_python(verdict_data) if verdict_data else None
 
 
 class StoredCase(models.Model):
@@ -56,6 +86,7 @@ class StoredCase(models.Model):
     group = models.CharField(max_length=300)
     split = models.CharField(max_length=12)
     data = models.TextField(help_text="The case, its reviews and the repeats that each lane owed, as JSON.")
+    missed_by_all = models.IntegerField(default=0, help_text="How many of its required defects no lane caught.")
 
     class Meta:
         ordering = ["id"]
@@ -93,7 +124,7 @@ class Registration(models.Model):
 
     name = models.CharField(max_length=200)
     scorer = models.CharField(max_length=200)
-    frozen_hash = models.CharField(max_length=64, unique=True)
+    frozen_hash = models.CharField(max_length=64)
     cases_hash = models.CharField(max_length=64, db_index=True)
     cases = models.IntegerField()
     rule_data = models.JSONField()
@@ -102,9 +133,16 @@ class Registration(models.Model):
     study = models.ForeignKey(StoredStudy, null=True, on_delete=models.PROTECT, related_name="registrations")
     verdict_data = models.JSONField(null=True)
     body = models.BinaryField(help_text="The file of cases, as it was received.")
+    withdrawn_at = models.DateTimeField(null=True)
+    withdrawn_by = models.CharField(max_length=150, default="")
 
     class Meta:
         ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["frozen_hash"], condition=models.Q(withdrawn_at=None), name="one_standing_registration"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.rule.candidate} against {self.rule.baseline}"
@@ -119,6 +157,11 @@ class Registration(models.Model):
     @property
     def verdict(self) -> QualificationVerdict | None:
         return VERDICT.validate_python(self.verdict_data) if self.verdict_data else None
+
+    @property
+    def is_open(self) -> bool:
+        """Say whether it still waits for its results."""
+        return not self.study_id and not self.withdrawn_at
 
 
 class Rating(models.Model):

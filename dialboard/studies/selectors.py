@@ -13,18 +13,23 @@ from dialboard.rules.table import profile_name
 from dialboard.tallies.scope import Scope, first_week, last_closed_week, today
 
 from .models import LaneResult
-from .scoring.study import Case, Heading, KnownDefect, Severity, Study
-from .scoring.writing import as_lines
+from .scoring.fields import MAX_NAME
+from .scoring.study import Case, KnownDefect, Severity, Study, StudyHeading
+from .scoring.writing import as_file
 
 PACE_WEEKS = 4
 NO_SCORER = "not yet chosen"
 
 
 def runs_a_week() -> float | None:
-    """Over the last four closed weeks, or as many as the team has had."""
+    """Return the team's pace over the last four closed weeks, or as many as it has had. With no runs it is unknown."""
     last = last_closed_week()
-    first = max(last + (1 - PACE_WEEKS), min(first_week() or last, last))
-    return Scope(first, last).count(ALL_RUNS) / len(first.through(last)) or None
+    earliest = min(first_week() or last, last)
+    first = max(last + (1 - PACE_WEEKS), earliest)
+    runs = Scope(first, last).count(ALL_RUNS)
+    if not runs:
+        return None
+    return runs / len(first.through(last))
 
 
 @dataclass(frozen=True)
@@ -40,31 +45,33 @@ class LaneStudy:
 
 
 def lane_studies(lanes: Collection[str]) -> list[LaneStudy]:
-    """Each lane's latest study by each scorer. Different scorers' are never pooled."""
+    """Return each lane's latest study by each scorer. Different scorers' are never pooled."""
     latest = LaneResult.objects.filter(lane__in=lanes).values("lane", "study__scorer").annotate(last=Max("pk"))
-    found = LaneResult.objects.filter(pk__in=latest.values("last")).select_related("study")
-    return [
-        LaneStudy(
-            each.lane,
-            each.study_id,
-            each.study.name,
-            each.study.scorer,
-            each.study.min_severity,
-            rate(each.caught, each.defects),
-            each.distinct_defects,
-            each.precision,
-        )
-        for each in found.defer("study__body", "study__data").order_by("study__scorer", "lane")
-    ]
+    results = LaneResult.objects.filter(pk__in=latest.values("last")).order_by("study__scorer", "lane")
+    return [_lane_study(result) for result in results.select_related("study").defer("study__body", "study__data")]
+
+
+def _lane_study(result: LaneResult) -> LaneStudy:
+    return LaneStudy(
+        lane=result.lane,
+        study=result.study_id,
+        name=result.study.name,
+        scorer=result.study.scorer,
+        min_severity=result.study.min_severity,
+        rate=rate(result.caught, result.defects),
+        distinct_defects=result.distinct_defects,
+        precision=result.precision,
+    )
 
 
 def escapes_as_cases(scorer: str = NO_SCORER) -> bytes:
-    """One case for each run that let something escape, grouped by its zone."""
-    defects, groups = defaultdict(list), {}
+    """Return a study's file with one case for each run that let something escape, grouped by its zone."""
+    defects = defaultdict(list)
+    groups = {}
     for escape, stored in with_runs(list(escapes().order_by("pk"))):
-        name = stored.key if len(stored.key) <= 200 else stored.pk
+        case_id = stored.key if len(stored.key) <= MAX_NAME else stored.pk
         severity = Severity(escape.severity) if escape.severity else None
-        defects[name].append(KnownDefect(f"escape-{escape.pk}", severity, title=escape.title))
-        groups[name] = "" if stored.zone is None else profile_name(stored.zone)
-    cases = [Case(name, tuple(found), groups[name]) for name, found in defects.items()]
-    return b"".join(as_lines(Study(Heading(f"escapes-{today()}", scorer), cases, [])))
+        defects[case_id].append(KnownDefect(f"escape-{escape.pk}", severity, title=escape.title))
+        groups[case_id] = "" if stored.zone is None else profile_name(stored.zone)
+    cases = [Case(case_id, tuple(defects[case_id]), groups[case_id]) for case_id in defects]
+    return as_file(Study(StudyHeading(f"escapes-{today()}", scorer), cases, []))

@@ -4,13 +4,12 @@ import json
 
 import pytest
 
-from dialboard.display.blocks import plain
-from dialboard.studies.scoring.catches import Claim
+from dialboard.studies.conclusion import headline
+from dialboard.studies.scoring.claims import MissRateClaim
 from dialboard.studies.scoring.qualification import Rule, qualify
 from dialboard.studies.scoring.reading import read_study
 from dialboard.studies.scoring.scores import score
 from dialboard.studies.scoring.study import Severity
-from dialboard.studies.sections import conclusion
 from tests.studies.files import VIEWS, case, file, finding, review, scored
 from tests.support import SHARED, needs_shared
 
@@ -34,8 +33,8 @@ def test_the_public_benchmark_gives_its_published_counts():
 
 def test_50_of_69():
     ids = [f"g{n}" for n in range(69)]
-    said = conclusion(scored(case("c", *ids), review("c", "a", *ids[:50])), None)
-    assert plain(said[0]).replace("–", " to ") == "a caught 50 of 69 defects (72%, likely 61% to 82%)."
+    said = headline(scored(case("c", *ids), review("c", "a", *ids[:50])))
+    assert said.replace("–", " to ") == "a caught 50 of 69 defects (72%, likely 61% to 82%)."
 
 
 @pytest.mark.parametrize(
@@ -67,5 +66,5 @@ def test_the_four_views(least, shares):
 
 
 def test_a_miss_rate_under_one_percent_takes_299():
-    assert 0.99 ** Claim().defects_needed < 0.05 < 0.99 ** (Claim().defects_needed - 1)
-    assert (Claim().defects_needed, Claim().weeks(20), Claim().weeks(None)) == (299, 15, None)
+    assert 0.99 ** MissRateClaim().defects_needed < 0.05 < 0.99 ** (MissRateClaim().defects_needed - 1)
+    assert (MissRateClaim().defects_needed, MissRateClaim().weeks(20), MissRateClaim().weeks(None)) == (299, 15, None)

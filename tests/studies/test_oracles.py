@@ -12,7 +12,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.stats import binomtest
 
-from dialboard.studies.scoring.overlap import Spent, best_sets
+from dialboard.studies.scoring.lane_sets import best_sets
+from dialboard.studies.scoring.spending import LaneSpending
 from tests.studies.files import case, finding, review, scored
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -37,9 +38,13 @@ def test_one_to_one_is_a_maximum_matching(findings):
     assert (view.true_findings, view.false_findings, view.missed) == (paired, len(findings) - paired, 10 - paired)
 
 
+def shares(bits):
+    return {place: 1.0 for place in range(bits.bit_length()) if bits >> place & 1}
+
+
 def search(lanes):
-    caught = {f"{n:03}": bits for n, (bits, _) in enumerate(lanes)}
-    return best_sets(caught, {f"{n:03}": Spent(cost, None, False) for n, (_, cost) in enumerate(lanes)})
+    caught = {f"{n:03}": shares(bits) for n, (bits, _) in enumerate(lanes)}
+    return best_sets(caught, {f"{n:03}": LaneSpending(cost, None, False) for n, (_, cost) in enumerate(lanes)})
 
 
 def worth(lanes, names):

@@ -7,9 +7,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from dialboard.studies import storing
 from dialboard.studies.charts import charts
+from dialboard.studies.links import CaseLinks
 from dialboard.studies.models import Registration, StoredStudy
 from dialboard.studies.scoring.study import Severity
-from dialboard.studies.sections import CaseLinks
 from tests.studies.files import CASES, VIEWS, WHOLE, case, file, finding, review
 from tests.support import SHARED, needs_shared, text_of
 
@@ -120,7 +120,7 @@ def test_the_lead_registers_and_loads(lead):
     page = Registration.objects.get().get_absolute_url()
     assert "That would be a new study" in text_of(upload(lead, page, "results", WHOLE.replace(b"high", b"low")))
     said = text_of(upload(lead, page, "results", WHOLE))
-    assert "QUALIFIED scout caught 2 verified defects" in said
+    assert "QUALIFIED, on defects of any severity scout caught 2 verified defects" in said
     assert "The headroom was 3" in said
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from dialboard.studies.scoring import reading
 from dialboard.studies.scoring.reading import read_study
-from dialboard.studies.scoring.writing import as_lines
+from dialboard.studies.scoring.writing import as_file
 from postmortems.parsing import UnreadableError
 from tests.studies.files import WHOLE, case, file, finding, heading, review
 
@@ -111,4 +111,4 @@ def test_keys_of_ones_own_may_look_like_those_of_another_kind_of_line():
 def test_a_study_is_written_as_it_is_read():
     rich = finding("g", title="a\u2028b", level="certain", severity="low", gating=False, verified=True)
     study = read_study(file(case(7, "g", group="x" * 299 + " y"), review(7, "é", rich, tokens=0, verdict="Block")))
-    assert read_study(b"".join(as_lines(study))) == study
+    assert read_study(as_file(study)) == study

@@ -2,10 +2,10 @@ import pytest
 
 from dialboard.rules.table import RefusedError
 from dialboard.studies.scoring.arms import Arm, compare
-from dialboard.studies.scoring.consistency import Calls, Controls, Repeats
-from dialboard.studies.scoring.overlap import Pair
+from dialboard.studies.scoring.consistency import ControlCounts, RepeatCounts, SeverityCalls
+from dialboard.studies.scoring.overlap import LanePair
 from dialboard.studies.scoring.reading import read_study
-from dialboard.studies.scoring.scores import Failure
+from dialboard.studies.scoring.scores import IncompleteReview
 from dialboard.studies.scoring.study import Severity
 from tests.studies.files import case, file, finding, review, scored
 
@@ -23,7 +23,11 @@ def test_failed_missing_and_partial_reviews_stay_in_the_denominator_and_are_name
     lane = scores.lanes["a"]
     assert (lane.caught, lane.defects, lane.false_findings) == (2, 4, 0)
     assert (lane.failed_reviews, lane.missing_reviews, lane.partial_reviews) == (2, 1, 1)
-    assert lane.failures == [Failure("x", 1, "failed"), Failure("y", 1, "partial"), Failure("z", 1, "missing")]
+    assert lane.failures == [
+        IncompleteReview("x", 1, "failed"),
+        IncompleteReview("y", 1, "partial"),
+        IncompleteReview("z", 1, "missing"),
+    ]
     assert (scores.complete_cases, lane.complete.caught, scores.lanes["b"].complete.defects) == (1, 1, 1)
 
 
@@ -61,7 +65,7 @@ def test_an_empty_denominator_is_not_available():
 def test_a_control_with_no_answer_is_not_a_clean_one():
     reviews = [review("v", "a"), review("w", "a", ""), review("x", "a", finding(gating=False))]
     lane = scored(*map(case, "vwxyz"), *reviews, review("y", "a", status="failed")).lanes["a"]
-    assert lane.controls == Controls(cases=5, reviews=3, flagged=2, gating=1, no_answer=2)
+    assert lane.controls == ControlCounts(cases=5, reviews=3, flagged=2, gating=1, no_answer=2)
 
 
 def test_repeats_count_in_n_but_once_in_pairs():
@@ -70,11 +74,11 @@ def test_repeats_count_in_n_but_once_in_pairs():
     scores = scored(case("c", "g", "h", "i"), first, second, review("c", "b", "h", "i"))
     lane = scores.lanes["a"]
     assert (lane.defects, lane.distinct_defects, lane.caught, lane.below_gate) == (6, 3, 2, 1)
-    assert lane.repeats == Repeats(
+    assert lane.repeats == RepeatCounts(
         cases=1, verdict_flips=1, defects=1, gate_crossings=1, defects_with_severity=1, severity_changes=1
     )
-    assert lane.severity_calls == Calls(same=1, higher=0, lower=1)
-    assert (scores.pairs, scores.lanes["b"].failed_reviews) == ([Pair("a", "b", 1, 1, 1, 0)], 0)
+    assert lane.severity_calls == SeverityCalls(same=1, higher=0, lower=1)
+    assert (scores.pairs, scores.lanes["b"].failed_reviews) == ([LanePair("a", "b", 1, 1, 1, 0)], 0)
 
 
 @pytest.mark.parametrize(("stated", "missing"), [({}, 0), ({"repeats": 2}, 1)])

@@ -4,11 +4,11 @@ from html import unescape
 
 import pytest
 
-from dialboard.rules.shadows import Mark, ShadowStage, standing
 from dialboard.rules.weeks import Week
 from dialboard.studies import ratings, storing
 from dialboard.studies.models import Rating
 from dialboard.studies.scoring.qualification import Rule
+from dialboard.studies.scoring.shadow_standing import Mark, ShadowStage, standing
 from postmortems.decisions import decide
 from postmortems.models import Decision
 from tests.studies.files import CASES, file
@@ -91,9 +91,9 @@ def test_a_rating_counts_only_while_its_finding_stands_in_a_run_that_counts(lead
     stored = post(shadowed(found=["A", "B"])).run
     rate(lead, fields(lead), "useful")
     post(shadowed(found=["B", "C", "D"]), at=POSTED_AT + timedelta(hours=1))
-    assert (ratings.marks("scout")[1].rated, len(fields(lead))) == (1, 2)
+    assert (ratings.lane_ratings("scout").standing.rated, len(fields(lead))) == (1, 2)
     decide(stored.pk, Decision.Action.EXCLUDE, by="lead", reason="a trial")
-    assert ratings.marks("scout")[1].rated == 0
+    assert ratings.lane_ratings("scout").standing.rated == 0
 
 
 def test_a_shadow_of_a_lane_that_steers_is_no_new_lane(lead):

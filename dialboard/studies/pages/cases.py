@@ -1,156 +1,117 @@
-"""A study's cases, down to each finding."""
-
-from collections.abc import Iterator
+"""The list of a study's cases."""
 
 from django import forms
 from django.core.exceptions import BadRequest
-from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from dialboard.accounts.api import PAGE_SIZE, problems
 from dialboard.display import words
-from dialboard.display.blocks import Section, Text, TextCell, TextTable, absent, cell, listed
-from dialboard.studies import storing
-from dialboard.studies.models import CASE, StoredCase, StoredStudy
-from dialboard.studies.scoring.catches import gated, required
-from dialboard.studies.scoring.study import (
-    Case,
-    CaseReview,
-    Finding,
-    Heading,
-    KnownDefect,
-    ReviewStatus,
-    Severity,
-    Sitting,
-    Study,
-)
-from dialboard.studies.sections import CaseLinks
+from dialboard.display.blocks import Section, TextCell, TextTable, absent, cell
+from dialboard.studies import queries
+from dialboard.studies.links import CaseLinks, linked
+from dialboard.studies.models import StoredCase, StoredStudy
+from dialboard.studies.rows import read_case
+from dialboard.studies.scoring.catches import caught_ids, required_defects
+from dialboard.studies.scoring.study import Case, Finding, OwedReviews, Severity, Split
 from dialboard.web.access import for_readers
+from dialboard.web.api import problems
+from dialboard.web.paging import page_of
+
+from .case import case_sections, names_cell
 
 
-class _CaseFilters(forms.Form):
+class CaseFilterForm(forms.Form):
     case = forms.CharField(required=False)
     group = forms.CharField(required=False)
+    ungrouped = forms.BooleanField(required=False)
     split = forms.CharField(required=False)
     lane = forms.CharField(required=False)
+    missed = forms.BooleanField(required=False)
+
+    def matching(self, cases: QuerySet[StoredCase]) -> QuerySet[StoredCase]:
+        """Return the cases that pass the filters. The lane chooses whose catches are shown, and filters nothing."""
+        chosen = self.cleaned_data
+        if chosen["group"]:
+            cases = cases.filter(group=chosen["group"])
+        if chosen["ungrouped"]:
+            cases = cases.filter(group="")
+        if chosen["split"]:
+            cases = cases.filter(split=chosen["split"])
+        if chosen["missed"]:
+            cases = cases.filter(missed_by_all__gt=0)
+        return cases
 
 
-def _sittings(stored: StoredStudy, row: StoredCase) -> tuple[Case, dict[str, Sitting]]:
-    case, reviews, repeats = CASE.validate_json(row.data)
-    owed = {(lane, case.id): repeats.get(lane, 1) for lane in stored.lanes}
-    alone = Study(Heading(stored.name, stored.scorer), [case], reviews, owed)
-    return case, {lane: next(alone.sittings(lane)) for lane in stored.lanes}
+def _name_cell(case: Case, links: CaseLinks) -> TextCell:
+    note = words.setting(case.split)
+    if case.group:
+        note = f"{case.group} · {note}"
+    return cell(linked(case.id, links.of_case(case.id)), note=[note])
 
 
-def _names(names: list[str]) -> TextCell:
-    return cell(", ".join(names)) if names else absent("none")
+def _false_findings_cell(owed_by_lane: dict[str, OwedReviews], findings: list[Finding]) -> TextCell:
+    reviews = []
+    for owed in owed_by_lane.values():
+        reviews += owed.given
+    if all(review.failed for review in reviews):
+        return absent("no answer")
+    false = sum(finding.is_false for finding in findings)
+    not_judged = sum(not finding.judged for finding in findings)
+    if not_judged:
+        return cell(str(false), note=[f"{not_judged} not judged"])
+    return cell(str(false))
 
 
-def _summary(stored: StoredStudy, row: StoredCase, lane: str, link: CaseLinks) -> list[TextCell]:
-    case, sittings = _sittings(stored, row)
-    wanted = required(case, Severity(stored.min_severity)).severities.keys()
-    chosen = [sittings[lane]] if lane else list(sittings.values())
-    caught = wanted & gated(finding for sitting in chosen for finding in sitting.findings)
-    answered = any(r and r.status is not ReviewStatus.FAILED for sitting in chosen for r in sitting.reviews.values())
-    false = sum(not finding.matches for sitting in chosen for finding in sitting.findings)
+def _case_row(stored: StoredStudy, row: StoredCase, chosen_lane: str, links: CaseLinks) -> list[TextCell]:
+    case, owed_by_lane = read_case(stored, row)
+    if chosen_lane:
+        owed_by_lane = {chosen_lane: owed_by_lane[chosen_lane]}
+    findings: list[Finding] = []
+    for owed in owed_by_lane.values():
+        findings += owed.findings
+    required = required_defects(case, Severity(stored.min_severity))
+    caught = required.keys() & caught_ids(findings)
+    missed = [defect_id for defect_id in required if defect_id not in caught]
+    incomplete_lanes = [lane for lane, owed in owed_by_lane.items() if not owed.complete]
     return [
-        cell(link(case.id, case=case.id), note=[" · ".join(filter(None, [case.group, words.setting(case.split)]))]),
-        cell(f"{len(caught)} of {len(wanted)}") if case.defects else absent("a control"),
-        _names([id_ for id_ in wanted if id_ not in caught]),
-        cell(str(false)) if answered else absent("no answer"),
-        _names([name for name, sitting in sittings.items() if not sitting.complete and lane in ("", name)]),
+        _name_cell(case, links),
+        cell(f"{len(caught)} of {len(required)}") if case.defects else absent("a control"),
+        names_cell(missed),
+        _false_findings_cell(owed_by_lane, findings),
+        names_cell(incomplete_lanes),
     ]
 
 
-def _defect(defect: KnownDefect, least: Severity, sittings: dict[str, Sitting]) -> list[TextCell]:
-    def by(gates: bool) -> Iterator[str]:
-        for lane, sitting in sittings.items():
-            said = [
-                r.reported for r in sitting.reviews.values() if r and any(defect.id in f.matches for f in r.reported)
-            ]
-            if times := sum((defect.id in gated(findings)) is gates for findings in said):
-                yield f"{lane} ({times} of {len(sitting.reviews)})" if len(sitting.reviews) > 1 else lane
-
-    kind = "neutral" if defect.neutral else "" if defect.is_required(least) else "not counted"
-    severity = cell(str(defect.severity or "unknown"), note=[kind] if kind else ())
-    return [
-        cell(defect.id, note=[defect.title] if defect.title else ()),
-        severity,
-        _names(list(by(True))),
-        _names(list(by(False))),
-    ]
-
-
-def _finding(finding: Finding) -> Text:
-    marks = [
-        finding.title,
-        finding.severity,
-        finding.level,
-        "verified" * finding.verified,
-        "not gating" * (not finding.gating),
-    ]
-    said = ", ".join(filter(None, marks))
-    return [" + ".join(finding.matches) or "unmatched", f" ({said})" if said else ""]
-
-
-def _review(lane: str, repeat: int, review: CaseReview | None, repeated: bool) -> list[TextCell]:
-    name = cell(lane, note=[f"repeat {repeat}"] if repeated else ())
-    if not review:
-        return [name, cell("missing"), absent("no answer"), absent("unknown")]
-    nothing = absent("no answer" if review.status is ReviewStatus.FAILED else "nothing")
-    cost = [
-        *([f"{words.tokens(review.tokens)} tokens"] if review.tokens is not None else []),
-        *([words.duration(review.seconds)] if review.seconds is not None else []),
-    ]
-    return [
-        name,
-        cell(str(review.status), note=[review.verdict] if review.verdict else ()),
-        cell(*listed(map(_finding, review.reported), last=", ")) if review.reported else nothing,
-        cell(", ".join(cost)) if cost else absent("unknown"),
-    ]
-
-
-def _one_case(stored: StoredStudy, row: StoredCase) -> list[Section]:
-    case, sittings = _sittings(stored, row)
-    defects = [_defect(defect, Severity(stored.min_severity), sittings) for defect in case.defects]
-    reviews = [
-        _review(lane, repeat, review, len(sitting.reviews) > 1)
-        for lane, sitting in sittings.items()
-        for repeat, review in sitting.reviews.items()
-    ]
-    table = TextTable(["Defect", "Severity", "Caught by", "Below the gate"], defects)
-    return [
-        Section("defects", "Known defects", tables=[table], empty="None: it is a control."),
-        Section("reviews", "Reviews", tables=[TextTable(["Lane", "Status", "Findings", "Cost"], reviews)]),
-    ]
+def _case_list(request: HttpRequest, stored: StoredStudy, form: CaseFilterForm) -> HttpResponse:
+    lane = form.cleaned_data["lane"]
+    links = CaseLinks(reverse("cases", args=[stored.pk]))
+    page = page_of(request, form.matching(stored.cases.all()))
+    columns = ["Case", f"Caught by {lane or 'any lane'}", "Missed", "False findings", "Not completed by"]
+    table = TextTable(columns, [_case_row(stored, row, lane, links) for row in page])
+    title = words.count(page.paginator.count, "case")
+    context = {
+        "stored": stored,
+        "section": Section("cases", title, ["Distinct defects, caught in any repeat."], [table], "No case matches."),
+        "page": page,
+        "chosen": form.cleaned_data,
+        "groups": stored.cases.exclude(group="").order_by("group").values_list("group", flat=True).distinct(),
+        "splits": [(split.value, words.sentence(words.setting(split))) for split in Split],
+    }
+    return render(request, "studies/cases.html", context)
 
 
 @for_readers
 def cases_page(request: HttpRequest, pk: int) -> HttpResponse:
-    stored, form = get_object_or_404(storing.studies(), pk=pk), _CaseFilters(request.GET)
+    stored = get_object_or_404(queries.studies(), pk=pk)
+    form = CaseFilterForm(request.GET)
     if not form.is_valid():
         raise BadRequest(problems(form))
-    asked = form.cleaned_data
-    if asked["lane"] not in ("", *stored.lanes):
+    if form.cleaned_data["lane"] not in ("", *stored.lanes):
         raise BadRequest("lane: the study has no such lane.")
-    if asked["case"]:
-        row = get_object_or_404(stored.cases, name=asked["case"])
-        return render(request, "studies/case.html", {"stored": stored, "case": row, "sections": _one_case(stored, row)})
-    rows = stored.cases.filter(**{name: asked[name] for name in ("group", "split") if asked[name]})
-    page, link = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")), CaseLinks(reverse("cases", args=[pk]))
-    columns = ["Case", f"Caught by {asked['lane'] or 'any lane'}", "Missed", "False findings", "Not completed by"]
-    section = Section(
-        "cases",
-        words.count(page.paginator.count, "case"),
-        ["Distinct defects, caught in any repeat."],
-        [TextTable(columns, [_summary(stored, row, asked["lane"], link) for row in page])],
-        "No case matches.",
-    )
-    groups = stored.cases.exclude(group="").order_by("group").values_list("group", flat=True).distinct()
-    choices = {"lane": stored.lanes, "group": groups, "split": ["held_out", "calibration"]}
-    filters = [(name, options, asked[name]) for name, options in choices.items()]
-    return render(
-        request, "studies/cases.html", {"stored": stored, "section": section, "page": page, "filters": filters}
-    )
+    if not form.cleaned_data["case"]:
+        return _case_list(request, stored, form)
+    row = get_object_or_404(stored.cases, name=form.cleaned_data["case"])
+    context = {"stored": stored, "case": row, "sections": case_sections(stored, row)}
+    return render(request, "studies/case.html", context)

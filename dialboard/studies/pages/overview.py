@@ -1,96 +1,51 @@
-"""Every study, qualification and shadow lane, and the lead's uploads."""
+"""Every study, qualification and shadow lane."""
 
-from itertools import groupby
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 
-from dialboard.accounts.api import PAGE_SIZE
-from dialboard.rules.table import RefusedError
-from dialboard.studies import storing
-from dialboard.studies.forms import RuleForm, ScoringForm
-from dialboard.studies.models import Registration, StoredStudy
-from dialboard.studies.scoring.reading import MAX_BYTES
+from dialboard.studies import queries
+from dialboard.studies.models import StoredStudy
+from dialboard.studies.rescoring import differing_rescoring
+from dialboard.studies.scoring.qualification import defects_counted
 from dialboard.studies.scoring.writing import JSON_LINES
 from dialboard.studies.selectors import escapes_as_cases
+from dialboard.studies.verdicts import outcomes
 from dialboard.web.access import for_readers
-from dialboard.web.action_forms import LeadForm, page_with_forms
+from dialboard.web.action_forms import page_with_forms
 from dialboard.web.downloads import download
-from postmortems.parsing import UnreadableError
+from dialboard.web.paging import PAGE_SIZE, page_of
 
 from .shadows import shadow_lanes
+from .upload_forms import AddStudyForm, RegisterForm
 
 
-class _Upload(LeadForm):
-    file = forms.FileField(help_text="JSON Lines.")
-    field_order = ["file", "baseline", "candidate", "new_defects", "extra_false"]
-
-    def act(self) -> str:
-        try:
-            stored, is_new = self.store(self.cleaned_data["file"].read(MAX_BYTES + 1))
-        except UnreadableError as error:
-            raise RefusedError(f"nothing was stored, because of {self.cleaned_data['file'].name}: {error}") from None
-        self.then = self.then or stored.get_absolute_url()
-        return "Stored." if is_new else "That was already stored."
-
-    def store(self, body: bytes) -> tuple[StoredStudy | Registration, bool]:
-        raise NotImplementedError
+class _ListedStudy(NamedTuple):
+    stored: StoredStudy
+    defects_counted: str
+    is_rescored: bool
 
 
-class AddStudyForm(_Upload, ScoringForm):
-    key = "add"
-
-    def store(self, body: bytes) -> tuple[StoredStudy, bool]:
-        return storing.add_study(body, self.cleaned_data["min_severity"], self.by)
-
-
-class RegisterForm(_Upload, RuleForm):
-    key = "register"
-
-    def store(self, body: bytes) -> tuple[Registration, bool]:
-        return storing.register(body, self.rule(), self.by)
-
-
-class ResultsForm(_Upload):
-    key = "results"
-
-    def __init__(self, request: HttpRequest, registration: Registration) -> None:
-        super().__init__(request)
-        self.registration, self.then = registration, registration.get_absolute_url()
-
-    def store(self, body: bytes) -> tuple[StoredStudy, bool]:
-        return storing.load_results(self.registration, body, self.by)
+def _by_scorer(studies: Iterable[StoredStudy]) -> list[tuple[str, list[_ListedStudy]]]:
+    listed = defaultdict(list)
+    for stored in studies:
+        is_rescored = differing_rescoring(stored) is not None
+        listed[stored.scorer].append(_ListedStudy(stored, defects_counted(stored.min_severity), is_rescored))
+    return [(scorer, listed[scorer]) for scorer in sorted(listed)]
 
 
 @for_readers
 def studies_page(request: HttpRequest) -> HttpResponse:
-    page = Paginator(storing.studies(), PAGE_SIZE).get_page(request.GET.get("page"))
-    by_scorer = groupby(sorted(page, key=lambda each: each.scorer), lambda each: each.scorer)
-    context: dict[str, Any] = {
+    page = page_of(request, queries.studies())
+    context = {
         "page": page,
-        "scorers": [(scorer, list(found)) for scorer, found in by_scorer],
-        "registrations": storing.registrations()[:PAGE_SIZE],
+        "scorers": _by_scorer(page),
+        "outcomes": outcomes(queries.registrations()[:PAGE_SIZE]),
         "shadows": shadow_lanes(),
     }
     return page_with_forms(request, "studies/studies.html", context, AddStudyForm(request), RegisterForm(request))
-
-
-@for_readers
-def registration_page(request: HttpRequest, pk: int) -> HttpResponse:
-    registration = get_object_or_404(storing.registrations(), pk=pk)
-    earlier = storing.registrations().filter(cases_hash=registration.cases_hash, pk__lt=pk)
-    context = {
-        "registration": registration,
-        "rule": registration.rule,
-        "verdict": registration.verdict,
-        "earlier": [
-            each for each in earlier if each.rule.candidate.casefold() == registration.rule.candidate.casefold()
-        ],
-    }
-    return page_with_forms(request, "studies/registration.html", context, ResultsForm(request, registration))
 
 
 @for_readers

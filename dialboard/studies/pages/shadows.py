@@ -1,121 +1,119 @@
-"""A lane in shadow, and the page on which the lead rates its findings."""
+"""A lane in shadow: where it stands, and its findings for the lead to rate."""
 
+from collections.abc import Collection
 from itertools import islice
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
 from dialboard.display import words
 from dialboard.display.blocks import Text
-from dialboard.rules import shadows
 from dialboard.rules.measure_keys import Totals
 from dialboard.rules.measures import ShadowMeasure
-from dialboard.rules.shadows import RATED_NEEDED, USEFUL_PERCENT, WRONG_A_WEEK, Mark, ShadowStage, ShadowStanding
-from dialboard.rules.table import RefusedError
-from dialboard.studies import ratings, storing
-from dialboard.studies.models import Registration
+from dialboard.studies import queries, ratings
+from dialboard.studies.lane_names import name_in_runs
+from dialboard.studies.ratings import FindingAddress, FindingToRate
+from dialboard.studies.scoring.shadow_standing import (
+    RATED_NEEDED,
+    USEFUL_PERCENT,
+    WRONG_A_WEEK,
+    Mark,
+    ShadowStage,
+    ShadowStanding,
+)
+from dialboard.studies.verdicts import RegistrationOutcome, outcomes
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
 from dialboard.web.access import for_readers
-from dialboard.web.action_forms import LeadForm, page_with_forms
-from postmortems.parsing import values
+from dialboard.web.action_forms import page_with_forms
+from dialboard.web.paging import page_of
+
+from .ratings_form import RatingsForm
 
 FINDINGS_A_PAGE = 25
-_FIELD = "mark "
+_RULE = (
+    f"It stays in shadow until {RATED_NEEDED} findings are rated, {USEFUL_PERCENT}% of them useful. "
+    f"{WRONG_A_WEEK} wrong ones in a week's runs send it back."
+)
 
 
-def _verdict(found: ShadowStanding) -> str:
-    useful = (
-        f"{found.useful:,} of {words.count(found.rated, 'rated finding')} {'is' if found.useful == 1 else 'are'} useful"
-    )
-    sent_back = f"{WRONG_A_WEEK} or more findings in {found.sent_back_in} were wrong, so only later runs count."
-    if found.stage is ShadowStage.READY:
-        return f"Ready to leave shadow: {useful}."
-    if found.stage is ShadowStage.SENT_BACK:
-        return f"Sent back: {sent_back}"
-    left = RATED_NEEDED - found.rated
-    needs = f"{left} more must be rated" if left > 0 else f"That is under {USEFUL_PERCENT}%"
-    return f"In shadow: {useful}. {needs}." + (f" {sent_back}" if found.sent_back_in else "")
-
-
-def _totals() -> Totals:
-    return Scope().totals()
+def shadow_lanes() -> list[tuple[str, str]]:
+    """Return each lane that has run as a shadow, with the words for where it stands."""
+    return [(lane, _standing_text(ratings.lane_ratings(lane).standing)) for lane in _lanes(Scope().totals())]
 
 
 def _lanes(totals: Totals) -> list[str]:
     return sorted({measure.lane for measure in totals.of(ShadowMeasure)})
 
 
-def _is_of(registration: Registration, lane: str) -> bool:
-    """A run spells the study's lane “Gemini Pro” as gemini-pro."""
-    try:
-        return values.label(registration.rule.candidate) == lane
-    except ValueError:
-        return False
+def _standing_text(standing: ShadowStanding) -> str:
+    verb = "is" if standing.useful == 1 else "are"
+    useful = f"{standing.useful:,} of {words.count(standing.rated, 'rated finding')} {verb} useful."
+    sent_back = f"{WRONG_A_WEEK} or more findings in {standing.sent_back_in} were wrong, so only later runs count."
+    if standing.stage is ShadowStage.READY:
+        return f"Ready to leave shadow: {useful}"
+    if standing.stage is ShadowStage.SENT_BACK:
+        return f"Sent back: {sent_back}"
+    sentences = [f"In shadow: {useful}"]
+    if standing.rated < RATED_NEEDED:
+        sentences.append(f"{RATED_NEEDED - standing.rated} more must be rated.")
+    else:
+        sentences.append(f"That is under {USEFUL_PERCENT}%.")
+    if standing.sent_back_in:
+        sentences.append(sent_back)
+    return " ".join(sentences)
 
 
-def shadow_lanes() -> list[tuple[str, str]]:
-    return [(lane, _verdict(ratings.marks(lane)[1])) for lane in _lanes(_totals())]
+def _counts_text(lane: str, totals: Totals) -> Text:
+    link = Links(Scope())
+    answered = ShadowMeasure(lane, "reviews")
+    findings = ShadowMeasure(lane, "findings")
+    unanswered = ShadowMeasure(lane, "no_answer")
+    return [
+        link(words.count(totals[answered].total, "shadow review"), answered),
+        " gave ",
+        link(words.count(totals[findings].total, "finding"), findings),
+        ". Another ",
+        link(totals[unanswered].total, unanswered),
+        " gave no answer, which is counted and not rated.",
+    ]
 
 
-class RatingsForm(LeadForm):
-    """Each field is named for a run and a finding, so a run that arrives meanwhile shifts nothing."""
+def _qualifications(lane: str) -> list[RegistrationOutcome]:
+    registrations = []
+    for registration in queries.registrations():
+        if name_in_runs(registration.rule.candidate) == lane:
+            registrations.append(registration)
+    return outcomes(registrations)
 
-    key = "rate"
 
-    def __init__(self, request: HttpRequest, lane: str) -> None:
-        super().__init__(request)
-        self.lane, self.then = lane, request.get_full_path() if request.GET.get("show") else request.path
-
-    def act(self) -> str:
-        given = {}
-        for name, value in self.data.items():
-            if name.startswith(_FIELD):
-                if value not in tuple(Mark):
-                    raise RefusedError("A finding is useful, not useful or wrong.")
-                id_, _, key = name.removeprefix(_FIELD).replace("\0", "").partition(" ")
-                given[id_, key] = Mark(value)
-        known, _ = ratings.marks(self.lane)
-        changed = {finding: mark for finding, mark in given.items() if known.get(finding) is not mark}
-        ratings.rate(self.lane, changed, self.by)
-        return f"Saved {words.count(len(changed), 'rating')}."
+def _findings_in_places(
+    lane: str, places: range, rated: Collection[FindingAddress], show_rated: bool
+) -> list[FindingToRate]:
+    """Return a stretch of the findings that are rated, or of those that are not. It reads no more runs than it must."""
+    in_tab = (finding for finding in ratings.all_findings(lane) if (finding.address in rated) == show_rated)
+    return list(islice(in_tab, places.start, places.stop))
 
 
 @for_readers
 def shadow_page(request: HttpRequest, lane: str) -> HttpResponse:
-    totals, link = _totals(), Links(Scope())
+    totals = Scope().totals()
     if lane not in _lanes(totals):
         raise Http404("No run has had that lane as a shadow.")
-    marks, standing = ratings.marks(lane)
-    answered, failed, found = (totals[ShadowMeasure(lane, x)].total for x in ("reviews", "no_answer", "findings"))
-    rated = request.GET.get("show") == "rated"
-    page = Paginator(range(len(marks) if rated else found - len(marks)), FINDINGS_A_PAGE).get_page(
-        request.GET.get("page")
-    )
-    rows = (
-        (stored, each, words.REVIEWS[each.loop], f"{_FIELD}{stored.pk} {each.key}", marks.get((stored.pk, each.key)))
-        for stored in ratings.shadowed_runs(lane).iterator(FINDINGS_A_PAGE)
-        for each in shadows.findings(stored.run, lane)
-        if ((stored.pk, each.key) in marks) is rated
-    )
-    counted: Text = [
-        link(words.count(answered, "shadow review"), ShadowMeasure(lane, "reviews")),
-        " gave ",
-        link(words.count(found, "finding"), ShadowMeasure(lane, "findings")),
-        ". Another ",
-        link(failed, ShadowMeasure(lane, "no_answer")),
-        " gave no answer, which is counted and not rated.",
-    ]
+    lane_ratings = ratings.lane_ratings(lane)
+    show_rated = request.GET.get("show") == "rated"
+    rated = len(lane_ratings.marks)
+    not_rated = totals[ShadowMeasure(lane, "findings")].total - rated
+    page = page_of(request, range(rated if show_rated else not_rated), FINDINGS_A_PAGE)
+    places = range(max(page.start_index() - 1, 0), page.end_index())
+    findings = _findings_in_places(lane, places, lane_ratings.marks, show_rated)
     context = {
         "lane": lane,
-        "verdict": _verdict(standing),
-        "counted": counted,
-        "rule": f"It stays in shadow until {RATED_NEEDED} findings are rated, {USEFUL_PERCENT}% of them useful. "
-        f"{WRONG_A_WEEK} wrong ones in a week's runs send it back.",
-        "registrations": [each for each in storing.registrations() if _is_of(each, lane)],
-        "rated": rated,
+        "standing": _standing_text(lane_ratings.standing),
+        "counted": _counts_text(lane, totals),
+        "rule": _RULE,
+        "outcomes": _qualifications(lane),
+        "show_rated": show_rated,
         "page": page,
-        "rows": list(islice(rows, max(page.start_index() - 1, 0), page.end_index())),
         "marks": [(mark.value, words.sentence(words.setting(mark))) for mark in Mark],
     }
-    return page_with_forms(request, "studies/shadow.html", context, RatingsForm(request, lane))
+    return page_with_forms(request, "studies/shadow.html", context, RatingsForm(request, lane, findings))

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from dialboard.rules.table import RefusedError
 
 from .fingerprints import identity
-from .scores import Scores, completed, score
-from .study import Heading, Severity, Study
+from .scores import Scores, complete_case_ids, score
+from .study import Case, Severity, Study, StudyHeading
 
-A, B = "a", "b"
+FIRST_ARM = "a"
+SECOND_ARM = "b"
 
 
 @dataclass(frozen=True)
@@ -18,24 +19,43 @@ class Arm:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """Each has the lanes A and B. `selected` is every case of either study."""
+class ArmComparison:
+    """Each has the two arms as its lanes. `selected` is every case of either study."""
 
     selected: Scores
     both_completed: Scores
 
 
-def compare(a: Arm, b: Arm, least: Severity) -> Comparison:
-    scorer, other = a.study.heading.scorer, b.study.heading.scorer
-    if scorer != other:
-        raise RefusedError(f"One was scored by {scorer} and the other by {other}, so they can't be compared.")
-    cases = {case.id: case for case in a.study.cases}
-    for case in b.study.cases:
-        if identity(cases.setdefault(case.id, case)) != identity(case):
+def compare(first: Arm, second: Arm, min_severity: Severity) -> ArmComparison:
+    """Score two arms on the same cases. Raises RefusedError if their scorers or their cases disagree."""
+    selected = _as_one_study(first, second)
+    completed_ids = complete_case_ids(selected)
+    completed_cases = [case for case in selected.cases if case.id in completed_ids]
+    both_completed = replace(selected, cases=completed_cases)
+    return ArmComparison(score(selected, min_severity), score(both_completed, min_severity))
+
+
+def _as_one_study(first: Arm, second: Arm) -> Study:
+    scorer = first.study.heading.scorer
+    other_scorer = second.study.heading.scorer
+    if scorer != other_scorer:
+        raise RefusedError(f"One was scored by {scorer} and the other by {other_scorer}, so they can't be compared.")
+    cases = _cases_of_either(first.study, second.study)
+    reviews = []
+    owed = {}
+    for name, arm in ((FIRST_ARM, first), (SECOND_ARM, second)):
+        for review in arm.study.reviews:
+            if review.lane == arm.lane:
+                reviews.append(replace(review, lane=name))
+        for case in cases:
+            owed[name, case.id] = arm.study.repeats(arm.lane, case.id)
+    return Study(StudyHeading("arms", scorer), cases, reviews, owed)
+
+
+def _cases_of_either(first: Study, second: Study) -> list[Case]:
+    cases = {case.id: case for case in first.cases}
+    for case in second.cases:
+        kept = cases.setdefault(case.id, case)
+        if identity(kept) != identity(case):
             raise RefusedError(f"Case {case.id} is not the same in the two studies.")
-    arms = {A: a, B: b}
-    reviews = [replace(r, lane=name) for name, arm in arms.items() for r in arm.study.reviews if r.lane == arm.lane]
-    owed = {(name, id_): arm.study.repeats(arm.lane, id_) for name, arm in arms.items() for id_ in cases}
-    both = Study(Heading("arms", scorer), list(cases.values()), reviews, owed)
-    whole = completed(both)
-    return Comparison(score(both, least), score(replace(both, cases=[c for c in both.cases if c.id in whole]), least))
+    return list(cases.values())

@@ -1,20 +1,44 @@
 """Catch rates. A catch matches the defect and gates, and nothing leaves the denominator."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from math import ceil, log
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from dialboard.rules.rates import Rate, rate
 
-from .study import Case, Finding, Severity, Sitting, Split
+from .study import Case, Finding, OwedReviews, Severity, Split
 
 NO_SEVERITY = "unknown"
 
+RequiredDefects: TypeAlias = Mapping[str, Severity | None]
+"""The defects of a case that a lane is expected to catch: the severity of each, by its id."""
+RequiredByCase: TypeAlias = Mapping[str, RequiredDefects]
+
+
+def required_defects(case: Case, min_severity: Severity) -> RequiredDefects:
+    return {defect.id: defect.severity for defect in case.defects if defect.is_required(min_severity)}
+
+
+def required_by_case(cases: Iterable[Case], min_severity: Severity) -> RequiredByCase:
+    return {case.id: required_defects(case, min_severity) for case in cases}
+
+
+def matched_ids(findings: Iterable[Finding]) -> set[str]:
+    """Return the ids of the defects that any of the findings matches."""
+    ids: set[str] = set()
+    for finding in findings:
+        ids.update(finding.matches)
+    return ids
+
+
+def caught_ids(findings: Iterable[Finding]) -> set[str]:
+    """Return the ids of the defects that a gating finding matches."""
+    return matched_ids(finding for finding in findings if finding.gating)
+
 
 @dataclass(frozen=True)
-class Catch:
+class CatchRate:
     """`defects` counts each repeat. Repeats are not independent, and `distinct_defects` stand behind them."""
 
     defects: int
@@ -29,77 +53,74 @@ class Catch:
         return rate(self.caught, self.defects)
 
 
-class Required(NamedTuple):
-    """A case's required defects with their severities, and how many it has of each."""
-
-    severities: Mapping[str, str]
-    counts: Mapping[str, int]
-
-
-def required(case: Case, least: Severity) -> Required:
-    found = {defect.id: str(defect.severity or NO_SEVERITY) for defect in case.defects if defect.is_required(least)}
-    return Required(found, Counter(found.values()))
-
-
-def gated(findings: Iterable[Finding]) -> set[str]:
-    return {id_ for finding in findings if finding.gating for id_ in finding.matches}
-
-
-class _Slice(NamedTuple):
+class _CatchSlice(NamedTuple):
     split: Split
     group: str
-    severity: str
-    complete: bool
+    severity: Severity | None
+    all_lanes_completed: bool
 
 
-class Catches:
-    """One lane's counts, in slices that add up to each of its figures."""
-
-    def __init__(self, sittings: Iterable[Sitting], needs: Mapping[str, Required], complete: Collection[str]) -> None:
-        self._counts: defaultdict[_Slice, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
-        for case, reviews in sittings:
-            severities, counts = needs[case.id]
-            slices = {name: self._counts[_Slice(case.split, case.group, name, case.id in complete)] for name in counts}
-            for name, total in counts.items():
-                slices[name][0] += total * len(reviews)
-                slices[name][1] += total
-            for review in filter(None, reviews.values()):
-                caught = gated(review.reported)
-                for id_ in {id_ for finding in review.reported for id_ in finding.matches if id_ in severities}:
-                    slices[severities[id_]][2 if id_ in caught else 3] += 1
-
-    def of(self, split: Split, only_complete: bool = False) -> Catch:
-        return _sum(v for key, v in self._counts.items() if key.split is split and key.complete >= only_complete)
-
-    def by(self, part: str) -> dict[str, Catch]:
-        """Held-out figures by `group` or `severity`."""
-        parts = defaultdict(list)
-        for key, counts in self._counts.items():
-            if key.split is Split.HELD_OUT:
-                parts[getattr(key, part)].append(counts)
-        return {name: _sum(parts[name]) for name in sorted(parts)}
+@dataclass
+class _SliceCounts:
+    defects: int = 0
+    distinct_defects: int = 0
+    caught: int = 0
+    below_gate: int = 0
 
 
-def _sum(slices: Iterable[list[int]]) -> Catch:
-    defects, distinct, caught, below = map(sum, zip([0, 0, 0, 0], *slices, strict=True))
-    found = rate(caught, defects)
-    return Catch(
-        defects, distinct, caught, below, found.value if found else None, (found.low, found.high) if found else None
-    )
+class LaneCatches:
+    """One lane's counts, in slices that add up to each of its catch rates."""
+
+    def __init__(self, owed: Iterable[OwedReviews], required: RequiredByCase, complete_cases: Collection[str]) -> None:
+        self._slices: defaultdict[_CatchSlice, _SliceCounts] = defaultdict(_SliceCounts)
+        for on_case in owed:
+            self._count(on_case, required[on_case.case.id], on_case.case.id in complete_cases)
+
+    def _count(self, owed: OwedReviews, required: RequiredDefects, all_lanes_completed: bool) -> None:
+        counts_by_defect = {}
+        for defect_id, severity in required.items():
+            counts = self._slices[_CatchSlice(owed.case.split, owed.case.group, severity, all_lanes_completed)]
+            counts.defects += len(owed.reviews)
+            counts.distinct_defects += 1
+            counts_by_defect[defect_id] = counts
+        for review in owed.given:
+            caught = caught_ids(review.reported)
+            for defect_id in matched_ids(review.reported) & required.keys():
+                if defect_id in caught:
+                    counts_by_defect[defect_id].caught += 1
+                else:
+                    counts_by_defect[defect_id].below_gate += 1
+
+    def in_split(self, split: Split) -> CatchRate:
+        return _total(counts for key, counts in self._slices.items() if key.split is split)
+
+    def in_complete_cases(self) -> CatchRate:
+        return _total(counts for key, counts in self._held_out().items() if key.all_lanes_completed)
+
+    def by_group(self) -> dict[str, CatchRate]:
+        groups = defaultdict(list)
+        for key, counts in self._held_out().items():
+            groups[key.group].append(counts)
+        return {name: _total(groups[name]) for name in sorted(groups)}
+
+    def by_severity(self) -> dict[str, CatchRate]:
+        severities = defaultdict(list)
+        for key, counts in self._held_out().items():
+            severities[str(key.severity or NO_SEVERITY)].append(counts)
+        return {name: _total(severities[name]) for name in sorted(severities)}
+
+    def _held_out(self) -> dict[_CatchSlice, _SliceCounts]:
+        return {key: counts for key, counts in self._slices.items() if key.split is Split.HELD_OUT}
 
 
-@dataclass(frozen=True)
-class Claim:
-    """To claim a miss rate under `miss_rate`, so many independent defects must all be caught."""
-
-    miss_rate: float = 0.01
-    confidence: float = 0.95
-
-    @property
-    def defects_needed(self) -> int:
-        """Exact and one-sided."""
-        return ceil(log(1 - self.confidence) / log(1 - self.miss_rate))
-
-    def weeks(self, runs_a_week: float | None) -> int | None:
-        """With one known defect in each run."""
-        return ceil(self.defects_needed / runs_a_week) if runs_a_week else None
+def _total(slices: Iterable[_SliceCounts]) -> CatchRate:
+    total = _SliceCounts()
+    for counts in slices:
+        total.defects += counts.defects
+        total.distinct_defects += counts.distinct_defects
+        total.caught += counts.caught
+        total.below_gate += counts.below_gate
+    share = rate(total.caught, total.defects)
+    if not share:
+        return CatchRate(**vars(total), catch_rate=None, catch_interval=None)
+    return CatchRate(**vars(total), catch_rate=share.value, catch_interval=(share.low, share.high))

@@ -1,15 +1,16 @@
 """How a lane behaves: on controls, from one repeat to the next, and when it names a severity."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from .catches import NO_SEVERITY, Required, gated
-from .study import ReviewStatus, Severity, Sitting
+from .catches import RequiredByCase, RequiredDefects, caught_ids, matched_ids
+from .study import CaseReview, Finding, OwedReviews, Severity
 
 
 @dataclass(frozen=True)
-class Controls:
+class ControlCounts:
     """`reviews` of `cases` with no defects. One that failed, or is partial and said nothing, is no answer."""
 
     cases: int
@@ -19,21 +20,28 @@ class Controls:
     no_answer: int
 
 
-def controls(sittings: Iterable[Sitting]) -> Controls:
-    clean = [sitting for sitting in sittings if not sitting.case.defects]
-    owed = [review for sitting in clean for review in sitting.reviews.values()]
-    answers = [review for review in owed if review and (review.reported or review.status is ReviewStatus.OK)]
-    return Controls(
-        cases=len(clean),
+def control_counts(owed: Iterable[OwedReviews]) -> ControlCounts:
+    controls = [on_case for on_case in owed if not on_case.case.defects]
+    reviews_owed = 0
+    answers = []
+    for control in controls:
+        reviews_owed += len(control.reviews)
+        answers += [review for review in control.given if review.reported or review.complete]
+    return ControlCounts(
+        cases=len(controls),
         reviews=len(answers),
         flagged=sum(bool(review.findings) for review in answers),
-        gating=sum(any(finding.gating for finding in review.findings) for review in answers),
-        no_answer=len(owed) - len(answers),
+        gating=sum(_gates(review) for review in answers),
+        no_answer=reviews_owed - len(answers),
     )
 
 
+def _gates(review: CaseReview) -> bool:
+    return any(finding.gating for finding in review.findings)
+
+
 @dataclass(frozen=True)
-class Repeats:
+class RepeatCounts:
     """Of the `cases` with two or more whole reviews, and of the `defects` that two or more of those reported.
 
     `severity_changes` is of the `defects_with_severity`, to which two or more gave a severity.
@@ -47,33 +55,72 @@ class Repeats:
     severity_changes: int
 
 
-def repeats(sittings: Iterable[Sitting], needs: Mapping[str, Required]) -> Repeats:
-    cases = flips = defects = crossings = graded = changes = 0
-    for case, reviews in sittings:
-        if len(whole := [review for review in reviews.values() if review and review.status is ReviewStatus.OK]) < 2:
-            continue
-        verdicts: set[object] = {review.verdict for review in whole}
-        if None in verdicts:
-            verdicts = {any(finding.gating for finding in review.findings) for review in whole}
-        cases, flips = cases + 1, flips + (len(verdicts) > 1)
-        reports: defaultdict[str, list[tuple[bool, int]]] = defaultdict(list)
-        for review in whole:
-            caught, ranks = gated(review.findings), dict[str, int]()
-            for finding in review.findings:
-                for id_ in finding.matches:
-                    ranks[id_] = max(ranks.get(id_, -1), finding.severity.rank if finding.severity else -1)
-            for id_ in ranks.keys() & needs[case.id].severities.keys():
-                reports[id_].append((id_ in caught, ranks[id_]))
-        for said in (said for said in reports.values() if len(said) > 1):
-            defects += 1
-            crossings += len({gates for gates, _ in said}) > 1
-            named = [rank for _, rank in said if rank >= 0]
-            graded, changes = graded + (len(named) > 1), changes + (len(set(named)) > 1)
-    return Repeats(cases, flips, defects, crossings, graded, changes)
+class _RepeatedDefect(NamedTuple):
+    """A defect that several repeats reported: whether each gated it, and the severities that they named."""
+
+    gated: list[bool]
+    severities: list[Severity]
+
+
+def repeat_counts(owed: Iterable[OwedReviews], required: RequiredByCase) -> RepeatCounts:
+    flips = []
+    defects = []
+    for on_case in owed:
+        complete = [review for review in on_case.given if review.complete]
+        if len(complete) > 1:
+            flips.append(_verdict_flips(complete))
+            defects += _repeated_defects(complete, required[on_case.case.id])
+    with_severity = [defect for defect in defects if len(defect.severities) > 1]
+    return RepeatCounts(
+        cases=len(flips),
+        verdict_flips=sum(flips),
+        defects=len(defects),
+        gate_crossings=sum(_varies(defect.gated) for defect in defects),
+        defects_with_severity=len(with_severity),
+        severity_changes=sum(_varies(defect.severities) for defect in with_severity),
+    )
+
+
+def _varies(values: Iterable[object]) -> bool:
+    return len(set(values)) > 1
+
+
+def _verdict_flips(reviews: Sequence[CaseReview]) -> bool:
+    """Say whether the verdicts differ or, where one is not stated, whether only some of the reviews gated."""
+    verdicts = [review.verdict for review in reviews]
+    if None in verdicts:
+        return _varies(_gates(review) for review in reviews)
+    return _varies(verdicts)
+
+
+def _repeated_defects(reviews: Sequence[CaseReview], required: RequiredDefects) -> list[_RepeatedDefect]:
+    defects: defaultdict[str, _RepeatedDefect] = defaultdict(lambda: _RepeatedDefect([], []))
+    for review in reviews:
+        caught = caught_ids(review.findings)
+        severities = _named_severities(review.findings)
+        for defect_id in matched_ids(review.findings) & required.keys():
+            defects[defect_id].gated.append(defect_id in caught)
+            if defect_id in severities:
+                defects[defect_id].severities.append(_gravest(severities[defect_id]))
+    return [defect for defect in defects.values() if len(defect.gated) > 1]
+
+
+def _named_severities(findings: Iterable[Finding]) -> dict[str, list[Severity]]:
+    """Return the severities that the findings name, by the defect that they match."""
+    named = defaultdict(list)
+    for finding in findings:
+        if finding.severity:
+            for defect_id in finding.matches:
+                named[defect_id].append(finding.severity)
+    return named
+
+
+def _gravest(severities: Iterable[Severity]) -> Severity:
+    return max(severities, key=lambda severity: severity.rank)
 
 
 @dataclass(frozen=True)
-class Calls:
+class SeverityCalls:
     """Findings with a severity of their own, against the gravest required defect that each matches."""
 
     same: int
@@ -81,13 +128,25 @@ class Calls:
     lower: int
 
 
-def severity_calls(sittings: Iterable[Sitting], needs: Mapping[str, Required]) -> Calls:
-    signs = Counter[int]()
-    for sitting in sittings:
-        known = needs[sitting.case.id].severities
-        for finding in sitting.findings:
-            if finding.severity:
-                ranks = [Severity(known[x]).rank for x in finding.matches if known.get(x, NO_SEVERITY) != NO_SEVERITY]
-                if ranks:
-                    signs[(finding.severity.rank > max(ranks)) - (finding.severity.rank < max(ranks))] += 1
-    return Calls(signs[0], signs[1], signs[-1])
+def severity_calls(owed: Iterable[OwedReviews], required: RequiredByCase) -> SeverityCalls:
+    gaps = []
+    for on_case in owed:
+        for finding in on_case.findings:
+            gap = _severity_gap(finding, required[on_case.case.id])
+            if gap is not None:
+                gaps.append(gap)
+    return SeverityCalls(same=gaps.count(0), higher=sum(gap > 0 for gap in gaps), lower=sum(gap < 0 for gap in gaps))
+
+
+def _severity_gap(finding: Finding, required: RequiredDefects) -> int | None:
+    """Return by how many steps a finding's severity is above its defect's, or None if either is unknown."""
+    if not finding.severity:
+        return None
+    known = []
+    for defect_id in finding.matches:
+        severity = required.get(defect_id)
+        if severity:
+            known.append(severity)
+    if not known:
+        return None
+    return finding.severity.rank - _gravest(known).rank

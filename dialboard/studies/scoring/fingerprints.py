@@ -1,10 +1,12 @@
-"""Hashes by which a study, its cases and a lane's results are known again, in whatever order a file has them."""
+"""Hashes by which a study, its cases and a lane's results are known again, in whatever order a file has them.
 
-from collections import defaultdict
+They are stored, so what goes into one never changes. A newer key joins only where a file uses it.
+"""
+
 from collections.abc import Iterable
 from hashlib import sha256
 
-from .study import Case, ReviewStatus, Study
+from .study import Case, CaseReview, Finding, Study
 
 
 def _digest(part: object) -> bytes:
@@ -16,36 +18,54 @@ def _in_any_order(digests: Iterable[bytes]) -> str:
 
 
 def identity(case: Case) -> tuple[object, ...]:
-    """All of a case that bears on a score."""
-    defects = sorted((defect.id, str(defect.severity or ""), defect.neutral) for defect in case.defects)
-    return case.id, case.group.casefold(), case.split.value, defects
+    """Return all of a case that bears on a score."""
+    defects = []
+    for defect in case.defects:
+        defects.append((defect.id, str(defect.severity or ""), defect.neutral))
+    return case.id, case.group.casefold(), case.split.value, sorted(defects)
 
 
 def cases_hash(study: Study) -> str:
-    """With the scorer and repeats."""
-    return _in_any_order(map(_digest, [(study.heading.scorer, study.heading.repeats), *map(identity, study.cases)]))
+    """Return a hash of the cases, the scorer and the repeats."""
+    digests = [_digest((study.heading.scorer, study.heading.repeats))]
+    for case in study.cases:
+        digests.append(_digest(identity(case)))
+    return _in_any_order(digests)
 
 
 def content_hash(study: Study) -> str:
-    """Of all that a study says, titles included."""
-    cases = (_digest((identity(case), sorted((d.id, d.title) for d in case.defects))) for case in study.cases)
-    reviews = (
-        _digest(
-            (
-                (r.case, r.lane.casefold(), r.repeat, r.status.value, r.verdict, r.tokens, r.seconds),
-                sorted((f.matches, f.gating, f.verified, str(f.level), str(f.severity), f.title) for f in r.findings),
-            )
-        )
-        for r in study.reviews
-    )
-    return _in_any_order([_digest((study.heading.name, cases_hash(study))), *cases, *reviews])
-
-
-def results_hashes(study: Study) -> dict[str, str]:
-    """By lane: only what it matched and gated in each review, so that no relabelling makes known results new."""
-    digests: defaultdict[str, list[bytes]] = defaultdict(list)
+    """Return a hash of all that a study says, titles included."""
+    digests = [_digest((study.heading.name, cases_hash(study)))]
+    for case in study.cases:
+        titles = sorted((defect.id, defect.title) for defect in case.defects)
+        digests.append(_digest((identity(case), titles)))
     for review in study.reviews:
-        found = digests[review.lane]
-        if review.status is not ReviewStatus.FAILED:
-            found.append(_digest((review.case, sorted((each.matches, each.gating) for each in review.findings))))
-    return {lane: _in_any_order([_digest(lane.casefold()), *found]) for lane, found in digests.items()}
+        digests.append(_digest(_review_content(review)))
+    return _in_any_order(digests)
+
+
+def _review_content(review: CaseReview) -> tuple[object, ...]:
+    lane = review.lane.casefold()
+    facts = (review.case, lane, review.repeat, review.status.value, review.verdict, review.tokens, review.seconds)
+    findings = sorted(_finding_content(finding) for finding in review.findings)
+    if review.cost_usd is None and review.attempt == 1:
+        return facts, findings
+    return facts, findings, review.cost_usd, review.attempt
+
+
+def _finding_content(finding: Finding) -> tuple[object, ...]:
+    level = str(finding.level)
+    severity = str(finding.severity)
+    content = (finding.matches, finding.gating, finding.verified, level, severity, finding.title)
+    return content if finding.judged else (*content, "not judged")
+
+
+def results_hash(study: Study, lane: str) -> str:
+    """Return a hash of what a lane matched and gated in each review, so that no relabelling makes its results new."""
+    digests = [_digest(lane.casefold())]
+    for owed in study.owed_by(lane):
+        for review in owed.given:
+            if not review.failed:
+                findings = sorted((finding.matches, finding.gating) for finding in review.findings)
+                digests.append(_digest((review.case, findings)))
+    return _in_any_order(digests)

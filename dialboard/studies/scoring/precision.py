@@ -1,17 +1,18 @@
 """Precision and recall, in both views. Gating plays no part, and counts are summed before any division."""
 
-from collections import Counter, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dialboard.rules.rates import per
 
-from .catches import Required
-from .study import Level, Sitting
+from .catches import RequiredByCase, RequiredDefects
+from .matching import largest_matching
+from .study import CaseReview, Level, OwedReviews
 
 
 @dataclass(frozen=True)
-class View:
+class PrecisionRecall:
     """An empty denominator gives None."""
 
     true_findings: int
@@ -22,72 +23,82 @@ class View:
     f1: float | None
 
 
-def view(true: int, false: int, matched: int, required: int) -> View:
-    precision, recall = per(true, true + false), per(matched, required)
-    f1 = None
-    if precision is not None and recall is not None:
-        f1 = 2 * precision * recall / (precision + recall) if true else 0.0
-    return View(true, false, required - matched, precision, recall, f1)
-
-
 @dataclass(frozen=True)
-class AtLevel:
+class LevelPrecision:
     true_findings: int
     false_findings: int
     precision: float | None
 
 
-@dataclass(frozen=True)
-class Views:
-    many: View
-    one_to_one: View
-    neutral: int
-    by_level: dict[str, AtLevel]
+class FindingCounts:
+    """One lane's findings, sorted into true, false, neutral and not judged."""
+
+    def __init__(self, owed: Iterable[OwedReviews], required: RequiredByCase) -> None:
+        self.neutral = 0
+        self.not_judged = 0
+        self._true_by_level: Counter[Level | None] = Counter()
+        self._false_by_level: Counter[Level | None] = Counter()
+        self._required_defects = 0
+        self._matched_defects = 0
+        self._paired_defects = 0
+        for on_case in owed:
+            defects = required[on_case.case.id]
+            self._required_defects += len(defects) * len(on_case.reviews)
+            for review in on_case.given:
+                self._count(review, defects)
+
+    def _count(self, review: CaseReview, required: RequiredDefects) -> None:
+        true_findings = []
+        for finding in review.reported:
+            defect_ids = required.keys() & finding.matches
+            if defect_ids:
+                true_findings.append(defect_ids)
+                self._true_by_level[finding.level] += 1
+            elif finding.matches:
+                self.neutral += 1
+            elif finding.judged:
+                self._false_by_level[finding.level] += 1
+            else:
+                self.not_judged += 1
+        self._matched_defects += len(set[str]().union(*true_findings))
+        self._paired_defects += largest_matching(true_findings)
+
+    @property
+    def true(self) -> int:
+        return self._true_by_level.total()
+
+    @property
+    def false(self) -> int:
+        return self._false_by_level.total()
+
+    def many_to_many(self) -> PrecisionRecall:
+        """Return the view in which a finding may match several defects, and a defect several findings."""
+        return self._view(self.true, self.false, self._matched_defects)
+
+    def one_to_one(self) -> PrecisionRecall:
+        """Return the view in which each finding and each defect pair once. An unpaired finding is false."""
+        unpaired = self.true - self._paired_defects
+        return self._view(self._paired_defects, self.false + unpaired, self._paired_defects)
+
+    def by_level(self) -> dict[str, LevelPrecision]:
+        levels = {}
+        for level in Level:
+            true = self._true_by_level[level]
+            false = self._false_by_level[level]
+            if true or false:
+                levels[str(level)] = LevelPrecision(true, false, per(true, true + false))
+        return levels
+
+    def _view(self, true: int, false: int, matched_defects: int) -> PrecisionRecall:
+        precision = per(true, true + false)
+        recall = per(matched_defects, self._required_defects)
+        missed = self._required_defects - matched_defects
+        return PrecisionRecall(true, false, missed, precision, recall, _f1(precision, recall))
 
 
-def views(sittings: Iterable[Sitting], needs: Mapping[str, Required]) -> Views:
-    judged = Counter[tuple[Level | None, bool]]()
-    required = matched = paired = neutral = 0
-    for case, reviews in sittings:
-        wanted = needs[case.id].severities
-        required += len(wanted) * len(reviews)
-        for review in filter(None, reviews.values()):
-            true = []
-            for finding in review.reported:
-                if ids := [id_ for id_ in finding.matches if id_ in wanted]:
-                    true.append(ids)
-                if finding.matches and not ids:
-                    neutral += 1
-                else:
-                    judged[finding.level, bool(ids)] += 1
-            matched += len(set[str]().union(*true))
-            paired += largest_matching(true)
-    right, wrong = (sum(n for (_, is_true), n in judged.items() if is_true is side) for side in (True, False))
-    levels = {str(level): (judged[level, True], judged[level, False]) for level in Level}
-    return Views(
-        view(right, wrong, matched, required),
-        view(paired, wrong + right - paired, paired, required),
-        neutral,
-        {name: AtLevel(yes, no, per(yes, yes + no)) for name, (yes, no) in levels.items() if yes + no},
-    )
-
-
-def largest_matching(findings: Sequence[Sequence[str]]) -> int:
-    """How many findings can each have a defect of their own. Each in turn looks for a chain of swaps that frees one."""
-    if len(findings) < 2:
-        return len(findings)
-    choices, owner, held = [set(ids) for ids in findings], dict[str, int](), dict[int, str]()
-    for start in range(len(findings)):
-        reached_by: dict[str, int] = {}
-        waiting, free = deque([start]), None
-        while waiting and free is None:
-            finding = waiting.popleft()
-            new = choices[finding].difference(reached_by)
-            reached_by |= dict.fromkeys(new, finding)
-            free = next((id_ for id_ in new if id_ not in owner), None)
-            waiting += (owner[id_] for id_ in new if id_ in owner)
-        while free is not None:
-            owner[free] = finding = reached_by[free]
-            given_up = held.get(finding)
-            held[finding], free = free, given_up
-    return len(owner)
+def _f1(precision: float | None, recall: float | None) -> float | None:
+    if precision is None or recall is None:
+        return None
+    if not precision:
+        return 0.0
+    return 2 * precision * recall / (precision + recall)

@@ -1,19 +1,17 @@
 """A JSON Lines file to a study. One bad line refuses the whole file."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
-
-from pydantic import TypeAdapter, ValidationError
 
 from postmortems.parsing import UnreadableError
 from postmortems.parsing.document import decode
 
-from .keys import check_keys, folded, quote
-from .study import Case, CaseReview, Heading, Study
+from .keys import quote, safe_start
+from .lines import StudyLine, read_line, read_line_by_first_rules
+from .study import Case, CaseReview, ReadingRemarks, Study, StudyHeading
+from .synonyms import StrayText
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_LINE = 1024 * 1024
@@ -22,14 +20,9 @@ MAX_GROUPS = 200
 MAX_OWED = 500_000
 MAX_DEFECTS = 200_000
 MAX_FINDINGS = 1_000_000
+NAMED_IGNORED_KEYS = 20
 
-T = TypeVar("T", Heading, Case, CaseReview)
-SHAPES: dict[str, TypeAdapter[Any]] = {
-    "study": TypeAdapter(Heading),
-    "case": TypeAdapter(Case),
-    "review": TypeAdapter(CaseReview),
-}
-_DECODER = json.JSONDecoder(object_pairs_hook=folded)
+# Not splitlines: JSON may hold other line separators as they are.
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 
@@ -38,117 +31,194 @@ class StudyTooLargeError(UnreadableError):
         super().__init__(f"it is over the limit of {MAX_BYTES >> 20} MB")
 
 
-def _row(line: str) -> Heading | Case | CaseReview:
-    if len(line) > MAX_LINE:
-        raise UnreadableError(f"a line is at most {MAX_LINE >> 20} MB")
-    try:
-        row = _DECODER.decode(line)
-    except json.JSONDecodeError as error:
-        curly = " Its quotation marks are curly." * line[error.pos :].startswith(("“", "”"))
-        raise UnreadableError(
-            f"it is not JSON ({error.msg.removesuffix(' at').lower()} at column {error.colno}).{curly} "
-            "Write one whole object a line"
-        ) from None
-    except (ValueError, RecursionError):
-        raise UnreadableError("it is nested too deeply, or has too long a number") from None
-    if not isinstance(row, dict):
-        raise UnreadableError("each line is one JSON object, with no list around them")
-    if not (shape := SHAPES.get(kind := str(row.get("type")).strip().lower())):
-        said = quote(row["type"]) if "type" in row else "missing"
-        raise UnreadableError(f"type is {said}. It must be study, case or review")
-    check_keys(kind, row)
-    try:
-        found: Heading | Case | CaseReview = shape.validate_python(row)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")
-        message = fault["msg"].replace("Value error, ", "Expected ").replace("tuple", "list").replace("Tuple", "List")
-        if fault["type"] == "dataclass_type":
-            message = "Expected an object in braces"
-        said = "is missing" if fault["type"] == "missing" else f"is {quote(fault['input'])}. {message}"
-        raise UnreadableError(f"{where} {said}") from None
-    return found
-
-
-def _rows(data: bytes) -> Iterator[tuple[int, Heading | Case | CaseReview]]:
-    if len(data) > MAX_BYTES:
-        raise StudyTooLargeError
-    # Not splitlines: JSON may hold other line separators as they are. Files joined with cat keep their marks.
-    for number, line in enumerate(_LINE.finditer(decode(data)), 1):
-        if text := line[1].strip().lstrip("\ufeff").strip("\x1a"):
-            try:
-                yield number, _row(text)
-            except UnreadableError as error:
-                raise UnreadableError(error.cause, number) from None
-
-
-def _canonical(row: T) -> object:
-    """The order of a case's defects, or of a review's findings, means nothing."""
-    if isinstance(row, Case):
-        return replace(row, defects=()), Counter(row.defects)
-    return (replace(row, findings=()), Counter(row.findings)) if isinstance(row, CaseReview) else row
-
-
-def _once(kept: dict[Any, tuple[int, T]], key: object, line: int, row: T, what: str) -> None:
-    first, earlier = kept.setdefault(key, (line, row))
-    if earlier is not row and _canonical(earlier) != _canonical(row):
-        raise UnreadableError(f"it differs from line {first}, which is also {what}", line)
-
-
 def read_study(data: bytes, registered: Study | None = None) -> Study:
-    """A file with no study line, or no cases, takes those that were `registered`."""
-    headings: dict[None, tuple[int, Heading]] = {}
-    cases: dict[str, tuple[int, Case]] = {}
-    reviews: dict[tuple[str, str, int], tuple[int, CaseReview]] = {}
-    lanes: dict[str, str] = {}
-    groups: dict[str, str] = {}
-    defects = findings = 0
-    for line, row in _rows(data):
-        if isinstance(row, Heading):
-            _once(headings, None, line, row, "the study's own line")
-        elif isinstance(row, Case):
-            if (group := groups.setdefault(row.group.casefold(), row.group)) != row.group:
-                row = replace(row, group=group)
-            if len({defect.id for defect in row.defects}) < len(row.defects):
-                raise UnreadableError("two of its defects have the same id", line)
-            defects += 0 if row.id in cases else len(row.defects)
-            _once(cases, row.id, line, row, f"case {quote(row.id)}")
-        else:
-            if (lane := lanes.setdefault(row.lane.casefold(), row.lane)) != row.lane:
-                row = replace(row, lane=lane)
-            findings += len(row.findings)
-            _once(reviews, (row.case, lane, row.repeat), line, row, "that case, lane and repeat")
-        if len(lanes) > MAX_LANES or len(groups) > MAX_GROUPS:
-            raise UnreadableError(f"a study has at most {MAX_LANES} lanes and {MAX_GROUPS} groups", line)
-        if defects > MAX_DEFECTS or findings > MAX_FINDINGS:
-            raise UnreadableError(f"a study has at most {MAX_DEFECTS:,} defects and {MAX_FINDINGS:,} findings", line)
-        if max(len(cases), len(reviews)) > MAX_OWED:
-            raise UnreadableError(f"a study has at most {MAX_OWED:,} cases, and as many reviews", line)
-    if not (heading := headings[None][1] if headings else registered and registered.heading):
-        raise UnreadableError('it has no line such as {"type": "study", "name": "...", "scorer": "..."}')
-    if not (known := [case for _, case in cases.values()] or (registered and list(registered.cases))):
-        raise UnreadableError("it has no cases")
-    study = Study(heading, known, [review for _, review in reviews.values()])
-    _check_reviews(study, [line for line, _ in reviews.values()])
-    _check_size(study)
+    """Return the study in a file. One with no study line, or no cases, takes those that were `registered`."""
+    return _read(data, registered, read_line)
+
+
+def read_results(data: bytes, registered: Study | None = None) -> Study:
+    """Return the study in a file, which must have reviews."""
+    study = read_study(data, registered)
+    if not study.reviews:
+        raise UnreadableError("it has no reviews")
     return study
 
 
-def _check_reviews(study: Study, lines: list[int]) -> None:
-    defects = {case.id: {defect.id for defect in case.defects} for case in study.cases}
-    for line, review in zip(lines, study.reviews, strict=True):
-        if review.case not in defects:
-            raise UnreadableError(f"there is no case {quote(review.case)}", line)
-        if unknown := [
-            id_ for finding in review.findings for id_ in finding.matches if id_ not in defects[review.case]
-        ]:
-            raise UnreadableError(f"case {quote(review.case)} has no defect {quote(unknown[0])}", line)
-        if review.repeat > (study.heading.repeats or review.repeat):
-            raise UnreadableError(f"it is repeat {review.repeat}, but the study has {study.heading.repeats}", line)
+def read_by_first_rules(data: bytes, registered: Study | None = None) -> Study:
+    """Return the study as the first rules read it, which is what a study that they stored was scored on."""
+    return _read(data, registered, read_line_by_first_rules)
 
 
-def _check_size(study: Study) -> None:
+def _read(data: bytes, registered: Study | None, read_one: Callable[[str], StudyLine]) -> Study:
+    if len(data) > MAX_BYTES:
+        raise StudyTooLargeError
+    collector = _StudyCollector()
+    for number, text in _numbered_lines(data):
+        try:
+            collector.add(number, read_one(text))
+        except UnreadableError as error:
+            raise UnreadableError(error.cause, number) from None
+    return collector.study(registered)
+
+
+def _numbered_lines(data: bytes) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(_LINE.finditer(decode(data)), 1):
+        # Files that were joined with cat or copy keep their marks of beginning and end.
+        text = line[1].strip().lstrip("\ufeff").strip("\x1a")
+        if len(text) > MAX_LINE:
+            raise UnreadableError(f"a line is at most {MAX_LINE >> 20} MB", number)
+        if text:
+            yield number, text
+
+
+def _is_same_case(one: Case, other: Case) -> bool:
+    if Counter(one.defects) != Counter(other.defects):
+        return False
+    return replace(one, defects=()) == replace(other, defects=())
+
+
+def _is_same_review(one: CaseReview, other: CaseReview) -> bool:
+    if Counter(one.findings) != Counter(other.findings):
+        return False
+    return replace(one, findings=()) == replace(other, findings=())
+
+
+class _StudyCollector:
+    """Gathers a file's rows, each with the number of its line. A row that is given twice counts once."""
+
+    def __init__(self) -> None:
+        self.heading: StudyHeading | None = None
+        self.heading_line = 0
+        self.cases: dict[str, tuple[int, Case]] = {}
+        self.reviews: dict[tuple[str, str, int, int], tuple[int, CaseReview]] = {}
+        self.completed_on_line: dict[tuple[str, str, int], int] = {}
+        self.lane_spellings: dict[str, str] = {}
+        self.group_spellings: dict[str, str] = {}
+        self.defects = 0
+        self.findings = 0
+        self.ignored_keys: set[str] = set()
+        self.findings_in_approvals = 0
+        self.stray_lines: dict[tuple[str, StrayText], int] = {}
+
+    def add(self, number: int, line: StudyLine) -> None:
+        self.ignored_keys.update(line.ignored_keys)
+        if isinstance(line.row, StudyHeading):
+            self._add_heading(number, line.row)
+        elif isinstance(line.row, Case):
+            self._add_case(number, line.row)
+        else:
+            self._add_review(number, line.row, line)
+        self._check_limits()
+
+    def study(self, registered: Study | None) -> Study:
+        reviews = [review for _, review in self.reviews.values()]
+        ignored_keys = [safe_start(key) for key in sorted(self.ignored_keys)[:NAMED_IGNORED_KEYS]]
+        remarks = ReadingRemarks(ignored_keys, self.findings_in_approvals)
+        study = Study(self._heading_or(registered), self._cases_or(registered), reviews, remarks=remarks)
+        defect_ids = {}
+        for case in study.cases:
+            defect_ids[case.id] = {defect.id for defect in case.defects}
+        for number, review in self.reviews.values():
+            _check_review(number, review, defect_ids.get(review.case), study.heading)
+        self._check_strays(defect_ids)
+        _check_reviews_owed(study)
+        return study
+
+    def _add_heading(self, number: int, heading: StudyHeading) -> None:
+        if self.heading is None:
+            self.heading = heading
+            self.heading_line = number
+        elif heading != self.heading:
+            raise UnreadableError(f"it differs from line {self.heading_line}, which is also the study's own line")
+
+    def _add_case(self, number: int, case: Case) -> None:
+        group = self.group_spellings.setdefault(case.group.casefold(), case.group)
+        if group != case.group:
+            case = replace(case, group=group)
+        if len({defect.id for defect in case.defects}) < len(case.defects):
+            raise UnreadableError("two of its defects have the same id")
+        first_line, first = self.cases.setdefault(case.id, (number, case))
+        if first_line == number:
+            self.defects += len(case.defects)
+        elif not _is_same_case(first, case):
+            raise UnreadableError(f"it differs from line {first_line}, which is also case {quote(case.id)}")
+
+    def _add_review(self, number: int, review: CaseReview, line: StudyLine) -> None:
+        lane = self.lane_spellings.setdefault(review.lane.casefold(), review.lane)
+        if lane != review.lane:
+            review = replace(review, lane=lane)
+        self.findings += len(review.findings)
+        first_line, first = self.reviews.setdefault(
+            (review.case, lane, review.repeat, review.attempt), (number, review)
+        )
+        if first_line == number:
+            self._check_completed_once(number, review)
+            self.findings_in_approvals += line.findings_in_approval
+        elif not _is_same_review(first, review):
+            raise UnreadableError(
+                f"it differs from line {first_line}, which is also that case, lane and repeat. "
+                "Give a retry the next “attempt”, or another review the next “repeat”"
+            )
+        for stray in line.stray_texts:
+            self.stray_lines.setdefault((review.case, stray), number)
+
+    def _check_completed_once(self, number: int, review: CaseReview) -> None:
+        """Refuse a second complete attempt, since choosing between two answers would flatter the lane."""
+        if not review.complete:
+            return
+        first_line = self.completed_on_line.setdefault((review.case, review.lane, review.repeat), number)
+        if first_line != number:
+            raise UnreadableError(
+                f"it and line {first_line} are both complete attempts at that case, lane and repeat. "
+                "Only a failed or partial review is retried, so give this one the next “repeat”"
+            )
+
+    def _check_limits(self) -> None:
+        if len(self.lane_spellings) > MAX_LANES or len(self.group_spellings) > MAX_GROUPS:
+            raise UnreadableError(f"a study has at most {MAX_LANES} lanes and {MAX_GROUPS} groups")
+        if self.defects > MAX_DEFECTS or self.findings > MAX_FINDINGS:
+            raise UnreadableError(f"a study has at most {MAX_DEFECTS:,} defects and {MAX_FINDINGS:,} findings")
+        if len(self.cases) > MAX_OWED or len(self.reviews) > MAX_OWED:
+            raise UnreadableError(f"a study has at most {MAX_OWED:,} cases, and as many reviews")
+
+    def _heading_or(self, registered: Study | None) -> StudyHeading:
+        if self.heading:
+            return self.heading
+        if registered:
+            return registered.heading
+        raise UnreadableError('it has no line such as {"type": "study", "name": "...", "scorer": "..."}')
+
+    def _cases_or(self, registered: Study | None) -> Sequence[Case]:
+        if self.cases:
+            return [case for _, case in self.cases.values()]
+        if registered:
+            return registered.cases
+        raise UnreadableError("it has no cases")
+
+    def _check_strays(self, defect_ids: dict[str, set[str]]) -> None:
+        for (case_id, stray), number in self.stray_lines.items():
+            if stray.text in defect_ids[case_id]:
+                raise UnreadableError(
+                    f"{quote(stray.key)} is not a key, but it names the defect {quote(stray.text)}. "
+                    f"Say what was found under “{stray.proper_key}”, with [] for nothing",
+                    number,
+                )
+
+
+def _check_review(number: int, review: CaseReview, defect_ids: set[str] | None, heading: StudyHeading) -> None:
+    if defect_ids is None:
+        raise UnreadableError(f"there is no case {quote(review.case)}", number)
+    for finding in review.findings:
+        for defect_id in finding.matches:
+            if defect_id not in defect_ids:
+                raise UnreadableError(f"case {quote(review.case)} has no defect {quote(defect_id)}", number)
+    if heading.repeats and review.repeat > heading.repeats:
+        raise UnreadableError(f"it is repeat {review.repeat}, but the study has {heading.repeats}", number)
+
+
+def _check_reviews_owed(study: Study) -> None:
     owed = 0
     for lane in study.lanes:
-        if (owed := owed + sum(study.repeats(lane, case.id) for case in study.cases)) > MAX_OWED:
+        owed += sum(study.repeats(lane, case.id) for case in study.cases)
+        if owed > MAX_OWED:
             raise UnreadableError(f"its lanes, cases and repeats call for over {MAX_OWED:,} reviews")

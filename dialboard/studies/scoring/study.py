@@ -7,46 +7,16 @@ from enum import StrEnum
 from functools import cached_property, lru_cache
 from typing import Annotated, NamedTuple
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
-from postmortems.parsing.tree import printable
+from .fields import KEYWORD, NUMBER, OR_UNKNOWN, Dollars, Name, Quantity, Title
 
 MAX_REPEATS = 100
+MAX_ATTEMPTS = 100
 MAX_A_LINE = 500
 
-
-def _text(value: object) -> object:
-    return str(value) if type(value) is int else value
-
-
-@lru_cache(maxsize=4096)
-def _name(text: str) -> str:
-    """Cached, so that the rows of a large study share their names."""
-    if not (name := printable(text)):
-        raise ValueError("some text")
-    return name
-
-
-def _keyword(value: object) -> object:
-    return value.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(value, str) else value
-
-
-def _unless_unknown(value: object) -> object:
-    return None if _keyword(value) in ("unknown", "") else value
-
-
-def _number(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("a number")
-    return _unless_unknown(value) if isinstance(value, str) else value
-
-
-Name = Annotated[str, Field(max_length=200), BeforeValidator(_text), AfterValidator(_name)]
-Title = Annotated[str, BeforeValidator(_text), AfterValidator(lambda text: printable(text)[:300].rstrip())]
-KEYWORD = BeforeValidator(_keyword)
-OR_UNKNOWN = BeforeValidator(_unless_unknown)
-Amount = Annotated[Annotated[float, Field(ge=0, le=1e13, allow_inf_nan=False)] | None, BeforeValidator(_number)]
-Repeat = Annotated[int, Field(ge=1, le=MAX_REPEATS), BeforeValidator(_number)]
+RepeatNumber = Annotated[int, Field(ge=1, le=MAX_REPEATS), NUMBER]
+AttemptNumber = Annotated[int, Field(ge=0, le=MAX_ATTEMPTS), NUMBER]
 
 
 class Severity(StrEnum):
@@ -69,6 +39,8 @@ class Split(StrEnum):
 
 
 class Level(StrEnum):
+    """How sure the reviewer was of a finding."""
+
     CERTAIN = "certain"
     SUPPORTED = "supported"
     QUESTION = "question"
@@ -81,12 +53,12 @@ class ReviewStatus(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Heading:
-    """With `repeats`, every lane owes that many reviews of every case."""
+class StudyHeading:
+    """The study's own line. With `repeats`, every lane owes that many reviews of every case."""
 
     name: Name
     scorer: Name
-    repeats: Repeat | None = None
+    repeats: RepeatNumber | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,104 +68,189 @@ class KnownDefect:
     neutral: bool = False
     title: Title = ""
 
-    def is_required(self, least: Severity) -> bool:
-        """One of unknown severity is never left out."""
-        return not self.neutral and (self.severity is None or self.severity.rank >= least.rank)
+    def is_required(self, min_severity: Severity) -> bool:
+        """Say whether a lane is expected to catch it. One of unknown severity is never left out."""
+        if self.neutral:
+            return False
+        return self.severity is None or self.severity.rank >= min_severity.rank
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
+    """A change whose defects are known. One with no defects is a control."""
+
     id: Name
     defects: Annotated[tuple[KnownDefect, ...], Field(max_length=MAX_A_LINE)]
     group: Title = ""
     split: Annotated[Split, KEYWORD] = Split.HELD_OUT
 
 
+def _sorted_once(ids: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(set(ids)))
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
-    matches: Annotated[tuple[Name, ...], AfterValidator(lambda ids: tuple(sorted(set(ids))))] = ()
+    """One thing that a review reported. Until it is `judged`, nobody has compared it with the known defects."""
+
+    matches: Annotated[tuple[Name, ...], AfterValidator(_sorted_once)] = ()
     gating: bool = True
     verified: bool = False
     level: Annotated[Annotated[Level, KEYWORD] | None, OR_UNKNOWN] = None
     severity: Annotated[Annotated[Severity, KEYWORD] | None, OR_UNKNOWN] = None
     title: Title = ""
+    judged: bool = True
+
+    @property
+    def is_false(self) -> bool:
+        return self.judged and not self.matches
 
 
 @lru_cache(maxsize=4096)
 def _shared(finding: Finding) -> Finding:
-    """Most of a large study's findings are alike, and one copy will do."""
+    """Return an equal finding that was read before, if there is one. Most of a large study's findings are alike."""
     return finding
 
 
 @dataclass(frozen=True, slots=True)
 class CaseReview:
+    """One attempt by a lane at one repeat of a case."""
+
     case: Name
     lane: Name
-    repeat: Repeat = 1
+    repeat: RepeatNumber = 1
     status: Annotated[ReviewStatus, KEYWORD] = ReviewStatus.OK
     verdict: Annotated[Annotated[Name, KEYWORD] | None, OR_UNKNOWN] = None
-    tokens: Amount = None
-    seconds: Amount = None
+    tokens: Quantity = None
+    seconds: Quantity = None
     findings: Annotated[tuple[Annotated[Finding, AfterValidator(_shared)], ...], Field(max_length=MAX_A_LINE)] = ()
-
-    @property
-    def reported(self) -> tuple[Finding, ...]:
-        """What a failed review says counts for nothing."""
-        return () if self.status is ReviewStatus.FAILED else self.findings
-
-
-class Sitting(NamedTuple):
-    """All that one lane owed on one case, by repeat. None is a review that is missing."""
-
-    case: Case
-    reviews: Mapping[int, CaseReview | None]
+    cost_usd: Dollars = None
+    attempt: AttemptNumber = 1
 
     @property
     def complete(self) -> bool:
-        return all(review and review.status is ReviewStatus.OK for review in self.reviews.values())
+        return self.status is ReviewStatus.OK
+
+    @property
+    def failed(self) -> bool:
+        return self.status is ReviewStatus.FAILED
+
+    @property
+    def reported(self) -> tuple[Finding, ...]:
+        """Return the findings that count. What a failed review says counts for nothing."""
+        return () if self.failed else self.findings
+
+
+class OwedReviews(NamedTuple):
+    """All that one lane owed on one case. `reviews` is by repeat, with None for one that is missing.
+
+    `replaced` holds the attempts that a retry took the place of. They cost something, and count for nothing else.
+    """
+
+    case: Case
+    reviews: Mapping[int, CaseReview | None]
+    replaced: Sequence[CaseReview] = ()
+
+    @property
+    def given(self) -> list[CaseReview]:
+        return [review for review in self.reviews.values() if review]
+
+    @property
+    def complete(self) -> bool:
+        return all(review and review.complete for review in self.reviews.values())
 
     @property
     def findings(self) -> Iterator[Finding]:
-        return (finding for review in self.reviews.values() if review for finding in review.reported)
+        for review in self.given:
+            yield from review.reported
+
+
+@dataclass(frozen=True)
+class ReadingRemarks:
+    """What the reader passed over or overruled, which the scores must not hide."""
+
+    ignored_keys: Sequence[str] = ()
+    findings_in_approvals: int = 0
+
+
+def _attempt_rank(review: CaseReview) -> tuple[bool, bool, int]:
+    """Return a key by which a complete attempt beats a partial one, that a failed one, and a later an earlier."""
+    return review.complete, not review.failed, review.attempt
 
 
 @dataclass(frozen=True)
 class Study:
-    """`owed` says how many repeats a lane owes on a case, where the study was cut from others."""
+    """Cases and their reviews. `owed` gives the repeats by lane and case, where the study was cut from others."""
 
-    heading: Heading
+    heading: StudyHeading
     cases: Sequence[Case]
     reviews: Sequence[CaseReview]
     owed: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    remarks: ReadingRemarks = field(default=ReadingRemarks(), compare=False)
 
     @cached_property
     def lanes(self) -> list[str]:
-        return sorted({review.lane for review in self.reviews} | {lane for lane, _ in self.owed})
+        reviewing = {review.lane for review in self.reviews}
+        owing = {lane for lane, _ in self.owed}
+        return sorted(reviewing | owing)
 
-    @cached_property
-    def _rows(self) -> dict[tuple[str, str], dict[int, CaseReview]]:
-        rows: defaultdict[tuple[str, str], dict[int, CaseReview]] = defaultdict(dict)
-        for review in self.reviews:
-            rows[review.lane, review.case][review.repeat] = review
-        return dict(rows)
+    def lane_named(self, name: str) -> str | None:
+        """Return the study's own spelling of a lane, or None if it has no such lane."""
+        for lane in self.lanes:
+            if lane.casefold() == name.casefold():
+                return lane
+        return None
 
-    @cached_property
-    def _most(self) -> tuple[dict[str, int], dict[str, int]]:
-        """The highest repeat of each lane, and of each case."""
-        lanes: dict[str, int] = {}
-        cases: dict[str, int] = {}
-        for review in self.reviews:
-            lanes[review.lane] = max(review.repeat, lanes.get(review.lane, 1))
-            cases[review.case] = max(review.repeat, cases.get(review.case, 1))
-        return lanes, cases
+    def repeats(self, lane: str, case_id: str) -> int:
+        """Return how many reviews a lane owes on a case.
 
-    def repeats(self, lane: str, case: str) -> int:
-        """A repeat is owed where both the lane and the case have had it, so a subset may be repeated alone."""
-        lanes, cases = self._most
-        stated = self.owed.get((lane, case), self.heading.repeats)
-        return stated or min(lanes.get(lane, 1), cases.get(case, lanes.get(lane, 1)))
+        Unless the study says, a repeat is owed where both the lane and the case have had it, so that a subset may be
+        repeated alone.
+        """
+        stated = self.owed.get((lane, case_id), self.heading.repeats)
+        if stated:
+            return stated
+        of_lane = self._highest_repeat_by_lane.get(lane, 1)
+        of_case = self._highest_repeat_by_case.get(case_id, of_lane)
+        return min(of_lane, of_case)
 
-    def sittings(self, lane: str) -> Iterator[Sitting]:
+    def owed_by(self, lane: str) -> Iterator[OwedReviews]:
         for case in self.cases:
-            rows = self._rows.get((lane, case.id), {})
-            yield Sitting(case, {n: rows.get(n) for n in range(1, self.repeats(lane, case.id) + 1)})
+            yield self.owed_on(lane, case)
+
+    def held_out_by(self, lane: str) -> list[OwedReviews]:
+        return [owed for owed in self.owed_by(lane) if owed.case.split is Split.HELD_OUT]
+
+    def owed_on(self, lane: str, case: Case) -> OwedReviews:
+        reviews: dict[int, CaseReview | None] = dict.fromkeys(range(1, self.repeats(lane, case.id) + 1))
+        replaced = []
+        for attempt in self._attempts.get((lane, case.id), ()):
+            if reviews[attempt.repeat]:
+                replaced.append(attempt)
+            else:
+                reviews[attempt.repeat] = attempt
+        return OwedReviews(case, reviews, tuple(replaced))
+
+    @cached_property
+    def _attempts(self) -> dict[tuple[str, str], list[CaseReview]]:
+        """Return the reviews by lane and case. In each repeat, the attempt that counts comes before the others."""
+        attempts = defaultdict(list)
+        for review in self.reviews:
+            attempts[review.lane, review.case].append(review)
+        for of_one_case in attempts.values():
+            of_one_case.sort(key=_attempt_rank, reverse=True)
+        return dict(attempts)
+
+    @cached_property
+    def _highest_repeat_by_lane(self) -> dict[str, int]:
+        highest: dict[str, int] = {}
+        for review in self.reviews:
+            highest[review.lane] = max(review.repeat, highest.get(review.lane, 1))
+        return highest
+
+    @cached_property
+    def _highest_repeat_by_case(self) -> dict[str, int]:
+        highest: dict[str, int] = {}
+        for review in self.reviews:
+            highest[review.case] = max(review.repeat, highest.get(review.case, 1))
+        return highest
