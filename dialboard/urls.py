@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("dialboard.reports.urls")),
     path("", include("dialboard.intake.urls")),
     path("", include("dialboard.studies.urls")),
+    path("", include("dialboard.preferences.urls")),
     path("", include("dialboard.profiles.urls")),
     path("", include("dialboard.accounts.urls")),
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="schema"),

@@ -1,1 +1,1 @@
-"""People, tokens, sign-in and the settings that the lead keeps."""
+"""People, tokens, sign-in and the row that holds the lead's prices."""

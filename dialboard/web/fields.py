@@ -48,7 +48,7 @@ class PairsField(forms.CharField):
     """Lines of `name = value`. Each reader raises ValueError with what it expected."""
 
     def __init__(self, left: Callable[[str], str], right: Callable[[str], Any], **kwargs: Any) -> None:
-        widget = forms.Textarea({"rows": 6, "spellcheck": "false", "class": "code"})
+        widget = forms.Textarea({"rows": 5, "spellcheck": "false", "class": "code"})
         super().__init__(required=False, max_length=20_000, widget=widget, **kwargs)
         self.read_name = left
         self.read_value = right

@@ -18,7 +18,7 @@ WRITES = {
     "/team/people/{person}/": {"action": "lead"},
     "/team/tokens/": {"name": "mine", "scopes": "lead"},
     "/team/tokens/{prefix}/revoke/": {},
-    "/settings/": {"time_zone": "Asia/Tokyo", "primary_lane": "claude", "currency": "€"},
+    "/settings/": {"time_zone": "Asia/Tokyo", "primary_lane": "codex", "currency": "€"},
 }
 
 

@@ -1,0 +1,35 @@
+"""The names that the runs use, against which the page checks the lead's settings."""
+
+from dataclasses import dataclass
+
+from dialboard.rules.measures import LaneMeasure, ModelMeasure, PayerMeasure, VerifierMeasure
+from dialboard.rules.outlays import MIXED
+from dialboard.tallies.scope import Scope
+
+
+@dataclass(frozen=True)
+class NamesSeen:
+    """Each list is sorted. `reviews` has the loops and the verifiers."""
+
+    reviews: list[str]
+    lanes: list[str]
+    models: list[str]
+    priced_lanes: list[str]
+    """The lanes that a price can apply to, which include those that only verify."""
+
+
+def names_seen() -> NamesSeen:
+    """Return the names in all the runs that count."""
+    totals = Scope().totals()
+    loops = {measure.loop for measure in totals.of(LaneMeasure)}
+    verifiers = {measure.verifier for measure in totals.of(VerifierMeasure)}
+    lanes = {measure.lane for measure in totals.of(LaneMeasure)}
+    models = {measure.model for measure in totals.of(ModelMeasure)}
+    models |= {measure.model for measure in totals.of(PayerMeasure)}
+    priced_lanes = lanes | {measure.paid_by for measure in totals.of(PayerMeasure)}
+    return NamesSeen(
+        reviews=sorted(loops | verifiers),
+        lanes=sorted(lanes - {""}),
+        models=sorted(models - {"", MIXED}),
+        priced_lanes=sorted(priced_lanes - {"", MIXED}),
+    )
