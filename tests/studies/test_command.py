@@ -1,21 +1,11 @@
 import json
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from dialboard.studies.models import Registration, StoredStudy
 from tests.processes import dialboard
 from tests.studies.files import CASES, VIEWS, WHOLE, case, file, review
-
-
-@pytest.fixture
-def study(db, capsys, tmp_path):
-    def command(action, body, *more):
-        (path := tmp_path / "study.jsonl").write_bytes(body)
-        call_command("study", action, str(path), *map(str, more))
-        return capsys.readouterr().out
-
-    return command
 
 
 def test_score_prints_json_and_stores_nothing(study):

@@ -3,13 +3,11 @@ import re
 from html import unescape
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
-from dialboard.studies import storing
 from dialboard.studies.charts import charts
 from dialboard.studies.links import CaseLinks
 from dialboard.studies.models import Registration, StoredStudy
-from dialboard.studies.scoring.study import Severity
+from tests.studies.acts import add, upload
 from tests.studies.files import CASES, VIEWS, WHOLE, case, file, finding, review
 from tests.support import SHARED, needs_shared, text_of
 
@@ -21,6 +19,13 @@ SHAPES = {
     "only calibration": file(case("c", "g", split="calibration"), review("c", "a", "g"), review("c", "b")),
     "all failed": file(case("c", "g"), review("c", "a", status="failed"), review("c", "b", status="failed")),
     "many lanes": file(case("c", *"abc"), *(review("c", f"a{n}", "abc"[n % 3], seconds=n) for n in range(14))),
+    "money, retries and findings to judge": file(
+        case("c", "g", "h"),
+        review("c", "a", status="failed", usd=0.2),
+        review("c", "a", "g", {"judged": False}, attempt=2, usd=0.3),
+        review("c", "a", "h", repeat=2, usd=0.3),
+        review("c", "b", "g", verdict="LGTM", usd=1, **{"<img src=x>": 1}),
+    ),
     "markup": file(
         case(MARKUP, {"id": MARKUP, "title": MARKUP}, "g", group=MARKUP),
         case("d", "g"),
@@ -30,14 +35,6 @@ SHAPES = {
         scorer=MARKUP,
     ),
 }
-
-
-def add(body):
-    return storing.add_study(body, Severity.LOW, "lead")[0]
-
-
-def upload(client, path, form, body, **fields):
-    return client.post(path, {"form": form, "file": SimpleUploadedFile("s.jsonl", body), **fields}, follow=True)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -54,6 +54,33 @@ def test_the_reason_names_what_the_candidate_did_not_review():
     assert "did not complete 1 of its reviews" in judged(*BASELINE, *CANDIDATE[:2], cases=CASES).reason
 
 
+@pytest.mark.parametrize(
+    "on_control",
+    [[], [review("clean", "scout", status="partial")], [review("clean", "scout", error="no quota")]],
+    ids=["missing", "partial", "failed"],
+)
+def test_a_candidate_that_did_not_complete_a_review_cannot_qualify(on_control):
+    answered = [*BASELINE, *CANDIDATE[:2]]
+    assert judged(*answered, *on_control, cases=CASES).result == "STOP"
+    assert judged(*answered, *on_control, review("clean", "scout", attempt=2), cases=CASES).result == "QUALIFIED"
+
+
+@pytest.mark.parametrize(("unjudged", "result"), [(1, "QUALIFIED"), (2, "STOP")])
+def test_the_candidates_unjudged_findings_must_fit_the_allowance(unjudged, result):
+    verdict = judged(BASELINE[0], review("c1", "scout", G2, G3, *[{"matches": None}] * unjudged))
+    assert (verdict.result, verdict.candidate_false) == (result, 0)
+    assert f"Nobody judged {unjudged} of its findings" in verdict.reason
+
+
+def test_a_finding_of_the_baseline_that_nobody_judged_may_be_a_catch():
+    verdict = judged(review("c1", "codex", "g1", {"judged": False}), review("c1", "scout", G2, G3))
+    assert (verdict.result, verdict.incremental) == ("STOP", 0)
+
+
+def test_a_candidate_that_approved_the_change_caught_nothing():
+    assert judged(BASELINE[0], review("c1", "scout", G2, G3, verdict="approve")).incremental == 0
+
+
 def test_calibration_cases_do_not_count():
     cases = [CASES[0] | {"split": "calibration"}, CASES[1]]
     assert judged(BASELINE[0], BASELINE[1], review("c1", "scout", G2, G3), cases=cases).incremental == 0
@@ -85,6 +112,13 @@ def test_reviews_alone_settle_it_once(db):
     assert StoredStudy.objects.get().study == read_study(WHOLE)
     with pytest.raises(RefusedError, match="so it stays"):
         storing.remove_study(registration.study)
+
+
+def test_reviews_alone_are_kept_as_they_were_received(db):
+    reviews = "\n".join(json.dumps(row | {"run": "nightly"}) for row in BASELINE + CANDIDATE)
+    stored, _ = storing.load_results(register(), reviews.encode("utf-16"), "lead")
+    assert stored.body.endswith(reviews.encode())
+    assert stored.study == read_study(WHOLE)
 
 
 def test_adding_the_study_settles_every_rule_registered_for_it(db):

@@ -5,16 +5,11 @@ import json
 import time_machine
 from django.core.management import call_command
 
-from dialboard.studies import storing
 from dialboard.studies.scoring.reading import read_study
-from dialboard.studies.scoring.study import Severity
 from dialboard.studies.selectors import lane_studies
+from tests.studies.acts import add
 from tests.studies.files import WHOLE, case, file, review
 from tests.support import block, post, text_of
-
-
-def add(body):
-    return storing.add_study(body, Severity.LOW, "lead")[0]
 
 
 @time_machine.travel("2026-07-29 12:00Z")

@@ -13,9 +13,12 @@ from postmortems.decisions import decide
 from postmortems.models import Decision
 from tests.studies.files import CASES, file
 from tests.support import POSTED_AT, block, post, text_of
+from tests.web.forms import drawn_form
 
 WEEK = Week.of(date(2026, 7, 21))
 PAGE = "/studies/shadows/scout/"
+RATED = f"{PAGE}?show=rated"
+SAVE = "Save the ratings"
 
 
 def marks(week=WEEK, **counts):
@@ -68,6 +71,55 @@ def test_three_wrong_send_it_back_and_a_rating_can_be_changed(lead):
     said = text_of(rate(lead, fields(lead, PAGE + "?show=rated")[:1], "useful"))
     assert "In shadow: 1 of 3 rated findings is useful. 37 more must be rated" in said
     assert Rating.objects.count() == 3
+
+
+def stored_marks():
+    return dict(Rating.objects.values_list("finding", "mark"))
+
+
+def test_a_stale_tab_does_not_put_old_marks_back(lead):
+    post(shadowed(found=["A", "B"]))
+    first, second = fields(lead)
+    rate(lead, [first, second], "useful")
+    stale = drawn_form(lead.get(RATED), SAVE)
+    rate(lead, [first], "wrong")
+
+    refused = lead.post(RATED, stale | {second: "not_useful"})
+    assert "changed after you opened the page" in text_of(refused)
+    assert stored_marks() == {"post_pr:A": "wrong", "post_pr:B": "useful"}
+
+    assert "Saved 1 rating." in text_of(lead.post(RATED, drawn_form(refused, SAVE), follow=True))
+    assert stored_marks() == {"post_pr:A": "wrong", "post_pr:B": "not_useful"}
+
+
+def test_a_stale_tab_keeps_its_mark_on_a_finding_that_was_rated_meanwhile_and_asks_again(lead):
+    post(shadowed(found=["A"]))
+    (name,) = fields(lead)
+    stale = drawn_form(lead.get(PAGE), SAVE)
+    rate(lead, [name], "wrong")
+
+    refused = lead.post(PAGE, stale | {name: "useful"})
+    assert "Saving replaces the mark “wrong”" in text_of(refused)
+    assert stored_marks() == {"post_pr:A": "wrong"}
+
+    lead.post(PAGE, drawn_form(refused, SAVE))
+    assert stored_marks() == {"post_pr:A": "useful"}
+
+
+def test_two_tabs_can_rate_different_findings(lead):
+    post(shadowed(found=["A", "B"]))
+    first, second = fields(lead)
+    tabs = [drawn_form(lead.get(PAGE), SAVE) for _ in range(2)]
+    lead.post(PAGE, tabs[0] | {first: "useful"})
+    lead.post(PAGE, tabs[1] | {second: "wrong"})
+    assert stored_marks() == {"post_pr:A": "useful", "post_pr:B": "wrong"}
+
+
+def test_a_second_attempt_is_flagged_on_the_shadows_page(viewer):
+    for cases in (CASES, CASES[:2]):
+        storing.register(file(*cases), Rule("codex", "scout"), "lead")
+    post(shadowed(found=1))
+    assert text_of(viewer.get(PAGE)).count("Attempt 2: this candidate was registered before") == 1
 
 
 def test_forty_ratings_over_two_pages_make_it_ready(lead):

@@ -20,6 +20,8 @@ class RatingRow(NamedTuple):
     loop: str
     field: str
     mark: str
+    replaces: str
+    """The stored mark, if saving would change it."""
 
 
 def _field_name(address: FindingAddress) -> str:
@@ -63,8 +65,10 @@ class RatingsForm(LeadForm):
         rows = []
         for address, to_rate in self.findings.items():
             field = _field_name(address)
-            mark = self.data.get(field) or self.stored_values[field]
-            rows.append(RatingRow(to_rate, words.loop(to_rate.finding.loop), field, mark))
+            stored_mark = self.stored_values[field]
+            mark = self.data.get(field) or stored_mark
+            replaces = "" if mark == stored_mark else words.setting(stored_mark)
+            rows.append(RatingRow(to_rate, words.loop(to_rate.finding.loop), field, mark, replaces))
         return rows
 
     def _sent_marks(self) -> dict[FindingAddress, str]:

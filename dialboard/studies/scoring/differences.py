@@ -1,10 +1,11 @@
 """How today's scores and verdicts differ from those that earlier rules gave, in sentences."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from .lane_sets import LaneSets
 from .qualification import QualificationVerdict
 from .scores import LaneScore, Scores
+from .spending import LaneSpending
 
 NAMED_SETS = 3
 _NAMED_FIGURES = {
@@ -45,9 +46,14 @@ def _lane_differences(lane: str, stored: LaneScore, today: LaneScore) -> list[st
     return differences
 
 
-def _without_later_figures(lane: LaneScore) -> dict[str, object]:
-    spent = replace(lane.spent, cost_usd=None)
-    return asdict(replace(lane, spent=spent, spent_per_round=None, not_judged=None, retried_attempts=None))
+def _without_later_figures(lane: LaneScore) -> LaneScore:
+    spent = LaneSpending(_rounded(lane.spent.tokens), _rounded(lane.spent.seconds), lane.spent.lower_bound)
+    return replace(lane, spent=spent, spent_per_round=None, not_judged=None, retried_attempts=None)
+
+
+def _rounded(total: float | None) -> float | None:
+    """Return a sum without the last digits, which depend on the order of its terms."""
+    return None if total is None else round(total, 3)
 
 
 def _unbeaten(sets: LaneSets) -> str:
