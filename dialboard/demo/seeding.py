@@ -1,6 +1,6 @@
 """Fill the demo's own database, through the same ingest as everything else."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.hashers import make_password
@@ -15,15 +15,18 @@ from dialboard.rules.weeks import Week
 from postmortems.ingest import ingest
 
 from . import story
+from .documents import documents
 from .study import run_study
-from .team import documents
 
 LEAD = "demo-lead"
 ADOPTED_DAYS_AGO = 28
 
 
 def prepare() -> Person:
-    """Start afresh each day, so that the weeks end today. Within a day, what a visitor changed stays."""
+    """Fills the demo's database, and returns its lead.
+
+    It starts afresh each day, so that the weeks end today. Within a day, what a visitor changed stays.
+    """
     if not settings.DEMO:
         raise RuntimeError("The demo never writes to a real data folder.")
     now = timezone.now()
@@ -32,11 +35,17 @@ def prepare() -> Person:
         return lead
     call_command("flush", interactive=False, verbosity=0)
     change_settings(prices={"codex": 4.0, "claude": 9.0})
-    adopted, everything = now - timedelta(ADOPTED_DAYS_AGO), list(documents(now))
-    ingest([each for each in everything if each.written_at < adopted])
-    changes.adopt({}, LEAD, "It is what we have been running.")
-    Version.objects.update(at=adopted, prompt=str(Week.of(adopted.date())))
-    ingest([each for each in everything if each.written_at >= adopted])
+    _store_history(now)
     story.tell(now, LEAD)
     run_study(LEAD)
     return Person.objects.create(username=LEAD, role=Role.LEAD, password=make_password(None))
+
+
+def _store_history(now: datetime) -> None:
+    """Stores the team's runs, with the table adopted part of the way through them."""
+    adopted_at = now - timedelta(days=ADOPTED_DAYS_AGO)
+    history = list(documents(now))
+    ingest([document for document in history if document.written_at < adopted_at])
+    changes.adopt({}, LEAD, "It is what we have been running.")
+    Version.objects.update(at=adopted_at, prompt=str(Week.of(adopted_at.date())))
+    ingest([document for document in history if document.written_at >= adopted_at])

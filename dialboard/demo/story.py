@@ -8,57 +8,83 @@ from dialboard.profiles.board import Board
 from dialboard.profiles.escapes import EscapeForm, record_escape
 from dialboard.profiles.planning import request_plan
 from dialboard.rules.plans import PlanRequest, RequestedDeviation
-from postmortems.ingest import Incoming, ingest
-from postmortems.models import Source
+from postmortems.ingest import ingest
 
-from .team import ORIGIN, as_yaml
+from .documents import as_yaml, incoming
+from .reviews import Row
+from .team import LOOPS
 
 REPO = "demo/shop"
+ORCHESTRATOR = "token orchestrator"
 
 
-def _review(loop: str, lane: str, *found: str, **more: Any) -> dict[str, Any]:
-    return {"loop": loop, "pass": 1, "lane": lane, "tokens": 52_000, "found": list(found), **more}
+def tell(now: datetime, lead: str) -> None:
+    """Stores each part of the story, dated now."""
+    _add_row_for_docs(lead)
+    _add_deviation_that_paid_off(now)
+    _add_breach_in_an_outage(now)
+    _add_escape(now, lead)
+    _add_plan_with_no_run()
 
 
-def _planned_run(now: datetime, pr: int, ask: PlanRequest, reviews: list[dict[str, Any]], **keys: Any) -> str:
-    stored, _ = request_plan(ask, "token orchestrator")
+def _add_row_for_docs(lead: str) -> None:
+    signature = changes.Signature(Board().version, lead, "Docs changes are reviewed apart from the rest of zone 2.")
+    changes.add_row(signature, 2, "docs")
+
+
+def _add_deviation_that_paid_off(now: datetime) -> None:
+    second_lane = RequestedDeviation("post_pr_lanes", "dual", "It rewrites the cache's locking.")
+    request = PlanRequest(REPO, "cache-locks", 2, frozenset({"api"}), "feature", [second_lane])
+    reviews = [*_clean_reviews(), _review("post_pr", "claude", found=["PO1-1"])]
+    _store_planned_run(now, 901, request, reviews)
+
+
+def _add_breach_in_an_outage(now: datetime) -> None:
+    request = PlanRequest(REPO, "partial-refunds", 0, frozenset({"money"}), "feature")
+    reviews = _clean_reviews()
+    for loop in LOOPS:
+        reviews.append({"loop": loop, "pass": 1, "lane": "claude", "status": "failed"})
+    _store_planned_run(now, 902, request, reviews, fallback_cause="usage limit reached")
+
+
+def _add_escape(now: datetime, lead: str) -> None:
+    request = PlanRequest(REPO, "order-export", 2, frozenset({"api"}), "feature")
+    run_id = _store_planned_run(now, 903, request, _clean_reviews())
+    escape = EscapeForm({"title": "The export drops each page's last order", "severity": "medium"})
+    escape.full_clean()
+    record_escape(run_id, escape, lead)
+
+
+def _add_plan_with_no_run() -> None:
+    request_plan(PlanRequest(REPO, "gift-cards", 2, frozenset({"money", "ui"}), "feature"), ORCHESTRATOR)
+
+
+def _clean_reviews() -> list[Row]:
+    return [_review(loop, "codex", found=[]) for loop in LOOPS]
+
+
+def _review(loop: str, lane: str, found: list[str]) -> Row:
+    return {"loop": loop, "pass": 1, "lane": lane, "tokens": 52_000, "found": found}
+
+
+def _store_planned_run(now: datetime, pr: int, request: PlanRequest, reviews: list[Row], **more_keys: Any) -> str:
+    """Asks for a plan, stores a run that had these reviews under it, and returns the run's id."""
+    stored, _ = request_plan(request, ORCHESTRATOR)
     dials = stored.plan.dials
-    block = {
+    record = {
         "repo": REPO,
         "pr": pr,
-        "item": ask.item,
+        "item": request.item,
         "plan": stored.public_id,
         "finished_at": f"{now:%Y-%m-%dT%H:%M:%SZ}",
         "zone": stored.plan.zone,
-        "change_type": "feature",
-        "surfaces": sorted(ask.surfaces),
-        "passes": {loop: f"1/{dials[f'{loop}_passes']}" for loop in ("plan", "post_pr")},
+        "change_type": request.change_type,
+        "surfaces": sorted(request.surfaces),
+        "passes": {loop: f"1/{dials[f'{loop}_passes']}" for loop in LOOPS},
         "reviews": reviews,
         "verifiers": {"frontend": "skipped", "qa_pass": dials["qa_pass"]},
         "qa_findings": 0,
     }
-    (outcome,) = ingest([Incoming(as_yaml(block | keys).encode(), Source.API, ORIGIN, written_at=now)])
+    [outcome] = ingest([incoming(as_yaml(record | more_keys), now)])
     assert outcome.run, outcome.problem
     return outcome.run.pk
-
-
-def tell(now: datetime, lead: str) -> None:
-    signature = changes.Signature(Board().version, lead, "Docs changes are reviewed apart from the rest of zone 2.")
-    changes.add_row(signature, 2, "docs")
-
-    second_lane = RequestedDeviation("post_pr_lanes", "dual", "It rewrites the cache's locking.")
-    reviews = [_review("plan", "codex"), _review("post_pr", "codex"), _review("post_pr", "claude", "PO1-1")]
-    _planned_run(now, 901, PlanRequest(REPO, "cache-locks", 2, frozenset({"api"}), "feature", [second_lane]), reviews)
-
-    loops = ("plan", "post_pr")
-    reviews = [_review(loop, "codex") for loop in loops]
-    failed = [{"loop": loop, "pass": 1, "lane": "claude", "status": "failed"} for loop in loops]
-    ask = PlanRequest(REPO, "partial-refunds", 0, frozenset({"money"}), "feature")
-    _planned_run(now, 902, ask, reviews + failed, fallback_cause="usage limit reached")
-
-    run = _planned_run(now, 903, PlanRequest(REPO, "order-export", 2, frozenset({"api"}), "feature"), reviews)
-    escape = EscapeForm({"title": "The export drops each page's last order", "severity": "medium"})
-    escape.full_clean()
-    record_escape(run, escape, lead)
-
-    request_plan(PlanRequest(REPO, "gift-cards", 2, frozenset({"money", "ui"}), "feature"), "token orchestrator")
