@@ -4,39 +4,54 @@ from dialboard.display import compliance
 from dialboard.display.blocks import Link, Section, Text, TextTable, cell
 from dialboard.profiles.escapes import EscapeForm, escapes
 from dialboard.profiles.judging import PlansAndTables
-from dialboard.rules.compliance import judge
+from dialboard.profiles.models import StoredPlan
+from dialboard.rules.compliance import Compliance, judge
 from postmortems.models import StoredRun
 
 from .escapes import listed
 
 
-def _compliance(stored: StoredRun) -> Section:
+def run_standing(stored: StoredRun) -> dict[str, object]:
+    """Returns the template's context for those two parts of the run's page."""
+    its_escapes = escapes().filter(document__run_id=stored.pk)
+    return {
+        "conduct": _compliance_section(stored),
+        "escapes": Section("escapes", "Escapes", tables=listed(its_escapes, name_runs=False)),
+        "escape_form": EscapeForm(),
+    }
+
+
+def _compliance_section(stored: StoredRun) -> Section:
     plans_and_tables = PlansAndTables([stored])
-    case, plan = plans_and_tables.case(stored), plans_and_tables.plan_of(stored)
-    found = judge(case)
-    against: Text = ["nothing: no table was in force on its date" if case.table is None else "nothing: it has no zone"]
-    if plan:
-        against = [Link(f"its plan, {plan.public_id}", plan.get_absolute_url())]
-    elif found.profile:
-        against = [f"{found.profile}, as the table stood on its date"]
-    floors = ", ".join(found.floors) or "none"
-    if not found.floors_checked:
-        floors = f"{floors}; not fully checked" if found.floors else "floors not checked: no surfaces are known"
+    run_with_plan = plans_and_tables.case(stored)
+    judgment = judge(run_with_plan)
+    compared_with = _compared_with(judgment, plans_and_tables.plan_of(stored), run_with_plan.table is not None)
     facts = [
-        [cell("Verdict"), cell(compliance.STATUSES[found.status])],
-        [cell("Compared with"), cell(*against)],
-        [cell("Floors"), cell(floors)],
-        *([[cell("Outage"), cell(found.outage)]] if found.outage else []),
+        [cell("Verdict"), cell(compliance.STATUSES[judgment.status])],
+        [cell("Compared with"), cell(*compared_with)],
+        [cell("Floors"), cell(_floors(judgment))],
     ]
-    tables = [TextTable(["", ""], facts), TextTable(compliance.COLUMNS, list(compliance.rows(found)))]
+    if judgment.outage:
+        facts.append([cell("Outage"), cell(judgment.outage)])
+    differences = list(compliance.rows(judgment))
+    tables = [TextTable(["", ""], facts), TextTable(compliance.COLUMNS, differences)]
     return Section("conduct", "Against its plan", tables=tables)
 
 
-def run_standing(stored: StoredRun) -> dict[str, object]:
-    return {
-        "conduct": _compliance(stored),
-        "escapes": Section(
-            "escapes", "Escapes", tables=listed(escapes().filter(document__run_id=stored.pk), name_runs=False)
-        ),
-        "escape_form": EscapeForm(),
-    }
+def _compared_with(judgment: Compliance, plan: StoredPlan | None, had_table: bool) -> Text:
+    if plan:
+        return [Link(f"its plan, {plan.public_id}", plan.get_absolute_url())]
+    if judgment.profile:
+        return [f"{judgment.profile}, as the table stood on its date"]
+    if had_table:
+        return ["nothing: it has no zone"]
+    return ["nothing: no table was in force on its date"]
+
+
+def _floors(judgment: Compliance) -> str:
+    names = ", ".join(judgment.floors)
+    if judgment.floors_checked:
+        return names or "none"
+    if names:
+        return f"{names}; not fully checked"
+    return "floors not checked: no surfaces are known"
