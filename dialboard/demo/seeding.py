@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from dialboard.accounts.models import Person, Role
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from dialboard.profiles import changes
 from dialboard.profiles.models import Version
 from dialboard.rules.weeks import Week

@@ -4,8 +4,8 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
-from dialboard.accounts.preferences import change_settings
 from dialboard.intake.feeds import add_feed, sweep_soon
+from dialboard.preferences.stored import change_settings
 from dialboard.profiles.changes import answer_alarm
 from dialboard.rules.dials import dial
 from postmortems.models import StoredRun

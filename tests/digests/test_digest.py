@@ -6,8 +6,8 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from dialboard.accounts.preferences import change_settings
 from dialboard.intake.feeds import add_feed
+from dialboard.preferences.stored import change_settings
 from dialboard.profiles.changes import grant_exception
 from dialboard.reports.models import Delivery, Recipient, Snapshot
 from dialboard.reports.tasks import send_messages, snapshot_weeks

@@ -1,7 +1,7 @@
 import pytest
 import time_machine
 
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from dialboard.reports.models import Snapshot
 from dialboard.reports.snapshots import due_weeks, take_snapshot
 from dialboard.reports.tasks import snapshot_weeks
