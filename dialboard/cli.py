@@ -14,18 +14,19 @@ CLIENT_COMMANDS = ("parse",)
 USAGE = """\
 usage: dialboard COMMAND [options]
 
-  serve     Run the dashboard, its worker and its scheduler
-  parse     Print one document's run as JSON, and store nothing
-  ingest    Store files and folders of documents
-  sweep     Add a GitHub repository, Linear team or folder, and sweep it to the end
-  report    Print a week's report
-  study     Score a study, store one, or register a new lane's qualification
-  token     Create an API token
-  reparse   Rebuild every run from its documents
-  backup    Write everything to one file
-  restore   Load a backup, into SQLite or PostgreSQL
-  worker    Do the background work, when REDIS_URL is set
-  beat      Schedule that work
+  serve           Run the dashboard, its worker and its scheduler
+  parse           Print one document's run as JSON, and store nothing
+  ingest          Store files and folders of documents
+  sweep           Add a GitHub repository, Linear team or folder, and sweep it to the end
+  report          Print a week's report
+  study           Score a study, store one, or register a new lane's qualification
+  token           Create an API token
+  changepassword  Set a person's password, and unlock their account
+  reparse         Rebuild every run from its documents
+  backup          Write everything to one file
+  restore         Load a backup, into SQLite or PostgreSQL
+  worker          Do the background work, when REDIS_URL is set
+  beat            Schedule that work
 
 `dialboard COMMAND --help` lists its options. Django's own commands work too."""
 

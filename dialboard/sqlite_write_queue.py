@@ -18,17 +18,20 @@ _gate = Lock()
 
 
 def _in_turn(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
-    starts_to_write = not context["connection"].connection.in_transaction and sql.startswith(_WRITES)
-    at_gate = starts_to_write and _gate.acquire(timeout=_SECONDS_AT_GATE)
+    """Run a statement. One that starts a write holds the gate while it waits for SQLite."""
+    in_transaction = context["connection"].connection.in_transaction
+    if in_transaction or not sql.startswith(_WRITES):
+        return execute(sql, params, many, context)
+    has_gate = _gate.acquire(timeout=_SECONDS_AT_GATE)
     try:
         return execute(sql, params, many, context)
     finally:
-        if at_gate:
+        if has_gate:
             _gate.release()
 
 
 def take_turns(connection: BaseDatabaseWrapper, **kwargs: Any) -> None:
-    """For `connection_created`, which is sent again whenever the same connection is reopened."""
+    """Make a SQLite connection use the gate. `connection_created` calls this again whenever it is reopened."""
     if connection.vendor == "sqlite" and _in_turn not in connection.execute_wrappers:
         # `execute_wrapper` removes the last one as its block ends.
         connection.execute_wrappers.insert(0, _in_turn)

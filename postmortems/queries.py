@@ -79,8 +79,28 @@ def save_runs(runs: Sequence[StoredRun]) -> None:
 def _select(model: type[M], where: str, parameters: list[Any], deferred: tuple[str, ...] = ()) -> list[M]:
     """Return the rows as the ORM would. A deferred field is read only if it is used."""
     fields = _fields(model, deferred)
-    statement = f"SELECT {_columns(fields)} FROM {model._meta.db_table} WHERE {where}"
-    return list(model._base_manager.raw(statement, parameters))
+    with connection.cursor() as cursor:
+        cursor.execute(f"{_select_from(model, deferred)} WHERE {where}", parameters)
+        rows = [list(row) for row in cursor.fetchall()]
+    if rows:
+        _convert(rows, fields)
+    names = [field.attname for field in fields]
+    return [model.from_db(DEFAULT_DB_ALIAS, names, row) for row in rows]
+
+
+@cache
+def _select_from(model: type[Model], deferred: tuple[str, ...]) -> str:
+    return f"SELECT {_columns(_fields(model, deferred))} FROM {model._meta.db_table}"
+
+
+def _convert(rows: list[list[Any]], fields: Sequence[Field[Any, Any]]) -> None:
+    """Turn what the database gives, such as JSON as text, into each field's own type, by Django's converters."""
+    database = connections[DEFAULT_DB_ALIAS]
+    for position, field in enumerate(fields):
+        column = field.cached_col
+        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database):
+            for row in rows:
+                row[position] = convert(row[position], column, database)
 
 
 def _insert(model: type[Model], fields: Sequence[Field[Any, Any]]) -> str:

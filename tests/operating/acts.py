@@ -8,6 +8,8 @@ from http.client import HTTPException
 from itertools import count
 from threading import Event
 
+from dialboard.tallies.models import ALL_TIME, EVERY_REPO
+from dialboard.tallies.packing import unpack
 from tests.processes import eventually
 from tests.support import block
 
@@ -66,11 +68,14 @@ def documents(installation):
 def assert_whole(installation):
     """Each document has its run, and the tallies are the sum of the runs."""
     runs = set(installation.column("SELECT id FROM postmortems_storedrun"))
-    assert set(installation.column("SELECT run_id FROM postmortems_document")) == runs
-    added = dict(installation.sql("SELECT run_id, counts FROM tallies_contribution"))
+    assert set(installation.column("SELECT run_id FROM postmortems_document WHERE state = 'read'")) == runs
+    added = dict(installation.sql("SELECT run_id, packed FROM tallies_contribution"))
     assert added.keys() == runs
-    tallied = installation.sql("SELECT measure, SUM(total) FROM tallies_tally WHERE repo = '' GROUP BY measure")
-    assert +Counter(dict(tallied)) == sum((Counter(json.loads(counts)) for counts in added.values()), Counter())
+    tallied = Counter()
+    all_time = f"SELECT sums FROM tallies_tally WHERE repo = '{EVERY_REPO}' AND monday = '{ALL_TIME}'"
+    for sums in installation.column(all_time):
+        tallied.update({measure: total for measure, (total, _) in unpack(sums).items()})
+    assert +tallied == sum((Counter(unpack(counts)) for counts in added.values()), Counter())
 
 
 def snapshots(installation, monday="2024-03-04"):

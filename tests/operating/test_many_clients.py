@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dialboard.tallies.packing import unpack
 from tests.operating.acts import assert_whole, document, post
 from tests.operating.installation import Installation
 
@@ -24,8 +25,12 @@ DOCUMENTS = [body for pr in range(1, 9) for body in documents_of(pr)]
 
 def derived(installation):
     runs = "SELECT id, key, CAST(day AS text), data FROM postmortems_storedrun"
-    tallies = "SELECT repo, CAST(day AS text), measure, zone, change_type, total, runs FROM tallies_tally"
-    return sorted(installation.sql(runs)), sorted(installation.sql(tallies))
+    tallies = {
+        (table, key): unpack(sums)
+        for table in ("tallies_tally", "tallies_dailytally")
+        for key, sums in installation.sql(f"SELECT key, sums FROM {table}")
+    }
+    return sorted(installation.sql(runs)), tallies
 
 
 @pytest.fixture(scope="module")

@@ -36,7 +36,7 @@ def test_requests_are_answered_without_redis_and_their_work_is_done_when_it_is_b
         # This queues a rebuild.
         saved = lead.submit("/settings/", time_zone="Asia/Tokyo", primary_lane="codex", currency="$")
         assert saved.status_code == 302
-        assert "kombu.exceptions.OperationalError" in server.output
+        assert "Redis can't be reached" in server.output
         eventually(lambda: background[1].output)
 
     eventually(lambda: scaled.sql("SELECT rebuilds, rebuild_after FROM postmortems_conventions") == [(1, None)])

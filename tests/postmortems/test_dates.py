@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 import time_machine
 
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from postmortems.decisions import decide
 from postmortems.ingest import Incoming, ingest
 from postmortems.models import Decision, Source, StoredRun

@@ -4,10 +4,11 @@ from itertools import permutations
 import pytest
 from django.db import transaction
 
+from postmortems import queries
 from postmortems.decisions import decide
 from postmortems.inbox import dismiss
 from postmortems.ingest import Incoming, IngestStatus, ingest
-from postmortems.models import Decision, Document, Source, StoredRun
+from postmortems.models import Decision, Document, PullRequest, Source, StoredRun
 from postmortems.parsing.errors import MAX_BYTES
 from postmortems.signals import runs_changed
 from tests.support import POSTED_AT, block, post
@@ -183,3 +184,22 @@ def test_nothing_is_stored_when_a_listener_fails():
     finally:
         runs_changed.disconnect(fail)
     assert (Document.objects.count(), StoredRun.objects.count()) == (0, 0)
+
+
+def test_the_hand_written_queries_give_what_the_orm_gives():
+    decide(post(block(item="carts")).run.pk, Decision.Action.CORRECT, by="ada", reason="log", path="surfaces", value=[])
+    PullRequest.objects.create(repo="acme/shop", number=1, facts={"pr_size.additions": 7})
+    run_ids = [StoredRun.objects.get().pk]
+    loaded = [
+        queries.locked_settings(),
+        *queries.documents_of_runs(run_ids),
+        *queries.decisions_of_runs(run_ids),
+        *queries.pull_requests([1]),
+        *queries.stored_runs(run_ids).values(),
+    ]
+    assert len(loaded) == 5
+    for row in loaded:
+        expected = type(row).objects.values().get()
+        assert {name: repr(getattr(row, name)) for name in expected} == {
+            name: repr(value) for name, value in expected.items()
+        }

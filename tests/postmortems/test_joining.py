@@ -2,7 +2,7 @@ from itertools import permutations
 
 import pytest
 
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from postmortems.models import StoredRun
 from postmortems.rebuild import finish_rebuild
 from tests.support import block, post

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from postmortems.corrections import read_correction
 from postmortems.decisions import MoveRefusedError
 from postmortems.ingest import IngestStatus

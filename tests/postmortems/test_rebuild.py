@@ -1,6 +1,6 @@
 import pytest
 
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from postmortems import rebuild
 from postmortems.decisions import decide
 from postmortems.inbox import dismiss

@@ -8,13 +8,10 @@ from django.core.management import CommandError, CommandParser
 
 from dialboard import demo, server
 from dialboard.accounts.models import Invitation, Person
-from dialboard.management.base import DialboardCommand, option, whereabouts
+from dialboard.client.options import option
+from dialboard.management.base import DialboardCommand, whereabouts
 
-
-def _port(text: str) -> int:
-    if not (text.isdecimal() and int(text) <= 65535):
-        raise ValueError("expected a number up to 65535")
-    return int(text)
+_EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 class Command(DialboardCommand):
@@ -26,33 +23,64 @@ class Command(DialboardCommand):
         parser.add_argument("--demo", action="store_true", help="show a synthetic team, from its own data folder")
 
     def handle(self, host: str, port: int, **options: Any) -> None:
-        public = settings.PUBLIC_URL
-        if public.geturl() and not (public.scheme in ("http", "https") and public.hostname):
-            raise CommandError("DIALBOARD_URL must be an address such as https://dialboard.example.com.")
-        with self._listen(host.strip("[]"), port) as listener:
+        public_url = _public_url()
+        with _listen(host.strip("[]"), port) as listener:
             address, port = listener.getsockname()[:2]
-            name = "localhost" if address in ("0.0.0.0", "::") else f"[{address}]" if ":" in address else address
             # Off loopback, the team comes by names that we can't know unless DIALBOARD_URL gives one.
-            if not public.hostname and (name == "localhost" or name not in settings.LOOPBACK):
+            if not public_url and _as_host(address) not in settings.LOOPBACK:
                 settings.ALLOWED_HOSTS = ["*"]
-            url = f"{public.scheme}://{public.netloc}" if public.hostname else f"http://{name}:{port}"
-            lines = [f"Dialboard is at {url}/"]
-            if settings.DEMO:
-                link = Invitation.issue(demo.prepare())
-                lines += ["This is a demo: its team and runs are synthetic.", f"Sign in as the lead: {url}{link}"]
-            elif not Person.lead_exists():
-                lines.append(f"Create the lead's account (this link works once): {url}{Invitation.issue(None)}")
-            if settings.REDIS_URL:
-                lines.append("Background work is left to `dialboard worker` and `dialboard beat`.")
-            lines.append(f"Data is in {whereabouts()}. Ctrl-C stops it.")
+            greeting = _greeting(public_url or _local_url(address, port))
             with suppress(KeyboardInterrupt):
-                server.serve(listener, ready=lambda: print(*lines, sep="\n", flush=True))
+                server.serve(listener, ready=lambda: print(greeting, flush=True))
         self.stdout.write("Stopped.")
 
-    def _listen(self, host: str, port: int) -> socket.socket:
-        try:
-            return server.listen(host, port)
-        except OSError as error:
-            if error.errno == errno.EADDRINUSE:
-                raise CommandError(f"Port {port} is already in use. Choose another with --port.") from None
-            raise CommandError(f"Can't listen on {host}:{port}: {error.strerror}") from None
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ValueError("expected a number up to 65535")
+    return int(text)
+
+
+def _public_url() -> str | None:
+    """Return the scheme and host of DIALBOARD_URL, if it is set."""
+    public = settings.PUBLIC_URL
+    if not public.geturl():
+        return None
+    if public.scheme not in ("http", "https") or not public.hostname:
+        raise CommandError("DIALBOARD_URL must be an address such as https://dialboard.example.com.")
+    return f"{public.scheme}://{public.netloc}"
+
+
+def _local_url(address: str, port: int) -> str:
+    host = "localhost" if address in _EVERY_ADDRESS else _as_host(address)
+    return f"http://{host}:{port}"
+
+
+def _as_host(address: str) -> str:
+    """Return an IP address as a URL writes it."""
+    return f"[{address}]" if ":" in address else address
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return server.listen(host, port)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise CommandError(f"Port {port} is already in use. Choose another with --port.") from None
+        raise CommandError(f"Can't listen on {host}:{port}: {error.strerror}") from None
+
+
+def _greeting(url: str) -> str:
+    """Return what to print once the server is up, after making the demo or the first link that it names."""
+    lines = [f"Dialboard is at {url}/"]
+    if settings.DEMO:
+        link = Invitation.issue(demo.prepare())
+        lines.append("This is a demo: its team and runs are synthetic.")
+        lines.append(f"Sign in as the lead: {url}{link}")
+    elif not Person.lead_exists():
+        link = Invitation.issue(None)
+        lines.append(f"Create the lead's account (this link works once): {url}{link}")
+    if settings.REDIS_URL:
+        lines.append("Background work is left to `dialboard worker` and `dialboard beat`.")
+    lines.append(f"Data is in {whereabouts()}. Ctrl-C stops it.")
+    return "\n".join(lines)
