@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
 import re2
 from pathspec import GitIgnoreSpec
@@ -11,26 +12,24 @@ from postmortems.parsing import values
 from postmortems.parsing.record import Frozen
 
 from .dials import DIALS, Settings, Value
+from .floor_patterns import FLOOR_PATTERNS, PROSE_PATTERNS
 
 FLOOR_ZONE = 1
-FLOOR: Settings = {name: each.floor for name, each in DIALS.items() if each.floor}
-FIXED_FLOORS = ("auth", "schema", "migrations", "money", "prod_config", "data_deletion")
+FLOOR: Settings = {name: dial.floor for name, dial in DIALS.items() if dial.floor}
+BUILT_IN_FLOORS = tuple(FLOOR_PATTERNS)
 
 MAX_PATTERNS = 100
+MAX_PATTERN_LENGTH = 200
 
 
 class Surface(Frozen):
+    """`patterns` are those that the lead can change. A built-in floor has its FLOOR_PATTERNS as well."""
+
     floor: bool
     patterns: list[str] = []
 
 
-_PATTERNS = {
-    "auth": "**/auth/** **/authentication/** **/authorization/** auth.*",
-    "schema": "*.sql schema.* **/schema/**",
-    "migrations": "**/migrations/** **/db/migrate/** **/alembic/**",
-    "money": "**/billing/** **/payments/**",
-    "prod_config": "**/prod/** **/production/** prod.* production.* *.prod.* .env.production",
-    "data_deletion": "",
+_OTHER_PATTERNS = {
     "ui": "*.tsx *.jsx *.vue *.svelte *.css *.scss *.html",
     "api": "**/api/** openapi.*",
     "docs": "*.md *.rst **/docs/**",
@@ -38,7 +37,8 @@ _PATTERNS = {
     "infra": "Dockerfile *.tf .github/workflows/**",
     "dependencies": "*.lock package.json package-lock.json requirements*.txt pyproject.toml go.mod",
 }
-KNOWN_SURFACES = {name: Surface(floor=name in FIXED_FLOORS, patterns=text.split()) for name, text in _PATTERNS.items()}
+KNOWN_SURFACES = {name: Surface(floor=True) for name in BUILT_IN_FLOORS}
+KNOWN_SURFACES |= {name: Surface(floor=False, patterns=text.split()) for name, text in _OTHER_PATTERNS.items()}
 
 _SYNONYMS = {
     "auth": "authentication authorization authorisation authn authz login permissions oauth",
@@ -53,50 +53,107 @@ _SYNONYMS = {
     "infra": "infrastructure ci",
     "dependencies": "dependency deps",
 }
-_MEANING = {word: name for name, text in _SYNONYMS.items() for word in text.split()}
+
+# Between the words of `userLogin` and of `SSOLogin`.
+_CAMEL_CASE_GAP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
+@lru_cache(maxsize=256)
 def surface_name(text: str) -> str:
+    """Return the surface that a word stands for: `Billing` is `money`."""
     key = values.key(text[:200])
-    return _MEANING.get(key, key)
+    for name, synonyms in _SYNONYMS.items():
+        if key in synonyms.split():
+            return name
+    return key
 
 
 def floors_among(names: Iterable[str], known: Mapping[str, Surface]) -> list[str]:
-    """The fixed floors hold whatever the stored table says."""
-    return sorted({name for name in names if name in FIXED_FLOORS or (name in known and known[name].floor)})
+    """Return the names that are floors. The built-in floors hold whatever the stored table says."""
+    floors = set()
+    for name in names:
+        if name in BUILT_IN_FLOORS or (name in known and known[name].floor):
+            floors.add(name)
+    return sorted(floors)
 
 
 def with_floor(settings: Settings) -> dict[str, Value]:
-    return {**settings, **{name: DIALS[name].higher(settings[name], least) for name, least in FLOOR.items()}}
+    """Return the settings with each dial at or above its floor."""
+    raised = dict(settings)
+    for name, least in FLOOR.items():
+        raised[name] = DIALS[name].higher(settings.get(name, least), least)
+    return raised
+
+
+def all_patterns(name: str, surface: Surface) -> list[str]:
+    """Return every pattern that implies a surface: any built-in ones, then the lead's."""
+    built_in = FLOOR_PATTERNS.get(name, [])
+    return list(dict.fromkeys([*built_in, *surface.patterns]))
 
 
 def implied(paths: Iterable[str], known: Mapping[str, Surface]) -> set[str]:
-    """Letter case and the direction of a slash make no difference."""
-    files = {posixpath.normpath(path.strip().strip('"').replace("\\", "/").lower()) for path in paths}
-    # A name with no extension may be a folder, which stands for what is in it.
-    files |= {f"{path}/_" for path in files if "." not in posixpath.basename(path)}
-    if not files:
-        return set()
-    return {name for name, surface in known.items() if any(map(_spec(surface.patterns).match_file, files))}
+    """Return the surfaces that these paths imply. Letter case and the direction of a slash make no difference."""
+    files = _files(paths)
+    lowered = {file.lower() for file in files}
+    surfaces = _built_in_floors(files)
+    for name, surface in known.items():
+        if _any_matches(surface.patterns, lowered):
+            surfaces.add(name)
+    return surfaces
+
+
+def _files(paths: Iterable[str]) -> set[str]:
+    files = set()
+    for path in paths:
+        file = posixpath.normpath(path.strip().strip('"').replace("\\", "/"))
+        files.add(file)
+        # A name with no extension may be a folder, which stands for what is in it.
+        if "." not in posixpath.basename(file):
+            files.add(f"{file}/_")
+    return files
+
+
+def _built_in_floors(files: Iterable[str]) -> set[str]:
+    prose = _spec(tuple(PROSE_PATTERNS))
+    spellings = set()
+    for file in files:
+        if not prose.match_file(file.lower()):
+            spellings.add(file.lower())
+            spellings.add(_CAMEL_CASE_GAP.sub("_", file).lower())
+    return {name for name, patterns in FLOOR_PATTERNS.items() if _any_matches(patterns, spellings)}
+
+
+def _any_matches(patterns: list[str], files: Collection[str]) -> bool:
+    if not patterns or not files:
+        return False
+    return any(map(_spec(tuple(patterns)).match_file, files))
+
+
+@lru_cache(maxsize=64)
+def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    # With Python's own engine, each wildcard multiplies the time by the length of the path.
+    return GitIgnoreSpec.from_lines([pattern.lower() for pattern in patterns], backend="re2")
 
 
 def read_patterns(text: str) -> list[str]:
-    """One gitignore pattern a line. Raises ValueError with what was expected."""
-    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#")]
-    if len(lines) > MAX_PATTERNS:
+    """Read one gitignore pattern a line. Raises ValueError with what was expected."""
+    lines = [line.strip() for line in text.splitlines()]
+    patterns = [line for line in lines if line and not line.startswith("#")]
+    if len(patterns) > MAX_PATTERNS:
         raise ValueError(f"at most {MAX_PATTERNS} patterns")
-    for line in lines:
-        if len(line) > 200:
-            raise ValueError(f"a pattern of up to 200 characters, not “{line[:60]}”")
-        try:
-            if line.count("[") > line.count("]") + line.count("\\["):
-                raise ValueError
-            _spec([line])
-        except (ValueError, re.error, re2.error):
-            raise ValueError(f"a gitignore pattern, not “{line}”") from None
-    return lines
+    for pattern in patterns:
+        if len(pattern) > MAX_PATTERN_LENGTH:
+            raise ValueError(f"a pattern of up to {MAX_PATTERN_LENGTH} characters, not “{pattern[:60]}”")
+        if not _is_well_formed(pattern):
+            raise ValueError(f"a gitignore pattern, not “{pattern}”")
+    return patterns
 
 
-def _spec(patterns: Iterable[str]) -> GitIgnoreSpec:
-    """With Python's own engine, each wildcard multiplies the time by the length of the path."""
-    return GitIgnoreSpec.from_lines((pattern.lower() for pattern in patterns), backend="re2")
+def _is_well_formed(pattern: str) -> bool:
+    if pattern.count("[") > pattern.count("]") + pattern.count("\\["):
+        return False
+    try:
+        _spec((pattern,))
+    except (ValueError, re.error, re2.error):
+        return False
+    return True

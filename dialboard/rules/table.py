@@ -1,27 +1,19 @@
 """The table of profiles, as one version of its history holds it."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from datetime import date, datetime
+from typing import Any, Self
 
 from postmortems.parsing import values
 from postmortems.parsing.record import Frozen
 
-from .dials import DIALS, RunFacts, Value, dials_of
+from .dials import DIALS, Settings, Value, in_order
 from .floors import KNOWN_SURFACES, Surface, floors_among
 from .scores import DEFAULT_TOLERANCE
 
 ZONES = range(4)
-DRAFT_RUNS = 30
-_STARTER: dict[str, Sequence[Value]] = {
-    "plan_lanes": ("dual", "single", "single", "single"),
-    "post_pr_lanes": ("dual", "single", "single", "single"),
-    "plan_passes": (3, 3, 1, 1),
-    "post_pr_passes": (3, 3, 1, 1),
-    "frontend": ("if_visible", "if_visible", "if_needed", "off"),
-    "qa_pass": ("full", "full", "trimmed", "off"),
-}
+FORMAT = 2
+"""The version of the JSON that tables and plans are stored as. `stored.py` reads the earlier ones."""
 
 
 class RefusedError(Exception):
@@ -33,23 +25,50 @@ def profile_name(zone: int, change_type: str | None = None) -> str:
 
 
 def read_profile(text: str) -> str:
-    """Raises ValueError with what was expected."""
-    if not (match := re.fullmatch(r"(?:zone[ _-]?)?([0-3])(?: ?/ ?(.+))?", text.strip().lower())):
+    """Return the profile that someone wrote. Raises ValueError with what was expected."""
+    match = re.fullmatch(r"(?:zone[ _-]?)?([0-3])(?: ?/ ?(.+))?", text.strip().lower())
+    if not match:
         raise ValueError("a profile such as zone-2 or zone-2/docs")
-    return profile_name(int(match[1]), match[2] and values.label(match[2]))
+    change_type = values.label(match[2]) if match[2] else None
+    return profile_name(int(match[1]), change_type)
 
 
 def zone_of(profile: str) -> int:
-    return int(profile[5])
+    return int(profile.removeprefix("zone-")[0])
 
 
 def type_of(profile: str) -> str:
     return profile.partition("/")[2]
 
 
-class Cell(Frozen):
+def zone_row(profile: str) -> str:
+    """Return the row of a profile's whole zone."""
+    return profile_name(zone_of(profile))
+
+
+def highest(*settings: Settings) -> dict[str, Value]:
+    """Return each dial's highest setting. One that any leaves unset is never set below what unset stands for."""
+    best = {}
+    for dial in in_order(*settings):
+        stated = [one[dial.name] for one in settings if dial.name in one]
+        value = dial.higher(*stated)
+        is_set_everywhere = len(stated) == len(settings)
+        if is_set_everywhere or not dial.is_below(value, dial.unset):
+            best[dial.name] = value
+    return best
+
+
+class CellNote(Frozen):
+    """Something that the table records about one dial of one row."""
+
     profile: str
     dial: str
+
+    def is_at(self, profile: str, dial: str) -> bool:
+        return self.profile == profile and self.dial == dial
+
+
+class Cell(CellNote):
     value: Value
 
 
@@ -59,11 +78,9 @@ class Audit(Cell):
     copied_on: date | None = None
 
 
-class Answered(Frozen):
+class Answered(CellNote):
     """Audits up to this day no longer count."""
 
-    profile: str
-    dial: str
     day: date
 
 
@@ -84,52 +101,79 @@ class Exemption(Frozen):
     def subject(self) -> str:
         return self.profile or f"{self.repo} item {self.item}"
 
+    def is_at(self, profile: str, dial: str) -> bool:
+        return self.profile == profile and self.dial == dial
+
+    def is_for_item(self, repo: str, item: str) -> bool:
+        return not self.profile and self.repo == repo and self.item == item
+
 
 class Table(Frozen):
-    """`unsupported` holds what recent runs used, for the cells that were adopted below it."""
+    """`unsupported` holds what recent runs used, for the cells that were adopted below it.
 
+    A `provisional` cell is of a dial that is newer than the table. It stands at the top of its ladder until the lead
+    sets it.
+    """
+
+    format: int = FORMAT
     rows: dict[str, dict[str, Value]]
     surfaces: dict[str, Surface] = KNOWN_SURFACES
     tolerance: float = DEFAULT_TOLERANCE
     budget: int = 1
     budget_since: date | None = None
     unsupported: list[Cell] = []
+    provisional: list[CellNote] = []
     audits: list[Audit] = []
     answered: list[Answered] = []
     exceptions: list[Exemption] = []
 
+    def but(self, **changes: Any) -> Self:
+        """Return a copy with these fields changed."""
+        return self.model_copy(update=changes)
+
+    @property
+    def floors(self) -> list[str]:
+        return floors_among(self.surfaces, self.surfaces)
+
+    def row(self, profile: str) -> Settings:
+        """Return a row's settings. Raises RefusedError if there is no such row."""
+        if profile not in self.rows:
+            raise RefusedError(f"There is no row {profile}. The rows are {', '.join(self.rows)}.")
+        return self.rows[profile]
+
     def row_for(self, zone: int, change_type: str | None) -> str:
-        return name if (name := profile_name(zone, change_type)) in self.rows else profile_name(zone)
+        """Return the row that such an item takes: its change type's, or else its zone's."""
+        own = profile_name(zone, change_type)
+        return own if own in self.rows else profile_name(zone)
 
     def types_in(self, zone: int) -> list[str]:
-        """The change types that have a row of their own."""
-        return [type_of(name) for name in self.rows if zone_of(name) == zone and type_of(name)]
+        """Return the change types that have a row of their own."""
+        return [type_of(profile) for profile in self.rows if zone_of(profile) == zone and type_of(profile)]
+
+    def is_provisional(self, profile: str, dial: str) -> bool:
+        return any(cell.is_at(profile, dial) for cell in self.provisional)
 
     def in_force(self, at: datetime) -> list[Exemption]:
-        return [each for each in self.exceptions if each.granted <= at < each.until]
+        return [exception for exception in self.exceptions if exception.granted <= at < exception.until]
+
+    def exception_on(self, profile: str, dial: str, at: datetime) -> Exemption | None:
+        """Return the exception that holds a cell down at that moment."""
+        for exception in self.in_force(at):
+            if exception.is_at(profile, dial):
+                return exception
+        return None
 
     def audits_of(self, profile: str) -> list[Audit]:
-        """With those of its removed change-type rows, whose items it has taken over."""
-        return [each for each in self.audits if self.row_for(zone_of(each.profile), type_of(each.profile)) == profile]
+        """Return a row's audits, with those of its removed change-type rows, whose items it has taken over."""
+        audits = []
+        for audit in self.audits:
+            if self.row_for(zone_of(audit.profile), type_of(audit.profile)) == profile:
+                audits.append(audit)
+        return audits
 
 
 def starter() -> Table:
-    return Table(rows={profile_name(zone): {name: by[zone] for name, by in _STARTER.items()} for zone in ZONES})
-
-
-def used_by(latest: Sequence[RunFacts], table: Table) -> dict[str, Value]:
-    """Each dial's most common setting in these runs, the higher in a tie. A floor's doing is not the row's."""
-    seen: dict[str, Counter[Value]] = {}
-    dials = {}
-    for work in latest:
-        on_floor = floors_among(work.surfaces, table.surfaces)
-        for each in dials_of(work):
-            if not (on_floor and each.floor) and (value := each.ran_at(work)):
-                dials[each.name] = each
-                seen.setdefault(each.name, Counter())[value] += 1
-    return {
-        name: max(counts, key=lambda value: (counts[value], dials[name].rank(value)))
-        for name, counts in seen.items()
-        # A role that few runs name is no habit of the row.
-        if name in DIALS or counts.total() * 2 >= len(latest)
-    }
+    rows = {}
+    for zone in ZONES:
+        rows[profile_name(zone)] = {name: dial.starter[zone] for name, dial in DIALS.items()}
+    return Table(rows=rows)

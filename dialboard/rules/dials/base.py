@@ -1,4 +1,4 @@
-"""What every dial must say about a run."""
+"""What every dial must say of itself, and of a run."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,12 +9,17 @@ from typing import TypeAlias
 from dialboard.rules.costs import Amount, Attribution, Spend, spends
 from dialboard.rules.yields import Answer, Result, Span, answers
 from postmortems.parsing import Run, values
+from postmortems.parsing.record import Review
 from postmortems.parsing.run import total_found
-from postmortems.parsing.vocabulary import STARTER_LOOPS, Loop, Stage
+from postmortems.parsing.vocabulary import Loop, Stage
 
 Value: TypeAlias = int | str
 Settings: TypeAlias = Mapping[str, Value]
 """A value for each dial that is set, by the dial's name."""
+Slot: TypeAlias = tuple[str | None, int]
+"""A phase, and the number of a pass in it."""
+
+OFF = "off"
 NOTHING = Span(0, 0)
 
 
@@ -29,16 +34,27 @@ class RunFacts:
 
     @cached_property
     def spends(self) -> list[Spend]:
-        """Each lane's in a whole loop, and each verifier's."""
+        """What each lane spent in a whole loop, and what each verifier spent."""
         return [spend for spend in spends(self.run, self.attribution) if spend.stage is None]
 
     @cached_property
     def answers(self) -> dict[tuple[Loop, Stage], list[Answer]]:
-        return {(loop, stage): answers(self.run, loop, stage) for loop in STARTER_LOOPS for stage in Stage}
+        by_stage = {}
+        for loop in self.run.loops:
+            for stage in Stage:
+                by_stage[loop, stage] = answers(self.run, loop, stage)
+        return by_stage
+
+    def has_loop(self, loop: Loop) -> bool:
+        return loop in self.run.findings
+
+    def real_reviews(self, loop: Loop) -> list[Review]:
+        """Return the loop's listed reviews, less the shadows."""
+        return [review for review in self.run.reviews if review.loop == loop and not review.shadow]
 
     def unplaced(self, loop: Loop, above: int = 0) -> int:
-        """Findings that are given for a pass above this one, but for none of its lanes."""
-        reviews = [r for r in self.run.reviews if r.loop == loop and r.number > above and not (r.lane or r.shadow)]
+        """Count the findings that are given for a pass above this one, but for none of its lanes."""
+        reviews = [review for review in self.real_reviews(loop) if review.number > above and not review.lane]
         return total_found(reviews, self.run.defects)
 
 
@@ -54,72 +70,136 @@ class Trial:
     rough: bool = False
 
 
+def slot_of(review: Review) -> Slot:
+    return review.phase, review.number
+
+
 def result_of(findings: Span, answered: bool) -> Result:
-    """A possible hit is a hit."""
-    return Result.HIT if findings.high else Result.CLEAN if answered else Result.NO_ANSWER
+    """Return a trial's result. A possible hit is a hit."""
+    if findings.high:
+        return Result.HIT
+    return Result.CLEAN if answered else Result.NO_ANSWER
 
 
 def added(amounts: Iterable[Amount | None]) -> Amount | None:
+    """Add up the known amounts. The sum is complete only if every one is known and complete."""
     parts = list(amounts)
     known = [amount for amount in parts if amount]
-    whole = len(known) == len(parts) and all(amount.complete for amount in known)
-    return Amount(sum(amount.value for amount in known), whole) if known else None
+    if not known:
+        return None
+    complete = len(known) == len(parts) and all(amount.complete for amount in known)
+    return Amount(sum(amount.value for amount in known), complete)
 
 
 class Dial(ABC):
     name: str
+    """Its key in the table, in plans and in the API."""
+    label: str
     ladder: Sequence[Value]
+    """Its settings, from the least review to the most."""
+    words: Mapping[Value, str] = {}
+    """How pages write a setting, where that is more than its name with spaces."""
+    starter: Sequence[Value] = ()
+    """Its setting in zones 0 to 3 of a new table. Every registered dial has these."""
     floor: Value | None = None
     """The least that an item on a floor surface gets. Such runs are no evidence on this dial."""
     unset: Value | None = None
-    """What to assume where nothing says how the dial is set."""
+    """The setting that an orchestrator is taken to use when a plan leaves the dial out."""
+    called: Sequence[str] = ()
+    """The phrases by which a judgment's text names it, beyond those that the reader of records knows."""
     key_to_add: str
     """What a record must say for the dial's trials to be exact."""
     rough_word = "about"
     needs_shadow = False
     """Whether only a shadow review can show what the dial bought."""
 
+    # Its settings
+
     def read(self, value: object) -> Value:
-        """Raises ValueError with what was expected."""
-        if (word := values.key(str(value)[:60])) not in self.ladder:
+        """Return the setting that someone wrote. Raises ValueError with what was expected."""
+        word = values.key(str(value)[:60])
+        if value is False or word == "skipped":  # YAML reads `off` as false.
+            word = OFF
+        if value is True:
+            word = "on"
+        if word not in self.ladder:
             raise ValueError(f"one of {', '.join(map(str, self.ladder))}")
         return word
 
+    def word(self, value: Value | None) -> str:
+        """Write a setting for people."""
+        if value is None:
+            return "unset"
+        return self.words.get(value) or str(value).replace("_", " ")
+
     def rank(self, value: Value | None) -> int:
-        return self.ladder.index(value or self.unset)
+        """Return a setting's place on the ladder. With no setting, and no `unset`, the dial is below the ladder."""
+        setting = value or self.unset
+        return -1 if setting is None else self.ladder.index(setting)
+
+    def is_below(self, value: Value | None, other: Value | None) -> bool:
+        return self.rank(value) < self.rank(other)
 
     def below(self, value: Value | None) -> Sequence[Value]:
-        return self.ladder[: self.rank(value)]
+        return self.ladder[: max(0, self.rank(value))]
 
     def higher(self, *settings: Value) -> Value:
         return max(settings, key=self.rank)
 
-    @abstractmethod
-    def ran_at(self, work: RunFacts) -> Value | None:
-        """The setting that the run had, if its record tells."""
+    @property
+    def presumed(self) -> Value:
+        """Where it is taken to stand when neither a row nor the row's runs say."""
+        return self.unset or self.ladder[-1]
+
+    def targets(self, setting: Value | None, habit: Value | None) -> Sequence[Value]:
+        """Return the lower settings that a cell gathers evidence on. `habit` is what the row's runs had."""
+        return self.below(setting or self.ladder[-1])
+
+    def is_called_in(self, text: str) -> bool:
+        padded = f"_{values.key(text)}_"
+        return any(f"_{values.key(phrase)}_" in padded for phrase in self.called)
+
+    # What it makes of a run
 
     @abstractmethod
-    def trials(self, work: RunFacts, expected: Value | None) -> Iterator[Trial]:
-        """One for each target that the run paid to be above. Where that is unknown, it gave no answer."""
+    def ran_at(self, facts: RunFacts) -> Value | None:
+        """Return the setting that the run had, if its record tells."""
 
-    def vouches_for(self, work: RunFacts, expected: Value | None) -> Value:
-        """The highest setting that a clean trial of this run speaks for."""
-        return self.ran_at(work) or self.ladder[0]
+    @abstractmethod
+    def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
+        """Yield a trial for each target that the run paid to be above. Where that is unknown, it gave no answer."""
 
-    def skipped(self, work: RunFacts, planned: Value) -> bool:
-        """Whether the run left out a review that this setting calls for."""
-        ran = self.ran_at(work)
-        return ran is not None and self.rank(ran) < self.rank(planned)
+    def unanswered(self, expected: Value | None) -> Iterator[Trial]:
+        """Yield the trials of a run that says nothing of this review: no answer if it was due, and otherwise none."""
+        for target in self.below(expected):
+            yield Trial(target, Result.NO_ANSWER)
 
-    def may_have_skipped(self, work: RunFacts, planned: Value) -> bool:
-        """The same, or an unknown count hides it. That is no answer, but no fault of the run's."""
-        return self.skipped(work, planned)
+    def at_least(self, facts: RunFacts) -> Value | None:
+        """Return the lowest setting that allows what the run did, for a record that doesn't tell the setting."""
+        return None
 
-    def lost(self, work: RunFacts) -> list[str]:
-        """The reviewers whose failure left the run with less than its setting."""
+    def had(self, facts: RunFacts, expected: Value | None) -> Value | None:
+        """Return how much of this review the run got, as far as its record shows."""
+        return self.ran_at(facts) or self.at_least(facts)
+
+    def vouches_for(self, facts: RunFacts, expected: Value | None) -> Value:
+        """Return the highest setting that a clean trial of this run speaks for."""
+        return self.ran_at(facts) or self.ladder[0]
+
+    def skipped(self, facts: RunFacts, planned: Value) -> bool:
+        """Say whether the run left out a review that this setting calls for."""
+        ran = self.ran_at(facts)
+        return ran is not None and self.is_below(ran, planned)
+
+    def may_have_skipped(self, facts: RunFacts, planned: Value) -> bool:
+        """Say whether it skipped one, or an unknown count hides that. That is no answer, but no fault of the run's."""
+        return self.skipped(facts, planned)
+
+    def lost(self, facts: RunFacts) -> list[str]:
+        """Return the reviewers whose failure left the run with less than its setting."""
         return []
 
-    def moved_to(self, work: RunFacts, expected: Value) -> Value | None:
-        """The setting that the run had, if it is known to differ from this one."""
-        ran = self.ran_at(work)
-        return ran if ran != expected else None
+    def moved_to(self, facts: RunFacts, expected: Value) -> Value | None:
+        """Return the setting that the run had, if it is known to differ from this one."""
+        ran = self.ran_at(facts)
+        return None if ran == expected else ran

@@ -1,22 +1,73 @@
 """One role's reasoning effort."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from dialboard.rules.costs import Amount
+from dialboard.rules.names import titled
 from dialboard.rules.yields import Span
+from postmortems.parsing import Run
 from postmortems.parsing.record import Review
-from postmortems.parsing.vocabulary import PLAN, POST_PR
+from postmortems.parsing.vocabulary import PLAN, POST_PR, Loop
 
-from .base import Dial, RunFacts, Trial, Value, added, result_of
-from .lanes import beyond
+from .base import NOTHING, Dial, RunFacts, Trial, Value, added, result_of, slot_of
+from .lanes import found_beyond
 
 REVIEWERS = {PLAN: "plan_reviewer", POST_PR: "code_reviewer"}
-"""The role behind a loop's reviews, where the record names none."""
 
 
-def effort_roles(work: RunFacts) -> set[str]:
-    named = {agent.role for agent in work.run.agents if agent.role and agent.effort}
-    return named | {REVIEWERS[review.loop] for review in work.run.reviews if review.effort}
+def reviewer_of(loop: Loop) -> str:
+    """Return the role behind a loop's reviews, where the record names none."""
+    return REVIEWERS.get(loop) or f"{loop.removesuffix('_review')[:50].rstrip('_')}_reviewer"
+
+
+def roles_with_effort(run: Run) -> set[str]:
+    named = {agent.role for agent in run.agents if agent.role and agent.effort}
+    reviewers = {reviewer_of(review.loop) for review in run.reviews if review.effort}
+    return named | reviewers
+
+
+@dataclass(frozen=True)
+class _ShadowPair:
+    """A review at `effort`, and a shadow that repeated it at a lower one."""
+
+    review: Review
+    shadow: Review
+    effort: Value
+
+    @property
+    def answered(self) -> bool:
+        return _answered(self.review) and _answered(self.shadow)
+
+    def lacked(self, facts: RunFacts) -> Span:
+        """Count what the review found and the shadow did not."""
+        span = found_beyond(facts, [self.review], [self.shadow])
+        return span if _answered(self.shadow) else Span(0, span.high)
+
+    @property
+    def more_tokens(self) -> Amount | None:
+        # A lower bound on the shadow's tokens gives none on the difference.
+        if self.shadow.tokens_lower_bound:
+            return None
+        return _difference(self.review.tokens, self.shadow.tokens, complete=not self.review.tokens_lower_bound)
+
+    @property
+    def more_seconds(self) -> Amount | None:
+        return _difference(self.review.wall_clock_s, self.shadow.wall_clock_s, complete=True)
+
+
+def _answered(review: Review) -> bool:
+    return review.found is not None and not review.failed
+
+
+def _difference(real: int | None, shadow: int | None, complete: bool) -> Amount | None:
+    if not real or not shadow:
+        return None
+    return Amount(real - shadow, complete)
+
+
+def _same_model(review: Review, shadow: Review) -> bool:
+    return review.model is None or shadow.model is None or review.model == shadow.model
 
 
 class EffortDial(Dial):
@@ -26,63 +77,66 @@ class EffortDial(Dial):
     key_to_add = "a shadow review of the same pass at the lower effort, under reviews"
 
     def __init__(self, role: str) -> None:
-        self.role, self.name = role, f"effort.{role}"
+        self.role = role
+        self.name = f"effort.{role}"
+        self.label = f"{titled(role)} effort"
 
-    def _reviews(self, work: RunFacts) -> list[Review]:
-        loop = work.attribution.review_of(self.role)
-        return [review for review in work.run.reviews if loop == review.loop or REVIEWERS[review.loop] == self.role]
+    def ran_at(self, facts: RunFacts) -> Value | None:
+        """Return the role's effort: the lowest, where its dispatches differ."""
+        of_reviews = [review.effort for review in self._reviews(facts) if not review.shadow]
+        of_agents = [agent.effort for agent in facts.run.agents if agent.role == self.role]
+        return self._lowest(of_reviews) or self._lowest(of_agents)
 
-    def ran_at(self, work: RunFacts) -> Value | None:
-        """The lowest, where its dispatches differ."""
-        stated = [review.effort for review in self._reviews(work) if not review.shadow and review.effort in self.ladder]
-        stated = stated or [a.effort for a in work.run.agents if a.role == self.role and a.effort in self.ladder]
-        return min(stated, key=self.rank, default=None)
+    def vouches_for(self, facts: RunFacts, expected: Value | None) -> Value:
+        efforts = [pair.effort for pair in self._pairs(facts)]
+        return min(efforts, key=self.rank, default=self.ladder[0])
 
-    def vouches_for(self, work: RunFacts, expected: Value | None) -> Value:
-        return min((effort for _, _, effort in self._pairs(work)), key=self.rank, default=self.ladder[0])
-
-    def skipped(self, work: RunFacts, planned: Value) -> bool:
+    def skipped(self, facts: RunFacts, planned: Value) -> bool:
         return False
 
-    def _pairs(self, work: RunFacts) -> Iterator[tuple[Review, Review, Value]]:
-        """Each review with its shadows at a lower effort. Another lane's or model's shadow says nothing of effort."""
-        reviews = self._reviews(work)
-        shadows = [review for review in reviews if review.shadow and review.effort in self.ladder]
-        if not shadows:
-            return
-        real = {(r.loop, r.phase, r.number, r.lane): r for r in reviews if not r.shadow}
-        usual = self.ran_at(work)
-        for shadow in shadows:
-            if review := real.get((shadow.loop, shadow.phase, shadow.number, shadow.lane)):
-                effort = review.effort if review.effort in self.ladder else usual
-                same_model = len({review.model, shadow.model} - {None}) < 2
-                if effort and same_model and self.rank(shadow.effort) < self.rank(effort):
-                    yield review, shadow, effort
-
-    def trials(self, work: RunFacts, expected: Value | None) -> Iterator[Trial]:
-        pairs = list(self._pairs(work))
+    def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
+        pairs = self._pairs(facts)
         for target in self.ladder:
-            if mine := [(review, shadow) for review, shadow, _ in pairs if shadow.effort == target]:
-                findings = sum((_lacked(work, *pair) for pair in mine), Span(0, 0))
-                answered = all(_answered(each) for pair in mine for each in pair)
-                tokens = added(_more_tokens(*pair) for pair in mine)
-                seconds = added(_more(review.wall_clock_s, shadow.wall_clock_s) for review, shadow in mine)
-                yield Trial(target, result_of(findings, answered), findings, tokens, seconds)
+            at_target = [pair for pair in pairs if pair.shadow.effort == target]
+            if at_target:
+                yield _trial(facts, target, at_target)
+
+    def _lowest(self, stated: list[str | None]) -> Value | None:
+        for effort in self.ladder:
+            if effort in stated:
+                return effort
+        return None
+
+    def _reviews(self, facts: RunFacts) -> list[Review]:
+        its_loop = facts.attribution.review_of(self.role)
+        reviews = []
+        for review in facts.run.reviews:
+            if review.loop == its_loop or reviewer_of(review.loop) == self.role:
+                reviews.append(review)
+        return reviews
+
+    def _pairs(self, facts: RunFacts) -> list[_ShadowPair]:
+        """Pair each review with its shadows at a lower effort. Another lane's or model's says nothing of effort."""
+        reviews = self._reviews(facts)
+        real = {(review.loop, slot_of(review), review.lane): review for review in reviews if not review.shadow}
+        pairs = []
+        for shadow in reviews:
+            if not shadow.shadow or shadow.effort not in self.ladder:
+                continue
+            review = real.get((shadow.loop, slot_of(shadow), shadow.lane))
+            if review is None or not _same_model(review, shadow):
+                continue
+            effort = self._lowest([review.effort]) or self.ran_at(facts)
+            if effort and self.is_below(shadow.effort, effort):
+                pairs.append(_ShadowPair(review, shadow, effort))
+        return pairs
 
 
-def _answered(review: Review) -> bool:
-    return review.found is not None and not review.failed
-
-
-def _lacked(work: RunFacts, review: Review, shadow: Review) -> Span:
-    span = beyond(work, [review], [shadow])
-    return span if _answered(shadow) else Span(0, span.high)
-
-
-def _more_tokens(review: Review, shadow: Review) -> Amount | None:
-    """A lower bound on the shadow's tokens gives none on the difference."""
-    return None if shadow.tokens_lower_bound else _more(review.tokens, shadow.tokens, not review.tokens_lower_bound)
-
-
-def _more(real: int | None, shadow: int | None, complete: bool = True) -> Amount | None:
-    return Amount(real - shadow, complete) if real and shadow else None
+def _trial(facts: RunFacts, target: Value, pairs: list[_ShadowPair]) -> Trial:
+    findings = NOTHING
+    for pair in pairs:
+        findings += pair.lacked(facts)
+    result = result_of(findings, all(pair.answered for pair in pairs))
+    tokens = added(pair.more_tokens for pair in pairs)
+    seconds = added(pair.more_seconds for pair in pairs)
+    return Trial(target, result, findings, tokens, seconds)

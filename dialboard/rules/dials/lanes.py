@@ -1,97 +1,156 @@
 """How many lanes review a loop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from dialboard.rules.names import titled
 from dialboard.rules.yields import Answer, Result, Span, ids
 from postmortems.parsing.record import Review
 from postmortems.parsing.run import reviews_of, total_found
-from postmortems.parsing.vocabulary import DUAL, SINGLE, Loop, NoCount, Stage
+from postmortems.parsing.vocabulary import DUAL, SINGLE, STARTER_LOOPS, Loop, NoCount, Stage
 
-from .base import Dial, RunFacts, Trial, Value, added, result_of
+from .base import NOTHING, OFF, Dial, RunFacts, Slot, Trial, Value, added, result_of, slot_of
 
 
 class LanesDial(Dial):
     ladder = (SINGLE, DUAL)
-    floor = DUAL
     key_to_add = "reviews, with an id for each finding"
 
-    def __init__(self, loop: Loop) -> None:
-        self.loop, self.name = loop, f"{loop}_lanes"
+    def __init__(self, loop: Loop, starter: Sequence[Value] = (), floor: Value | None = None) -> None:
+        self.loop = loop
+        self.name = f"{loop}_lanes"
+        self.label = f"{titled(loop)} lanes"
+        self.starter = starter
+        self.floor = floor
+        if loop not in STARTER_LOOPS:
+            self.called = (f"{loop} lane", f"{loop} lanes")
 
-    def ran_at(self, work: RunFacts) -> Value | None:
-        """A lane that was due and failed still counts."""
-        run = work.run
+    def ran_at(self, facts: RunFacts) -> Value | None:
+        """Return single or dual, by the lanes that were due in the first pass. One that failed still counts."""
+        run = facts.run
+        if not facts.has_loop(self.loop):
+            return None
         if any(path.startswith(f"findings.{self.loop}.pass1.") for path in run.unsure_zeros):
             return None
-        due = [x for x in run.lanes_in(self.loop) if run.lane_count(self.loop, Stage.PASS1, x) is not NoCount.NOT_RUN]
-        return DUAL if len(due) > 1 else SINGLE if due else None
+        due = facts.answers[self.loop, Stage.PASS1]
+        if not due:
+            return None
+        return DUAL if len(due) > 1 else SINGLE
 
-    def lost(self, work: RunFacts) -> list[str]:
-        failed = {r.lane for r in work.run.reviews if r.loop == self.loop and r.failed and not r.shadow}
-        failed |= {a.lane for stage in Stage for a in work.answers[self.loop, stage] if a.count is NoCount.FAILED}
-        due = work.run.lanes_in(self.loop)
-        return [lane for lane in due if lane in failed] if len(set(due) - failed) < 2 else []
+    def had(self, facts: RunFacts, expected: Value | None) -> Value | None:
+        return OFF if self._never_ran(facts) else self.ran_at(facts)
 
-    def skipped(self, work: RunFacts, planned: Value) -> bool:
-        return planned == DUAL and (super().skipped(work, planned) or work.run.passes_run[self.loop][Stage.PASS1] == 0)
+    def lost(self, facts: RunFacts) -> list[str]:
+        if not facts.has_loop(self.loop):
+            return []
+        failed = {review.lane for review in facts.real_reviews(self.loop) if review.failed}
+        failed |= {answer.lane for answer in self._answers(facts) if answer.count is NoCount.FAILED}
+        due = facts.run.lanes_in(self.loop)
+        if len(set(due) - failed) >= 2:
+            return []
+        return [lane for lane in due if lane in failed]
 
-    def trials(self, work: RunFacts, expected: Value | None) -> Iterator[Trial]:
-        if self.ran_at(work) == SINGLE or work.run.passes_run[self.loop][Stage.PASS1] == 0:
-            return
-        stages = [work.answers[self.loop, stage] for stage in Stage]
-        if not stages[0]:
-            yield Trial(SINGLE, Result.NO_ANSWER)
-            return
-        findings = sum((_beyond_primary(work, found) for found in stages), Span(0, 0))
-        findings += Span(0, self._reported_again(work) + self._of_any_lane(work))
-        result = result_of(findings, all(answer.complete for found in stages for answer in found))
-        spent = [spend for spend in work.spends if spend.review == self.loop and spend.lane != work.primary]
-        yield Trial(SINGLE, result, findings, added(s.tokens for s in spent), added(s.seconds for s in spent))
+    def skipped(self, facts: RunFacts, planned: Value) -> bool:
+        return planned == DUAL and (self.ran_at(facts) == SINGLE or self._never_ran(facts))
 
-    def _of_any_lane(self, work: RunFacts) -> int:
-        """Findings with no lane, unless the lanes' own counts account for them."""
-        placed = sum(answer.findings for stage in Stage for answer in work.answers[self.loop, stage])
-        return max(0, work.unplaced(self.loop) - placed)
+    def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
+        if not facts.has_loop(self.loop):
+            yield from self.unanswered(expected)
+        elif not self.skipped(facts, DUAL):
+            yield self._trial(facts)
 
-    def _reported_again(self, work: RunFacts) -> int:
-        """Old ids that only another lane raised in a later pass. They are not new, but may be fixes that failed."""
-        run, again = work.run, set[str]()
+    def _trial(self, facts: RunFacts) -> Trial:
+        """Return what the lanes other than the primary bought."""
+        if not facts.answers[self.loop, Stage.PASS1]:
+            return Trial(SINGLE, Result.NO_ANSWER)
+        findings = Span(0, self._reported_again(facts) + self._of_any_lane(facts))
         for stage in Stage:
-            primary = reviews_of(run.reviews, self.loop, stage, work.primary)
-            for answer in work.answers[self.loop, stage]:
-                if answer.lane == work.primary or not answer.reviews:
+            findings += _beyond_primary(facts, facts.answers[self.loop, stage])
+        answered = all(answer.complete for answer in self._answers(facts))
+        spent = [spend for spend in facts.spends if spend.review == self.loop and spend.lane != facts.primary]
+        tokens = added(spend.tokens for spend in spent)
+        seconds = added(spend.seconds for spend in spent)
+        return Trial(SINGLE, result_of(findings, answered), findings, tokens, seconds)
+
+    def _never_ran(self, facts: RunFacts) -> bool:
+        return facts.has_loop(self.loop) and facts.run.passes_run[self.loop][Stage.PASS1] == 0
+
+    def _answers(self, facts: RunFacts) -> list[Answer]:
+        return facts.answers[self.loop, Stage.PASS1] + facts.answers[self.loop, Stage.LATER]
+
+    def _of_any_lane(self, facts: RunFacts) -> int:
+        """Count the findings with no lane, unless the lanes' own counts account for them."""
+        placed = sum(answer.findings for answer in self._answers(facts))
+        return max(0, facts.unplaced(self.loop) - placed)
+
+    def _reported_again(self, facts: RunFacts) -> int:
+        """Count old ids that only another lane raised in a later pass. They may be fixes that failed."""
+        run = facts.run
+        again: set[str] = set()
+        for stage in Stage:
+            of_primary = reviews_of(run.reviews, self.loop, stage, facts.primary)
+            for answer in facts.answers[self.loop, stage]:
+                if answer.lane == facts.primary or not answer.reviews:
                     continue
                 for review in reviews_of(run.reviews, self.loop, stage, answer.lane):
-                    slot = (review.phase, review.number)
-                    known = [r for r in (*primary, *answer.reviews) if (r.phase, r.number) == slot]
-                    again |= ids(run, [review]) - ids(run, known)
+                    counted = _in_slot([*of_primary, *answer.reviews], slot_of(review))
+                    again |= ids(run, [review]) - ids(run, counted)
         return len(again)
 
 
-def _beyond_primary(work: RunFacts, found: list[Answer]) -> Span:
-    """The other lanes' findings in one stage that the primary did not report in the same pass."""
-    primary = next((answer for answer in found if answer.lane == work.primary), Answer("", 0, 0, True, []))
-    others = [answer for answer in found if answer is not primary and answer.findings]
+def _in_slot(reviews: Iterable[Review], slot: Slot) -> list[Review]:
+    return [review for review in reviews if slot_of(review) == slot]
+
+
+def _beyond_primary(facts: RunFacts, answers: list[Answer]) -> Span:
+    """Count the other lanes' findings in one stage that the primary did not report in the same pass."""
+    primary = None
+    others = []
+    for answer in answers:
+        if answer.lane == facts.primary:
+            primary = answer
+        elif answer.findings:
+            others.append(answer)
     if not others:
-        return Span(0, 0)
-    if not all(answer.reviews for answer in others) or not (primary.reviews or primary.count == 0):
-        most = max(answer.findings for answer in others)
-        return Span(max(0, most - primary.findings) * primary.complete, sum(answer.findings for answer in others))
-    total = Span(0, 0)
-    for slot in {(review.phase, review.number) for answer in others for review in answer.reviews}:
-        theirs = [r for answer in others for r in answer.reviews if (r.phase, r.number) == slot]
-        mine = [r for r in primary.reviews if (r.phase, r.number) == slot]
-        span = beyond(work, theirs, mine)
-        answered = primary.complete or (mine and not mine[0].failed)
-        total += span if answered else Span(0, span.high)
+        return NOTHING
+    primary_is_listed = primary is None or primary.reviews or primary.count == 0
+    if primary_is_listed and all(answer.reviews for answer in others):
+        return _beyond_pass_by_pass(facts, others, primary)
+    return _beyond_by_counts(others, primary)
+
+
+def _beyond_by_counts(others: list[Answer], primary: Answer | None) -> Span:
+    """Bound it from the stage's totals, which can't say whose findings were the same."""
+    most = max(answer.findings for answer in others)
+    total = sum(answer.findings for answer in others)
+    if primary is None:
+        return Span(most, total)
+    if not primary.complete:
+        return Span(0, total)
+    return Span(max(0, most - primary.findings), total)
+
+
+def _beyond_pass_by_pass(facts: RunFacts, others: list[Answer], primary: Answer | None) -> Span:
+    reviews = []
+    for answer in others:
+        reviews += answer.reviews
+    total = NOTHING
+    for slot in set(map(slot_of, reviews)):
+        of_primary = _in_slot(primary.reviews, slot) if primary else []
+        span = found_beyond(facts, _in_slot(reviews, slot), of_primary)
+        is_certain = primary is None or primary.complete or (of_primary and not of_primary[0].failed)
+        total += span if is_certain else Span(0, span.high)
     return total
 
 
-def beyond(work: RunFacts, reviews: list[Review], baseline: list[Review]) -> Span:
-    """What these reviews of one pass found and the baseline did not. Exact where both give ids."""
-    run = work.run
+def found_beyond(facts: RunFacts, reviews: list[Review], baseline: list[Review]) -> Span:
+    """Count what these reviews of one pass found and the baseline did not. It is exact where both give ids."""
+    run = facts.run
     named = len(ids(run, reviews) - ids(run, baseline))
-    counted = [review.found for review in reviews if isinstance(review.found, int)]
-    baseline_unnamed = sum(review.found for review in baseline if isinstance(review.found, int))
-    low = max(0, named - baseline_unnamed, max(counted, default=0) - total_found(baseline, run.defects))
-    return Span(low, named + sum(counted))
+    counted = _bare_counts(reviews)
+    low_by_ids = named - sum(_bare_counts(baseline))
+    low_by_counts = max(counted, default=0) - total_found(baseline, run.defects)
+    return Span(max(0, low_by_ids, low_by_counts), named + sum(counted))
+
+
+def _bare_counts(reviews: list[Review]) -> list[int]:
+    return [review.found for review in reviews if isinstance(review.found, int)]

@@ -1,13 +1,15 @@
 """How many passes a loop may take."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dialboard.rules.costs import Amount
-from dialboard.rules.yields import Span, found_after, passes_used
+from dialboard.rules.names import titled
+from dialboard.rules.yields import Answer, Span, found_after, passes_used
 from postmortems.parsing import values
-from postmortems.parsing.vocabulary import Loop, Stage
+from postmortems.parsing.record import Review
+from postmortems.parsing.vocabulary import STARTER_LOOPS, Loop, Stage
 
-from .base import Dial, RunFacts, Trial, Value, added, result_of
+from .base import Dial, RunFacts, Slot, Trial, Value, added, result_of, slot_of
 
 USUAL_CAP = 3
 
@@ -16,8 +18,13 @@ class PassesDial(Dial):
     ladder = range(1, values.MAX_PASSES + 1)
     key_to_add = "reviews, with one entry for each pass"
 
-    def __init__(self, loop: Loop) -> None:
-        self.loop, self.name = loop, f"{loop}_passes"
+    def __init__(self, loop: Loop, starter: Sequence[Value] = ()) -> None:
+        self.loop = loop
+        self.name = f"{loop}_passes"
+        self.label = f"{titled(loop)} passes"
+        self.starter = starter
+        if loop not in STARTER_LOOPS:
+            self.called = (f"{loop} pass", f"{loop} passes")
 
     def read(self, value: object) -> Value:
         text = str(value).strip().removesuffix(".0")
@@ -25,87 +32,151 @@ class PassesDial(Dial):
             raise ValueError(f"a whole number from 1 to {values.MAX_PASSES}")
         return int(text)
 
-    def rank(self, value: Value | None) -> int:
-        """A loop that never ran is below the ladder."""
-        return -1 if value == 0 else super().rank(value)
+    @property
+    def presumed(self) -> Value:
+        return USUAL_CAP
 
-    def ran_at(self, work: RunFacts) -> Value | None:
-        cap = work.run.passes[self.loop].cap
-        return max(cap, passes_used(work.run, self.loop) or 0) if cap else None
+    def targets(self, setting: Value | None, habit: Value | None) -> Sequence[Value]:
+        return self.below(setting or habit or self.presumed)
 
-    def vouches_for(self, work: RunFacts, expected: Value | None) -> Value:
-        """A loop with no stated cap that ended on a clean pass would have ended there under any cap."""
-        return self.ran_at(work) or self.ladder[-1]
+    def ran_at(self, facts: RunFacts) -> Value | None:
+        """Return the stated cap, or the passes used where the run went past it."""
+        if not facts.has_loop(self.loop):
+            return None
+        cap = facts.run.passes[self.loop].cap
+        if not cap:
+            return None
+        return max(cap, passes_used(facts.run, self.loop) or 0)
 
-    def skipped(self, work: RunFacts, planned: Value) -> bool:
-        """It stopped short of the planned cap, though its last pass was not clean."""
-        used = self._used(work)
+    def at_least(self, facts: RunFacts) -> Value | None:
+        return self._used(facts) or None
+
+    def had(self, facts: RunFacts, expected: Value | None) -> Value | None:
+        """Return the stated cap, or else the passes used: 0 for a loop that never ran."""
+        used = self._used(facts)
+        if used == 0:
+            return 0
+        return self.ran_at(facts) or used
+
+    def vouches_for(self, facts: RunFacts, expected: Value | None) -> Value:
+        """Return the cap. A loop with none that ended on a clean pass would have ended there under any cap."""
+        return self.ran_at(facts) or self.ladder[-1]
+
+    def skipped(self, facts: RunFacts, planned: Value) -> bool:
+        """Say whether it stopped short of the planned cap, though its last pass was not clean."""
+        used = self._used(facts)
         if used is None or used >= int(planned):
             return False
-        if used < 2:
-            first = work.answers[self.loop, Stage.PASS1]
-            return used == 0 or bool(work.unplaced(self.loop)) or any(answer.findings for answer in first)
-        last = self._found(work, used - 1)
-        return bool(last.low or (last.high and self.ran_at(work) == used))
-
-    def may_have_skipped(self, work: RunFacts, planned: Value) -> bool:
-        used = self._used(work)
-        if used is None or self.skipped(work, planned):
+        if used == 0:
             return True
-        return used < int(planned) and not self._answered(work, used - 1)
+        if used == 1:
+            first_pass = facts.answers[self.loop, Stage.PASS1]
+            return facts.unplaced(self.loop) > 0 or any(answer.findings for answer in first_pass)
+        in_last_pass = self._found_above(facts, used - 1)
+        stopped_by_its_cap = self.ran_at(facts) == used
+        return in_last_pass.low > 0 or (in_last_pass.high > 0 and stopped_by_its_cap)
 
-    def moved_to(self, work: RunFacts, expected: Value) -> Value | None:
-        """0 for a loop that never ran."""
-        used = self._used(work)
+    def may_have_skipped(self, facts: RunFacts, planned: Value) -> bool:
+        used = self._used(facts)
+        if used is None or self.skipped(facts, planned):
+            return True
+        return used < int(planned) and not self._answered_above(facts, used - 1)
+
+    def moved_to(self, facts: RunFacts, expected: Value) -> Value | None:
+        """Return the cap that the run had, if it is known to differ: 0 for a loop that never ran."""
+        used = self._used(facts)
         if used and used > int(expected):
-            return self.ran_at(work) or used
-        return used if self.skipped(work, expected) else super().moved_to(work, expected)
+            return self.ran_at(facts) or used
+        if self.skipped(facts, expected):
+            return used
+        return super().moved_to(facts, expected)
 
-    def trials(self, work: RunFacts, expected: Value | None) -> Iterator[Trial]:
-        used = self._used(work)
-        most = max(2, work.run.passes[self.loop].cap or int(expected or USUAL_CAP)) if used is None else used
+    def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
+        if not facts.has_loop(self.loop):
+            yield from self.unanswered(expected)
+            return
+        most = self._used(facts)
+        if most is None:
+            cap = facts.run.passes[self.loop].cap or expected or USUAL_CAP
+            most = max(2, int(cap))
         for target in range(1, most):
-            findings = self._found(work, target)
-            (tokens, rough), (seconds, _) = (self._cost(work, target, what) for what in ("tokens", "seconds"))
-            yield Trial(target, result_of(findings, self._answered(work, target)), findings, tokens, seconds, rough)
+            yield self._trial(facts, target)
 
-    def _used(self, work: RunFacts) -> int | None:
-        """Where the record doesn't say, a clean first pass or a cap of 1 still tells."""
-        used = passes_used(work.run, self.loop)
-        return 1 if used is None and work.run.passes_run[self.loop][Stage.LATER] == 0 else used
+    def _trial(self, facts: RunFacts, target: int) -> Trial:
+        """Return what the passes above `target` bought. Their cost is rough where they don't list their own."""
+        findings = self._found_above(facts, target)
+        result = result_of(findings, self._answered_above(facts, target))
+        used = passes_used(facts.run, self.loop)
+        if not used:
+            return Trial(target, result, findings)
 
-    def _found(self, work: RunFacts, target: int) -> Span:
-        """Findings with no lane may be the ones that the lanes' own counts give, so they are not added."""
-        placed, unplaced = found_after(work.run, self.loop, target), work.unplaced(self.loop, target)
+        above = [review for review in facts.real_reviews(self.loop) if review.number > target and not review.failed]
+        all_listed = len(above) >= used - target
+        own_tokens = _bounded(added(map(_tokens, above)), all_listed)
+        own_seconds = _bounded(added(map(_seconds, above)), all_listed)
+
+        spent = [spend for spend in facts.spends if spend.review == self.loop and spend.passes]
+        share = self._share_above(facts, target, used)
+        tokens = own_tokens or _part(added(spend.tokens for spend in spent), share)
+        seconds = own_seconds or _part(added(spend.seconds for spend in spent), share)
+        return Trial(target, result, findings, tokens, seconds, rough=tokens is not own_tokens)
+
+    def _used(self, facts: RunFacts) -> int | None:
+        """Return the passes used. Where the record doesn't say, a clean first pass or a cap of 1 still tells."""
+        if not facts.has_loop(self.loop):
+            return None
+        used = passes_used(facts.run, self.loop)
+        if used is None and facts.run.passes_run[self.loop][Stage.LATER] == 0:
+            return 1
+        return used
+
+    def _found_above(self, facts: RunFacts, target: int) -> Span:
+        """Count the findings above `target`. Those with no lane may be in the lanes' counts, so aren't added."""
+        placed = found_after(facts.run, self.loop, target)
+        unplaced = facts.unplaced(self.loop, target)
         return Span(max(placed.low, unplaced), max(placed.high, unplaced))
 
-    def _answered(self, work: RunFacts, target: int) -> bool:
-        """Whether every lane answered in every pass above `target`, which may be 0."""
-        used, found = self._used(work), work.answers[self.loop, Stage.LATER if target else Stage.PASS1]
-        if not (used and found):
+    def _answered_above(self, facts: RunFacts, target: int) -> bool:
+        """Say whether every lane answered in every pass above `target`, which may be 0."""
+        answers = facts.answers[self.loop, Stage.LATER if target else Stage.PASS1]
+        if not self._used(facts) or not answers:
             return False
-        listed = [r for r in work.run.reviews if r.loop == self.loop and not r.shadow]
-        above = {(r.phase, r.number) for r in listed if r.number > target}
-        all_listed = len({(r.phase, r.number) for r in listed}) >= self._passes(work)
-        return all(
-            answer.complete or (all_listed and above <= {(r.phase, r.number) for r in answer.reviews if not r.failed})
-            for answer in found
-        )
+        incomplete = [answer for answer in answers if not answer.complete]
+        if not incomplete:
+            return True
+        listed = facts.real_reviews(self.loop)
+        if len(set(map(slot_of, listed))) < self._in_all_phases(facts):
+            return False
+        above = {slot_of(review) for review in listed if review.number > target}
+        return all(above <= _answered_slots(answer) for answer in incomplete)
 
-    def _passes(self, work: RunFacts) -> int:
-        """In all phases."""
-        return sum(count or 0 for count in work.run.passes_run[self.loop].values())
+    def _in_all_phases(self, facts: RunFacts) -> int:
+        return sum(passes or 0 for passes in facts.run.passes_run[self.loop].values())
 
-    def _cost(self, work: RunFacts, target: int, what: str) -> tuple[Amount | None, bool]:
-        """The passes' own where they are listed. Otherwise the loop's, shared out evenly, which is rough."""
-        run, used = work.run, passes_used(work.run, self.loop)
-        if not used:
-            return None, False
-        above = [r for r in run.reviews if r.loop == self.loop and r.number > target and not (r.shadow or r.failed)]
-        own = [(r.tokens, not r.tokens_lower_bound) if what == "tokens" else (r.wall_clock_s, True) for r in above]
-        if listed := added(Amount(value, whole) if value else None for value, whole in own):
-            return Amount(listed.value, listed.complete and len(above) >= used - target), False
-        spent = [spend for spend in work.spends if spend.review == self.loop and spend.passes]
-        share = ((run.passes_run[self.loop][Stage.LATER] or 0) if target == 1 else used - target) / self._passes(work)
-        loop = added(getattr(spend, what) for spend in spent)
-        return (Amount(round(loop.value * share), loop.complete), True) if loop else (None, False)
+    def _share_above(self, facts: RunFacts, target: int, used: int) -> float:
+        """Return the share of the loop's passes that lay above `target`."""
+        above = used - target
+        if target == 1:
+            above = facts.run.passes_run[self.loop][Stage.LATER] or 0
+        return above / max(1, self._in_all_phases(facts))
+
+
+def _answered_slots(answer: Answer) -> set[Slot]:
+    return {slot_of(review) for review in answer.reviews if not review.failed}
+
+
+def _tokens(review: Review) -> Amount | None:
+    return Amount(review.tokens, not review.tokens_lower_bound) if review.tokens else None
+
+
+def _seconds(review: Review) -> Amount | None:
+    return Amount(review.wall_clock_s, True) if review.wall_clock_s else None
+
+
+def _bounded(amount: Amount | None, all_listed: bool) -> Amount | None:
+    """Return the amount, as a lower bound unless every pass was listed."""
+    return Amount(amount.value, amount.complete and all_listed) if amount else None
+
+
+def _part(amount: Amount | None, share: float) -> Amount | None:
+    return Amount(round(amount.value * share), amount.complete) if amount else None

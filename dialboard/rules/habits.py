@@ -1,0 +1,93 @@
+"""What a row's latest runs had, and the draft table that is made of it."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from .dials import DIALS, Dial, RunFacts, Settings, Value, dials_of, is_open
+from .floors import floors_among
+from .table import Table, starter
+
+DRAFT_RUNS = 30
+
+Used: TypeAlias = Callable[[str], Settings]
+"""What a profile's latest runs used."""
+
+
+@dataclass
+class _Sightings:
+    """The settings that runs stated for one dial, and the least that the other runs must have had."""
+
+    dial: Dial
+    stated: Counter[Value] = field(default_factory=Counter)
+    bounds: list[Value] = field(default_factory=list)
+
+    def add(self, facts: RunFacts) -> None:
+        setting = self.dial.ran_at(facts)
+        if setting:
+            self.stated[setting] += 1
+            return
+        bound = self.dial.at_least(facts)
+        if bound:
+            self.bounds.append(bound)
+
+    def habit(self, if_unstated: Value | None) -> Value | None:
+        """Return the commonest stated setting, the higher in a tie. Where most runs state none, their bounds count."""
+        candidates = []
+        if self.stated:
+            candidates.append(max(self.stated, key=lambda value: (self.stated[value], self.dial.rank(value))))
+        elif self.bounds and if_unstated:
+            candidates.append(if_unstated)
+        if len(self.bounds) > self.stated.total():
+            candidates += self.bounds
+        return self.dial.higher(*candidates) if candidates else None
+
+
+def _sightings(latest: Sequence[RunFacts], table: Table) -> list[_Sightings]:
+    by_dial: dict[str, _Sightings] = {}
+    for facts in latest:
+        on_floor = floors_among(facts.surfaces, table.surfaces)
+        for dial in dials_of(facts):
+            # What a floor forced is not the row's doing.
+            if not (on_floor and dial.floor):
+                by_dial.setdefault(dial.name, _Sightings(dial)).add(facts)
+    return [seen for seen in by_dial.values() if not _is_rare_role(seen, len(latest))]
+
+
+def _is_rare_role(seen: _Sightings, runs: int) -> bool:
+    """Say whether it is the effort of a role that few runs name, which is no habit of the row."""
+    is_effort = seen.dial.name not in DIALS and not is_open(seen.dial)
+    return is_effort and seen.stated.total() * 2 < runs
+
+
+def used_by(latest: Sequence[RunFacts], table: Table, excepted: Collection[str] = ()) -> dict[str, Value]:
+    """Return what these runs had on each dial that they tell of.
+
+    `excepted` names the dials that have had an exception. What one allowed must not pass for a habit, which an unset
+    dial could then be set to.
+    """
+    used = {}
+    for seen in _sightings(latest, table):
+        dial = seen.dial
+        habit = seen.habit(if_unstated=dial.presumed if is_open(dial) else None)
+        if habit is None:
+            continue
+        used[dial.name] = dial.higher(habit, dial.presumed) if dial.name in excepted else habit
+    return used
+
+
+def draft(latest_runs: Callable[[str], Sequence[RunFacts]]) -> Table:
+    """Return the table before adoption: what each zone's latest runs had, and starter values where they don't say.
+
+    It has no open dials, since only the lead adds those.
+    """
+    outline = starter()
+    rows = {}
+    for profile, settings in outline.rows.items():
+        rows[profile] = dict(settings)
+        for seen in _sightings(latest_runs(profile), outline):
+            habit = seen.habit(if_unstated=settings.get(seen.dial.name))
+            if habit and not is_open(seen.dial):
+                rows[profile][seen.dial.name] = habit
+    return Table(rows=rows)
