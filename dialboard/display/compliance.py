@@ -1,13 +1,11 @@
 """How a run compared with its plan, in words."""
 
-from collections.abc import Iterator, Mapping
-
 from dialboard.rules.compliance import Compliance, ComplianceStatus, Gain, Move
-from dialboard.rules.dials import Value, in_order
-from dialboard.rules.floors import FLOOR
+from dialboard.rules.dials import DIALS, ZONE
+from dialboard.rules.names import in_sentence
 
-from . import words
-from .blocks import TextCell, absent, cell, listed, plain
+from . import dial_words, words
+from .blocks import Text, TextCell, absent, cell, listed, plain
 
 STATUSES: dict[str, str] = {
     ComplianceStatus.BREACH: "Floor breach",
@@ -21,54 +19,64 @@ COLUMNS = ["Change", "Reason", "Extra cost", "Paid off"]
 
 
 def breach(compliance: Compliance) -> str:
-    """What follows the run's name."""
-    lacked = [[f"{FLOOR[name]} {words.lower(words.dial(name))}"] for name in compliance.breaches if name in FLOOR]
-    faults = ["ran outside zones 0 and 1"] * (len(lacked) < len(compliance.breaches))
-    faults += [f"lacked {plain(listed(lacked))}"] * bool(lacked)
-    outage = f", because {compliance.outage}" if compliance.outage else ""
-    return f"touched {' and '.join(compliance.floors)}, but {' and '.join(faults)}{outage}"
+    """Say how a run breached a floor, in words that follow the run's name."""
+    lacked: list[Text] = []
+    for dial in DIALS.values():
+        if dial.name in compliance.breaches:
+            lacked.append([f"{dial.word(dial.floor)} {in_sentence(dial.label)}"])
+    faults = []
+    if ZONE in compliance.breaches:
+        faults.append("ran outside zones 0 and 1")
+    if lacked:
+        faults.append(f"lacked {plain(listed(lacked))}")
+    sentence = f"touched {' and '.join(compliance.floors)}, but {' and '.join(faults)}"
+    if compliance.outage:
+        return f"{sentence}, because {compliance.outage}"
+    return sentence
 
 
-def settings(dials: Mapping[str, Value]) -> str:
-    return ", ".join(
-        f"{words.lower(words.dial(each.name))} {words.setting(dials[each.name])}"
-        for each in in_order(dials)
-        if each.name in dials
-    )
-
-
-def moved(name: str, old: Value | None, new: Value | None) -> str:
-    return f"{words.dial(name)}: {words.setting(old)} → {words.setting(new)}"
-
-
-def rows(compliance: Compliance) -> Iterator[list[TextCell]]:
-    """One for a breach, and one for each other move, under COLUMNS."""
+def rows(compliance: Compliance) -> list[list[TextCell]]:
+    """Return a row under COLUMNS for a breach, and one for each other move."""
+    written = []
     if compliance.breaches:
-        said = [move.reason for move in compliance.moves if move.dial in compliance.breaches and move.reason]
-        reason = cell(said[0]) if said else cell("Outage") if compliance.outage else absent("none given")
-        yield [cell(words.sentence(breach(compliance))), reason, absent("none"), absent("does not apply")]
+        change = cell(words.sentence(breach(compliance)))
+        written.append([change, _reason_for_breach(compliance), *_no_gain()])
     for move in compliance.moves:
         if move.up or move.dial not in compliance.breaches:
-            yield _row(move, compliance.over_budget)
+            written.append(_row(move, compliance.over_budget))
+    return written
+
+
+def _reason_for_breach(compliance: Compliance) -> TextCell:
+    for move in compliance.moves:
+        if move.dial in compliance.breaches and move.reason:
+            return cell(move.reason)
+    return cell("Outage") if compliance.outage else absent("none given")
+
+
+def _no_gain() -> list[TextCell]:
+    return [absent("none"), absent("does not apply")]
 
 
 def _row(move: Move, over_budget: bool) -> list[TextCell]:
-    marks = ["granted" if move.granted else "not asked for"] + ["over budget"] * (move.up and over_budget)
-    start = [
-        cell(moved(move.dial, move.old, move.new), note=[", ".join(marks)]),
-        cell(move.reason) if move.reason else absent("none given"),
-    ]
+    marks = "granted" if move.granted else "not asked for"
+    if move.up and over_budget:
+        marks += ", over budget"
+    change = cell(dial_words.moved(move.dial, move.old, move.new), note=[marks])
+    reason = cell(move.reason) if move.reason else absent("none given")
     if not move.gain:
-        return [*start, absent("none"), absent("does not apply")]
+        return [change, reason, *_no_gain()]
     unscored = ["a person asked for it, so it is not scored"] if move.by == "human" else []
-    return [*start, _cost(move.gain), cell(_payoff(move.gain), note=unscored)]
+    return [change, reason, _cost(move.gain), cell(_payoff(move.gain), note=unscored)]
 
 
 def _cost(gain: Gain) -> TextCell:
     if gain.tokens is None:
         return absent("unknown")
-    bound = "about " if gain.tokens_rough else "" if gain.tokens_whole else "at least "
-    return cell(f"{bound}{words.tokens(gain.tokens)} tokens")
+    tokens = f"{words.tokens(gain.tokens)} tokens"
+    if gain.tokens_rough:
+        return cell(f"about {tokens}")
+    return cell(tokens if gain.tokens_whole else f"at least {tokens}")
 
 
 def _payoff(gain: Gain) -> str:

@@ -1,24 +1,30 @@
 """What the report leads with. Nothing here changes the table."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from urllib.parse import urlencode
 
 from django.urls import reverse
+from django.utils import timezone
 
-from dialboard.display import compliance, words
+from dialboard.display import compliance, dial_words, words
 from dialboard.display.blocks import plain
 from dialboard.rules.compliance import ComplianceStatus
 from dialboard.rules.dials import Value
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.scores import Alarm, State
-from dialboard.rules.watches import AuditWatch
+from dialboard.rules.table import Cell, Exemption
+from dialboard.rules.watches import AuditWatch, Proposal
+from dialboard.rules.weeks import Week
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
+from postmortems.models import IngestSettings
 
 from . import sentences
 from .board import Board
+from .models import Version
+from .row_evidence import RowEvidence
 from .sentences import cell_url
 
 NAMED_BREACHES = 3
@@ -50,90 +56,155 @@ class Notice:
 
 @dataclass(frozen=True)
 class Advice:
-    """Floor breaches are the report's own. The rest is of the table as it stands, at `version`."""
+    """Floor breaches are the report's own. The rest is of the table at `version`: today, or on the past day `as_of`."""
 
     version: int
     notices: list[Notice]
+    as_of: date | None = None
+
+
+def board_at_end_of(week: Week | None) -> Board:
+    """Return the board as it stood when the week ended, or as it stands if the week has not."""
+    if week is None:
+        return Board()
+    end = _start_of(week.sunday + timedelta(1), IngestSettings.current()) - timedelta(microseconds=1)
+    return Board(at=end) if end < timezone.now() else Board()
+
+
+def _start_of(day: date, ingest_settings: IngestSettings) -> datetime:
+    return datetime.combine(day, time.min, ingest_settings.zone)
 
 
 def advise(board: Board, scope: Scope, breaches: int, first: list[Notice]) -> Advice:
-    notices = [_breaches(scope, breaches)] if breaches else []
-    notices += [alarm(watch) for watch in board.audits if watch.alarm]
-    return Advice(board.version, [*first, *notices, *proposals(board), *unsupported(board), *_recommended(board)])
+    """Return the notices for a report on `scope`, after those in `first`.
+
+    A board of the past also names the exceptions that were in force during the period and ended within it.
+    """
+    notices = list(first)
+    if breaches:
+        notices.append(_breaches(scope, breaches))
+    notices += alarms(board)
+    notices += proposals(board)
+    if board.is_past and scope.first:
+        notices += _ended_exceptions(board, _start_of(scope.first.monday, board.ingest_settings))
+    notices += unsupported(board)
+    notices += _recommended(board)
+    return Advice(board.version, notices, as_of=board.today if board.is_past else None)
 
 
 def _breaches(scope: Scope, total: int) -> Notice:
     runs = scope.runs().filter(judged__status=ComplianceStatus.BREACH, excluded=False).select_related("judged")
     named = [f"{stored.key} {compliance.breach(stored.judged.compliance)}" for stored in runs[:NAMED_BREACHES]]
-    more = f"; and {total - len(named):,} more" if total > len(named) else ""
-    text = f"{words.count(total, 'floor breach', 'floor breaches')}: {'; '.join(named)}{more}."
-    return Notice(
-        NoticeKind.FLOOR_BREACH.value,
-        text,
-        f"{reverse('deviations')}?{urlencode(scope.query | {'status': ComplianceStatus.BREACH})}",
-    )
+    if total > len(named):
+        named.append(f"and {total - len(named):,} more")
+    text = f"{words.count(total, 'floor breach', 'floor breaches')}: {'; '.join(named)}."
+    query = urlencode(scope.query | {"status": ComplianceStatus.BREACH})
+    return Notice(NoticeKind.FLOOR_BREACH.value, text, f"{reverse('deviations')}?{query}")
+
+
+def alarms(board: Board) -> list[Notice]:
+    return [alarm(watch) for watch in board.audits if watch.alarm]
 
 
 def alarm(watch: AuditWatch) -> Notice:
     counts = watch.counts
-    why = (
-        f"the old setting caught something in {counts.hits:,} of {words.count(counts.trials, 'audit')}"
-        if watch.alarm is Alarm.CATCHING
-        else f"{counts.no_answer:,} of {words.count(counts.paid, 'audit')} gave no answer"
-    )
-    text = f"Audit alarm on {words.cell(watch.profile, watch.dial)}: {why}."
+    if watch.alarm is Alarm.CATCHING:
+        why = f"the old setting caught something in {counts.hits:,} of {words.count(counts.trials, 'audit')}"
+    else:
+        why = f"{counts.no_answer:,} of {words.count(counts.paid, 'audit')} gave no answer"
+    text = f"Audit alarm on {dial_words.cell(watch.profile, watch.dial)}: {why}."
     url = cell_url(watch.profile, watch.dial) + "#audits"
     return Notice(NoticeKind.AUDIT_ALARM.value, text, url, watch.profile, watch.dial, watch.old)
 
 
-def proposals(board: Board) -> Iterator[Notice]:
-    for each in board.proposals:
-        text = (
-            f"Proposal: raise {words.cell(each.profile, each.dial)} to {words.setting(each.to)}. "
-            f"{each.counts.hits:,} of {words.count(each.counts.trials, 'deviation')} above "
-            f"{words.setting(each.old)} paid off."
-        )
-        url = cell_url(each.profile, each.dial, each.to)
-        yield Notice(NoticeKind.PROPOSAL.value, text, url, each.profile, each.dial, each.to)
+def proposals(board: Board) -> list[Notice]:
+    return [_proposal(proposal) for proposal in board.proposals]
 
 
-def unsupported(board: Board) -> Iterator[Notice]:
-    for each in board.table.in_force(board.now):
-        text = words.exception(each, board.day_of(each.until))
-        yield Notice(
-            NoticeKind.UNSUPPORTED.value, text, reverse("rules") + "#exceptions", each.profile or None, each.dial
-        )
-    for cell in board.table.unsupported:
-        text = (
-            f"Unsupported: {words.cell(cell.profile, cell.dial)} was adopted below what recent runs used, "
-            f"which was {words.setting(cell.value)}."
-        )
-        yield Notice(NoticeKind.UNSUPPORTED.value, text, cell_url(cell.profile, cell.dial), cell.profile, cell.dial)
+def _proposal(proposal: Proposal) -> Notice:
+    counts = proposal.counts
+    old = dial_words.setting(proposal.dial, proposal.old)
+    new = dial_words.setting(proposal.dial, proposal.to)
+    text = (
+        f"Proposal: raise {dial_words.cell(proposal.profile, proposal.dial)} to {new}. "
+        f"{counts.hits:,} of {words.count(counts.trials, 'deviation')} above {old} paid off."
+    )
+    url = cell_url(proposal.profile, proposal.dial, proposal.to)
+    return Notice(NoticeKind.PROPOSAL.value, text, url, proposal.profile, proposal.dial, proposal.to)
 
 
-def _recommended(board: Board) -> Iterator[Notice]:
-    """The supported dial-down that saves most. An unknown saving comes after every known one."""
+def unsupported(board: Board) -> list[Notice]:
+    """Return a notice for each exception in force, and for each cell that was adopted below what runs used."""
+    exceptions = [_exception(board, exception, exception.until) for exception in board.table.in_force(board.now)]
+    return exceptions + [_unsupported_cell(cell) for cell in board.table.unsupported]
+
+
+def _exception(board: Board, exception: Exemption, until: datetime) -> Notice:
+    text = dial_words.exception(exception, board.day_of(until))
+    url = reverse("rules") + "#exceptions"
+    if board.is_past:
+        url = f"{reverse('history')}#v{exception.id}"
+    return Notice(NoticeKind.UNSUPPORTED.value, text, url, exception.profile or None, exception.dial)
+
+
+def _unsupported_cell(cell: Cell) -> Notice:
+    text = (
+        f"Unsupported: {dial_words.cell(cell.profile, cell.dial)} was adopted below what recent runs used, "
+        f"which was {dial_words.setting(cell.dial, cell.value)}."
+    )
+    return Notice(NoticeKind.UNSUPPORTED.value, text, cell_url(cell.profile, cell.dial), cell.profile, cell.dial)
+
+
+def _ended_exceptions(board: Board, start: datetime) -> list[Notice]:
+    """Return a notice for each exception that ran out, or was ended, between `start` and the board's moment."""
+    at_start = Version.objects.filter(at__lt=start).last()
+    running = at_start.table.in_force(start) if at_start else []
+    ended = []
+    for version in Version.objects.filter(at__gte=start, number__lte=board.version):
+        still_running = version.table.in_force(version.at)
+        for exception in running:
+            if exception not in still_running:
+                ended.append(_exception(board, exception, min(exception.until, version.at)))
+        running = still_running
+    for exception in running:
+        if exception.until <= board.now:
+            ended.append(_exception(board, exception, exception.until))
+    return ended
+
+
+def _recommended(board: Board) -> list[Notice]:
+    """Return the supported dial-down that saves most, or else the one that is nearest to being supported."""
     if board.ingest_settings.rebuild_after is not None:
-        return
-    everything = board.book.everything()
+        return []
+    everything = board.evidence.everything()
+    supported = [evidence for evidence in everything if evidence.score.state is State.SUPPORTED]
+    if supported:
+        saving = RowEvidence(board).saving
+        best = max(supported, key=lambda evidence: saving(evidence.profile, evidence.dial, evidence.target))
+        return [_recommendation(board, best)]
+    collecting = [evidence for evidence in everything if evidence.score.state is State.COLLECTING]
+    if collecting:
+        return [_no_change(min(collecting, key=lambda evidence: evidence.score.clean_runs_needed))]
+    return []
 
-    def saving(found: Evidence) -> tuple[int, int]:
-        replayed = board.replay(found.profile, found.dial, found.target)
-        return replayed.tokens.value if replayed.tokens else -1, replayed.seconds.value if replayed.seconds else -1
 
-    if best := max((e for e in everything if e.score.state is State.SUPPORTED), key=saving, default=None):
-        link, replayed = Links(board.scope(best.profile)), board.replay(best.profile, best.dial, best.target)
-        text = (
-            f"Recommended: lower {words.cell(best.profile, best.dial)} to {words.setting(best.target)}. "
-            f"The effort above that {plain(sentences.caught(best, link))}, "
-            f"and going without it {plain(sentences.would_have(replayed, link))}."
-        ) + ("" if board.latest else " The table must be adopted first.")
-        url = cell_url(best.profile, best.dial, best.target)
-        yield Notice(NoticeKind.RECOMMENDATION.value, text, url, best.profile, best.dial, best.target)
-    elif collecting := [found for found in everything if found.score.state is State.COLLECTING]:
-        near = min(collecting, key=lambda found: found.score.clean_runs_needed)
-        text = (
-            f"No dial-down is supported yet. The nearest is {words.cell(near.profile, near.dial)}: "
-            f"{sentences.needed(near)}."
-        )
-        yield Notice(NoticeKind.NO_CHANGE.value, text, cell_url(near.profile, near.dial), near.profile, near.dial)
+def _recommendation(board: Board, best: Evidence) -> Notice:
+    link = Links(board.scope(best.profile))
+    replayed = board.replay(best.profile, best.dial, best.target)
+    target = dial_words.setting(best.dial, best.target)
+    text = (
+        f"Recommended: lower {dial_words.cell(best.profile, best.dial)} to {target}. "
+        f"The effort above that {plain(sentences.caught(best, link))}, "
+        f"and going without it {plain(sentences.would_have(replayed, link))}."
+    )
+    if not board.latest:
+        text += " The table must be adopted first."
+    url = cell_url(best.profile, best.dial, best.target)
+    return Notice(NoticeKind.RECOMMENDATION.value, text, url, best.profile, best.dial, best.target)
+
+
+def _no_change(nearest: Evidence) -> Notice:
+    cell = dial_words.cell(nearest.profile, nearest.dial)
+    text = f"No dial-down is supported yet. The nearest is {cell}: {sentences.needed(nearest)}."
+    url = cell_url(nearest.profile, nearest.dial)
+    return Notice(NoticeKind.NO_CHANGE.value, text, url, nearest.profile, nearest.dial)

@@ -1,41 +1,36 @@
 """The routes of the table, its evidence and plans."""
 
-from typing import Literal
-
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from pydantic import BaseModel, RootModel
 from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dialboard.accounts.api import REFUSALS, Problem, ScopedView
+from dialboard.accounts.api import ScopedView
 from dialboard.accounts.models import TokenScope
 from dialboard.rules.dials import Value, dial
 from dialboard.rules.plans import Deviation
+from dialboard.web.api import REFUSALS, Problem
 from postmortems.parsing.tree import printable
 
-from . import changes
+from . import changes, sentences
 from .board import Board
 from .export import ExportedTable, exported
 from .planning import request_plan
 from .request_schemas import Adoption, PlanRequestBody, TableChange
+from .row_evidence import EvidenceEntry
 
 _WRITES = {409: OpenApiResponse(Problem, "A rule forbids it. `detail` says which."), 413: Problem, **REFUSALS}
 
 
-class EvidenceEntry(BaseModel):
-    profile: str
-    dial: str
-    target: Value
-    trials: int
-    hits: int
-    no_answer: int
-    state: Literal["no_data", "unanswered", "supported", "earning", "collecting"]
-    clean_runs_needed: int
-
-
 class EvidenceList(RootModel[list[EvidenceEntry]]):
     pass
+
+
+class ChangedTable(ExportedTable):
+    """`notes` say what else to know of the change, such as an exception that plans still follow."""
+
+    notes: list[str]
 
 
 class PlanAnswer(BaseModel):
@@ -60,6 +55,15 @@ def _table(status: int) -> Response:
     return Response(exported(Board()).model_dump(mode="json"), status)
 
 
+def _require_rest_unchanged(body: Adoption) -> None:
+    board = Board()
+    draft = exported(board).model_dump(mode="json")
+    for key, value in (body.model_extra or {}).items():
+        # Once a table is adopted, the refusal to give is that one, not that the draft has moved on.
+        if key not in draft or (value != draft[key] and not board.latest):
+            raise exceptions.ParseError(f"{printable(key)[:60]}: Adoption sets only `profiles` and `reason`.")
+
+
 class Profiles(ScopedView):
     """An orchestrator may keep a copy, for when Dialboard can't be reached."""
 
@@ -76,26 +80,28 @@ class Adopt(ScopedView):
     @extend_schema(summary="Adopt the table, once", request=Adoption, responses={201: ExportedTable, **_WRITES})
     def post(self, request: Request) -> Response:
         body = self.body(Adoption)
-        board = Board()
-        draft = exported(board).model_dump(mode="json")
-        for key, value in (body.model_extra or {}).items():
-            if key not in draft or (value != draft[key] and not board.latest):
-                raise exceptions.ParseError(f"{printable(key)[:60]}: Adoption sets only `profiles` and `reason`.")
+        _require_rest_unchanged(body)
         changes.adopt(body.chosen(), self.caller, body.reason or "")
         return _table(201)
 
 
 class Changes(ScopedView):
-    """Up is always allowed. Down needs a supported target at or below `to`."""
+    """Up is always allowed. Down needs a supported target at or below `to`.
+
+    Setting the dial of a loop or verifier that the runs show adds it to the row.
+    """
 
     scopes = (TokenScope.LEAD,)
 
-    @extend_schema(summary="Change one cell", request=TableChange, responses={201: ExportedTable, **_WRITES})
+    @extend_schema(summary="Change one cell", request=TableChange, responses={201: ChangedTable, **_WRITES})
     def post(self, request: Request) -> Response:
         body = self.body(TableChange)
         signature = changes.Signature(body.version, self.caller, body.reason, body.prompt or "")
         changes.set_dial(signature, body.profile, dial(body.dial), body.to)
-        return _table(201)
+        board = Board()
+        notes = sentences.cautions(board, body.profile, dial(body.dial), body.to)
+        answer = ChangedTable(**dict(exported(board)), notes=notes)
+        return Response(answer.model_dump(mode="json"), 201)
 
 
 class EvidenceRoute(ScopedView):
@@ -103,7 +109,7 @@ class EvidenceRoute(ScopedView):
 
     @extend_schema(summary="The evidence for each lower target of each cell", responses={200: EvidenceList, **REFUSALS})
     def get(self, request: Request) -> Response:
-        return Response([changes.as_json(found) for found in Board().book.everything()])
+        return Response([EvidenceEntry.of(evidence).model_dump() for evidence in Board().evidence.everything()])
 
 
 class Plans(ScopedView):
@@ -119,10 +125,10 @@ class Plans(ScopedView):
     def post(self, request: Request) -> Response:
         body = self.body(PlanRequestBody)
         try:
-            ask = body.ask(Board().outline.surfaces)
+            plan_request = body.plan_request(Board().outline.surfaces)
         except ValueError as error:
             raise exceptions.ParseError(str(error)) from None
-        stored, is_new = request_plan(ask, self.caller)
+        stored, is_new = request_plan(plan_request, self.caller)
         answer = PlanAnswer(
             **stored.plan.model_dump(),
             id=stored.public_id,

@@ -3,19 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
 
-from dialboard.rules import edits
+from dialboard.rules import adoption, dials, edits
 from dialboard.rules.dials import Dial, Settings, Value
 from dialboard.rules.edits import UNDO_DAYS, Edit, EditKind
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.floors import Surface, floors_among
-from dialboard.rules.table import Exemption, RefusedError, Table, profile_name, type_of, zone_of
-from dialboard.rules.table_measures import CarriedMeasure, TrialMeasure
+from dialboard.rules.table import DialRefusedError, Exemption, RefusedError, profile_name, zone_of, zone_row
 from dialboard.rules.weeks import Week
-from dialboard.rules.yields import Result
-from dialboard.tallies.scope import Scope
 from postmortems.models import StoredRun
+from postmortems.parsing import values
 from postmortems.signals import Cause, Change
 from postmortems.tasks import start_rebuild
 from postmortems.transactions import write_transaction
@@ -24,6 +21,7 @@ from .board import Board
 from .models import Restart, Version
 from .planning import latest_plan
 from .recounting import recount
+from .row_evidence import EvidenceEntry, RowEvidence
 
 
 @dataclass(frozen=True)
@@ -36,64 +34,44 @@ class Signature:
     prompt: str = ""
 
 
-def as_json(found: Evidence) -> dict[str, Any]:
-    counts = found.score.counts
-    return {
-        "profile": found.profile,
-        "dial": found.dial,
-        "target": found.target,
-        "trials": counts.trials,
-        "hits": counts.hits,
-        "no_answer": counts.no_answer,
-        "state": str(found.score.state),
-        "clean_runs_needed": found.score.clean_runs_needed,
-    }
+@write_transaction()
+def adopt(chosen: Mapping[str, Settings], by: str, reason: str = "") -> Version:
+    board = Board()
+    if board.latest:
+        raise RefusedError("The table has already been adopted. Change it a dial at a time.")
+    edit = adoption.adopt(board.table, chosen, RowEvidence(board))
+    return _store(board, edit, Signature(0, by, reason or "Adopted the draft."))
 
 
-def _floors(table: Table) -> list[str]:
-    return floors_among(table.surfaces, table.surfaces)
+@write_transaction()
+def _commit(signature: Signature, make_edit: Callable[[Board], Edit]) -> Version:
+    board = Board()
+    if not board.latest:
+        raise RefusedError("The table is still a draft. Adopt it first.")
+    if signature.version != board.version:
+        raise RefusedError(
+            f"The table is now at version {board.version}, not {signature.version}. Look at it again first."
+        )
+    edit = make_edit(board)
+    _require_alarms_answered(board, edit)
+    return _store(board, edit, signature)
 
 
-def _takes_hits(profile: str) -> bool:
-    """Whether a new change-type row would take any hit out of its zone's row."""
-    zone, change_type = zone_of(profile), type_of(profile)
-    own = Scope(zone=str(zone), change_type=change_type).totals().of(TrialMeasure)
-    if any(trial.result is Result.HIT for trial in own):
-        return True
-    for carried in Scope().totals().of(CarriedMeasure):
-        if (carried.zone, carried.change_type, carried.result) == (zone, change_type, Result.HIT):
-            return True
-    return False
-
-
-def _require_answers(board: Board, edit: Edit) -> None:
-    """Regrouping audits, or scoring them more kindly, could silence an alarm that nobody answered."""
+def _require_alarms_answered(board: Board, edit: Edit) -> None:
+    """Refuse to regroup audits, or to score them more kindly, while that could silence an unanswered alarm."""
     if edit.kind in (EditKind.ADD_ROW, EditKind.REMOVE_ROW):
-        rows = {name for name in board.table.rows if zone_of(name) == zone_of(edit.profile)}
+        rows = {profile for profile in board.table.rows if zone_of(profile) == zone_of(edit.profile)}
     elif edit.table.tolerance > board.table.tolerance:
         rows = set(board.table.rows)
     else:
         return
     for watch in board.audits:
         if watch.alarm and watch.profile in rows:
-            raise RefusedError(f"Answer the audit alarm on {watch.dial} in {watch.profile} first.")
+            refusal = "Answer the audit alarm on {dial} in {profile} first."
+            raise DialRefusedError(refusal, dials.dial(watch.dial), profile=watch.profile)
 
 
-@write_transaction()
-def _commit(signature: Signature, make: Callable[[Board], Edit], adopting: bool = False) -> Version:
-    board = Board()
-    if adopting and board.latest:
-        raise RefusedError("The table has already been adopted. Change it a dial at a time.")
-    if not adopting and not board.latest:
-        raise RefusedError("The table is still a draft. Adopt it first.")
-    if signature.version != board.version:
-        raise RefusedError(
-            f"The table is now at version {board.version}, not {signature.version}. Look at it again first."
-        )
-    edit = make(board)
-    _require_answers(board, edit)
-    row = edit.profile and (edit.profile if edit.profile in board.table.rows else profile_name(zone_of(edit.profile)))
-    names = [edit.dial] if edit.dial else [each.name for each in board.evidence.dials(row)] if row else []
+def _store(board: Board, edit: Edit, signature: Signature) -> Version:
     version = Version.objects.create(
         number=board.version + 1,
         at=board.now,
@@ -103,22 +81,40 @@ def _commit(signature: Signature, make: Callable[[Board], Edit], adopting: bool 
         kind=edit.kind,
         profile=edit.profile,
         dial=edit.dial,
-        evidence=[as_json(found) for name in names if row for found in board.evidence.cell(row, name).values()],
+        evidence=[EvidenceEntry.of(evidence).model_dump() for evidence in _evidence_before(board, edit)],
         data=edit.table.model_dump_json(),
     )
     for profile in edit.restarts:
         Restart.objects.create(profile=profile, at=board.now, reason=f"Version {version.number} of the table")
-    if _floors(edit.table) != _floors(board.table):
+    if edit.table.floors != board.table.floors:
         start_rebuild()
-    # Runs dated ahead of now fall under the new version.
-    elif ahead := list(StoredRun.objects.filter(day__gte=board.today, dated_at__gte=board.now)):
-        recount([Change(run.pk, run, run) for run in ahead], Cause.REBUILD)
+    else:
+        _recount_runs_dated_ahead(board)
     return version
 
 
-def adopt(chosen: Mapping[str, Settings], by: str, reason: str = "") -> Version:
-    signature = Signature(0, by, reason or "Adopted the draft.")
-    return _commit(signature, lambda board: edits.adopt(board.table, chosen, board.used, _takes_hits), adopting=True)
+def _evidence_before(board: Board, edit: Edit) -> list[Evidence]:
+    """Return the evidence on the cells that an edit changes. A new row had its zone's."""
+    if edit.kind is EditKind.ADOPT:
+        cells = [(audit.profile, audit.dial) for audit in edit.table.audits if audit.profile in board.table.rows]
+    elif edit.profile:
+        row = edit.profile if edit.profile in board.table.rows else zone_row(edit.profile)
+        names = [edit.dial] if edit.dial else [dial.name for dial in board.evidence.dials(row)]
+        cells = [(row, name) for name in names]
+    else:
+        cells = []
+    evidence: list[Evidence] = []
+    for profile, name in cells:
+        evidence += board.evidence.cell(profile, name).values()
+    return evidence
+
+
+def _recount_runs_dated_ahead(board: Board) -> None:
+    """Judge them again, since they fall under the new version."""
+    ahead = StoredRun.objects.filter(day__gte=board.today, dated_at__gte=board.now)
+    changes = [Change(run.pk, run, run) for run in ahead]
+    if changes:
+        recount(changes, Cause.REBUILD)
 
 
 def set_dial(signature: Signature, profile: str, dial: Dial, to: Value) -> Version:
@@ -126,39 +122,46 @@ def set_dial(signature: Signature, profile: str, dial: Dial, to: Value) -> Versi
 
 
 def undoable(board: Board) -> set[int]:
-    """Raises of the last 14 days on which nothing else has come to rest."""
+    """Return the versions that can be undone: raises of the last 14 days on which nothing else has come to rest."""
     recent = Version.objects.filter(at__gt=board.now - timedelta(UNDO_DAYS))
-    stacks: dict[tuple[str, str], list[int]] = {}
-    for number, kind, profile, dial in recent.values_list("number", "kind", "profile", "dial"):
+    raises: dict[tuple[str, str], list[int]] = {}
+    for number, kind, profile, name in recent.values_list("number", "kind", "profile", "dial"):
+        of_cell = raises.setdefault((profile, name), [])
         if kind == EditKind.UP:
-            stacks.setdefault((profile, dial), []).append(number)
+            of_cell.append(number)
         elif kind == EditKind.UNDO:
-            stacks[profile, dial] = stacks.get((profile, dial), [])[:-1]
+            del of_cell[-1:]
         elif kind in (EditKind.DOWN, EditKind.ALARM):
-            stacks.pop((profile, dial), None)
+            of_cell.clear()
         elif kind == EditKind.REMOVE_ROW:
-            # Its items now rest on the zone's row, and its removal may have needed no support only for that raise.
-            stacks = {
-                cell: stack
-                for cell, stack in stacks.items()
-                if cell[0] not in (profile, profile_name(zone_of(profile)))
-            }
-    return {stack[-1] for stack in stacks.values() if stack}
+            _forget_raises(raises, profile)
+    return {numbers[-1] for numbers in raises.values() if numbers}
+
+
+def _forget_raises(raises: dict[tuple[str, str], list[int]], removed_row: str) -> None:
+    """Drop a removed row's raises, and its zone's: the removal may have needed no support only because of one."""
+    for (profile, _), numbers in raises.items():
+        if profile in (removed_row, zone_row(removed_row)):
+            numbers.clear()
 
 
 def undo(signature: Signature, number: int) -> Version:
-    def make(board: Board) -> Edit:
+    def make_edit(board: Board) -> Edit:
         if number not in undoable(board):
             raise RefusedError(f"Only a cell's latest raise can be undone, within {UNDO_DAYS} days.")
         before, raised = Version.objects.filter(number__in=(number - 1, number))
         return edits.undo(board.table, before.table, raised.profile, raised.dial)
 
-    return _commit(signature, make)
+    return _commit(signature, make_edit)
 
 
 def add_row(signature: Signature, zone: int, change_type: str) -> Version:
-    profile = profile_name(zone, change_type)
-    return _commit(signature, lambda board: edits.add_row(board.table, profile, board.today, _takes_hits(profile)))
+    profile = profile_name(zone, values.label(change_type))
+
+    def make_edit(board: Board) -> Edit:
+        return edits.add_row(board.table, profile, board.today, RowEvidence(board).takes_hits(profile))
+
+    return _commit(signature, make_edit)
 
 
 def remove_row(signature: Signature, profile: str) -> Version:
@@ -174,20 +177,22 @@ def set_tolerance(signature: Signature, tolerance: float) -> Version:
 
 
 def set_budget(signature: Signature, notches: int) -> Version:
-    return _commit(signature, lambda b: edits.set_budget(b.table, notches, b.today, b.budget.why_not_wider))
+    def make_edit(board: Board) -> Edit:
+        return edits.set_budget(board.table, notches, board.today, board.budget.why_not_wider)
+
+    return _commit(signature, make_edit)
 
 
 def grant_exception(
     signature: Signature, dial: Dial, to: Value, days: int, profile: str = "", repo: str = "", item: str = ""
 ) -> Version:
-    """For a row, or for an item that has a plan."""
+    """Grant an exception to a row, or to an item that has a plan."""
 
-    def make(board: Board) -> Edit:
-        name = board.ingest_settings.current_name(repo)
+    def make_edit(board: Board) -> Edit:
         wanted = Exemption(
             id=board.version + 1,
             profile=profile,
-            repo=name,
+            repo=board.ingest_settings.current_name(repo),
             item=item,
             dial=dial.name,
             value=to,
@@ -196,23 +201,25 @@ def grant_exception(
             reason=signature.reason,
         )
         if profile:
-            return edits.grant_exception(board.table, wanted, edits.row(board.table, profile), on_floor=False)
-        if not (stored := latest_plan(name, item, board.ingest_settings)):
+            return edits.grant_exception(board.table, wanted, board.table.row(profile), on_floor=False)
+        stored = latest_plan(wanted.repo, item, board.ingest_settings)
+        if stored is None:
             raise RefusedError(f"{wanted.subject} has no plan yet. Ask for one first, so that its floors are known.")
         on_floor = bool(floors_among(stored.plan.surfaces, board.table.surfaces))
         return edits.grant_exception(board.table, wanted, stored.plan.dials, on_floor)
 
-    return _commit(signature, make)
+    return _commit(signature, make_edit)
 
 
-def end_exception(signature: Signature, id_: int) -> Version:
-    return _commit(signature, lambda board: edits.end_exception(board.table, id_))
+def end_exception(signature: Signature, exception_id: int) -> Version:
+    return _commit(signature, lambda board: edits.end_exception(board.table, exception_id))
 
 
 def answer_alarm(signature: Signature, profile: str, dial: Dial, restore: bool) -> Version:
-    def make(board: Board) -> Edit:
-        if not any(watch.alarm and (watch.profile, watch.dial) == (profile, dial.name) for watch in board.audits):
-            raise RefusedError(f"There is no alarm on {dial.name} in {profile}.")
+    def make_edit(board: Board) -> Edit:
+        alarmed = [(watch.profile, watch.dial) for watch in board.audits if watch.alarm]
+        if (profile, dial.name) not in alarmed:
+            raise DialRefusedError("There is no alarm on {dial} in {profile}.", dial, profile=profile)
         return edits.answer_alarm(board.table, profile, dial, board.today, restore)
 
-    return _commit(signature, make)
+    return _commit(signature, make_edit)

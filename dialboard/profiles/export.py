@@ -2,34 +2,55 @@
 
 from pydantic import BaseModel
 
-from dialboard.display import markdown, words
-from dialboard.display.blocks import Section, Text, TextTable, absent, cell
-from dialboard.rules.dials import Value, in_order
-from dialboard.rules.floors import FLOOR, FLOOR_ZONE, Surface, floors_among
-from dialboard.rules.table import Cell, Exemption
+from dialboard.display import dial_words, markdown
+from dialboard.display.blocks import Section, Text, TextTable, absent, cell, listed, plain
+from dialboard.rules.dials import DIALS, Value, in_order
+from dialboard.rules.floor_patterns import FLOOR_PATTERNS, PROSE_PATTERNS
+from dialboard.rules.floors import FLOOR, FLOOR_ZONE, all_patterns
+from dialboard.rules.names import in_sentence
+from dialboard.rules.table import Cell, CellNote, Exemption, Table
 
 from .board import Board
 
+PROSE_SENTENCE = "Built-in patterns set no floor for a prose file under a docs folder."
+
 
 class Floors(BaseModel):
-    """An item on one of `surfaces` runs in a zone up to `max_zone`, with at least `dials`."""
+    """An item on one of `surfaces` runs in a zone up to `max_zone`, with at least `dials`.
+
+    A surface's `built_in` patterns don't apply to a file that matches one of `prose`.
+    """
 
     surfaces: list[str]
     max_zone: int
     dials: dict[str, Value]
+    prose: list[str]
+
+
+class ExportedSurface(BaseModel):
+    """`patterns` are all that imply it: the `built_in` ones, which can't be changed, and the lead's `own`."""
+
+    floor: bool
+    patterns: list[str]
+    built_in: list[str]
+    own: list[str]
 
 
 class ExportedTable(BaseModel):
-    """Until it is adopted, `version` is 0 and `profiles` is the draft."""
+    """Until it is adopted, `version` is 0 and `profiles` is the draft.
+
+    A `provisional` cell is of a dial that is newer than the table, and that the lead has not yet set.
+    """
 
     version: int
     adopted: bool
     profiles: dict[str, dict[str, Value]]
     floors: Floors
-    surfaces: dict[str, Surface]
+    surfaces: dict[str, ExportedSurface]
     tolerance: float
     budget: int
     unsupported: list[Cell]
+    provisional: list[CellNote]
     exceptions: list[Exemption]
 
 
@@ -39,47 +60,76 @@ def exported(board: Board) -> ExportedTable:
         version=board.version,
         adopted=bool(board.latest),
         profiles=table.rows,
-        floors=Floors(surfaces=floors_among(table.surfaces, table.surfaces), max_zone=FLOOR_ZONE, dials=dict(FLOOR)),
-        surfaces=table.surfaces,
+        floors=Floors(surfaces=table.floors, max_zone=FLOOR_ZONE, dials=dict(FLOOR), prose=PROSE_PATTERNS),
+        surfaces=exported_surfaces(table),
         tolerance=table.tolerance,
         budget=table.budget,
         unsupported=table.unsupported,
+        provisional=table.provisional,
         exceptions=table.in_force(board.now),
     )
 
 
-def floor_sentence(board: Board) -> str:
-    names = floors_among(board.table.surfaces, board.table.surfaces)
+def exported_surfaces(table: Table) -> dict[str, ExportedSurface]:
+    surfaces = {}
+    for name, surface in table.surfaces.items():
+        surfaces[name] = ExportedSurface(
+            floor=surface.floor,
+            patterns=all_patterns(name, surface),
+            built_in=FLOOR_PATTERNS.get(name, []),
+            own=surface.patterns,
+        )
+    return surfaces
+
+
+def floor_sentence(table: Table) -> str:
+    surfaces = listed([[name] for name in table.floors], last=" or ")
+    least: list[Text] = []
+    for name, setting in FLOOR.items():
+        least.append([f"{DIALS[name].word(setting)} {in_sentence(DIALS[name].label)}"])
     return (
-        f"An item on {', '.join(names[:-1])} or {names[-1]} runs in zone 0 or 1, "
-        "with dual lanes in both loops and full QA, whatever else the table says."
+        f"An item on {plain(surfaces)} runs in zone 0 or 1, with {plain(listed(least))}, whatever else the table says."
     )
 
 
 def as_markdown(board: Board) -> str:
-    table, dials = board.table, in_order(*board.table.rows.values())
-    rows = [
-        [cell(profile), *(cell(str(settings[d.name])) if d.name in settings else absent("unset") for d in dials)]
-        for profile, settings in table.rows.items()
-    ]
-    unsupported: list[Text] = [
-        [f"Unsupported: {each.dial} in {each.profile} was adopted below the {each.value} that runs used."]
-        for each in table.unsupported
-    ]
-    unsupported += [[words.exception(each, board.day_of(each.until))] for each in table.in_force(board.now)]
-    surfaces = [
-        [cell(name), cell("floor" if surface.floor else ""), cell(", ".join(surface.patterns))]
-        for name, surface in table.surfaces.items()
-    ]
-    sections = [
-        Section(
-            "profiles",
-            "Profiles",
-            ["An item takes the row of its zone and change type, or else its zone's."],
-            [TextTable(["Profile", *(d.name for d in dials)], rows)],
-            notes=unsupported,
-        ),
-        Section("floors", "Floors", [floor_sentence(board)], [TextTable(["Surface", "Kind", "Implied by"], surfaces)]),
-    ]
     state = f"Version {board.version}." if board.latest else "A draft: it has not been adopted."
-    return markdown.page("Review profiles", [[state]], sections)
+    return markdown.page("Review profiles", [[state]], [_profiles(board), _floors(board.table)])
+
+
+def _profiles(board: Board) -> Section:
+    names = [dial.name for dial in in_order(*board.table.rows.values())]
+    rows = []
+    for profile, settings in board.table.rows.items():
+        row = [cell(profile)]
+        for name in names:
+            row.append(cell(str(settings[name])) if name in settings else absent("unset"))
+        rows.append(row)
+    return Section(
+        "profiles",
+        "Profiles",
+        ["An item takes the row of its zone and change type, or else its zone's."],
+        [TextTable(["Profile", *names], rows)],
+        notes=_marks(board),
+    )
+
+
+def _marks(board: Board) -> list[Text]:
+    table = board.table
+    marks: list[Text] = []
+    for low in table.unsupported:
+        marks.append([f"Unsupported: {low.dial} in {low.profile} was adopted below the {low.value} that runs used."])
+    for exception in table.in_force(board.now):
+        marks.append([dial_words.exception(exception, board.day_of(exception.until))])
+    for new in table.provisional:
+        marks.append([f"Provisional: {new.dial} in {new.profile} is at its highest until the lead sets it."])
+    return marks
+
+
+def _floors(table: Table) -> Section:
+    rows = []
+    for name, surface in table.surfaces.items():
+        kind = "floor" if surface.floor else ""
+        rows.append([cell(name), cell(kind), cell(", ".join(all_patterns(name, surface)))])
+    surfaces = TextTable(["Surface", "Kind", "Implied by"], rows)
+    return Section("floors", "Floors", [floor_sentence(table)], [surfaces], notes=[[PROSE_SENTENCE]])

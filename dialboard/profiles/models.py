@@ -1,3 +1,4 @@
+import re
 import secrets
 from functools import lru_cache
 
@@ -8,10 +9,11 @@ from django.utils.functional import cached_property
 
 from dialboard.rules.compliance import Compliance
 from dialboard.rules.plans import Plan
+from dialboard.rules.stored import read_plan, read_table
 from dialboard.rules.table import Table
 from postmortems.models import Document, StoredRun
 
-_read_table = lru_cache(maxsize=16)(Table.model_validate_json)
+_read_table = lru_cache(maxsize=16)(read_table)
 
 
 class Version(models.Model):
@@ -53,8 +55,14 @@ class Restart(models.Model):
 
 
 def new_plan_id() -> str:
-    """It starts with a letter and holds no `e`, so that no YAML tool takes it for a number."""
+    """Return an id. It starts with a letter and holds no `e`, so that no YAML tool takes it for a number."""
     return "p" + "".join(secrets.choice("0123456789abcdf") for _ in range(12))
+
+
+def leading_number(item: str) -> str:
+    """Return the number that an item's name starts with, such as `3` for `3.1`, or else the name."""
+    number = re.match(r"0*(\d+)\b", item)
+    return number[1] if number else item
 
 
 class StoredPlan(models.Model):
@@ -63,6 +71,9 @@ class StoredPlan(models.Model):
     public_id = models.CharField(max_length=16, unique=True, default=new_plan_id)
     repo = models.CharField(max_length=201)
     item = models.CharField(max_length=200)
+    item_may_be_cut = models.BooleanField(
+        default=False, help_text="It was stored when only an item's leading number was kept, so `3` may stand for `3.1`."
+    )
     at = models.DateTimeField(default=timezone.now)
     by = models.CharField(max_length=150)
     rezoned_for = models.TextField(blank=True, help_text="The lead's reason, where the lead re-zoned the item.")
@@ -86,7 +97,7 @@ class StoredPlan(models.Model):
 
     @cached_property
     def plan(self) -> Plan:
-        return Plan.model_validate_json(self.data)
+        return read_plan(self.data)
 
 
 class Judged(models.Model):

@@ -1,22 +1,26 @@
 """What callers may send: read as a document's values are, and refused with what was expected."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from dialboard.rules.dials import Value, dial
+from dialboard.rules.dials import ZONE, Value, dial
 from dialboard.rules.floors import Surface, implied, surface_name
-from dialboard.rules.plans import ZONE, PlanRequest, RequestedDeviation
+from dialboard.rules.plans import Asker, PlanRequest, RequestedDeviation
 from dialboard.rules.table import read_profile
 from postmortems.parsing import address, values
 from postmortems.parsing.tree import printable
+
+from .open_dials import known_dial
 
 MAX_PATHS = 10_000
 MAX_DIALS = 30
 
 
 def reading(read: Callable[[str], Any]) -> BeforeValidator:
+    """Return a validator that gives text or a number to one of the readers of documents."""
+
     def convert(value: object) -> Any:
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             raise ValueError("text or a number")
@@ -26,15 +30,28 @@ def reading(read: Callable[[str], Any]) -> BeforeValidator:
 
 
 def _reason(text: str) -> str:
-    if not (reason := printable(text)):
+    reason = printable(text)
+    if not reason:
         raise ValueError("a reason")
     return reason
+
+
+def _dial_name(text: str) -> str:
+    return known_dial(text).name
+
+
+def _dial_or_zone(text: str) -> str:
+    return ZONE if values.key(text) == ZONE else _dial_name(text)
+
+
+def _change_type(text: str) -> str:
+    return values.label(text) if text else ""
 
 
 Repository = Annotated[str, reading(address.repository), Field(examples=["acme/shop"])]
 Item = Annotated[str, reading(address.item), Field(examples=["358"])]
 Profile = Annotated[str, reading(read_profile), Field(examples=["zone-2"])]
-DialName = Annotated[str, reading(lambda text: dial(text).name), Field(examples=["qa_pass"])]
+DialName = Annotated[str, reading(_dial_name), Field(examples=["qa_pass"])]
 Reason = Annotated[str, Field(max_length=500), AfterValidator(_reason)]
 Written = str | int | bool
 
@@ -54,10 +71,13 @@ class Adoption(BaseModel):
     reason: Reason | None = None
 
     def chosen(self) -> dict[str, dict[str, Value]]:
-        return {
-            profile: {name: _setting(name, value) for name, value in settings.items() if value is not None}
-            for profile, settings in self.profiles.items()
-        }
+        rows: dict[str, dict[str, Value]] = {}
+        for profile, written in self.profiles.items():
+            rows[profile] = {}
+            for name, value in written.items():
+                if value is not None:
+                    rows[profile][name] = _setting(name, value)
+        return rows
 
     @model_validator(mode="after")
     def _on_their_ladders(self) -> Self:
@@ -92,8 +112,8 @@ class TableChange(_Move):
 
 
 class DeviationBody(_Move):
-    dial: Annotated[str, reading(lambda text: ZONE if values.key(text) == ZONE else dial(text).name)]
-    by: Annotated[Literal["agent", "human"], reading(values.key)] = "agent"
+    dial: Annotated[str, reading(_dial_or_zone)]
+    by: Annotated[Asker, reading(values.key)] = "agent"
 
 
 class PlanRequestBody(Body):
@@ -101,21 +121,26 @@ class PlanRequestBody(Body):
     item: Item
     zone: Annotated[int, reading(values.zone), Field(ge=0, le=3)]
     surfaces: list[str] = Field(max_length=100, description="What the item touches. Required, and may be empty.")
-    change_type: Annotated[str, reading(lambda text: text and values.label(text))] | None = None
+    change_type: Annotated[str, reading(_change_type)] | None = None
     paths: list[Annotated[str, Field(max_length=1000)]] | None = Field(None, max_length=MAX_PATHS)
     deviations: list[DeviationBody] | None = Field(None, max_length=MAX_DIALS)
 
     @model_validator(mode="after")
     def _one_deviation_a_dial(self) -> Self:
-        names = [each.dial for each in self.deviations or ()]
+        names = [deviation.dial for deviation in self.deviations or ()]
         if len(set(names)) < len(names):
             raise ValueError("at most one deviation for each dial")
         return self
 
-    def ask(self, known: Mapping[str, Surface]) -> PlanRequest:
-        """Raises ValueError for an unknown surface, so that a typo never skips a floor."""
-        if unknown := [printable(name)[:60] for name in self.surfaces if surface_name(name) not in known]:
-            raise ValueError(f"surfaces: “{unknown[0]}” is not known. The known ones are {', '.join(known)}.")
-        surfaces = frozenset(map(surface_name, self.surfaces)) | implied(self.paths or (), known)
-        wishes = [RequestedDeviation(each.dial, each.to, each.reason, each.by) for each in self.deviations or ()]
-        return PlanRequest(self.repo, self.item, self.zone, surfaces, self.change_type or "", wishes)
+    def plan_request(self, known: Mapping[str, Surface]) -> PlanRequest:
+        """Return what is asked for. Raises ValueError for an unknown surface, so that a typo never skips a floor."""
+        surfaces = implied(self.paths or (), known)
+        for written in self.surfaces:
+            if surface_name(written) not in known:
+                shown = printable(written)[:60]
+                raise ValueError(f"surfaces: “{shown}” is not known. The known ones are {', '.join(known)}.")
+            surfaces.add(surface_name(written))
+        deviations = []
+        for body in self.deviations or ():
+            deviations.append(RequestedDeviation(body.dial, body.to, body.reason, body.by))
+        return PlanRequest(self.repo, self.item, self.zone, frozenset(surfaces), self.change_type or "", deviations)

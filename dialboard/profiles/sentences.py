@@ -1,18 +1,20 @@
 """Evidence and replays in words. Each number leads to its runs."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from django.urls import reverse
 
-from dialboard.display import words
+from dialboard.display import dial_words, words
 from dialboard.display.blocks import Link, Text, listed
+from dialboard.rules import dials
 from dialboard.rules.costs import Amount
-from dialboard.rules.dials import REVIEWERS, Value, dial
+from dialboard.rules.dials import REVIEWERS, Dial, Value
 from dialboard.rules.dials.effort import EffortDial
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.replay import Replay
 from dialboard.rules.scores import State
-from dialboard.rules.table_measures import OnFloorMeasure, SavingMeasure, TrialMeasure
+from dialboard.rules.table_measures import CarriedMeasure, OnFloorMeasure, SavingMeasure, TrialMeasure
 from dialboard.rules.yields import Result
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
@@ -21,83 +23,153 @@ from .board import Board
 
 
 def cell_url(profile: str, name: str, to: Value | None = None) -> str:
-    return reverse("cell", args=[profile, name]) + (f"?to={to}#preview" if to else "")
+    """Return a cell's address, with the preview of a setting if one is given."""
+    url = reverse("cell", args=[profile, name])
+    return f"{url}?to={to}#preview" if to else url
 
 
 def leading(cell: Mapping[Value, Evidence]) -> Evidence | None:
-    """The target that speaks for a cell: the lowest supported one, or else the highest that has been tried."""
-    supported = [found for found in cell.values() if found.score.state is State.SUPPORTED]
-    tried = [found for found in cell.values() if found.score.counts.paid]
-    return next(iter([*supported, *reversed(tried or list(cell.values()))]), None)
+    """Return the target that speaks for a cell: the lowest supported one, or else the highest that has been tried."""
+    targets = list(cell.values())
+    for evidence in targets:
+        if evidence.score.state is State.SUPPORTED:
+            return evidence
+    for evidence in reversed(targets):
+        if evidence.score.counts.paid:
+            return evidence
+    return targets[-1] if targets else None
 
 
-def amount(found: Replay, spent: Amount, text: str) -> str:
-    if found.rough:
-        return f"{dial(found.dial).rough_word} {text}" + ("" if spent.complete else " recorded")
-    return text if spent.complete else f"at least {text}"
+def carried(evidence: Evidence, result: Result) -> dict[CarriedMeasure, int]:
+    """Return the runs with this result that were planned for the row, and ran in another."""
+    return {measure: runs for measure, runs in evidence.carried.items() if measure.result is result}
 
 
-def would_have(found: Replay, link: Links) -> Text:
-    tokens = found.tokens and amount(found, found.tokens, words.tokens(found.tokens.value))
-    missed = link(words.findings(found.missed.low, found.missed.high), SavingMeasure(found.dial, found.target, "high"))
+def tokens_saved(replayed: Replay) -> str | None:
+    if replayed.tokens is None:
+        return None
+    return _hedged(replayed, replayed.tokens, words.tokens(replayed.tokens.value))
+
+
+def time_saved(replayed: Replay) -> str | None:
+    if replayed.seconds is None:
+        return None
+    return _hedged(replayed, replayed.seconds, words.duration(replayed.seconds.value))
+
+
+def _hedged(replayed: Replay, saved: Amount, figure: str) -> str:
+    if not replayed.rough:
+        return figure if saved.complete else f"at least {figure}"
+    rough = f"{dials.dial(replayed.dial).rough_word} {figure}"
+    return rough if saved.complete else f"{rough} recorded"
+
+
+def would_have(replayed: Replay, link: Links) -> Text:
+    tokens = tokens_saved(replayed)
     saved = f"{tokens} reviewer tokens" if tokens else "an unknown number of tokens"
-    return [f"would have saved {saved} and missed ", missed if found.missed.high else "no finding"]
+    start = f"would have saved {saved} and missed "
+    if not replayed.missed.high:
+        return [start, "no finding"]
+    findings = words.findings(replayed.missed.low, replayed.missed.high)
+    return [start, link(findings, SavingMeasure(replayed.dial, replayed.target, "high"))]
 
 
-def caught(found: Evidence, link: Links) -> Text:
-    counts, hit = found.score.counts, TrialMeasure(found.dial, found.target, Result.HIT)
+def caught(evidence: Evidence, link: Links) -> Text:
+    counts = evidence.score.counts
     runs = words.count(counts.trials, "run")
-    if any(name.result is Result.HIT for name in found.carried):
+    if carried(evidence, Result.HIT):
         # Some ran in other rows, so no one list has them. The cell's page links each kind.
         return [f"caught something in {counts.hits:,} of {runs}"]
-    trials = link.any_of(runs, [hit, *found.vouching])
+    hit = TrialMeasure(evidence.dial, evidence.target, Result.HIT)
+    trials = link.any_of(runs, [hit, *evidence.vouching])
     if not counts.hits:
         return ["caught nothing in ", trials]
-    return ["caught something in ", link.any_of(counts.hits, [hit]), " of ", trials]
+    return ["caught something in ", link(counts.hits, hit), " of ", trials]
 
 
-def needed(found: Evidence) -> str:
-    weeks = found.weeks_needed
-    pace = f", about {words.count(weeks, 'week')} at this pace" if weeks else ""
-    return f"{words.count(found.score.clean_runs_needed, 'more clean run')} needed{pace}"
+def needed(evidence: Evidence) -> str:
+    runs = f"{words.count(evidence.score.clean_runs_needed, 'more clean run')} needed"
+    if evidence.weeks_needed:
+        return f"{runs}, about {words.count(evidence.weeks_needed, 'week')} at this pace"
+    return runs
 
 
-def state(board: Board, found: Evidence) -> Text:
-    link, each, counts = Links(board.scope(found.profile)), dial(found.dial), found.score.counts
-    add = f" Add {each.key_to_add}."
-    hint = add if counts.no_answer > counts.trials else ""
-    match found.score.state:
+def state(board: Board, evidence: Evidence) -> Text:
+    """Say where the evidence on one target stands."""
+    link = Links(board.scope(evidence.profile))
+    dial = dials.dial(evidence.dial)
+    counts = evidence.score.counts
+    match evidence.score.state:
         case State.SUPPORTED:
-            replayed = board.replay(found.profile, found.dial, found.target)
-            start = f"Can go down to {words.setting(found.target)}: "
-            return [start, *would_have(replayed, link), ". It ", *caught(found, link), "."]
+            replayed = board.replay(evidence.profile, evidence.dial, evidence.target)
+            start = f"Can go down to {dial.word(evidence.target)}: "
+            return [start, *would_have(replayed, link), ". It ", *caught(evidence, link), "."]
         case State.EARNING:
-            return ["Earning its keep: ", *caught(found, link), "."]
+            return ["Earning its keep: ", *caught(evidence, link), "."]
         case State.UNANSWERED:
-            return [f"Held: too many of the latest runs gave no answer.{add}"]
+            return [f"Held: too many of the latest runs gave no answer. Add {dial.key_to_add}."]
         case State.COLLECTING:
-            return [f"{needed(found)}. It ", *caught(found, link), f".{hint}"]
-    if isinstance(each, EffortDial) and each.role not in REVIEWERS.values():
-        return [f"The records can't answer this. If the role reviews in a loop, add {each.key_to_add}."]
-    if counts.no_answer or each.needs_shadow:
-        return [f"The records can't answer this.{add}"]
-    return [f"No evidence yet: no run that counts here went above {words.setting(found.target)}."]
+            hint = f" Add {dial.key_to_add}." if counts.no_answer > counts.trials else ""
+            return [f"{needed(evidence)}. It ", *caught(evidence, link), f".{hint}"]
+    return [_why_no_data(dial, evidence)]
 
 
-def left_out(board: Board, found: Evidence) -> Text:
-    """Empty where every run that paid is a trial."""
-    link, subject = Links(board.scope(found.profile)), (found.dial, found.target)
-    elsewhere = {name: runs for name, runs in found.carried.items() if name.result is Result.NO_ANSWER}
-    unanswered = found.score.counts.no_answer - sum(elsewhere.values()) - found.overdue_plans
-    overdue = reverse("plans") + "#awaited"
-    kinds: list[tuple[int, Link | str, str]] = [
-        (unanswered, link(unanswered, TrialMeasure(*subject, Result.NO_ANSWER)), "with no answer"),
-        (total := sum(elsewhere.values()), Links(Scope()).any_of(total, elsewhere), "with no answer in another row"),
-        (found.overdue_plans, Link(f"{found.overdue_plans:,}", overdue), "planned and never reported"),
-        (found.on_floor, link(found.on_floor, OnFloorMeasure(*subject)), "on a floor"),
-        (total := sum(found.too_low.values()), link.any_of(total, found.too_low), "clean at a lower setting"),
-        (found.no_zone, Link(f"{found.no_zone:,}", reverse("runs") + "?zone=unknown"), "with no zone"),
-        (found.in_future, f"{found.in_future:,}", "dated in the future"),
-    ]
-    parts: list[Text] = [[number, f" {why}"] for runs, number, why in kinds if runs]
+def _why_no_data(dial: Dial, evidence: Evidence) -> str:
+    if isinstance(dial, EffortDial) and dial.role not in REVIEWERS.values():
+        return f"The records can't answer this. If the role reviews in a loop, add {dial.key_to_add}."
+    if evidence.score.counts.no_answer or dial.needs_shadow:
+        return f"The records can't answer this. Add {dial.key_to_add}."
+    return f"No evidence yet: no run that counts here went above {dial.word(evidence.target)}."
+
+
+class _LeftOut(NamedTuple):
+    runs: int
+    url: str | None
+    why: str
+
+
+def left_out(board: Board, evidence: Evidence) -> Text:
+    """Say which of the runs that paid for more than the target are no trials. Empty if all of them are."""
+    parts: list[Text] = []
+    for runs, url, why in _kinds_left_out(board, evidence):
+        if runs:
+            number = Link(f"{runs:,}", url) if url else f"{runs:,}"
+            parts.append([number, f" {why}"])
     return ["Left out: ", *listed(parts), "."] if parts else []
+
+
+def _kinds_left_out(board: Board, evidence: Evidence) -> list[_LeftOut]:
+    link = Links(board.scope(evidence.profile))
+    elsewhere = carried(evidence, Result.NO_ANSWER)
+    in_other_rows = sum(elsewhere.values())
+    in_this_row = evidence.score.counts.no_answer - in_other_rows - evidence.overdue_plans
+    too_low = sum(evidence.too_low.values())
+    unanswered = TrialMeasure(evidence.dial, evidence.target, Result.NO_ANSWER)
+    return [
+        _LeftOut(in_this_row, link.url(unanswered), "with no answer"),
+        _LeftOut(in_other_rows, Links(Scope()).any_of(in_other_rows, elsewhere).url, "with no answer in another row"),
+        _LeftOut(evidence.overdue_plans, reverse("plans") + "#awaited", "planned and never reported"),
+        _LeftOut(evidence.on_floor, link.url(OnFloorMeasure(evidence.dial, evidence.target)), "on a floor"),
+        _LeftOut(too_low, link.any_of(too_low, evidence.too_low).url, "clean at a lower setting"),
+        _LeftOut(evidence.no_zone, reverse("runs") + "?zone=unknown", "with no zone"),
+        _LeftOut(evidence.in_future, None, "dated in the future"),
+    ]
+
+
+def cautions(board: Board, profile: str, dial: Dial, setting: Value) -> list[str]:
+    """Return what the lead should know on setting a cell: why plans may not get the setting, or nobody may use it."""
+    said = []
+    exception = board.table.exception_on(profile, dial.name, board.now)
+    if exception and dial.is_below(exception.value, setting):
+        said.append(
+            f"An exception is in force, so plans keep {dial_words.cell(profile, dial.name)} at "
+            f"{dial.word(exception.value)} until {words.day(board.day_of(exception.until))}. "
+            "You can end it early on the Rules page."
+        )
+    if isinstance(dial, EffortDial) and not _is_known_role(board, profile, dial):
+        said.append(f"Few or none of this row's latest runs give an effort for “{dial.role}”. Check its spelling.")
+    return said
+
+
+def _is_known_role(board: Board, profile: str, effort: EffortDial) -> bool:
+    return effort.role in REVIEWERS.values() or effort.name in board.used(profile)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dialboard.accounts.api import routes
+from dialboard.web.api import routes
 
 from . import api, escape_api
 from .pages import cell, deviations, escapes, grid, history, plans, replays, rules
@@ -15,6 +15,7 @@ urlpatterns = [
     path("plans/<slug:pk>/", plans.plan_page, name="plan"),
     path("deviations/", deviations.deviations_page, name="deviations"),
     path("escapes/", escapes.escapes_page, name="escapes"),
+    path("escapes/<int:pk>/", escapes.escape_page, name="escape"),
     path("runs/<slug:pk>/escape/", escapes.record, name="record-escape"),
     path("replay/", replays.replay_page, name="replay"),
     *routes("api/v1/profiles/", api.Profiles, "api-profiles"),
@@ -23,4 +24,5 @@ urlpatterns = [
     *routes("api/v1/evidence/", api.EvidenceRoute, "api-evidence"),
     *routes("api/v1/plans/", api.Plans, "api-plans"),
     *routes("api/v1/escapes/", escape_api.Escapes, "api-escapes"),
+    *routes("api/v1/escapes/<int:pk>/", escape_api.OneEscape, "api-escape"),
 ]

@@ -14,7 +14,7 @@ from .floors import BUILT_IN_FLOORS, KNOWN_SURFACES, Surface
 from .habits import Used
 from .scores import LEAST_TOLERANCE, MOST_TOLERANCE
 from .support import Scores, require_support
-from .table import Answered, Audit, Cell, CellNote, Exemption, RefusedError, Table, type_of, zone_of, zone_row
+from .table import Answered, Audit, Cell, CellNote, DialRefusedError, Exemption, RefusedError, Table, type_of, zone_of, zone_row
 
 UNDO_DAYS = 14
 EXCEPTION_DAYS = 30
@@ -82,7 +82,7 @@ def stands_at(table: Table, profile: str, dial: Dial, used: Used) -> Value:
 def set_dial(table: Table, profile: str, dial: Dial, to: Value, scores: Scores, used: Used) -> Edit:
     """Raise a cell, or lower it on evidence. Setting a dial for the first time is no way down either."""
     if table.row(profile).get(dial.name) == to and not table.is_provisional(profile, dial.name):
-        raise RefusedError(f"{dial.name} is already {to} in {profile}.")
+        raise DialRefusedError("{dial} is already {setting} in {profile}.", dial, to, profile=profile)
     old = stands_at(table, profile, dial, used)
     changed = _with_setting(table, profile, dial, to)
     if not dial.is_below(to, old):
@@ -220,7 +220,8 @@ def remove_row(table: Table, profile: str, scores: Scores, used: Used) -> Edit:
         old = stands_at(table, profile, dial, used)
         new = table.rows[zone].get(dial.name, dial.unset)
         if new is None:
-            raise RefusedError(f"{profile} sets {dial.name}, which its plans would lose. Set it in {zone} first.")
+            refusal = "{profile} sets {dial}, which its plans would lose. Set it in {zone} first."
+            raise DialRefusedError(refusal, dial, profile=profile, zone=zone)
         if dial.is_below(new, old):
             require_support(scores, profile, dial, new)
             table = _with_audit(table, profile, dial, old)
@@ -290,9 +291,11 @@ def grant_exception(table: Table, wanted: Exemption, now_at: Settings, on_floor:
     if not timedelta(0) < wanted.until - wanted.granted <= timedelta(EXCEPTION_DAYS):
         raise RefusedError(f"An exception lasts up to {EXCEPTION_DAYS} days.")
     if not dial.is_below(wanted.value, now_at.get(dial.name)):
-        raise RefusedError(f"{wanted.value} is not below what {wanted.subject} has now, so it needs no exception.")
+        refusal = "{setting} is not below what {subject} has now, so it needs no exception."
+        raise DialRefusedError(refusal, dial, wanted.value, subject=wanted.subject)
     if on_floor and dial.floor:
-        raise RefusedError(f"{wanted.subject} is on a floor, so {dial.name} stays {dial.floor}.")
+        refusal = "{subject} is on a floor, so {dial} stays {setting}."
+        raise DialRefusedError(refusal, dial, dial.floor, subject=wanted.subject)
     kept = []
     for exception in table.in_force(wanted.granted):
         if exception.subject != wanted.subject or exception.dial != wanted.dial:

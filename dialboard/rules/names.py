@@ -18,3 +18,10 @@ def titled(name: str) -> str:
     """Write a name from the data as the start of a label: `post_pr` is "Post-PR"."""
     text = spelled(name)
     return text[:1].upper() + text[1:]
+
+
+def in_sentence(label: str) -> str:
+    """Write a label for the middle of a sentence. An initialism keeps its capitals."""
+    if label[:2].isalpha() and label[:2].isupper():
+        return label
+    return label[:1].lower() + label[1:]

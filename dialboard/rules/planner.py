@@ -8,7 +8,7 @@ from .dials import ZONE, Dial, Value, in_order
 from .floors import FLOOR_ZONE, floors_among, with_floor
 from .plans import Deviation, Plan, PlanRequest, RequestedDeviation, standard
 from .support import Scores, require_support
-from .table import Exemption, RefusedError, Table, highest, profile_name, zone_of
+from .table import DialRefusedError, Exemption, RefusedError, Table, highest, profile_name, zone_of
 
 
 @dataclass(frozen=True)
@@ -165,12 +165,12 @@ class _Planner:
     def _move_dial(self, dial: Dial, wanted: RequestedDeviation) -> None:
         old = self.settings.get(dial.name)
         if old is None and dial.unset is None:
-            raise RefusedError(f"{self.profile} does not set {dial.name}, so no plan has it. The lead can add it.")
+            refusal = "{profile} does not set {dial}, so no plan has it. The lead can add it."
+            raise DialRefusedError(refusal, dial, profile=self.profile)
         notches = dial.rank(wanted.to) - dial.rank(old)
         if notches < 0 and self.floors and dial.floor:
-            raise RefusedError(
-                f"An item on {', '.join(self.floors)} never gets less than {dial.floor} {dial.name}. That is a floor."
-            )
+            refusal = "An item on {floors} never gets less than {setting} {dial}. That is a floor."
+            raise DialRefusedError(refusal, dial, dial.floor, floors=", ".join(self.floors))
         if notches:
             self._record(wanted, old, notches)
             self.notes.pop(dial.name, None)
@@ -233,10 +233,8 @@ class _Planner:
         """Drop a deviation that the earlier plan already exceeds. One that asked to go down is refused."""
         for deviation in self.deviations:
             if deviation.dial == dial.name and deviation.notches < 0:
-                raise RefusedError(
-                    f"An earlier plan gave this item {least or dial.unset} for {dial.name}. "
-                    "Asking again never lowers it."
-                )
+                refusal = "An earlier plan gave this item {setting} for {dial}. Asking again never lowers it."
+                raise DialRefusedError(refusal, dial, least or dial.unset)
         self.deviations = [deviation for deviation in self.deviations if deviation.dial != dial.name]
 
     # Audits, and the floor

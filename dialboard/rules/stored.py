@@ -1,6 +1,7 @@
 """Read a table or a plan from the JSON that any version of Dialboard stored.
 
-Format 1 has no `format` key. It kept a built-in floor's patterns among the lead's own, and told `bug_fix` from `bug-fix`.
+Format 1 has no `format` key. It kept a built-in floor's patterns among the lead's own, and it told the change
+type `bug_fix` from `bug-fix`.
 """
 
 import json

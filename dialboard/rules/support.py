@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from .dials import Dial, Value
 from .scores import Score, State
-from .table import RefusedError
+from .table import DialRefusedError, RefusedError
 
 Scores: TypeAlias = Callable[[str, str], Mapping[Value, Score]]
 """A profile's and dial's score for each lower target, lowest first."""
@@ -16,7 +16,8 @@ def require_support(scores: Scores, profile: str, dial: Dial, to: Value) -> None
     by_target = scores(profile, dial.name)
     relevant = [score for target, score in by_target.items() if not dial.is_below(to, target)]
     if not any(score.state is State.SUPPORTED for score in relevant):
-        raise RefusedError(f"{dial.name} can't go down to {to} in {profile}: {_what_is_missing(dial, relevant)}")
+        refusal = "{dial} can't go down to {setting} in {profile}: {missing}"
+        raise DialRefusedError(refusal, dial, to, profile=profile, missing=_what_is_missing(dial, relevant))
 
 
 def is_supported(scores: Scores, profile: str, dial: Dial, to: Value) -> bool:

@@ -7,8 +7,9 @@ from typing import Any, Self
 from postmortems.parsing import values
 from postmortems.parsing.record import Frozen
 
-from .dials import DIALS, Settings, Value, in_order
+from .dials import DIALS, Dial, Settings, Value, in_order
 from .floors import KNOWN_SURFACES, Surface, floors_among
+from .names import in_sentence
 from .scores import DEFAULT_TOLERANCE
 
 ZONES = range(4)
@@ -18,6 +19,24 @@ FORMAT = 2
 
 class RefusedError(Exception):
     """A rule forbids it. The message says which, in words for the person who asked."""
+
+    @property
+    def in_words(self) -> str:
+        """The message for a page, which names a dial by its label."""
+        return str(self)
+
+
+class DialRefusedError(RefusedError):
+    """A refusal that names `{dial}` and perhaps a `{setting}`: by their keys in the API, and in words on a page."""
+
+    def __init__(self, template: str, dial: Dial, setting: Value | None = None, **details: str) -> None:
+        super().__init__(template.format(dial=dial.name, setting=setting, **details))
+        label = dial.label if template.startswith("{dial}") else in_sentence(dial.label)
+        self._in_words = template.format(dial=label, setting=dial.word(setting), **details)
+
+    @property
+    def in_words(self) -> str:
+        return self._in_words
 
 
 def profile_name(zone: int, change_type: str | None = None) -> str:

@@ -3,82 +3,32 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django import forms
 from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 
 from dialboard.display import words
 from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, absent, cell
-from dialboard.profiles import advice, changes, sentences
+from dialboard.profiles import advice, sentences
 from dialboard.profiles.board import Board
-from dialboard.profiles.changes import Signature
-from dialboard.profiles.models import Version
+from dialboard.profiles.open_dials import known_dial
 from dialboard.rules import edits
-from dialboard.rules.dials import Dial, Value, dial
+from dialboard.rules.dials import Dial, Value
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.plans import AUDIT_ONE_IN
 from dialboard.rules.scores import DECISIVE, State
-from dialboard.rules.table import RefusedError
+from dialboard.rules.table import RefusedError, read_profile
 from dialboard.rules.table_measures import TrialMeasure
 from dialboard.rules.yields import Result
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
-from dialboard.web.access import for_readers
+from dialboard.web.access import for_readers, is_lead
 from dialboard.web.action_forms import page_with_forms
 
 from . import watched
-from .escapes import by_setting
-from .forms import ChangeForm, setting_field
+from .cell_forms import KeepForm, RestoreForm, RowExceptionForm, SettingForm
+from .escapes import escapes_by_setting
 from .replays import replay_url
-
-
-class _CellForm(ChangeForm):
-    def __init__(self, request: HttpRequest, board: Board, profile: str, each: Dial, **initial: Any) -> None:
-        super().__init__(request, board, **initial)
-        self.profile, self.dial = profile, each
-        if "to" in self.fields:
-            widget = self.fields["to"].widget
-            self.fields["to"] = setting_field(each, each.ladder, "Run it at")
-            if widget.is_hidden:
-                self.fields["to"].widget = widget
-
-
-class SettingForm(_CellForm):
-    key = "set"
-    to = forms.Field(widget=forms.HiddenInput)
-
-    def change(self, signature: Signature) -> Version:
-        return changes.set_dial(signature, self.profile, self.dial, self.cleaned_data["to"])
-
-
-class DaysField(forms.IntegerField):
-    def __init__(self) -> None:
-        super().__init__(min_value=1, max_value=edits.EXCEPTION_DAYS, initial=7)
-
-
-class ExceptionForm(_CellForm):
-    key = "exception"
-    to = forms.Field()
-    days = DaysField()
-
-    def change(self, signature: Signature) -> Version:
-        data = self.cleaned_data
-        return changes.grant_exception(signature, self.dial, data["to"], data["days"], self.profile)
-
-
-class RestoreForm(_CellForm):
-    key = "restore"
-
-    def change(self, signature: Signature) -> Version:
-        return changes.answer_alarm(signature, self.profile, self.dial, restore=True)
-
-
-class KeepForm(_CellForm):
-    key = "keep"
-
-    def change(self, signature: Signature) -> Version:
-        return changes.answer_alarm(signature, self.profile, self.dial, restore=False)
 
 
 @dataclass(frozen=True)
@@ -88,93 +38,152 @@ class _Preview:
     allowed: bool
 
 
-def _preview(board: Board, profile: str, each: Dial, to: Value) -> _Preview:
+def _preview(board: Board, profile: str, dial: Dial, to: Value) -> _Preview:
     try:
-        edit = edits.set_dial(board.table, profile, each, to, board.scores, board.used)
+        edit = edits.set_dial(board.table, profile, dial, to, board.scores, board.used)
     except RefusedError as refusal:
-        return _Preview("Refused", [[str(refusal)]], allowed=False)
-    if edit.kind is edits.EditKind.UP:
-        said: list[Text] = [[f"Going up needs no evidence, and can be undone for {edits.UNDO_DAYS} days."]]
-        return _Preview(f"Raise to {words.setting(to)}", said, allowed=True)
-    replayed, link = board.replay(profile, each.name, to), Links(board.scope(profile))
+        return _Preview("Refused", [[refusal.in_words]], allowed=False)
+    cautions: list[Text] = [[caution] for caution in sentences.cautions(board, profile, dial, to)]
+    if edit.kind is edits.EditKind.DOWN:
+        return _Preview(f"Lower to {dial.word(to)}", _if_lowered(board, profile, dial, to) + cautions, allowed=True)
+
+    undoable = f"and can be undone for {edits.UNDO_DAYS} days"
+    if dial.name in board.table.rows[profile] and not board.table.is_provisional(profile, dial.name):
+        said = [f"Going up needs no evidence, {undoable}."]
+        return _Preview(f"Raise to {dial.word(to)}", [said, *cautions], allowed=True)
+    said = [f"That is no less than this row's runs have had, so it needs no evidence, {undoable}."]
+    return _Preview(f"Set to {dial.word(to)}", [said, *cautions], allowed=True)
+
+
+def _if_lowered(board: Board, profile: str, dial: Dial, to: Value) -> list[Text]:
+    replayed = board.replay(profile, dial.name, to)
+    link = Links(board.scope(profile))
     runs = link.any_of(words.count(replayed.judged, "past run"), replayed.judged_measures)
-    said = [
+    return [
         ["Over ", runs, ", this ", *sentences.would_have(replayed, link), "."],
         [f"One plan in {AUDIT_ONE_IN} will keep the old setting, as an audit. Floors still apply."],
         [f"Dials cover for each other, so the evidence on every dial of {profile} starts again."],
     ]
-    return _Preview(f"Lower to {words.setting(to)}", said, allowed=True)
 
 
-def _restarted(board: Board, profile: str) -> list[Text]:
-    if not (days := board.restarts.get(profile)):
-        return []
-    restarted = Link(f"restarted on {words.day(max(days))}", reverse("rules") + "#restarts")
-    return [["This row ", restarted, ". Runs up to that day are in the counts, but lift no score above 1."]]
-
-
-def _evidence(board: Board, profile: str, each: Dial, targets: list[Evidence]) -> Section:
-    def row(found: Evidence) -> list[TextCell]:
-        link, counts = Links(board.scope(found.profile)), found.score.counts
-        carried = {name: runs for name, runs in found.carried.items() if name.result is Result.HIT}
-        elsewhere: Text = [Links(Scope()).any_of(sum(carried.values()), carried), " of them ran in another row"]
-        own = [TrialMeasure(each.name, found.target, Result.HIT)]
-        return [
-            cell(Link(words.setting(found.target), replay_url(found.profile, each.name, found.target))),
-            cell(*sentences.state(board, found), note=sentences.left_out(board, found)),
-            cell(link.any_of(counts.hits, own) if counts.hits else "0", note=elsewhere if carried else ()),
-            cell(link.any_of(counts.clean, found.vouching) if counts.clean else "0"),
-            cell(f"{found.score.value:.3g}") if counts.trials else absent("none"),
-        ]
-
-    replays = [board.replay(found.profile, each.name, found.target) for found in targets]
-    supported = any(found.score.state is State.SUPPORTED for found in targets)
-    doubt = any(r.missed.low < r.missed.high and not r.rough for r in replays)
+def _evidence_section(board: Board, profile: str, dial: Dial) -> Section:
+    targets = list(board.evidence.cell(profile, dial.name).values())
+    rows = [_evidence_row(board, dial, evidence) for evidence in targets]
     return Section(
         "evidence",
         "Evidence",
         [
-            f"A target is supported when the effort above it is shown to catch something in under "
+            "A target is supported when the effort above it is shown to catch something in under "
             f"{board.table.tolerance * 100:g}% of runs: a score of {DECISIVE}. A target leads to its replay."
         ],
-        [TextTable(["Target", "State", "Hits", "Clean", "Score"], list(map(row, targets)))],
+        [TextTable(["Target", "State", "Hits", "Clean", "Score"], rows)],
         empty="It is at its lowest, so there is nothing to measure.",
-        notes=[["Any setting above a supported target is allowed too."]] * (len(targets) > 1 and supported)
-        + [[f"Some hits are only possible ones, and count as hits. To settle them, add {each.key_to_add}."]] * doubt
-        + (_restarted(board, profile) if targets else []),
+        notes=_evidence_notes(board, profile, dial, targets) if targets else [],
     )
+
+
+def _evidence_row(board: Board, dial: Dial, evidence: Evidence) -> list[TextCell]:
+    link = Links(board.scope(evidence.profile))
+    counts = evidence.score.counts
+    return [
+        cell(Link(dial.word(evidence.target), replay_url(evidence.profile, dial.name, evidence.target))),
+        cell(*sentences.state(board, evidence), note=sentences.left_out(board, evidence)),
+        _hits(evidence, link),
+        cell(link.any_of(counts.clean, evidence.vouching) if counts.clean else "0"),
+        cell(f"{evidence.score.value:.3g}") if counts.trials else absent("none"),
+    ]
+
+
+def _hits(evidence: Evidence, link: Links) -> TextCell:
+    if not evidence.score.counts.hits:
+        return cell("0")
+    hits = link(evidence.score.counts.hits, TrialMeasure(evidence.dial, evidence.target, Result.HIT))
+    carried = sentences.carried(evidence, Result.HIT)
+    if not carried:
+        return cell(hits)
+    return cell(hits, note=[Links(Scope()).any_of(sum(carried.values()), carried), " of them ran in another row"])
+
+
+def _evidence_notes(board: Board, profile: str, dial: Dial, targets: list[Evidence]) -> list[Text]:
+    notes: list[Text] = []
+    states = [evidence.score.state for evidence in targets]
+    if len(targets) > 1 and State.SUPPORTED in states:
+        notes.append(["Any setting above a supported target is allowed too."])
+    if any(_has_possible_hits(board, evidence) for evidence in targets):
+        notes.append([f"Some hits are only possible ones, and count as hits. To settle them, add {dial.key_to_add}."])
+    if profile in board.restarts:
+        restarted = Link(f"restarted on {words.day(max(board.restarts[profile]))}", reverse("rules") + "#restarts")
+        notes.append(["This row ", restarted, ". Runs up to that day are in the counts, but lift no score above 1."])
+    return notes
+
+
+def _has_possible_hits(board: Board, evidence: Evidence) -> bool:
+    replayed = board.replay(evidence.profile, evidence.dial, evidence.target)
+    return replayed.missed.low < replayed.missed.high and not replayed.rough
+
+
+def _named_cell(board: Board, profile: str, name: str) -> tuple[str, Dial]:
+    try:
+        row = read_profile(profile)
+        board.table.row(row)
+        return row, known_dial(name)
+    except (ValueError, RefusedError):
+        raise Http404("The table has no such cell.") from None
+
+
+def _previewed_setting(request: HttpRequest, dial: Dial) -> Value | None:
+    if not request.GET.get("to"):
+        return None
+    try:
+        return dial.read(request.GET["to"])
+    except ValueError as error:
+        raise BadRequest(f"to: expected {error}.") from None
+
+
+def _notices(board: Board, profile: str, dial: Dial) -> list[advice.Notice]:
+    notices = advice.unsupported(board) + advice.alarms(board)
+    return [notice for notice in notices if (notice.profile, notice.dial) == (profile, dial.name)]
+
+
+def _watched(request: HttpRequest, board: Board, profile: str, dial: Dial) -> dict[str, Any]:
+    """Return what the page shows of the cell's proposals and audits."""
+    here = (profile, dial.name)
+    proposals = [proposal for proposal in board.proposals if (proposal.profile, proposal.dial) == here]
+    context: dict[str, Any] = {"proposals": [watched.proposed(proposal) for proposal in proposals]}
+    for watch in board.audits:
+        if (watch.profile, watch.dial) == here:
+            context |= watched.audits(request, watch)
+    return context
 
 
 @for_readers
 def cell_page(request: HttpRequest, profile: str, name: str) -> HttpResponse:
     board = Board()
-    try:
-        each = dial(name)
-        setting = edits.row(board.table, profile).get(each.name)
-    except (ValueError, RefusedError):
-        raise Http404("The table has no such cell.") from None
-    try:
-        to = each.read(request.GET["to"]) if request.GET.get("to") else None
-    except ValueError as error:
-        raise BadRequest(f"to: expected {error}.") from None
-    watch = next((w for w in board.audits if (w.profile, w.dial) == (profile, each.name)), None)
+    profile, dial = _named_cell(board, profile, name)
+    setting = board.table.rows[profile].get(dial.name)
+    to = _previewed_setting(request, dial)
+    selected = to or edits.stands_at(board.table, profile, dial, board.used)
     context = {
         "board": board,
         "version": board.version,
         "profile": profile,
-        "label": words.dial(each.name),
-        "setting": words.setting(setting),
-        "ladder": [(value, words.setting(value), value == (to or setting)) for value in each.ladder],
-        "preview": to and _preview(board, profile, each, to),
-        "notices": [n for n in advice.unsupported(board) if (n.profile, n.dial) == (profile, each.name)]
-        + [advice.alarm(watch) for watch in [watch] if watch and watch.alarm],
-        "evidence": _evidence(board, profile, each, list(board.evidence.cell(profile, each.name).values())),
-        "can_go_lower": bool(each.below(setting)),
-        "proposals": [watched.proposed(p) for p in board.proposals if (p.profile, p.dial) == (profile, each.name)],
-        "escapes": by_setting(board.scope(profile), each),
-        **(watched.audits(request, watch) if watch else {}),
+        "label": dial.label,
+        "setting": dial.word(setting),
+        "is_unset": setting is None,
+        "is_provisional": board.table.is_provisional(profile, dial.name),
+        "ladder": [(value, dial.word(value), value == selected) for value in dial.ladder],
+        "preview": _preview(board, profile, dial, to) if to else None,
+        "notices": _notices(board, profile, dial),
+        "evidence": _evidence_section(board, profile, dial),
+        "escapes": escapes_by_setting(board.scope(profile), dial, editable=is_lead(request)),
+        **_watched(request, board, profile, dial),
     }
-    here = (request, board, profile, each)
-    lower = [None, *each.below(setting)][-1]
-    offered = [SettingForm(*here, to=to), ExceptionForm(*here, to=lower), RestoreForm(*here), KeepForm(*here)]
-    return page_with_forms(request, "profiles/cell.html", context, *offered)
+    return page_with_forms(
+        request,
+        "profiles/cell.html",
+        context,
+        SettingForm(request, board, profile, dial, to),
+        RowExceptionForm(request, board, profile, dial),
+        RestoreForm(request, board, profile, dial),
+        KeepForm(request, board, profile, dial),
+    )

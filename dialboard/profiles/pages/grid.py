@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 
-from dialboard.display import words
-from dialboard.display.blocks import Text
+from dialboard.display import dial_words, words
+from dialboard.display.blocks import Link, Text
 from dialboard.profiles import advice, changes, sentences
 from dialboard.profiles.board import Board
 from dialboard.profiles.export import as_markdown, exported, floor_sentence
-from dialboard.rules.dials import REVIEWERS, Dial, Value, dial
+from dialboard.rules import dials
+from dialboard.rules.dials import REVIEWERS, Dial, Value, in_order
+from dialboard.rules.habits import DRAFT_RUNS
 from dialboard.rules.measures import ALL_RUNS
-from dialboard.rules.table import DRAFT_RUNS, zone_of
+from dialboard.rules.names import in_sentence
+from dialboard.rules.table import Table, zone_of
 from dialboard.tallies.links import Links
 from dialboard.web.access import for_readers
 from dialboard.web.action_forms import LeadForm, page_with_forms
@@ -25,26 +28,45 @@ _STAKES = ("must be perfect", "high stakes", "ordinary", "trivial")
 
 
 class AdoptionForm(LeadForm):
+    """It has a field for each cell of the draft."""
+
     key = "adopt"
     reason = ReasonField(required=False)
 
     def __init__(self, request: HttpRequest, board: Board) -> None:
         super().__init__(request)
-        for profile, settings in () if board.latest else board.table.rows.items():
+        self.cells: dict[str, tuple[str, str]] = {}
+        if board.latest:
+            return
+        for profile, settings in board.table.rows.items():
             for name, value in settings.items():
-                field = setting_field(dial(name), dial(name).ladder, words.dial(name))
+                field = setting_field(dials.dial(name), f"{dial_words.label(name)} in {profile}")
+                field.initial = value
                 # The draft may have gained a dial since the page was opened.
-                field.initial, field.required = value, False
+                field.required = False
                 self.fields[f"{profile}:{name}"] = field
+                self.cells[f"{profile}:{name}"] = (profile, name)
+
+    def field_of(self, profile: str, name: str) -> forms.BoundField | None:
+        key = f"{profile}:{name}"
+        return self[key] if key in self.cells else None
 
     def act(self) -> str:
         chosen: dict[str, dict[str, Value]] = {}
-        for key, value in self.cleaned_data.items():
-            profile, _, name = key.partition(":")
-            if name and value:
-                chosen.setdefault(profile, {})[name] = value
-        changes.adopt(chosen, self.by, self.cleaned_data["reason"])
-        return "The table is adopted. Plans follow it from now on."
+        for key, (profile, name) in self.cells.items():
+            if self.cleaned_data[key]:
+                chosen.setdefault(profile, {})[name] = self.cleaned_data[key]
+        version = changes.adopt(chosen, self.by, self.cleaned_data["reason"])
+        return _confirmation(version.table)
+
+
+def _confirmation(adopted: Table) -> str:
+    said = ["The table is adopted. Plans follow it from now on."]
+    for audit in adopted.audits:
+        said.append(f"The evidence supports lowering {dial_words.cell(audit.profile, audit.dial)}, and audits begin.")
+    if adopted.unsupported:
+        said.append(f"It has {words.count(len(adopted.unsupported), 'setting')} below what recent runs used.")
+    return " ".join(said)
 
 
 @dataclass(frozen=True)
@@ -61,45 +83,61 @@ class _GridCell:
 
 
 @dataclass(frozen=True)
-class _Row:
+class _GridRow:
     profile: str
     stakes: str
     runs_url: str
     cells: list[_GridCell]
-    unset: list[tuple[str, str]]
+    unset: list[Link]
 
 
-def _cell(board: Board, profile: str, each: Dial, form: AdoptionForm) -> _GridCell:
-    table, here = board.table, (profile, each.name)
-    found = sentences.leading(board.evidence.cell(*here))
-    marks = ["unsupported" for cell in table.unsupported if (cell.profile, cell.dial) == here]
-    marks += [
-        f"{words.setting(e.value)} by exception" for e in table.in_force(board.now) if (e.profile, e.dial) == here
-    ]
-    marks += ["audit alarm" if w.alarm else "audited" for w in board.audits if (w.profile, w.dial) == here]
-    key = f"{profile}:{each.name}"
+def _marks(board: Board, profile: str, dial: Dial) -> list[str]:
+    table = board.table
+    marks = []
+    if any(cell.is_at(profile, dial.name) for cell in table.unsupported):
+        marks.append("unsupported")
+    if table.is_provisional(profile, dial.name):
+        marks.append("provisional")
+    exception = table.exception_on(profile, dial.name, board.now)
+    if exception:
+        marks.append(f"{dial.word(exception.value)} by exception")
+    for watch in board.audits:
+        if (watch.profile, watch.dial) == (profile, dial.name):
+            marks.append("audit alarm" if watch.alarm else "audited")
+    return marks
+
+
+def _cell(board: Board, profile: str, dial: Dial, form: AdoptionForm) -> _GridCell:
+    evidence = sentences.leading(board.evidence.cell(profile, dial.name))
     return _GridCell(
-        label=words.dial(each.name),
-        setting=words.setting(table.rows[profile].get(each.name)),
-        url=sentences.cell_url(*here),
-        state=found.score.state if found else "lowest",
-        is_effort=each.needs_shadow,
-        said=sentences.state(board, found) if found else ["At its lowest."],
-        left_out=sentences.left_out(board, found) if found else [],
-        marks=marks,
-        field=form[key] if key in form.fields else None,
+        label=dial.label,
+        setting=dial.word(board.table.rows[profile].get(dial.name)),
+        url=sentences.cell_url(profile, dial.name),
+        state=evidence.score.state if evidence else "lowest",
+        is_effort=dial.needs_shadow,
+        said=sentences.state(board, evidence) if evidence else ["At its lowest."],
+        left_out=sentences.left_out(board, evidence) if evidence else [],
+        marks=_marks(board, profile, dial),
+        field=form.field_of(profile, dial.name),
     )
 
 
-def _row(board: Board, profile: str, form: AdoptionForm) -> _Row:
-    dials = board.evidence.dials(profile)
-    unset = {f"effort.{role}" for role in REVIEWERS.values()} - {each.name for each in dials}
-    return _Row(
+def _unset(board: Board, profile: str, shown: list[Dial]) -> list[Link]:
+    """Return links to the dials that the row has no cell for: those of its latest runs, and the reviewers' efforts."""
+    names = {f"effort.{role}" for role in REVIEWERS.values()}
+    names.update(board.used(profile))
+    names.difference_update(dial.name for dial in shown)
+    return [Link(in_sentence(dial.label), sentences.cell_url(profile, dial.name)) for dial in in_order(names)]
+
+
+def _row(board: Board, profile: str, form: AdoptionForm) -> _GridRow:
+    shown = board.evidence.dials(profile)
+    return _GridRow(
         profile=profile,
         stakes=_STAKES[zone_of(profile)],
         runs_url=Links(board.scope(profile)).url(ALL_RUNS),
-        cells=[_cell(board, profile, each, form) for each in dials],
-        unset=[(words.lower(words.dial(name)), sentences.cell_url(profile, name)) for name in sorted(unset)],
+        cells=[_cell(board, profile, dial, form) for dial in shown],
+        unset=_unset(board, profile, shown),
     )
 
 
@@ -109,9 +147,9 @@ def table_page(request: HttpRequest) -> HttpResponse:
     form = AdoptionForm(request, board)
     context = {
         "board": board,
-        "floors": floor_sentence(board),
+        "floors": floor_sentence(board.table),
         "rows": [_row(board, profile, form) for profile in board.table.rows],
-        "notices": [*(advice.alarm(watch) for watch in board.audits if watch.alarm), *advice.proposals(board)],
+        "notices": advice.alarms(board) + advice.proposals(board),
         "version": board.version,
         "draft_runs": DRAFT_RUNS,
     }

@@ -1,8 +1,6 @@
-"""What a lower setting would have missed and saved."""
+"""The page on which a lead asks what a lower setting would have missed and saved."""
 
 from dataclasses import replace
-from html import escape
-from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
@@ -11,183 +9,144 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from dialboard.accounts.api import problems
-from dialboard.display import words
-from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, absent, cell, listed
-from dialboard.display.charts import SYMBOLS, Chart, chart, trace
-from dialboard.profiles import sentences
+from dialboard.display.blocks import Link, Text, listed
 from dialboard.profiles.board import Board
-from dialboard.rules.dials import Value, dial, in_order
-from dialboard.rules.measure_keys import Measure, Totals
+from dialboard.profiles.open_dials import known_dial
+from dialboard.rules import dials
+from dialboard.rules.dials import DIALS, Dial, Value, in_order
+from dialboard.rules.measure_keys import Totals
 from dialboard.rules.replay import Replay, replay
-from dialboard.rules.table import read_profile
-from dialboard.rules.table_measures import OnFloorMeasure, SavingMeasure, TrialMeasure
-from dialboard.rules.yields import Result
+from dialboard.rules.table import ZONES, Table, profile_name, read_profile, type_of, zone_of
+from dialboard.rules.table_measures import OnFloorMeasure, TrialMeasure
 from dialboard.tallies.forms import ScopeForm, filter_choices
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
 from dialboard.web.access import for_readers
+from dialboard.web.api import problems
 from dialboard.web.fields import ReadField
 
-NAMED_RUNS = 20
+from . import replay_sections
+from .replay_sections import LinkedReplay
+
 FIRST_QUESTION = "post_pr_lanes"
+WHOLE_ZONE = "/*"
+"""After a zone's name, this asks for the runs of all of its rows."""
 
 
-def replay_url(profile: str, name: str, target: Value, **more: str) -> str:
-    query = {"profile": profile, "dial": name, "target": target, **more}
-    return f"{reverse('replay')}?{urlencode({key: value for key, value in query.items() if value})}"
+def replay_url(profile: str, name: str, target: Value, **period: str) -> str:
+    query = {"profile": profile, "dial": name, "target": target, **period}
+    given = {key: value for key, value in query.items() if value}
+    return f"{reverse('replay')}?{urlencode(given)}"
 
 
-class _Question(ScopeForm):
-    profile = ReadField(read_profile, required=False)
-    dial = ReadField(dial, required=False)
+def _read_rows(text: str) -> str:
+    if text.endswith(WHOLE_ZONE):
+        return _whole_zone(zone_of(read_profile(text.removesuffix(WHOLE_ZONE))))
+    return read_profile(text)
+
+
+def _whole_zone(zone: int) -> str:
+    return profile_name(zone) + WHOLE_ZONE
+
+
+class _ReplayQuestion(ScopeForm):
+    profile = ReadField(_read_rows, required=False)
+    dial = ReadField(known_dial, required=False)
     target = forms.CharField(required=False)
 
+    @property
+    def asked_dial(self) -> Dial:
+        asked: Dial = self.cleaned_data.get("dial") or dials.dial(FIRST_QUESTION)
+        return asked
+
+    @property
+    def asked_rows(self) -> str:
+        """A profile, a whole zone, or nothing for every run. `zone=2` is another way to ask for a whole zone."""
+        profile: str = self.cleaned_data["profile"]
+        zone = self.cleaned_data["zone"]
+        if not profile and zone.isdecimal():
+            return _whole_zone(int(zone))
+        return profile
+
     def clean_target(self) -> Value:
-        each = self.cleaned_data["dial"] = self.cleaned_data.get("dial") or dial(FIRST_QUESTION)
         try:
-            return each.read(self.cleaned_data["target"] or each.ladder[0])
+            return self.asked_dial.read(self.cleaned_data["target"] or self.asked_dial.ladder[0])
         except ValueError as error:
             raise forms.ValidationError(f"Expected {error}.") from None
 
 
-def _label(found: Replay) -> str:
-    return f"{words.dial(found.dial)} at {words.setting(found.target)}"
+def _runs_of(board: Board, rows: str) -> Scope:
+    if not rows:
+        return Scope()
+    if rows.endswith(WHOLE_ZONE):
+        return Scope(zone=str(zone_of(rows)))
+    return board.scope(rows)
 
 
-def _everything(totals: Totals) -> list[Replay]:
-    tried = {(m.dial, m.target) for m in totals.sums if isinstance(m, TrialMeasure | OnFloorMeasure)}
-    dials = in_order({name: "" for name, *_ in tried})
-    return [replay(totals, d.name, target) for d in dials for target in d.ladder if (d.name, target) in tried]
+def _row_choices(table: Table, chosen: str) -> list[tuple[str, str]]:
+    """Return each row, and each zone that has several, as a value and its label."""
+    names = set(table.rows)
+    names.update(_whole_zone(zone) for zone in ZONES if table.types_in(zone))
+    if chosen:
+        names.add(chosen)
+    return [(name, name.replace(WHOLE_ZONE, ", all its rows")) for name in sorted(names)]
 
 
-def _answer(found: Replay, link: Links) -> list[Text]:
-    subject, said = (found.dial, found.target), list[Text]()
-    if found.judged:
-        said.append([f"{_label(found)} ", *sentences.would_have(found, link), "."])
-        paid = link.any_of(words.count(found.judged, "run"), found.judged_measures)
-        time = found.seconds and sentences.amount(found, found.seconds, words.duration(found.seconds.value))
-        missing = words.span(found.runs_missing.low, found.runs_missing.high)
-        said.append(
-            [
-                f"Of {words.count(found.runs, 'run')}, ",
-                paid,
-                f" paid for more than that and answered, and {missing} of those would have shipped a finding. ",
-                f"It would have saved {time} of reviewers' time." if time else "The time saved is unknown.",
-            ]
-        )
-    else:
-        said.append([f"{_label(found)} can't be judged: no run here paid for more than that and answered."])
-    apart: list[Text] = [
-        [link(runs, measure), why]
-        for runs, measure, why in (
-            (found.unjudged, TrialMeasure(*subject, Result.NO_ANSWER), " gave no answer"),
-            (found.on_floor, OnFloorMeasure(*subject), " touched a floor, so would have kept the setting"),
-        )
-        if runs
-    ]
-    if apart:
-        said.append(["Not judged: ", *listed(apart), "."])
-    unclear = found.missed.low < found.missed.high and not found.rough
-    if found.unjudged or unclear or (not found.judged and dial(found.dial).needs_shadow):
-        said.append([f"For an exact answer, records need {dial(found.dial).key_to_add}."])
-    return said
+def _rows_left_out(table: Table, rows: str, name: str, target: Value, period: dict[str, str]) -> Text:
+    """Say which runs a zone's own row leaves out, and link to the whole zone. Empty if it leaves out none."""
+    if not rows or type_of(rows):
+        return []
+    zone = zone_of(rows)
+    others = [[profile_name(zone, change_type)] for change_type in table.types_in(zone)]
+    if not others:
+        return []
+    whole = Link("Replay the whole zone", replay_url(_whole_zone(zone), name, target, **period))
+    return ["This leaves out the runs of ", *listed(others), ". ", whole]
 
 
-def _named(scope: Scope, id_: str, title: str, name: Measure) -> Section:
-    total = scope.count(name)
-    runs = scope.runs(name)[:NAMED_RUNS] if total else []
-    rows = [[cell(Link(stored.key, stored.get_absolute_url())), cell(words.day(stored.day))] for stored in runs]
-    more: list[Text] = [[Links(scope).any_of(f"All {total:,}", [name])]] if total > NAMED_RUNS else []
-    return Section(id_, title, tables=[TextTable(["Run", "Date"], rows)], empty="None.", notes=more)
-
-
-def _row(found: Replay, url: str, link: Links) -> list[TextCell]:
-    subject = (found.dial, found.target)
-    runs = link(words.count(found.runs_missing.high, "run"), SavingMeasure(*subject, "high"))
-    missed = cell(words.span(found.missed.low, found.missed.high), note=["in ", runs] if found.missed.high else ())
-    tokens = found.tokens and sentences.amount(found, found.tokens, words.tokens(found.tokens.value))
-    time = found.seconds and sentences.amount(found, found.seconds, words.duration(found.seconds.value))
-    return [
-        cell(Link(_label(found), url)),
-        missed if found.judged else absent("unknown"),
-        cell(tokens) if tokens else absent("unknown"),
-        cell(time) if time else absent("unknown"),
-        cell(link.any_of(found.judged, found.judged_measures) if found.judged else "0"),
-        cell(link(found.unjudged, TrialMeasure(*subject, Result.NO_ANSWER))),
-    ]
-
-
-def _chart(replays: list[tuple[Replay, str]]) -> Chart | None:
-    """The mark is at the most that could have been missed, and its bar reaches down to the least."""
-    traces = [
-        trace(
-            "scatter",
-            x=[found.tokens.value],
-            y=[found.missed.high],
-            error_y={"symmetric": False, "array": [0], "arrayminus": [found.missed.high - found.missed.low]},
-            mode="markers",
-            marker={"size": 11, "symbol": SYMBOLS[place % len(SYMBOLS)]},
-            name=escape(_label(found)),
-            hovertext=escape(f"{_label(found)}: {words.findings(found.missed.low, found.missed.high)} missed"),
-            hoverinfo="text",
-            customdata=[url],
-            cliponaxis=False,
-            meta=place,
-        )
-        for place, (found, url) in enumerate(replays)
-        if found.tokens
-    ]
-    layout: dict[str, Any] = {
-        "height": 320 + 20 * len(traces),
-        "showlegend": True,
-        "xaxis": {"title": {"text": "Tokens saved"}, "tickformat": "~s", "rangemode": "tozero"},
-        "yaxis": {"title": {"text": "Findings missed"}, "rangemode": "tozero"},
-    }
-    return (
-        chart("replay", "Missed against saved: lower and further right is better", traces, **layout) if traces else None
-    )
+def _every_replay(totals: Totals) -> list[Replay]:
+    """Return the replay of each target that any run paid to be above."""
+    tried = {(measure.dial, measure.target) for measure in totals.of(TrialMeasure)}
+    tried |= {(measure.dial, measure.target) for measure in totals.of(OnFloorMeasure)}
+    replays = []
+    for dial in in_order({name for name, _ in tried}):
+        for target in dial.ladder:
+            if (dial.name, target) in tried:
+                replays.append(replay(totals, dial.name, target))
+    return replays
 
 
 @for_readers
 def replay_page(request: HttpRequest) -> HttpResponse:
-    form, board = _Question(request.GET), Board()
-    if not form.is_valid():
-        raise BadRequest(problems(form))
-    profile, each, target = (form.cleaned_data[name] for name in ("profile", "dial", "target"))
-    asked = form.scope()
-    scope = replace(board.scope(profile) if profile else Scope(), first=asked.first, last=asked.last, repo=asked.repo)
-    totals, link = scope.totals(), Links(scope)
+    question = _ReplayQuestion(request.GET)
+    if not question.is_valid():
+        raise BadRequest(problems(question))
+    board = Board()
+    rows = question.asked_rows
+    dial = question.asked_dial
+    target = question.cleaned_data["target"]
+    asked = question.scope()
+    scope = replace(_runs_of(board, rows), first=asked.first, last=asked.last, repo=asked.repo)
     period = Scope(asked.first, asked.last, asked.repo).query
-    replays = [(found, replay_url(profile, found.dial, found.target, **period)) for found in _everything(totals)]
-    tried = in_order({found.dial: "" for found, _ in replays}, {each.name: ""})
+
+    totals = scope.totals()
+    replays = []
+    targets = []
+    for replayed in _every_replay(totals):
+        url = replay_url(rows, replayed.dial, replayed.target, **period)
+        replays.append(LinkedReplay(replayed, url))
+        if replayed.dial == dial.name:
+            targets.append((dial.word(replayed.target), url, replayed.target == target))
+    offered = in_order(DIALS, [dial.name], [linked.replayed.dial for linked in replays])
     context = {
-        "profile": profile,
-        "profiles": sorted({*board.outline.rows, profile} - {""}),
-        "dials": [(other.name, words.dial(other.name), other.name == each.name) for other in tried],
-        "targets": [(words.setting(r.target), url, r.target == target) for r, url in replays if r.dial == each.name],
-        "answer": _answer(replay(totals, each.name, target), link),
-        "named": [
-            _named(
-                scope,
-                "missed",
-                "Runs that might have shipped a finding",
-                SavingMeasure(each.name, target, "high"),
-            ),
-            _named(scope, "unjudged", "Runs that gave no answer", TrialMeasure(each.name, target, Result.NO_ANSWER)),
-        ],
-        "every": Section(
-            "every",
-            "Every lower setting",
-            ["Each on its own: dials overlap, so their savings don't add up. Only lower settings can be replayed."],
-            [
-                TextTable(
-                    ["Setting", "Findings missed", "Tokens saved", "Time saved", "Runs judged", "No answer"],
-                    [_row(found, url, link) for found, url in replays],
-                )
-            ],
-            empty="No run here paid for more than the lowest settings.",
-        ),
-        "plot": _chart(replays),
+        "profile": rows,
+        "profiles": _row_choices(board.outline, rows),
+        "left_out": _rows_left_out(board.outline, rows, dial.name, target, period),
+        "dials": [(other.name, other.label, other.name == dial.name) for other in offered],
+        "targets": targets,
+        "answer": replay_sections.answer(replay(totals, dial.name, target), Links(scope)),
+        "named": replay_sections.named_runs(scope, dial.name, target),
+        "every": replay_sections.every_setting(replays, Links(scope)),
+        "plot": replay_sections.missed_against_saved(replays),
     }
     return render(request, "profiles/replay.html", context | filter_choices(scope))

@@ -1,0 +1,74 @@
+"""What the runs say of a row, in the forms that adoption, the advice, the API and the history need."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from dialboard.rules.dials import Settings, Value
+from dialboard.rules.evidence import Evidence
+from dialboard.rules.scores import Score
+from dialboard.rules.table import type_of, zone_of
+from dialboard.rules.table_measures import CarriedMeasure, TrialMeasure
+from dialboard.rules.yields import Result
+from dialboard.tallies.scope import Scope
+
+from .board import Board
+
+
+class EvidenceEntry(BaseModel):
+    """The evidence on lowering one row's dial to one target."""
+
+    profile: str
+    dial: str
+    target: Value
+    trials: int
+    hits: int
+    no_answer: int
+    state: Literal["no_data", "unanswered", "supported", "earning", "collecting"]
+    clean_runs_needed: int
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> Self:
+        counts = evidence.score.counts
+        return cls(
+            profile=evidence.profile,
+            dial=evidence.dial,
+            target=evidence.target,
+            trials=counts.trials,
+            hits=counts.hits,
+            no_answer=counts.no_answer,
+            state=evidence.score.state.value,
+            clean_runs_needed=evidence.score.clean_runs_needed,
+        )
+
+
+@dataclass(frozen=True)
+class RowEvidence:
+    board: Board
+
+    def used(self, profile: str) -> Settings:
+        return self.board.used(profile)
+
+    def scores(self, profile: str, name: str) -> Mapping[Value, Score]:
+        return self.board.scores(profile, name)
+
+    def saving(self, profile: str, name: str, target: Value) -> tuple[int, int]:
+        """Return the tokens and seconds that a dial-down would have saved. An unknown saving sorts below any other."""
+        replayed = self.board.replay(profile, name, target)
+        tokens = replayed.tokens.value if replayed.tokens else -1
+        seconds = replayed.seconds.value if replayed.seconds else -1
+        return tokens, seconds
+
+    def takes_hits(self, profile: str) -> bool:
+        """Say whether a new change-type row would take any hit out of its zone's row."""
+        zone = zone_of(profile)
+        change_type = type_of(profile)
+        for trial in Scope(zone=str(zone), change_type=change_type).totals().of(TrialMeasure):
+            if trial.result is Result.HIT:
+                return True
+        for carried in Scope().totals().of(CarriedMeasure):
+            if (carried.zone, carried.change_type, carried.result) == (zone, change_type, Result.HIT):
+                return True
+        return False
