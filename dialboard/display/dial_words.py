@@ -37,4 +37,6 @@ def moved(name: str, old: Value | None, new: Value | None) -> str:
 
 def exception(granted: Exemption, until: date) -> str:
     runs = f"{in_sentence(label(granted.dial))} at {setting(granted.dial, granted.value)}"
-    return f"Unsupported: by exception, {granted.subject} runs {runs} until {words.day(until)}. Reason: {granted.reason}"
+    return (
+        f"Unsupported: by exception, {granted.subject} runs {runs} until {words.day(until)}. Reason: {granted.reason}"
+    )

@@ -72,7 +72,8 @@ class StoredPlan(models.Model):
     repo = models.CharField(max_length=201)
     item = models.CharField(max_length=200)
     item_may_be_cut = models.BooleanField(
-        default=False, help_text="It was stored when only an item's leading number was kept, so `3` may stand for `3.1`."
+        default=False,
+        help_text="It was stored when only an item's leading number was kept, so `3` may stand for `3.1`.",
     )
     at = models.DateTimeField(default=timezone.now)
     by = models.CharField(max_length=150)

@@ -14,7 +14,19 @@ from .floors import BUILT_IN_FLOORS, KNOWN_SURFACES, Surface
 from .habits import Used
 from .scores import LEAST_TOLERANCE, MOST_TOLERANCE
 from .support import Scores, require_support
-from .table import Answered, Audit, Cell, CellNote, DialRefusedError, Exemption, RefusedError, Table, type_of, zone_of, zone_row
+from .table import (
+    Answered,
+    Audit,
+    Cell,
+    CellNote,
+    DialRefusedError,
+    Exemption,
+    RefusedError,
+    Table,
+    type_of,
+    zone_of,
+    zone_row,
+)
 
 UNDO_DAYS = 14
 EXCEPTION_DAYS = 30

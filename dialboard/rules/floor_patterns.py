@@ -28,37 +28,37 @@ def _deleting(text: str) -> list[str]:
 
 FLOOR_PATTERNS: dict[str, list[str]] = {
     "auth": [
-        *"**/auth/** **/authentication/** **/authorization/** auth.* **/security/**".split(),
+        *["**/auth/**", "**/authentication/**", "**/authorization/**", "auth.*", "**/security/**"],
         # Every name that starts with `auth` and doesn't go on to `author`.
         *_stems("auth[!o] autho[!r] authori[sz]"),
         *_stems("oauth login logout password passwd permission credential rbac jwt saml oidc openid nextauth"),
         *_words("auth signin sign[_-]in signup sign[_-]up sso mfa 2fa totp acl iam"),
-        *"*security[_-]config* sessions_controller.* devise.rb".split(),
+        *["*security[_-]config*", "sessions_controller.*", "devise.rb"],
     ],
     "schema": [
-        *"*.sql schema.* **/schema/** *.ddl *.prisma *.dbml *.edmx *.hbm.xml".split(),
+        *["*.sql", "schema.*", "**/schema/**", "*.ddl", "*.prisma", "*.dbml", "*.edmx", "*.hbm.xml"],
         *_words("schema schemas"),
     ],
     "migrations": [
-        *"**/migrations/** **/db/migrate/** **/alembic/** **/evolutions/** **/drizzle/**".split(),
-        *"**/db/changelog*/** **/database/changelog*/** db[._-]changelog*".split(),
-        *"v[0-9]*__*.sql *.up.sql *.down.sql".split(),
+        *["**/migrations/**", "**/db/migrate/**", "**/alembic/**", "**/evolutions/**", "**/drizzle/**"],
+        *["**/db/changelog*/**", "**/database/changelog*/**", "db[._-]changelog*"],
+        *["v[0-9]*__*.sql", "*.up.sql", "*.down.sql"],
         *_stems("migration migrator liquibase flyway"),
         *_words("migrate"),
     ],
     "money": [
-        *"**/billing/** **/payments/**".split(),
+        *["**/billing/**", "**/payments/**"],
         *_stems("billing payment payout payroll invoic refund pricing checkout subscription paypal braintree"),
         *_words("money pay price prices charge charges tax taxes ledger wallet stripe"),
     ],
     "prod_config": [
-        *"**/prod/** **/production/** prod.* production.* *.prod.* .env.production".split(),
-        *"prod[_-]* *[._-]prod *[._-]prod[._-]* *[._-]production *[._-]production.*".split(),
-        *"*production[_-]config* *production[_-]setting* *production[_-]env*".split(),
-        *"*production[_-]*.yml *production[_-]*.yaml *production[_-]*.tfvars".split(),
+        *["**/prod/**", "**/production/**", "prod.*", "production.*", "*.prod.*", ".env.production"],
+        *["prod[_-]*", "*[._-]prod", "*[._-]prod[._-]*", "*[._-]production", "*[._-]production.*"],
+        *["*production[_-]config*", "*production[_-]setting*", "*production[_-]env*"],
+        *["*production[_-]*.yml", "*production[_-]*.yaml", "*production[_-]*.tfvars"],
     ],
     "data_deletion": [
-        *"**/delete/** delete.*".split(),
+        *["**/delete/**", "delete.*"],
         *_deleting("account user customer tenant org data record old expired stale inactive all job task worker"),
         *_stems("deletion deleter erasure anonymi[sz] gdpr retention drop[_-]table"),
         *_stems("hard[_-]delet soft[_-]delet bulk[_-]delet account[_-]delet user[_-]delet data[_-]delet"),

@@ -77,17 +77,16 @@ def used_by(latest: Sequence[RunFacts], table: Table, excepted: Collection[str] 
     return used
 
 
-def draft(latest_runs: Callable[[str], Sequence[RunFacts]]) -> Table:
-    """Return the table before adoption: what each zone's latest runs had, and starter values where they don't say.
+def drafted_row(profile: str, latest: Sequence[RunFacts]) -> dict[str, Value]:
+    """Return a zone's row before adoption: what its latest runs had, and starter values where they don't say.
 
     It has no open dials, since only the lead adds those.
     """
     outline = starter()
-    rows = {}
-    for profile, settings in outline.rows.items():
-        rows[profile] = dict(settings)
-        for seen in _sightings(latest_runs(profile), outline):
-            habit = seen.habit(if_unstated=settings.get(seen.dial.name))
-            if habit and not is_open(seen.dial):
-                rows[profile][seen.dial.name] = habit
-    return Table(rows=rows)
+    starter_values = outline.rows[profile]
+    settings = dict(starter_values)
+    for seen in _sightings(latest, outline):
+        habit = seen.habit(if_unstated=starter_values.get(seen.dial.name))
+        if habit and not is_open(seen.dial):
+            settings[seen.dial.name] = habit
+    return settings

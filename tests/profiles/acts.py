@@ -46,7 +46,7 @@ def run(count=1, **keys):
 
 
 def evidence(profile="zone-2", name="qa_pass", target="off"):
-    return Board().book.cell(profile, name)[target].score
+    return Board().evidence.cell(profile, name)[target].score
 
 
 def restarted():

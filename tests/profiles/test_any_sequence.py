@@ -18,11 +18,12 @@ from dialboard.rules.dials import dial, in_order
 from dialboard.rules.floors import Surface
 from dialboard.rules.scores import State
 from dialboard.rules.table import RefusedError, profile_name, zone_of
-from dialboard.tallies.models import Contribution, Tally
+from dialboard.tallies.models import Contribution, DailyTally, Tally
 from postmortems import rebuild
 from postmortems.models import Document, StoredRun
 from tests.profiles.acts import REPO, adopt, ask, run, set_dial, signed
 from tests.support import post
+from tests.tallies.stored import stored_tallies
 
 # At the highest tolerance, 15 clean runs clear a dial.
 TOLERANCE, ENOUGH = 0.25, 15
@@ -60,7 +61,7 @@ def below(new, old):
 
 
 def supported(board):
-    return [found for found in board.book.everything() if found.score.state is State.SUPPORTED]
+    return [found for found in board.evidence.everything() if found.score.state is State.SUPPORTED]
 
 
 def allows(evidence, profile, name, value):
@@ -69,9 +70,8 @@ def allows(evidence, profile, name, value):
 
 
 def derived():
-    columns = ("repo", "day", "zone", "change_type", "measure", "total", "runs")
     awaited = StoredPlan.objects.filter(awaited=True).values_list("pk")
-    return set(Tally.objects.values_list(*columns)), set(Judged.objects.values_list()), set(awaited)
+    return stored_tallies(), set(Judged.objects.values_list()), set(awaited)
 
 
 class Team(RuleBasedStateMachine):
@@ -217,7 +217,7 @@ class Team(RuleBasedStateMachine):
         self.check_no_nearer(before)
 
     def distances(self):
-        return {(e.profile, e.dial, e.target): e.score.clean_runs_needed for e in Board().book.everything()}
+        return {(e.profile, e.dial, e.target): e.score.clean_runs_needed for e in Board().evidence.everything()}
 
     def check_no_nearer(self, before):
         after = self.distances()
@@ -226,7 +226,7 @@ class Team(RuleBasedStateMachine):
     def count_again(self):
         self.reached["rebuild"] += 1
         kept = derived()
-        for model in Tally, Contribution, Judged, StoredRun:
+        for model in Tally, DailyTally, Contribution, Judged, StoredRun:
             model.objects.all().delete()
         rebuild.request_rebuild()
         rebuild.finish_rebuild()

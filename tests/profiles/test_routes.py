@@ -9,7 +9,7 @@ from dialboard.profiles.board import Board
 from dialboard.profiles.export import as_markdown
 from dialboard.profiles.models import Escape, StoredPlan, Version
 from dialboard.rules.dials import dial
-from dialboard.rules.floors import FIXED_FLOORS, FLOOR, Surface
+from dialboard.rules.floors import BUILT_IN_FLOORS, FLOOR, Surface
 from dialboard.rules.table import starter
 from postmortems.decisions import decide
 from postmortems.models import Decision
@@ -84,7 +84,7 @@ def test_the_draft_is_adopted_once_and_plans_wait_for_it(call):
     status, table = call("profiles/adopt", draft | {"profiles": {"Zone 2/Docs": {"qa_pass": False}}})
     assert (status, table["version"]) == (201, 1)
     assert table["profiles"] == starter().rows | {"zone-2/docs": starter().rows["zone-2"] | {"qa_pass": "off"}}
-    assert table["floors"] == {"surfaces": sorted(FIXED_FLOORS), "max_zone": 1, "dials": FLOOR}
+    assert table["floors"] == {"surfaces": sorted(BUILT_IN_FLOORS), "max_zone": 1, "dials": FLOOR}
     assert call("profiles/adopt", draft)[0] == 409
 
 

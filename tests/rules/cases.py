@@ -12,7 +12,8 @@ from dialboard.rules.evidence import EvidenceIndex
 from dialboard.rules.floors import KNOWN_SURFACES
 from dialboard.rules.history import DailyCounts, Stretch
 from dialboard.rules.measure_keys import Sum, Totals
-from dialboard.rules.plans import PlanRequest, RequestedDeviation, make_plan
+from dialboard.rules.planner import make_plan
+from dialboard.rules.plans import PlanRequest, RequestedDeviation
 from dialboard.rules.scores import TrialCounts, score
 from dialboard.rules.table import starter
 from dialboard.tallies.packing import first_day_of_stretch
@@ -93,7 +94,7 @@ def measures(found):
 
 def on(number, found, times=1):
     """A run's counts, as the tallies would hold so many like it on that day."""
-    run = found.work.run
+    run = found.facts.run
     return [
         DailyCounts(run.effective_zone, run.change_type or "", name, {day(number): value * times})
         for name, value in measures(found).items()
@@ -115,7 +116,7 @@ def book(counts, under=TABLE, overdue=(), restarts=None, today=TODAY):
 def totals(*cases):
     sums, runs = Counter(), Counter()
     for found in cases:
-        counts = count_run(found.work.run, Attribution()) | measures(found)
+        counts = count_run(found.facts.run, Attribution()) | measures(found)
         sums.update(counts)
         runs.update(counts.keys())
     return Totals({name: Sum(total, runs[name]) for name, total in sums.items()})

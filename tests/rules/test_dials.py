@@ -236,7 +236,7 @@ def test_only_the_same_review_at_a_lower_effort_is_a_trial(keys):
 def test_mixed_efforts_vouch_for_the_lowest():
     real = [review(1, "codex", [], effort="medium"), review(1, "claude", [], effort="max")]
     shadows = [review(1, "codex", [], effort="low", shadow=True), review(1, "claude", [], effort="high", shadow=True)]
-    assert dial("effort.plan_reviewer").vouches_for(case(**listed("1/1", *real, *shadows)).work, None) == "medium"
+    assert dial("effort.plan_reviewer").vouches_for(case(**listed("1/1", *real, *shadows)).facts, None) == "medium"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import pytest
 
 from dialboard.rules.dials import dial
 from dialboard.rules.floors import FLOOR
-from dialboard.rules.plans import Earlier, PlanRequest, RequestedDeviation, make_plan
+from dialboard.rules.planner import Earlier, make_plan
+from dialboard.rules.plans import PlanRequest, RequestedDeviation
 from dialboard.rules.scores import TrialCounts, score
 from dialboard.rules.table import Audit, Exemption, RefusedError, starter
 

@@ -2,7 +2,8 @@ import pytest
 
 from dialboard.rules.costs import DEFAULT_LANES, DEFAULT_ROLES, Attribution
 from dialboard.rules.dials import RunFacts
-from dialboard.rules.table import read_profile, starter, used_by
+from dialboard.rules.habits import used_by
+from dialboard.rules.table import read_profile, starter
 from tests.support import block, run_of
 
 
