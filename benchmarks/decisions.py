@@ -22,7 +22,8 @@ from dialboard.rules.edits import set_dial
 from dialboard.rules.evidence import EvidenceIndex
 from dialboard.rules.history import DailyCounts, Stretch
 from dialboard.rules.measure_keys import Measure
-from dialboard.rules.plans import AUDIT_ONE_IN, PlanRequest, make_plan
+from dialboard.rules.planner import make_plan
+from dialboard.rules.plans import AUDIT_ONE_IN, PlanRequest
 from dialboard.rules.rates import rate
 from dialboard.rules.scores import Alarm
 from dialboard.rules.table import Audit, RefusedError, starter

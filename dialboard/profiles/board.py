@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import TypeAlias
@@ -15,16 +15,17 @@ from django.utils.functional import cached_property
 from dialboard.accounts.models import CostSettings
 from dialboard.rules import watches
 from dialboard.rules.costs import Attribution
-from dialboard.rules.dials import RunFacts, Settings, Value, dial
+from dialboard.rules.dials import RunFacts, Settings, Value
 from dialboard.rules.edits import EditKind
 from dialboard.rules.evidence import PLAN_DAYS, EvidenceIndex
 from dialboard.rules.floors import surface_name
+from dialboard.rules.habits import DRAFT_RUNS, drafted_row, used_by
 from dialboard.rules.history import Overdue, Stretch
 from dialboard.rules.measure_keys import Totals
-from dialboard.rules.plans import Plan
 from dialboard.rules.replay import Replay, replay
 from dialboard.rules.scores import Score
-from dialboard.rules.table import DRAFT_RUNS, RefusedError, Table, starter, type_of, used_by, zone_of
+from dialboard.rules.stored import read_plan
+from dialboard.rules.table import RefusedError, Table, starter, type_of, zone_of
 from dialboard.rules.weeks import Week
 from dialboard.tallies.days import history
 from dialboard.tallies.scope import Scope
@@ -36,6 +37,23 @@ from .models import Restart, StoredPlan, Version
 _Pairs: TypeAlias = tuple[tuple[str, str], ...]
 _OverdueRows: TypeAlias = tuple[tuple[date, str, int], ...]
 """The day, the JSON and the number of each kind of overdue plan."""
+
+
+@dataclass(frozen=True)
+class _LatestRuns:
+    """A row's latest runs and the settings that they are read by, in a form that can key a cache."""
+
+    runs_json: tuple[str, ...]
+    primary: str
+    roles: _Pairs
+    lanes: _Pairs
+
+    def facts(self) -> list[RunFacts]:
+        attribution = Attribution(dict(self.roles), dict(self.lanes))
+        facts = []
+        for run in map(Run.model_validate_json, self.runs_json):
+            facts.append(RunFacts(run, self.primary, attribution, frozenset(map(surface_name, run.touched))))
+        return facts
 
 
 def overdue_plans(now: datetime) -> QuerySet[StoredPlan]:
@@ -64,7 +82,7 @@ class Board:
         """The adopted table. Until then it is a draft: what the latest runs used, or else the starter's values."""
         if self.latest:
             return self.latest.table
-        return Table(rows={name: {**settings, **self.used(name)} for name, settings in self.outline.rows.items()})
+        return Table(rows={profile: _drafted_row(profile, self._latest_runs(profile)) for profile in self.outline.rows})
 
     @cached_property
     def outline(self) -> Table:
@@ -84,34 +102,26 @@ class Board:
     def used(self, profile: str) -> Settings:
         """Return the settings that the row's latest runs mostly had."""
         if profile not in self._used:
-            self._used[profile] = self._without_exceptions(profile, self._used_by_latest_runs(profile))
+            table_json = self.outline.model_dump_json()
+            self._used[profile] = _used_by(self._latest_runs(profile), table_json, self._excepted_dials(profile))
         return self._used[profile]
 
-    def _used_by_latest_runs(self, profile: str) -> Settings:
+    def _latest_runs(self, profile: str) -> _LatestRuns:
         runs = self.scope(profile).runs().filter(excluded=False).values_list("data", flat=True)[:DRAFT_RUNS]
-        return _used_by(
-            tuple(runs),
-            self.ingest_settings.primary_lane,
-            tuple(self._attribution.roles.items()),
-            tuple(self._attribution.lanes.items()),
-            self.outline.model_dump_json(),
-        )
+        roles = tuple(self._attribution.roles.items())
+        lanes = tuple(self._attribution.lanes.items())
+        return _LatestRuns(tuple(runs), self.ingest_settings.primary_lane, roles, lanes)
 
     @cached_property
     def _attribution(self) -> Attribution:
         return CostSettings.current().attribution
 
-    def _without_exceptions(self, profile: str, used: Settings) -> Settings:
-        """What an exception allowed must not pass for what the row usually has, which an unset dial could be set to."""
+    def _excepted_dials(self, profile: str) -> frozenset[str]:
+        """Return the dials on which the row, or any item, has ever had an exception."""
         if not self.latest:
-            return used
-        settings = dict(used)
+            return frozenset()
         exceptions = self._versions.filter(kind=EditKind.EXCEPTION, profile__in=(profile, ""))
-        for name in exceptions.values_list("dial", flat=True):
-            usual = dial(name).unset
-            if usual and name in settings:
-                settings[name] = dial(name).higher(settings[name], usual)
-        return settings
+        return frozenset(exceptions.values_list("dial", flat=True))
 
     @cached_property
     def restarts(self) -> dict[str, set[date]]:
@@ -141,10 +151,6 @@ class Board:
         stretches = tuple(stretch for stretch in self._history if stretch.counts)
         index = _evidence_index(self.table.model_dump_json(), stretches, self._overdue_rows, restarts, self.today)
         return index.using(self.used)
-
-    @property
-    def book(self) -> EvidenceIndex:
-        return self.evidence
 
     def scores(self, profile: str, name: str) -> dict[Value, Score]:
         """Return what a dial-down is decided on. Raises RefusedError while the runs are being counted again."""
@@ -184,7 +190,7 @@ class Board:
 
 @lru_cache(maxsize=4)
 def _overdue(rows: _OverdueRows) -> list[Overdue]:
-    return [Overdue(day, Plan.model_validate_json(data), total) for day, data, total in rows]
+    return [Overdue(day, read_plan(data), total) for day, data, total in rows]
 
 
 @lru_cache(maxsize=4)
@@ -200,9 +206,10 @@ def _evidence_index(
 
 
 @lru_cache(maxsize=32)
-def _used_by(runs_json: tuple[str, ...], primary: str, roles: _Pairs, lanes: _Pairs, table_json: str) -> Settings:
-    attribution = Attribution(dict(roles), dict(lanes))
-    latest = []
-    for run in map(Run.model_validate_json, runs_json):
-        latest.append(RunFacts(run, primary, attribution, frozenset(map(surface_name, run.touched))))
-    return used_by(latest, Table.model_validate_json(table_json))
+def _used_by(latest: _LatestRuns, table_json: str, excepted: frozenset[str]) -> Settings:
+    return used_by(latest.facts(), Table.model_validate_json(table_json), excepted)
+
+
+@lru_cache(maxsize=8)
+def _drafted_row(profile: str, latest: _LatestRuns) -> dict[str, Value]:
+    return drafted_row(profile, latest.facts())

@@ -10,13 +10,13 @@ from django.db.models import Exists, OuterRef, Q
 from dialboard.accounts.models import CostSettings
 from dialboard.rules.compliance import NOTABLE, Compliance, RunWithPlan, judge
 from dialboard.rules.costs import Attribution
-from dialboard.rules.dials import RunFacts, Value, dials_of
+from dialboard.rules.dials import RunFacts
 from dialboard.rules.floors import KNOWN_SURFACES, Surface, surface_name
 from postmortems.models import IngestSettings, StoredRun
 from postmortems.parsing import address
 from postmortems.signals import Change
 
-from .models import Judged, StoredPlan, Version
+from .models import Judged, StoredPlan, Version, leading_number
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class PlansAndTables:
     def _read_plans(self, runs: Sequence[StoredRun]) -> None:
         named = {stored.run.plan for stored in runs}
         items = {_item(stored) for stored in runs}
+        items |= set(map(leading_number, items))
         for plan in StoredPlan.objects.filter(Q(public_id__in=named) | Q(item__in=items)):
             self._plans_by_id[plan.public_id] = plan
             self._plans_by_item[self.ingest_settings.current_name(plan.repo), plan.item].append(plan)
@@ -59,7 +60,13 @@ class PlansAndTables:
         return max(by_date, plan.version) if plan else by_date
 
     def _plans_of_item(self, stored: StoredRun) -> list[StoredPlan]:
-        return self._plans_by_item[stored.repo, _item(stored)]
+        """Return the item's plans, oldest first, with those that may be its own but kept only its leading number."""
+        item = _item(stored)
+        its_own = self._plans_by_item[stored.repo, item]
+        if leading_number(item) == item:
+            return its_own
+        numbered = self._plans_by_item[stored.repo, leading_number(item)]
+        return [plan for plan in numbered if plan.item_may_be_cut] + its_own
 
     def plan_of(self, stored: StoredRun) -> StoredPlan | None:
         """Return the plan that the run names, or else the last that its item was given before the run arrived."""
@@ -100,13 +107,6 @@ def _item(stored: StoredRun) -> str:
         return address.item(stored.run.item or "")
     except ValueError:
         return ""
-
-
-def settings_had(case: RunWithPlan) -> dict[str, Value]:
-    """As its record says, or else as it was planned."""
-    planned = case.plan.dials if case.plan else {}
-    found = {each.name: each.ran_at(case.work) or planned.get(each.name) for each in dials_of(case.work, planned)}
-    return {name: value for name, value in found.items() if value}
 
 
 def store_judgments(changes: Sequence[Change], runs: Sequence[JudgedRun], ingest_settings: IngestSettings) -> None:

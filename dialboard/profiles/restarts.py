@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from dialboard.rules import edits
 from dialboard.rules.dials import Value
 from dialboard.rules.measure_keys import Measure, read_measure
 from dialboard.rules.table import Table
@@ -33,7 +32,7 @@ def restart(profile: str, by: str, reason: str) -> None:
     if not profile:
         _restart(table.rows, reason, by)
         return
-    edits.row(table, profile)
+    table.row(profile)
     _restart([profile], reason, by)
 
 

@@ -28,7 +28,7 @@ def count_case(case: RunWithPlan, compliance: Compliance, surfaces: Mapping[str,
 
     `surfaces` are today's, so a floor that was added later takes earlier runs out of the evidence too.
     """
-    on_floor = bool(floors_among(case.work.surfaces, surfaces))
+    on_floor = bool(floors_among(case.facts.surfaces, surfaces))
     parts = (
         _trials(case, on_floor),
         _audits(case),
@@ -60,7 +60,7 @@ def _trials(case: RunWithPlan, on_floor: bool) -> Counted:
 
 def _trial(case: RunWithPlan, name: str, target: Value, result: Result) -> Counted:
     if result is Result.CLEAN:
-        vouches_for = dial(name).vouches_for(case.work, case.expected.get(name))
+        vouches_for = dial(name).vouches_for(case.facts, case.expected.get(name))
         yield TrialMeasure(name, target, result, vouches_for), 1
     else:
         yield TrialMeasure(name, target, result), 1
@@ -71,7 +71,7 @@ def _trial(case: RunWithPlan, name: str, target: Value, result: Result) -> Count
 
 
 def _left_its_row(case: RunWithPlan, plan: Plan) -> bool:
-    run = case.work.run
+    run = case.facts.run
     return plan.zone != run.effective_zone or plan.change_type != (run.change_type or "")
 
 
@@ -145,7 +145,7 @@ def _compliance(case: RunWithPlan, compliance: Compliance) -> Counted:
     if not compliance.floors_checked:
         yield ComplianceMeasure("floors_not_checked"), 1
     followed = compliance.status is ComplianceStatus.FOLLOWED
-    for spend in case.work.spends:
+    for spend in case.facts.spends:
         if spend.model:
             yield ReviewerMeasure(spend.review, spend.lane, spend.model), 1
         if followed and spend.findings is not None and spend.tokens and spend.tokens.complete:

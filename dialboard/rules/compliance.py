@@ -103,10 +103,6 @@ class RunWithPlan:
     table: Table | None
     at: datetime
 
-    @property
-    def work(self) -> RunFacts:
-        return self.facts
-
     @cached_property
     def floors(self) -> list[str]:
         return floors_among(self.facts.surfaces, self.table.surfaces if self.table else KNOWN_SURFACES)

@@ -9,7 +9,7 @@ from math import ceil
 from typing import NamedTuple, Self
 
 from .dials import Dial, Value, dial, in_order
-from .edits import Used
+from .habits import Used
 from .history import DailyCounts, Overdue, Stretch, daily_counts
 from .row_trials import RowRuns, RowTrials, dials_tried, row_trials
 from .scores import Score, TrialCounts, score
@@ -87,15 +87,16 @@ class EvidenceIndex:
     def dials(self, profile: str) -> list[Dial]:
         """Return the dials that the row sets, and the unset ones on which it has evidence."""
         tried = dials_tried(self._by_zone[zone_of(profile)], self._runs_of(profile))
-        return in_order(self.table.rows[profile], dict.fromkeys(tried, ""))
+        return in_order(self.table.rows[profile], tried)
 
     def cell(self, profile: str, name: str) -> dict[Value, Evidence]:
         """Return the evidence on each lower target of a row's dial, lowest first."""
         setting = self.table.rows[profile].get(name)
-        least_rank = dial(name).rank(setting or self._used(profile).get(name))
+        habit = None if setting else self._used(profile).get(name)
+        least_rank = dial(name).rank(setting or habit or dial(name).presumed)
         key = (profile, name, least_rank)
         if key not in self._cells:
-            targets = dial(name).below(setting or dial(name).ladder[-1])
+            targets = dial(name).targets(setting, habit)
             self._cells[key] = {
                 target: self._evidence(_Lowering(profile, name, target), least_rank) for target in targets
             }
