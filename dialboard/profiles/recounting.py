@@ -38,5 +38,5 @@ def recount(changes: Sequence[Change], cause: Cause, **signal_arguments: object)
 def _counts(judged: JudgedRun, surfaces: dict[str, Surface]) -> dict[Measure, int]:
     if judged.stored.excluded:
         return {EXCLUDED_RUNS: 1}
-    found_and_spent = count_run(judged.stored.run, judged.case.work.attribution)
+    found_and_spent = count_run(judged.stored.run, judged.case.facts.attribution)
     return found_and_spent | count_case(judged.case, judged.compliance, surfaces)
