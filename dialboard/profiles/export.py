@@ -16,15 +16,11 @@ PROSE_SENTENCE = "Built-in patterns set no floor for a prose file under a docs f
 
 
 class Floors(BaseModel):
-    """An item on one of `surfaces` runs in a zone up to `max_zone`, with at least `dials`.
-
-    A surface's `built_in` patterns don't apply to a file that matches one of `prose`.
-    """
+    """An item on one of `surfaces` runs in a zone up to `max_zone`, with at least `dials`."""
 
     surfaces: list[str]
     max_zone: int
     dials: dict[str, Value]
-    prose: list[str]
 
 
 class ExportedSurface(BaseModel):
@@ -40,6 +36,7 @@ class ExportedTable(BaseModel):
     """Until it is adopted, `version` is 0 and `profiles` is the draft.
 
     A `provisional` cell is of a dial that is newer than the table, and that the lead has not yet set.
+    A surface's `built_in` patterns don't apply to a file that matches one of `prose_patterns`.
     """
 
     version: int
@@ -47,6 +44,7 @@ class ExportedTable(BaseModel):
     profiles: dict[str, dict[str, Value]]
     floors: Floors
     surfaces: dict[str, ExportedSurface]
+    prose_patterns: list[str]
     tolerance: float
     budget: int
     unsupported: list[Cell]
@@ -60,8 +58,9 @@ def exported(board: Board) -> ExportedTable:
         version=board.version,
         adopted=bool(board.latest),
         profiles=table.rows,
-        floors=Floors(surfaces=table.floors, max_zone=FLOOR_ZONE, dials=dict(FLOOR), prose=PROSE_PATTERNS),
+        floors=Floors(surfaces=table.floors, max_zone=FLOOR_ZONE, dials=dict(FLOOR)),
         surfaces=exported_surfaces(table),
+        prose_patterns=PROSE_PATTERNS,
         tolerance=table.tolerance,
         budget=table.budget,
         unsupported=table.unsupported,

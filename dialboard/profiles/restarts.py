@@ -36,7 +36,7 @@ def restart(profile: str, by: str, reason: str) -> None:
     _restart([profile], reason, by)
 
 
-def after_new_primary(lane: str, **signal_arguments: object) -> None:
+def after_new_primary(lane: str) -> None:
     _restart(Board().outline.rows, f"The primary lane became {lane}")
 
 

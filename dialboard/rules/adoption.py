@@ -70,9 +70,9 @@ def _supported_cut(draft: Table, rows: Mapping[str, Settings], profile: str, evi
     supported = []
     for dial in in_order(rows[zone]):
         to = rows[zone][dial.name]
-        if dial.name in before and dial.is_below(to, before[dial.name]):
-            if is_supported(evidence.scores, zone, dial, to):
-                supported.append(dial.name)
+        is_a_cut = dial.is_below(to, before.get(dial.name, to))
+        if is_a_cut and is_supported(evidence.scores, zone, dial, to):
+            supported.append(dial.name)
     if not supported:
         return None
     name = max(supported, key=lambda candidate: evidence.saving(zone, candidate, rows[zone][candidate]))

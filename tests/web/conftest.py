@@ -9,7 +9,7 @@ from dialboard.studies import storing
 from dialboard.studies.scoring.qualification import Rule
 from dialboard.studies.scoring.study import Severity
 from tests.support import block, post
-from tests.web.sample_requests import PLAN, case, review, study
+from tests.web.sample_requests import ESCAPE, PLAN, case, review, study
 
 
 @pytest.fixture
@@ -28,6 +28,7 @@ def things(api, tmp_path):
         "studies": stored.pk,
         "registrations": storing.register(study(case("d")), Rule("codex", "scout"), "lead")[0].pk,
         "plans": api("plan").post("/api/v1/plans/", PLAN, "application/json").json()["id"],
+        "escapes": api("lead").post("/api/v1/escapes/", ESCAPE, "application/json").json()["id"],
         "people": person.pk,
         "prefix": Token.objects.create_key(name="old", scopes=["read"])[0].prefix,
         "secret": Invitation.issue(person).split("/")[2],

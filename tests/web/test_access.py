@@ -60,6 +60,7 @@ TABLE = {
     "plans/<slug:pk>/": PAGE_WITH_FORMS,
     "deviations/": PAGE_WITH_FORMS,
     "escapes/": PAGE,
+    "escapes/<int:pk>/": PAGE_WITH_FORMS,
     "replay/": PAGE,
     "sign-in/": OPEN,
     "sign-out/": (NO_ONE, ANYONE),
@@ -88,6 +89,7 @@ API = {
     "profiles/changes": (NO_ONE, LEAD_SCOPE),
     "plans": (NO_ONE, PLAN),
     "escapes": (READ, INGEST | LEAD_SCOPE),
+    "escapes/<int:pk>": (NO_ONE, NO_ONE),  # It takes PATCH and DELETE.
     "studies": (READ, INGEST | LEAD_SCOPE),
     "studies/<int:pk>": (READ, NO_ONE),
     "studies/registrations": (READ, LEAD_SCOPE),

@@ -25,7 +25,7 @@ def test_a_trial_applies_the_floors_and_stores_nothing(viewer):
     said = text_of(viewer.get("/plans/", {"zone": 3, "paths": "app/migrations/0002.py"}))
     assert "Dials, from zone-1 Surfaces: migrations. Plan lanes dual" in said
     refused = text_of(viewer.get("/plans/", {"zone": 2, "deviation": "qa_pass=off"}))
-    assert "Refused: qa_pass can't go down to off in zone-2" in refused
+    assert "Refused: QA pass can't go down to off in zone-2" in refused
     assert not StoredPlan.objects.exists()
 
 
