@@ -27,7 +27,8 @@ def test_the_openapi_schema_is_valid_with_no_warnings(schema):
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=io.StringIO())
     of_runs = {POSTMORTEMS, RUNS, REPORT, "/api/v1/runs/{id}/summary/"}
     of_studies = {STUDIES, STUDY, REGISTRATIONS, RESULTS}
-    assert set(schema["paths"]) == of_runs | of_studies | {TABLE, ADOPT, CHANGES, EVIDENCE, PLANS, ESCAPES}
+    of_the_table = {TABLE, ADOPT, CHANGES, EVIDENCE, PLANS, ESCAPES, "/api/v1/escapes/{id}/"}
+    assert set(schema["paths"]) == of_runs | of_studies | of_the_table
 
 
 def test_real_answers_conform_to_it(schema, api, client):
