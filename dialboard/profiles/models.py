@@ -9,7 +9,7 @@ from django.utils.functional import cached_property
 
 from dialboard.rules.compliance import Compliance
 from dialboard.rules.plans import Plan
-from dialboard.rules.stored import read_plan, read_table
+from dialboard.rules.stored import read_plan, read_table, table_as_written
 from dialboard.rules.table import Table
 from postmortems.models import Document, StoredRun
 
@@ -39,6 +39,16 @@ class Version(models.Model):
     @property
     def table(self) -> Table:
         return _read_table(self.data)
+
+    def tables_to_compare(self, earlier: "Version | None") -> tuple[Table | None, Table]:
+        """Return the table before this change and after it, as its author saw them if both have one format."""
+        after = table_as_written(self.data)
+        if earlier is None:
+            return None, after
+        before = table_as_written(earlier.data)
+        if before.format != after.format:
+            return earlier.table, self.table
+        return before, after
 
 
 class Restart(models.Model):
