@@ -8,7 +8,7 @@ from . import queries
 from .lane_names import name_in_runs
 from .models import Registration
 from .rescoring import differing_rescoring
-from .scoring.qualification import QualificationVerdict, defects_counted
+from .scoring.qualification import QualificationResult, QualificationVerdict, defects_counted
 
 NAMED_ATTEMPTS = 5
 
@@ -28,6 +28,13 @@ class RegistrationOutcome:
     @property
     def defects_counted(self) -> str:
         return defects_counted(self.registration.rule.min_severity)
+
+    @property
+    def is_qualified_today(self) -> bool:
+        verdict = self.rescored or self.registration.verdict
+        if self.refusal or not verdict:
+            return False
+        return verdict.result is QualificationResult.QUALIFIED
 
     @property
     def attempt_warning(self) -> str:

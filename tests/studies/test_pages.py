@@ -10,6 +10,7 @@ from dialboard.studies.models import Registration, StoredStudy
 from tests.studies.acts import add, upload
 from tests.studies.files import CASES, VIEWS, WHOLE, case, file, finding, review
 from tests.support import SHARED, needs_shared, text_of
+from tests.web.forms import drawn_form
 
 MARKUP = "<img src=x>&\0#?/"
 SHAPES = {
@@ -107,7 +108,9 @@ def test_the_lead_adds_and_removes(lead):
     assert "scout caught the most" in text_of(upload(lead, "/studies/", "add", WHOLE))
     stored = StoredStudy.objects.get()
     assert lead.get(f"/studies/{stored.pk}.jsonl").content == WHOLE
-    assert "The study is removed" in text_of(lead.post(stored.get_absolute_url(), {"form": "remove"}, follow=True))
+    pressed = drawn_form(lead.get(stored.get_absolute_url()), "Remove")
+    for _ in range(2):
+        assert "The study is removed" in text_of(lead.post(stored.get_absolute_url(), pressed, follow=True))
     assert not StoredStudy.objects.exists()
 
 
@@ -119,6 +122,7 @@ def test_the_lead_registers_and_loads(lead):
     said = text_of(upload(lead, page, "results", WHOLE))
     assert "QUALIFIED, on defects of any severity scout caught 2 verified defects" in said
     assert "The headroom was 3" in said
+    assert "Next, run it" in said
 
 
 def test_a_viewer_only_reads_and_a_stranger_signs_in(viewer, client):

@@ -1,5 +1,7 @@
 """Settling, withdrawing and repeating a registration."""
 
+import re
+
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -87,9 +89,7 @@ def test_a_second_attempt_is_flagged_beside_its_verdict_everywhere(viewer, study
     assert FLAG in study("add", WHOLE).split("QUALIFIED")[1]
     stored = StoredStudy.objects.get()
     for page in ("/studies/", stored.get_absolute_url(), second.get_absolute_url()):
-        assert f"QUALIFIED, on defects of any severity {FLAG}" in text_of(viewer.get(page)).replace(
-            "severity.", "severity"
-        )
+        assert re.search(rf"QUALIFIED, on defects of any severity\.? {FLAG}", text_of(viewer.get(page)))
     assert FLAG not in text_of(viewer.get(first.get_absolute_url()))
     answer = api("read").get(f"/api/v1/studies/{stored.pk}/").json()
     assert answer["registrations"][0]["earlier_attempts"] == [first.pk]

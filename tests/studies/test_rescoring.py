@@ -79,6 +79,7 @@ def test_a_verdict_stays_and_todays_stands_beside_it_everywhere(reader):
         assert registration["rescored"]["verdict"]["result"] == "STOP"
         assert answer(reader, name)["rescored"]["verdicts"][str(registration["id"])]["result"] == "STOP"
         assert warning in text_of(reader.get(registration["url"]))
+        assert "Next, run it" not in text_of(reader.get(registration["url"]))
         assert warning in text_of(reader.get(stored(name).get_absolute_url()))
     assert "rescored" not in answer(reader, "sound")["registrations"][0]
     assert text_of(reader.get("/studies/")).count(warning) == 2

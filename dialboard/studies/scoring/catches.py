@@ -34,7 +34,11 @@ def matched_ids(findings: Iterable[Finding]) -> set[str]:
 
 def caught_ids(findings: Iterable[Finding]) -> set[str]:
     """Return the ids of the defects that a gating finding matches."""
-    return matched_ids(finding for finding in findings if finding.gating)
+    ids: set[str] = set()
+    for finding in findings:
+        if finding.gating:
+            ids.update(finding.matches)
+    return ids
 
 
 @dataclass(frozen=True)

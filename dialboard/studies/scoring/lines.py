@@ -10,7 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from postmortems.parsing import UnreadableError
 
-from .keys import LATER_KEYS, JsonObject, objects_in, own_keys, quote, refuse_slips, with_lower_case_keys
+from .keys import KEYS, LATER_KEYS, JsonObject, objects_in, own_keys, quote, refuse_slips, with_lower_case_keys
+from .statuses import refuse_failure_as_verdict
 from .study import Case, CaseReview, StudyHeading
 from .synonyms import MEANINGFUL_NULLS, StrayText, stray_texts, translate_review
 from .vocabulary import is_approval
@@ -33,14 +34,18 @@ class StudyLine(NamedTuple):
 
 def read_line(text: str) -> StudyLine:
     """Return what a line states, with what was passed over in it."""
-    kind, stated = _checked_object(text, _DECODER)
+    kind, stated = _typed_object(text, _DECODER)
+    ignored: list[str] = []
     strays: list[StrayText] = []
+    if not _is_in_the_studys_words(kind, stated):
+        _refuse_slips(kind, stated)
+        if kind == "review":
+            translate_review(stated)
+            strays = list(stray_texts(stated))
+        for part_kind, part in objects_in(kind, stated):
+            ignored += own_keys(part_kind, part)
     if kind == "review":
-        translate_review(stated)
-        strays = list(stray_texts(stated))
-    ignored = []
-    for part_kind, part in objects_in(kind, stated):
-        ignored += own_keys(part_kind, part)
+        refuse_failure_as_verdict(stated)
     row = _validated(kind, stated)
     if isinstance(row, CaseReview) and is_approval(row.verdict):
         overruled = sum(finding.gating for finding in row.reported)
@@ -50,11 +55,25 @@ def read_line(text: str) -> StudyLine:
 
 def read_line_by_first_rules(text: str) -> StudyLine:
     """Return what the first rules saw in a line: only the keys that they knew, each taken at its word."""
-    kind, stated = _checked_object(text, _FIRST_RULES_DECODER)
+    kind, stated = _typed_object(text, _FIRST_RULES_DECODER)
+    _refuse_slips(kind, stated)
     for _, part in objects_in(kind, stated):
         for key in LATER_KEYS:
             part.pop(key, None)
     return StudyLine(_validated(kind, stated))
+
+
+def _is_in_the_studys_words(kind: str, stated: JsonObject) -> bool:
+    """Say whether a line has nothing to translate. Most have not, and looking key by key would double the time."""
+    for part_kind, part in objects_in(kind, stated):
+        if not KEYS[part_kind].issuperset(part) or "judged" in part or None in part.values():
+            return False
+    return True
+
+
+def _refuse_slips(kind: str, stated: JsonObject) -> None:
+    for part_kind, part in objects_in(kind, stated):
+        refuse_slips(part_kind, part)
 
 
 def _with_nothing_gating(review: CaseReview) -> CaseReview:
@@ -62,15 +81,13 @@ def _with_nothing_gating(review: CaseReview) -> CaseReview:
     return replace(review, findings=findings)
 
 
-def _checked_object(text: str, decoder: json.JSONDecoder) -> tuple[str, JsonObject]:
-    """Return a line's type and its object, in which no key is a slip."""
+def _typed_object(text: str, decoder: json.JSONDecoder) -> tuple[str, JsonObject]:
+    """Return a line's type and its object."""
     stated = _json_object(text, decoder)
     kind = str(stated.get("type")).strip().lower()
     if kind not in SHAPES:
         said = quote(stated["type"]) if "type" in stated else "missing"
         raise UnreadableError(f"type is {said}. It must be study, case or review")
-    for part_kind, part in objects_in(kind, stated):
-        refuse_slips(part_kind, part)
     return kind, stated
 
 

@@ -12,7 +12,7 @@ from .consistency import ControlCounts, RepeatCounts, SeverityCalls, control_cou
 from .lane_sets import LaneSets, best_sets
 from .overlap import LanePair, catch_shares, lane_pairs
 from .precision import FindingCounts, LevelPrecision, PrecisionRecall
-from .spending import LaneSpending, spending_per_round, total_spending
+from .spending import LaneSpending, SpendingTotals, lane_spending
 from .study import OwedReviews, ReviewStatus, Severity, Split, Study
 
 FIRST_RULES = 1
@@ -133,8 +133,9 @@ def score(study: Study, min_severity: Severity = Severity.LOW) -> Scores:
     for lane in study.lanes:
         owed = list(study.owed_by(lane))
         held_out = [on_case for on_case in owed if on_case.case.split is Split.HELD_OUT]
-        round_costs[lane] = spending_per_round(held_out)
-        lanes[lane] = _score_lane(owed, held_out, required, complete_cases, round_costs[lane])
+        spending = lane_spending(held_out)
+        lanes[lane] = _score_lane(owed, held_out, required, complete_cases, spending)
+        round_costs[lane] = spending.per_round
         shares[lane] = catch_shares(held_out, required)
         caught_by_any.update(shares[lane])
     return Scores(
@@ -160,7 +161,7 @@ def _score_lane(
     held_out: list[OwedReviews],
     required: RequiredByCase,
     complete_cases: Collection[str],
-    round_cost: LaneSpending,
+    spending: SpendingTotals,
 ) -> LaneScore:
     catches = LaneCatches(owed, required, complete_cases)
     findings = FindingCounts(held_out, required)
@@ -184,8 +185,8 @@ def _score_lane(
         severity_calls=severity_calls(held_out, required),
         controls=control_counts(held_out),
         repeats=repeat_counts(held_out, required),
-        spent=total_spending(held_out),
-        spent_per_round=round_cost,
+        spent=spending.in_all,
+        spent_per_round=spending.per_round,
         not_judged=findings.not_judged,
         retried_attempts=sum(len(on_case.replaced) for on_case in held_out),
     )

@@ -17,42 +17,52 @@ class LaneSpending:
     cost_usd: float | None = None
 
 
-class _UnitTotal(NamedTuple):
-    amount: float | None
-    has_gaps: bool = False
+class SpendingTotals(NamedTuple):
+    """`per_round` is the cost of one review of each case: the sum, over the cases, of the mean of their repeats."""
+
+    in_all: LaneSpending
+    per_round: LaneSpending
 
 
-def total_spending(owed: Sequence[OwedReviews]) -> LaneSpending:
-    """Return what all of a lane's reviews cost."""
-    return _spending(owed, averaged=False)
+class _UnitTotals(NamedTuple):
+    in_all: float | None
+    per_round: float | None
+    has_gaps: bool
 
 
-def spending_per_round(owed: Sequence[OwedReviews]) -> LaneSpending:
-    """Return what one review of each case costs: the sum, over the cases, of the mean of their repeats."""
-    return _spending(owed, averaged=True)
+_UNKNOWN = _UnitTotals(None, None, has_gaps=False)
 
 
-def _spending(owed: Sequence[OwedReviews], averaged: bool) -> LaneSpending:
-    tokens = _unit_total(owed, "tokens", averaged)
-    seconds = _unit_total(owed, "seconds", averaged)
-    dollars = _unit_total(owed, "cost_usd", averaged)
+def lane_spending(owed: Sequence[OwedReviews]) -> SpendingTotals:
+    tokens = _unit_totals(owed, "tokens")
+    seconds = _unit_totals(owed, "seconds")
+    dollars = _unit_totals(owed, "cost_usd")
     lower_bound = tokens.has_gaps or seconds.has_gaps or dollars.has_gaps
-    return LaneSpending(tokens.amount, seconds.amount, lower_bound, dollars.amount)
+    return SpendingTotals(
+        in_all=LaneSpending(tokens.in_all, seconds.in_all, lower_bound, dollars.in_all),
+        per_round=LaneSpending(tokens.per_round, seconds.per_round, lower_bound, dollars.per_round),
+    )
 
 
-def _unit_total(owed: Sequence[OwedReviews], unit: str, averaged: bool) -> _UnitTotal:
+def _unit_totals(owed: Sequence[OwedReviews], unit: str) -> _UnitTotals:
     if not _every_answer_states(owed, unit):
-        return _UnitTotal(None)
-    total = 0.0
+        return _UNKNOWN
+    in_all = 0.0
+    per_round = 0.0
     has_gaps = False
     for on_case in owed:
-        attempts = [*on_case.given, *on_case.replaced]
-        amounts = [getattr(attempt, unit) for attempt in attempts]
-        if None in amounts or len(on_case.given) < len(on_case.reviews):
+        if len(on_case.given) < len(on_case.reviews):
             has_gaps = True
-        stated = sum(amount for amount in amounts if amount)
-        total += stated / len(on_case.reviews) if averaged else stated
-    return _UnitTotal(total, has_gaps)
+        of_case = 0.0
+        for attempt in (*on_case.given, *on_case.replaced):
+            amount = getattr(attempt, unit)
+            if amount is None:
+                has_gaps = True
+            else:
+                of_case += amount
+        in_all += of_case
+        per_round += of_case / len(on_case.reviews)
+    return _UnitTotals(in_all, per_round, has_gaps)
 
 
 def _every_answer_states(owed: Sequence[OwedReviews], unit: str) -> bool:

@@ -32,6 +32,14 @@ def settle_status(review: JsonObject) -> None:
         review["status"] = ReviewStatus.FAILED
 
 
+def refuse_failure_as_verdict(review: JsonObject) -> None:
+    """Refuse a review that would count as clean although its verdict is a word such as "error"."""
+    if "status" in review or review.get("findings"):
+        return
+    if is_one_of(review.get("verdict"), vocabulary.NOT_COMPLETED):
+        raise _doubt("verdict", review["verdict"])
+
+
 def _take_implied_statuses(review: JsonObject) -> dict[str, ReviewStatus]:
     """Remove the keys that plainly say that the review was not completed, and return what each says."""
     implied = {}
@@ -60,8 +68,6 @@ def _refuse_doubt(review: JsonObject) -> None:
     if review.get("findings", []) is None:
         raise UnreadableError('its findings are null. Write "findings": [] for a clean review, or "status": "failed"')
     looks_clean = not review.get("findings")
-    if looks_clean and is_one_of(review.get("verdict"), vocabulary.NOT_COMPLETED):
-        raise _doubt("verdict", review["verdict"])
     for key in own_keys("review", review):
         if is_one_of(review[key], vocabulary.NOT_COMPLETED):
             raise _doubt(key, review[key])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property, lru_cache
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
@@ -138,22 +138,24 @@ class CaseReview:
     @property
     def reported(self) -> tuple[Finding, ...]:
         """Return the findings that count. What a failed review says counts for nothing."""
-        return () if self.failed else self.findings
+        return () if self.status is ReviewStatus.FAILED else self.findings
 
 
-class OwedReviews(NamedTuple):
+class OwedReviews:
     """All that one lane owed on one case. `reviews` is by repeat, with None for one that is missing.
 
     `replaced` holds the attempts that a retry took the place of. They cost something, and count for nothing else.
     """
 
-    case: Case
-    reviews: Mapping[int, CaseReview | None]
-    replaced: Sequence[CaseReview] = ()
+    __slots__ = ("case", "given", "replaced", "reviews")
 
-    @property
-    def given(self) -> list[CaseReview]:
-        return [review for review in self.reviews.values() if review]
+    def __init__(
+        self, case: Case, reviews: Mapping[int, CaseReview | None], replaced: Sequence[CaseReview] = ()
+    ) -> None:
+        self.case = case
+        self.reviews = reviews
+        self.replaced = replaced
+        self.given = [review for review in reviews.values() if review]
 
     @property
     def complete(self) -> bool:
