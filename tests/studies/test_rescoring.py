@@ -117,3 +117,7 @@ def test_the_releases_own_demo_keeps_its_scores_and_verdict(release):
     assert after["registrations"][0]["verdict"] == before["registrations"][0]["verdict"]
     assert after["rescored"]["scores"]["sets"]["per_round"]
     assert "Both are for all of the repeats together" in text_of(release.get("/studies/1/"))
+
+
+def test_the_releases_rating_of_a_shadows_finding_still_counts(upgraded_release):
+    assert "1 of 1 rated finding is useful" in text_of(upgraded_release.get("/studies/shadows/scout/"))
