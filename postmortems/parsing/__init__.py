@@ -2,7 +2,8 @@
 
 from .document import read_document
 from .errors import UnreadableError
-from .merge import merge
+from .merge import MergeSettings, merge
 from .run import Run
+from .writing import as_document
 
-__all__ = ["Run", "UnreadableError", "merge", "read_document"]
+__all__ = ["MergeSettings", "Run", "UnreadableError", "as_document", "merge", "read_document"]

@@ -1,30 +1,22 @@
-"""The dial block's settings and counts."""
+"""The dial block's settings: zone, surfaces, passes, lanes and size."""
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from functools import partial
 
-from . import fields, prose, remarks, values
-from .counts import weight
-from .errors import MAX_LANES, UnreadableError
-from .notes import Notes, quote
-from .tree import Tree, comment_on, flatten
-from .vocabulary import (
-    PLAN,
-    POST_PR,
-    STARTER_LOOPS,
-    STARTER_VERIFIERS,
-    Acceptance,
-    NoCount,
-    Setting,
-    Stage,
-    Verifier,
-    count_key,
-)
-from .zeros import lanes_caveat, read_count, warn_of_doubt
+from . import lanes, names, paths, surfaces, values
+from .errors import MAX_LANES, MAX_LOOPS, check_names
+from .findings import read_findings
+from .notes import Keys, Notes
+from .record import Review
+from .tree import Tree, flatten
+from .verifiers import read_verifiers
+from .vocabulary import LANE_KEYS, STARTER_LOOPS, Loop, WarningKind
+from .zeros import lanes_caveat
 
 _SCALARS = ("zone", "effective_zone", "change_type", "finished_at", "date", "plan", "wall_clock", "spend_ratio")
+_SENTENCES = ("deviations", "runtime_fallback", "fallback_cause")
+
 _ZONE = r"(?:zone[ -]?)?([0-3])\b(?![./]\d| (?:pass|lane|review))"
 _ARROW = r" ?(?:→|⟶|-{1,3}>|=>|to) ?"
 _ZONE_MOVE = re.compile(
@@ -35,160 +27,133 @@ _ZONE_MOVE = re.compile(
 _NO_MOVE = re.compile(
     r"\b(?:not?|never|without|consider\w*|caps?|pass(?:es)?|lanes?|effort) (?:(?:an?|any|was|were|be|de-) ?)?$"
 )
-_SPEC, _LOOP = r"(dual|single(?:-\w+)?|\w+-only)", r"(plan|post[ _-]?(?:pr|impl))"
+
+_PASSES_KEYS = Keys("used", "cap", "phases")
+_USED_OF_CAP = [re.compile(r"(?!n/a)([^/(]{1,20}?) ?(?:/| of ) ?(.+)"), re.compile(r"(\d+) \(cap:? (\d+)")]
+
+_SIZE_KEYS = Keys("additions", "deletions", files_changed="files")
+_LINES = r"(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+k|k)?)"
+_SIZE_PARTS = {
+    "files_changed": re.compile(rf"{_LINES} files?"),
+    "additions": re.compile(rf"\+ ?{_LINES}|{_LINES} (?:addition|insertion)"),
+    "deletions": re.compile(rf"(?:[-−–]|(?<=[/,] )[-−–] ){_LINES}|{_LINES} deletion"),
+}
 
 
-def read_dials(notes: Notes, block: dict[str, Tree], reviewed_by: Collection[str]) -> None:
+def read_dials(notes: Notes, block: dict[str, Tree], other_keys: dict[str, Tree], reviews: list[Review]) -> None:
+    """Read the block's settings and counts. Of its `other_keys`, those that count for no verifier are kept."""
     for key in _SCALARS:
         notes.take(key, block.get(key))
-    if (surfaces := block.get("surfaces")) is not None:
-        notes.take("surfaces", "none" if surfaces == [] else flatten(surfaces))
-    for key in ("deviations", "runtime_fallback", "fallback_cause"):
-        if not values.is_nothing(text := flatten(block.get(key, ""))):
+    for key in _SENTENCES:
+        text = flatten(block.get(key, ""))
+        if not values.is_nothing(text):
             notes.take(key, text)
-    _effective_zone(notes, flatten(block.get("zone", "")))
-    _passes(notes, block.get("passes"))
-    counted_for = _findings(notes, block.get("findings"), lanes_caveat(block))
-    if len(named := {*reviewed_by, *counted_for}) > MAX_LANES:
-        raise UnreadableError(f"it names {len(named)} lanes; the limit is {MAX_LANES}")
-    for key in ("lanes", "requested_lanes", "effective_lanes"):
-        _lanes(notes, key, block.get(key), named)
-    for verifier in STARTER_VERIFIERS:
-        key = count_key(verifier)
-        notes.state(key, read_count(notes, key, block.get(key), [verifier]))
-    for name, value in notes.known("verifiers", block.get("verifiers"), *STARTER_VERIFIERS).items():
-        _verifier(notes, name, value)
-    _size(notes, block.get("pr_size"))
+    _read_surfaces(notes, block.get("surfaces"))
+    _read_zone_move(notes, flatten(block.get("zone", "")))
+    for loop, passes in notes.named("passes", block.get("passes"), names.loop).items():
+        _read_passes(notes, loop, passes)
+    named_lanes = read_findings(notes, block.get("findings"), lanes_caveat(block))
+    named_lanes.update(review.lane for review in reviews if review.lane)
+    check_names("lanes", len(named_lanes), MAX_LANES)
+    for key in LANE_KEYS:
+        _read_lanes(notes, key, block.get(key), named_lanes)
+    loops = _loops_named(notes, reviews)
+    check_names("loops", len(loops), MAX_LOOPS)
+    read_verifiers(notes, block.get("verifiers"), other_keys, loops | named_lanes)
+    notes.keep("", other_keys)
+    _read_size(notes, block.get("pr_size"))
 
 
-def read_judgment(notes: Notes, tree: Tree | None) -> None:
-    """The dial and sentence are filed under their verdict, so a merge never pairs them with another."""
-    if isinstance(tree, str) and values.is_nothing(tree):
+def _loops_named(notes: Notes, reviews: list[Review]) -> set[Loop]:
+    loops = {*STARTER_LOOPS, *filter(None, map(paths.loop_of, notes.facts))}
+    loops.update(review.loop for review in reviews)
+    return loops
+
+
+def _read_surfaces(notes: Notes, tree: Tree | None) -> None:
+    if tree is None:
         return
-    parts = (
-        {"verdict": tree, "text": tree}
-        if isinstance(tree, str)
-        else notes.known("judgment", tree, "verdict", "dial", "text")
-    )
-    verdict = notes.read("judgment", parts.get("verdict"), prose.verdict)
-    if verdict is None:
-        return
-    notes.state("judgment.verdict", verdict)
-    notes.take(f"judgment.text.{verdict}", parts.get("text"))
-    if "dial" not in parts:
-        with suppress(ValueError):
-            notes.state(f"judgment.dial.{verdict}", prose.dial(flatten(parts.get("text", ""))[:2000]))
-    elif not values.is_nothing(flatten(parts["dial"])):
-        notes.state(f"judgment.dial.{verdict}", notes.read("judgment.dial", parts["dial"], prose.dial))
+    if isinstance(tree, dict):
+        tree = [name for name, touched in tree.items() if not values.is_nothing(flatten(touched))]
+    notes.take("surfaces", "none" if tree == [] else flatten(tree))
+    unknown = [name for name in notes.facts.get("surfaces", ()) if not surfaces.is_built_in(name)]
+    if unknown:
+        notes.warn(
+            WarningKind.OTHER,
+            f"These surfaces are not known, and set no floor unless the table adds them: {', '.join(unknown[:20])}.",
+        )
 
 
-def read_acceptance(notes: Notes, tree: Tree | None) -> None:
-    notes.take("acceptance", tree)
-    if tree and notes.facts.get("acceptance") is Acceptance.MERGED_AFTER_REWORK:
-        notes.state("rework_commits", prose.rework_commits(flatten(tree)[:2000]))
-
-
-def _effective_zone(notes: Notes, zone_text: str) -> None:
-    moves = [
-        move
-        for text in map(values.plain, (zone_text[:1000], notes.facts.get("deviations", "")))
-        for move in _ZONE_MOVE.finditer(text)
-        if not _NO_MOVE.search(text[max(0, move.start() - 30) : move.start()])
-    ]
+def _read_zone_move(notes: Notes, zone_text: str) -> None:
+    """Take the effective zone from a move such as `escalated 2→1`, and warn if the stated zones differ from it."""
+    moves = _zone_moves(zone_text[:1000]) + _zone_moves(notes.facts.get("deviations", ""))
     if not moves:
         return
     end = int(moves[-1][2] or moves[-1][3])
     start = int(moves[0][1] or notes.facts.get("zone", end))
-    if notes.facts.setdefault("effective_zone", end) != end:
-        notes.warn(f"effective_zone is {notes.facts['effective_zone']}, but deviations says {start}→{end}.")
-    if notes.facts.get("zone", start) not in (start, end):
-        notes.warn(f"zone is {notes.facts['zone']}, but deviations says {start}→{end}.")
+    effective = notes.facts.setdefault("effective_zone", end)
+    if effective != end:
+        notes.warn(WarningKind.CONTRADICTION, f"effective_zone is {effective}, but deviations says {start}→{end}.")
+    zone = notes.facts.get("zone", start)
+    if zone not in (start, end):
+        notes.warn(WarningKind.CONTRADICTION, f"zone is {zone}, but deviations says {start}→{end}.")
 
 
-def _passes(notes: Notes, tree: Tree | None) -> None:
-    for loop, value in notes.known("passes", tree, *STARTER_LOOPS).items():
-        path = f"passes.{loop}"
-        if isinstance(value, str):
-            both = re.match(r"(?!n/a)([^/(]{1,20}?) ?(?:/| of ) ?(.+)|(\d+) \(cap:? (\d+)", value.lower())
-            value = {"used": both[1] or both[3], "cap": both[2] or both[4]} if both else {"used": value}
-        parts = notes.known(path, value, "used", "cap", "phases")
-        notes.take(f"{path}.used", parts.get("used"))
-        notes.take(f"{path}.cap", parts.get("cap"))
-        phases = [
-            notes.read(where, row, values.passes) for where, row in notes.rows(f"{path}.phases", parts.get("phases"))
-        ]
-        if phases and all(phases):
-            notes.state(f"{path}.phases", phases)
+def _zone_moves(text: str) -> list[re.Match[str]]:
+    text = values.plain(text)
+    moves = []
+    for move in _ZONE_MOVE.finditer(text):
+        if not _NO_MOVE.search(text[max(0, move.start() - 30) : move.start()]):
+            moves.append(move)
+    return moves
 
 
-def _findings(notes: Notes, tree: Tree | None, caveat: str) -> set[str]:
-    named = set()
-    for loop, stages in notes.known("findings", tree, *STARTER_LOOPS).items():
-        for stage, lanes in notes.known(f"findings.{loop}", stages, *Stage).items():
-            path = f"findings.{loop}.{stage}"
-            if isinstance(lanes, str) and values.key(lanes) in (NoCount.NOT_RUN, "skipped"):
-                continue
-            counts = notes.entries(path, lanes)
-            beside = [values.plain(written) for written in counts][:MAX_LANES]
-            for written, count in counts.items():
-                lane = notes.read(path, written, values.label)
-                if lane == "total":
-                    notes.extra[f"{path}.{written}"] = count
-                elif lane:
-                    named.add(lane)
-                    where = f"{path}.{lane}"
-                    notes.state(where, read_count(notes, where, count, (loop, stage, lane), beside, caveat))
-    return named
+def _read_passes(notes: Notes, loop: Loop, tree: Tree) -> None:
+    path = f"passes.{loop}"
+    parts = _used_and_cap(tree) if isinstance(tree, str) else notes.known(path, tree, _PASSES_KEYS)
+    notes.take(f"{path}.used", parts.get("used"))
+    notes.take(f"{path}.cap", parts.get("cap"))
+    rows = notes.rows(f"{path}.phases", parts.get("phases"))
+    phases = [notes.read(row_path, row, values.passes) for row_path, row in rows]
+    if phases and all(phases):
+        notes.state(f"{path}.phases", phases)
 
 
-def _lanes(notes: Notes, key: str, tree: Tree | None, named: Collection[str]) -> None:
-    tree = _by_loop(tree) if isinstance(tree, str) else tree
-    by_loop = (
-        notes.known(key, tree, *STARTER_LOOPS) if isinstance(tree, dict) else dict.fromkeys(STARTER_LOOPS, tree or "")
-    )
-    for loop, value in by_loop.items():
-        listed = [values.plain(flatten(lane)) for lane in value] if isinstance(value, list) else []
-        notes.state(f"{key}.{loop}", notes.read(key, flatten(value), partial(fields.lanes, named=[*named, *listed])))
+def _used_and_cap(text: str) -> dict[str, Tree]:
+    for pattern in _USED_OF_CAP:
+        if match := pattern.match(text.lower()):
+            return {"used": match[1], "cap": match[2]}
+    return {"used": text}
 
 
-def _by_loop(text: str) -> Tree:
-    """`dual (plan), single (post-PR)` and `plan: dual; post-PR: single` as the mapping that they mean."""
-    plain = values.plain(text[:300])
-    before = re.findall(rf"{_LOOP}[:= ]+{_SPEC}", plain)
-    after = [(loop, spec) for spec, loop in re.findall(rf"{_SPEC} \(?(?:for |in |on )?{_LOOP}", plain)]
-    for pairs in (before, after):
-        found: dict[str, Tree] = {PLAN if loop == "plan" else POST_PR: spec for loop, spec in pairs}
-        if len(found) == len(pairs) == len(STARTER_LOOPS):
-            return found
-    return text
-
-
-def _verifier(notes: Notes, verifier: Verifier, tree: Tree) -> None:
-    """Its setting, and what the words beside that say of its count: `ran, 2 findings` or `ran (crashed)`."""
-    path, key, text = f"verifiers.{verifier}", count_key(verifier), flatten(tree)
-    notes.take(path, tree)
-    stated, mentioned = notes.facts.get(key), remarks.findings_in(text)
-    if mentioned is not None:
-        if isinstance(stated, int) and stated != mentioned:
-            notes.warn(f"{key} is {stated}, but {path} is {quote(text)}. The larger was used.")
-        notes.state(key, stated := max(stated, mentioned, key=weight))
-    if weight(stated) >= weight(NoCount.FAILED) or not Setting(notes.facts.get(path, Setting.RAN)).ran:
+def _read_lanes(notes: Notes, key: str, tree: Tree | None, named: Collection[str]) -> None:
+    """Read one of the settings of lanes. One for the whole run is stated for each starter loop."""
+    if tree is None:
         return
-    comment = comment_on(tree) if remarks.concerns(comment_on(tree), [verifier]) else ""
-    if failure := next(filter(remarks.says_failed, (text, comment)), None):
-        notes.state(key, NoCount.FAILED)
-        warn_of_doubt(notes, path, failure)
+    by_loop: dict[Loop, Tree] = dict.fromkeys(STARTER_LOOPS, tree)
+    if isinstance(tree, dict):
+        by_loop = notes.named(key, tree, names.loop)
+    elif isinstance(tree, str):
+        by_loop |= lanes.for_each_loop(tree)
+    for loop, setting in by_loop.items():
+        known = list(named)
+        if isinstance(setting, list):
+            check_names("lanes", len(setting), MAX_LANES)
+            known += [values.plain(flatten(lane)) for lane in setting]
+        notes.state(f"{key}.{loop}", notes.read(key, flatten(setting), partial(lanes.setting, named=known)))
 
 
-def _size(notes: Notes, tree: Tree | None) -> None:
+def _read_size(notes: Notes, tree: Tree | None) -> None:
     if isinstance(tree, str):
-        number = r"(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+k|k)?)"
-        patterns = {
-            "files_changed": rf"{number} files?",
-            "additions": rf"\+ ?{number}|{number} (?:addition|insertion)",
-            "deletions": rf"(?:[-−–]|(?<=[/,] )[-−–] ){number}|{number} deletion",
-        }
-        found = {key: re.search(pattern, tree[:200].lower()) for key, pattern in patterns.items()}
-        tree = {key: match[match.lastindex or 0] for key, match in found.items() if match} or tree
-    for key, value in notes.known("pr_size", tree, "files_changed", "additions", "deletions").items():
+        tree = _size_parts(tree) or tree
+    for key, value in notes.known("pr_size", tree, _SIZE_KEYS).items():
         notes.take(f"pr_size.{key}", value)
+
+
+def _size_parts(text: str) -> dict[str, Tree]:
+    """`6 files, +210 / -35` as the mapping that it means."""
+    parts: dict[str, Tree] = {}
+    for key, pattern in _SIZE_PARTS.items():
+        if match := pattern.search(text[:200].lower()):
+            parts[key] = match[match.lastindex or 0]
+    return parts

@@ -3,11 +3,13 @@
 MAX_BYTES = 1024 * 1024
 MAX_CELLS = 5_000
 MAX_DEPTH = 20
-MAX_LANES = 12
+MAX_LANES = 64
 MAX_LINES = 100_000
+MAX_LOOPS = 20
 MAX_MARKUP = 100_000
 MAX_ROWS = 500
 MAX_VALUES = 30_000
+MAX_VERIFIERS = 20
 
 
 class UnreadableError(Exception):
@@ -21,6 +23,11 @@ class UnreadableError(Exception):
 
 class NotARecordError(UnreadableError):
     """The text is something else: a reply, a template, a README."""
+
+
+class BlankTemplateError(NotARecordError):
+    def __init__(self) -> None:
+        super().__init__("it is the unfilled template")
 
 
 class NoRepositoryError(UnreadableError):
@@ -39,3 +46,9 @@ class NoAddressError(UnreadableError):
 class TooLargeError(UnreadableError):
     def __init__(self) -> None:
         super().__init__(f"it is over the limit of 1 MB ({MAX_BYTES:,} bytes)")
+
+
+def check_names(what: str, number: int, limit: int) -> None:
+    """Refuse a document that names too many lanes, loops or verifiers."""
+    if number > limit:
+        raise UnreadableError(f"it names {number} {what}; the limit is {limit}")

@@ -13,14 +13,15 @@ _FOLD = "\ufdd4"
 
 
 def blocks(text: str) -> list[Token]:
-    """A table comes out as a paragraph: its cells are costly, and only one table matters."""
+    """The document's blocks. A table comes out as a paragraph: its cells are costly, and few tables matter."""
     if text.count("\n") > MAX_LINES:
         raise UnreadableError(f"it is over the limit of {MAX_LINES:,} lines")
     lines, starts = _folded(text)
     tokens = _BLOCKS.parse("\n".join(lines), {"starts": starts})
     for token in tokens:
         if token.map:
-            token.map, token.content = [starts[line] for line in token.map], token.content.replace(_FOLD, "\n")
+            token.map = [starts[line] for line in token.map]
+            token.content = token.content.replace(_FOLD, "\n")
     return tokens
 
 
@@ -29,12 +30,18 @@ def _folded(text: str) -> tuple[list[str], list[int]]:
 
     A row after a row can neither open nor close a block, but markdown-it would try each of its rules on it, twice.
     """
-    lines, starts, number = list[str](), list[int](), 0
-    for is_row, run in groupby(text.replace(_FOLD, "\ufffd").split("\n"), lambda line: line.startswith("|")):
-        found = list(run)
-        lines += [_FOLD.join(found)] if is_row else found
-        starts += [number] if is_row else range(number, number + len(found))
-        number += len(found)
+    lines: list[str] = []
+    starts: list[int] = []
+    number = 0
+    for are_rows, group in groupby(text.replace(_FOLD, "\ufffd").split("\n"), lambda line: line.startswith("|")):
+        alike = list(group)
+        if are_rows:
+            lines.append(_FOLD.join(alike))
+            starts.append(number)
+        else:
+            lines += alike
+            starts += range(number, number + len(alike))
+        number += len(alike)
     return lines, [*starts, number]
 
 
@@ -43,17 +50,18 @@ def table(paragraph: str) -> list[list[str]]:
     if paragraph.count("|") + paragraph.count("\n") > MAX_CELLS:
         raise UnreadableError(f"the dial table is over the limit of {MAX_CELLS:,} cells")
     rows: list[list[str]] = []
-    cell = False
+    in_cell = False
     for token in _TABLES.parse(paragraph):
         if token.type == "tr_open":
             rows.append([])
-        elif cell:
+        elif in_cell:
             rows[-1].append(token.content)
-        cell = token.type in ("th_open", "td_open")
+        in_cell = token.type in ("th_open", "td_open")
     return rows
 
 
 def _skip(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A rule for markdown-it that passes over quotations and what is nested too deep, and holds the limit."""
     if len(state.tokens) > MAX_MARKUP:
         raise UnreadableError(
             f"it is over the limit of {MAX_MARKUP:,} Markdown elements", state.env["starts"][start] + 1

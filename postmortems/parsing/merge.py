@@ -1,258 +1,226 @@
-"""Many documents, and the lead's corrections, to one run."""
+"""Many documents, the pull request and the lead's corrections, to one run."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
-from typing import Any, TypeVar
+from typing import Any
 
-from . import fields
-from .counts import SettledCounts, weight
-from .record import Address, Agent, Facts, Record, Review
-from .run import Defect, Judgment, Passes, RoleTokens, Run, Size, Tokens
-from .vocabulary import (
-    FRONTEND,
-    QA_PASS,
-    STARTER_LOOPS,
-    STARTER_VERIFIERS,
-    Acceptance,
-    DocumentKind,
-    NoCount,
-    count_key,
-)
+from . import paths
+from .aliases import NameAliases
+from .counts import settle
+from .due_lanes import with_lanes
+from .merge_rows import merge_agents, merge_reviews, row_values, with_steps
+from .precedence import Disagreement, Provenance, Sourced, best_cost, weakest_first
+from .record import Address, Facts, Record, Review
+from .run import Run
+from .run_fields import count_fields, source_fields, stated_fields
+from .statement import Statement, defects_in
+from .vocabulary import Acceptance, NoCount, ValueOrigin, WarningKind, weight
 
-Row = TypeVar("Row", Agent, Review)
+__all__ = ["Disagreement", "MergeSettings", "Merged", "merge"]
+
+_NUMBER_AND_TITLE = re.compile(r"[\d.]+ [^\W\d]")
 _CLOCK_SKEW = timedelta(hours=1)
 _EARLIEST_ZONE = timezone(timedelta(hours=14))
 
 
 @dataclass(frozen=True)
-class Disagreement:
-    path: str
-    kept: str
-    others: list[str]
+class MergeSettings:
+    """The lead's settings that shape a run. An alias maps the old name of a loop, verifier or lane to its new one."""
+
+    primary_lane: str
+    name_aliases: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Merged:
+    """`origins` says, by path, where each known value came from."""
+
     run: Run
     facts: Facts
     disagreements: list[Disagreement]
+    origins: dict[str, ValueOrigin]
+
+    @property
+    def values(self) -> Facts:
+        """The facts, and the values of each review and agent, under the paths that correct them."""
+        return self.facts | row_values(self.run.reviews, self.run.agents)
 
 
 def merge(
     address: Address,
     records: Sequence[Record],
-    primary: str,
+    settings: MergeSettings | str,
     corrections: Mapping[str, Any] | None = None,
     now: datetime | None = None,
     pull: Facts | None = None,
 ) -> Merged:
-    """`records` come in the order they were written. A correction to None makes a value unknown."""
-    ranked = sorted(records, key=lambda record: record.kind is DocumentKind.POSTMORTEM)
-    warnings = [warning for record in ranked if record.has_dials for warning in record.warnings]
-    has_dials = any(record.has_dials for record in ranked)
-    warnings += [
-        warning
-        for record in ranked
-        if not record.has_dials
-        for warning in record.warnings
-        if not (has_dials and "no dial block" in warning)
-    ]
-    stated: dict[str, list[Any]] = {}
-    reviews: dict[Hashable, Review] = {}
-    agents: list[Agent] = []
-    for record in ranked:
-        own = SettledCounts(record.facts, record.reviews, _defects(record.facts), primary)
-        for path, value in _answers(record, own, warnings).items():
-            stated.setdefault(path, []).append(value)
-        for slot, review in _by_slot(own.reviews, warnings).items():
-            reviews[slot] = _merge_review(reviews[slot], review) if slot in reviews else review
-        agents = _merge_agents(agents, record.agents)
-    facts = {path: max(found, key=weight) if _is_count(path) else found[-1] for path, found in stated.items()}
-    disagreements = [
-        Disagreement(path, fields.show(path, facts[path]), others)
-        for path, found in stated.items()
-        if path != "item" and ".text." not in path
-        if (others := sorted({fields.show(path, value) for value in found if value != facts[path]}))
-    ]
-    corrections, pull = corrections or {}, pull or {}
-    filled = _filled_in(facts, pull, corrections)
-    facts = {path: value for path, value in (facts | filled | dict(corrections)).items() if value is not None}
-    if "finished_at" in corrections:
-        facts.pop("date", None)
-    counts = SettledCounts(facts, list(reviews.values()), _defects(facts), primary, corrections)
-    if (finished := facts.get("finished_at", facts.get("date"))) and _is_future(finished, now or datetime.now(UTC)):
-        warnings.append(f"The run is dated {finished}, which was in the future when it was recorded.")
-    extra = {path: value for record in ranked for path, value in record.extra.items()}
-    run = _run(address, facts, counts, agents, extra, has_dials, [*warnings, *counts.warnings])
-    if pull:
-        changed = [] if "surfaces" in corrections else pull.get("surfaces", [])
-        run = run.model_copy(update={"from_pull_request": sorted(filled), "changed_surfaces": changed})
-    return Merged(run, facts, disagreements)
+    """Make one run of the records, which come in the order they were written.
 
+    `settings` may be the primary lane alone. A correction to None makes a value unknown.
+    """
+    if isinstance(settings, str):
+        settings = MergeSettings(settings)
+    aliases = NameAliases(settings.name_aliases)
+    primary_lane = aliases.lane(settings.primary_lane)
+    corrections = aliases.corrections(corrections or {})
+    ranked = weakest_first(records)
+    notes = Provenance(warnings=_document_warnings(ranked))
+    ranked = [_own_account(record, aliases, primary_lane, notes) for record in ranked]
 
-def _filled_in(facts: Facts, pull: Facts, corrections: Mapping[str, Any]) -> Facts:
-    """What the pull request adds. It also overrides "awaiting review", which only says how things stood then."""
-    filled = {path: value for path, value in pull.items() if path not in facts}
-    if facts.get("surfaces") == [] and pull.get("surfaces"):
-        filled["surfaces"] = pull["surfaces"]
-    if facts.get("acceptance") == Acceptance.AWAITING_REVIEW != pull.get("acceptance", Acceptance.AWAITING_REVIEW):
-        filled["acceptance"] = pull["acceptance"]
-    if (facts | filled | dict(corrections)).get("acceptance") != pull.get("acceptance"):
-        filled.pop("rework_commits", None)
-    return {path: value for path, value in filled.items() if path not in corrections}
+    facts = _choose_facts(ranked, notes)
+    facts = _fill_from_pull_request(facts, pull or {}, corrections, notes)
+    facts = _apply_corrections(facts, corrections)
+    listed = _listed_reviews(ranked, Statement(facts, [], primary_lane, corrections))
+    reviews = merge_reviews(listed, defects_in(facts), corrections, notes)
+    counts = settle(Statement(facts, reviews, primary_lane, corrections))
+    reviews = with_steps(counts, ranked, corrections, notes)
+    agents = merge_agents(ranked, corrections, notes)
+    notes.origins |= dict.fromkeys(corrections, ValueOrigin.CORRECTION)
+    _warn_if_items_merged(address, ranked, notes)
+    _warn_if_future(facts, now or datetime.now(UTC), notes)
 
-
-def _is_future(written: str, now: datetime) -> bool:
-    moment = datetime.fromisoformat(written)
-    return moment.replace(tzinfo=moment.tzinfo or _EARLIEST_ZONE) > now + _CLOCK_SKEW
-
-
-def _is_count(path: str) -> bool:
-    return path.startswith("findings.") or path.endswith("_findings")
-
-
-def _answers(record: Record, own: SettledCounts, warnings: list[str]) -> Facts:
-    """A document's facts, less the zeros that it wrote for reviews which, by its own account, never ran."""
-    facts = dict(record.facts)
-    listed = {review.loop for review in own.reviews if not review.shadow}
-    settled = {count_key(verifier): count for verifier, count in own.verifiers.items()} | {
-        f"findings.{loop}.{stage}.{lane}": count
-        for loop, stages in own.findings.items()
-        for stage, lanes in stages.items()
-        for lane, count in lanes.items()
-    }
-    for path in [path for path in facts if _is_count(path)]:
-        if path.startswith("findings.") and path.split(".")[1] in listed:
-            warnings.append(f"findings.{path.split('.')[1]} is left aside, because reviews lists that loop.")
-            del facts[path]
-        elif settled.get(path) is NoCount.FAILED:
-            facts[path] = NoCount.FAILED
-        elif settled.get(path, NoCount.NOT_RUN) is NoCount.NOT_RUN and facts[path] != NoCount.NOT_RUN:
-            del facts[path]
-    return facts
-
-
-def _by_slot(reviews: Iterable[Review], warnings: list[str]) -> dict[Hashable, Review]:
-    found: dict[Hashable, Review] = {}
-    for review in reviews:
-        shadow = (review.model, review.effort) if review.shadow else None
-        slot = (review.loop, review.phase, review.number, review.lane, shadow)
-        if slot in found:
-            warnings.append(
-                f"reviews lists {review.lane} twice in {review.loop} pass {review.number}; they count as one."
-            )
-            review = _merge_review(found[slot], review)
-        found[slot] = review
-    return found
-
-
-def _fill(weaker: Row, stronger: Row) -> Row:
-    gaps = {name: value for name, value in weaker if getattr(stronger, name) is None}
-    if stronger.tokens is None:
-        gaps["tokens_lower_bound"] = weaker.tokens_lower_bound
-    return stronger.model_copy(update=gaps)
-
-
-def _merge_review(weaker: Review, stronger: Review) -> Review:
-    def strength(review: Review) -> tuple[float, bool]:
-        return weight(NoCount.FAILED if review.failed and not review.size else review.size), isinstance(
-            review.found, list
-        )
-
-    answer = max(stronger, weaker, key=strength)
-    return _fill(weaker, stronger).model_copy(update={"found": answer.found, "failed": answer.failed})
-
-
-def _merge_agents(weaker: list[Agent], stronger: list[Agent]) -> list[Agent]:
-    """The stronger roster stands. The weaker fills its gaps and adds the roles and lanes that it lacks."""
-
-    def same(one: Agent, other: Agent, name: str) -> bool:
-        return len({getattr(one, name), getattr(other, name)} - {None}) < 2
-
-    left, merged = list(weaker), []
-    for agent in stronger:
-        twins = [other for other in left if other.role == agent.role and same(agent, other, "lane")]
-        twin = max(twins, key=lambda other: (other.model == agent.model, same(agent, other, "model")), default=None)
-        if twin:
-            left.remove(twin)
-        merged.append(_fill(twin, agent) if twin else agent)
-    return merged + [
-        other
-        for other in left
-        if not any(
-            agent.role == other.role and same(agent, other, "lane") and same(agent, other, "model")
-            for agent in stronger
-        )
-    ]
-
-
-def _defects(facts: Facts) -> dict[str, Defect]:
-    found: dict[str, dict[str, str]] = {}
-    for path, value in facts.items():
-        if path.startswith("defects."):
-            _, key, name = path.split(".", 2)
-            found.setdefault(name, {})[key] = value
-    return {name: Defect(**parts) for name, parts in found.items()}
-
-
-def _tokens(facts: Facts) -> Tokens:
-    sources, by_role = {}, []
-    for path, value in facts.items():
-        match path.split("."):
-            case ["tokens", source, "total"]:
-                sources[source] = value[0]
-            case ["tokens", source, "by_role", role]:
-                by_role.append(RoleTokens(source=source, role=role, tokens=value[0], lower_bound=value[1]))
-    total, lower_bound = facts.get("tokens.total", (None, False))
-    return Tokens(total=total, lower_bound=lower_bound, sources=sources, by_role=by_role)
-
-
-def _run(
-    address: Address,
-    facts: Facts,
-    counts: SettledCounts,
-    agents: list[Agent],
-    extra: dict[str, Any],
-    has_dials: bool,
-    warnings: list[str],
-) -> Run:
-    get = facts.get
-    verdict = get("judgment.verdict")
-    return Run(
+    run = Run(
         key=address.key,
         repo=address.repo,
         pr=address.pr,
-        item=get("item"),
-        finished_at=get("finished_at", get("date")),
-        has_dials=has_dials,
-        plan=get("plan"),
-        zone=get("zone"),
-        effective_zone=get("effective_zone", get("zone")),
-        change_type=get("change_type"),
-        surfaces=get("surfaces"),
-        deviations=get("deviations"),
-        lanes=sorted({lane for stages in counts.findings.values() for lanes in stages.values() for lane in lanes})
-        or None,
-        fallback_cause=get("fallback_cause"),
-        passes={loop: Passes(used=counts.used[loop], cap=get(f"passes.{loop}.cap")) for loop in STARTER_LOOPS},
-        passes_run=counts.passes_run,
-        findings=counts.findings,
-        verifiers={verifier: get(f"verifiers.{verifier}") for verifier in STARTER_VERIFIERS},
-        qa_findings=counts.verifiers[QA_PASS],
-        frontend_findings=counts.verifiers[FRONTEND],
-        unsure_zeros=counts.unsure_zeros,
-        reviews=counts.reviews,
-        defects=counts.defects,
-        wall_clock_s=get("wall_clock"),
-        pr_size=Size(**{name: get(f"pr_size.{name}") for name in Size.model_fields}),
-        tokens=_tokens(facts),
-        spend_ratio=get("spend_ratio"),
+        reviews=reviews,
         agents=agents,
-        judgment=verdict
-        and Judgment(verdict=verdict, dial=get(f"judgment.dial.{verdict}"), text=get(f"judgment.text.{verdict}")),
-        acceptance=get("acceptance"),
-        rework_commits=get("rework_commits"),
-        extra=extra | ({"runtime_fallback": get("runtime_fallback")} if get("runtime_fallback") else {}),
-        warnings=list(dict.fromkeys(warnings)),
+        warnings=list(dict.fromkeys(notes.warnings + counts.warnings)),
+        **stated_fields(facts),
+        **count_fields(facts, counts),
+        **source_fields(facts, ranked, pull or {}, notes.origins),
     )
+    return Merged(run, facts, notes.disagreements, notes.origins)
+
+
+def _document_warnings(records: list[Record]) -> list[str]:
+    """The records' own warnings. That one has no dial block doesn't matter if another has."""
+    has_dials = any(record.has_dials for record in records)
+    texts = []
+    for record in sorted(records, key=lambda record: not record.has_dials):
+        for warning in record.warnings:
+            if not (has_dials and warning.kind is WarningKind.NO_DIAL_BLOCK):
+                texts.append(warning.text)
+    return texts
+
+
+def _own_account(record: Record, aliases: NameAliases, primary_lane: str, notes: Provenance) -> Record:
+    """The record under the lead's names, less the zeros for reviews that, by its own account, never ran."""
+    record = aliases.record(_without_replaced_findings(record, notes))
+    reviews = record.reviews
+    if record.measured:
+        reviews = [review.model_copy(update={"measured_only": True}) for review in reviews]
+    own = settle(Statement(record.facts, reviews, primary_lane))
+    facts = dict(record.facts)
+    for path in filter(paths.is_count, record.facts):
+        settled = own.at(path)
+        if settled is NoCount.FAILED:
+            facts[path] = settled
+        elif settled in (None, NoCount.NOT_RUN) and facts[path] != NoCount.NOT_RUN:
+            del facts[path]
+    return record.model_copy(update={"facts": facts, "reviews": own.reviews})
+
+
+def _without_replaced_findings(record: Record, notes: Provenance) -> Record:
+    """The record without `findings` for the loops that its `reviews` lists."""
+    listed = {review.loop for review in record.reviews if review.steered}
+    if not listed:
+        return record
+    facts = {}
+    for path, value in record.facts.items():
+        counted = paths.count_path(path)
+        if counted and counted.loop in listed:
+            notes.warnings.append(f"findings.{counted.loop} is left aside, because reviews lists that loop.")
+        else:
+            facts[path] = value
+    return record.model_copy(update={"facts": facts})
+
+
+def _choose_facts(records: list[Record], notes: Provenance) -> Facts:
+    """One value for each path that the records, weakest first, give."""
+    stated: dict[str, list[Sourced[Any]]] = {}
+    for record in records:
+        origin = record.origin
+        for path, value in record.facts.items():
+            stated.setdefault(path, []).append(Sourced(value, origin))
+    facts = {}
+    for path, claims in stated.items():
+        facts[path], origin = _winner(path, claims)
+        if paths.is_marker(path):
+            continue
+        notes.origins[path] = origin
+        if len(claims) > 1 and not paths.is_wording(path):
+            notes.compare(path, facts[path], [claim.value for claim in claims])
+    return facts
+
+
+def _winner(path: str, claims: list[Sourced[Any]]) -> Sourced[Any]:
+    if len(claims) == 1:
+        return claims[0]
+    if paths.is_count(path):
+        return max(reversed(claims), key=lambda claim: weight(claim.value))
+    if paths.is_cost(path):
+        return best_cost(claims)
+    return claims[-1]
+
+
+def _fill_from_pull_request(facts: Facts, pull: Facts, corrections: Facts, notes: Provenance) -> Facts:
+    """The facts, with the gaps that the pull request fills. Its rework counts only beside its own outcome."""
+    filled = {path: value for path, value in pull.items() if _is_gap(path, facts, value)}
+    if (facts | filled | corrections).get("acceptance") != pull.get("acceptance"):
+        filled.pop("rework_commits", None)
+    notes.origins |= dict.fromkeys(filled, ValueOrigin.PULL_REQUEST)
+    return facts | filled
+
+
+def _is_gap(path: str, facts: Facts, offered: Any) -> bool:
+    """No surfaces are a gap. So is "awaiting review", which only says how things stood then."""
+    if path not in facts:
+        return True
+    if facts[path] == offered:
+        return False
+    return (path, facts[path]) in (("surfaces", []), ("acceptance", Acceptance.AWAITING_REVIEW))
+
+
+def _apply_corrections(facts: Facts, corrections: Facts) -> Facts:
+    corrected = dict(facts)
+    for path, value in corrections.items():
+        if value is None:
+            corrected.pop(path, None)
+        elif not paths.is_row_value(path):
+            corrected[path] = value
+    if "finished_at" in corrections:
+        corrected.pop("date", None)
+    return corrected
+
+
+def _listed_reviews(records: list[Record], merged: Statement) -> list[Sourced[list[Review]]]:
+    """Each record's reviews. One document may give the lane that another's reviews lack."""
+    listed = []
+    for record in records:
+        reviews = record.reviews
+        if not all(review.lane for review in reviews):
+            reviews = with_lanes(Statement(merged.facts, reviews, merged.primary_lane, merged.corrected))
+        listed.append(Sourced(reviews, record.origin))
+    return listed
+
+
+def _warn_if_items_merged(address: Address, records: list[Record], notes: Provenance) -> None:
+    """Warn that `404 page` and `404 redirects` are both item 404, where no pull request tells them apart."""
+    if address.pr:
+        return
+    items = [record.facts.get("item", "") for record in records]
+    titled = sorted({item.lower() for item in items if _NUMBER_AND_TITLE.match(item)})
+    if len(titled) > 1:
+        notes.warnings.append(f"These items share a number, so they were merged into one run: {'; '.join(titled)}.")
+
+
+def _warn_if_future(facts: Facts, now: datetime, notes: Provenance) -> None:
+    written = facts.get("finished_at", facts.get("date"))
+    if not written:
+        return
+    moment = datetime.fromisoformat(written)
+    if moment.replace(tzinfo=moment.tzinfo or _EARLIEST_ZONE) > now + _CLOCK_SKEW:
+        notes.warnings.append(f"The run is dated {written}, which was in the future when it was recorded.")

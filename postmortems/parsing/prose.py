@@ -3,11 +3,16 @@
 import re
 
 from . import values
-from .vocabulary import Acceptance, Verdict
+from .choices import Choices
+from .vocabulary import FRONTEND, PLAN, POST_PR, QA_PASS, Acceptance, Verdict
 
 _WORD = r"(?:over[ -]?done|right[ _-]?sized|under[ -]?done)"
 _VERDICT = re.compile(rf"\b{_WORD}\b(?!\?)")
-_CHOICES = re.compile(rf"{_WORD}(?: ?[|/] ?{_WORD})+|{_WORD}, {_WORD},? or {_WORD}")
+_VERDICTS = {"o": Verdict.OVERDONE, "r": Verdict.RIGHT_SIZED, "u": Verdict.UNDERDONE}
+VERDICT_CHOICES = Choices(_WORD)
+ACCEPTANCE_CHOICES = Choices(
+    r"merged[ _]as[ _-]is|merged[ _](?:after|with)[ _]rework(?: \([^()]{0,30}\))?|rejected|awaiting[ _]review|reverted"
+)
 _NOT = (
     r"(?:\b(?:not|never|neither|nor|no|without|hardly|than|instead of|far from|if anything,?|(?:would|could) have)"
     r"|n['’]t)"
@@ -15,19 +20,26 @@ _NOT = (
 _HEDGES = r"(?: (?:be|been|yet|any|at all|really|quite|exactly|clearly|even|so|too|say|think|call it|it was|need\w*))*"
 _DENIED = re.compile(rf"{_NOT}{_HEDGES}(?: {_WORD} or)? $")
 
-_LOOP_WORDS = {"plan": r"\bplan(?:ning)?", "post_pr": r"\b(?:post[ _-]?(?:pr|impl\w*)|code[ -]review)"}
-_BETWEEN = r"(?:['’]s)?(?:[ _-](?:review|loop))*[ _-]"
-_KNOBS = {"passes": r"(?:pass(?:es)?|cap)\b", "lanes": r"lanes?\b"}
+_PLAN = r"\bplan(?:ning)?"
+_POST_PR = r"\b(?:post[ _-]?(?:pr|impl\w*)|code[ -]review)"
+_PASSES = r"(?:pass(?:es)?|cap)\b"
+_LANES = r"lanes?\b"
+
+
+def _loop_dial(loop: str, knob: str) -> re.Pattern[str]:
+    """A pattern for "the plan's pass count" and "passes in the plan" alike."""
+    loop_first = rf"{loop}(?:['’]s)?(?:[ _-](?:review|loop))*[ _-]{knob}"
+    knob_first = rf"\b{knob} (?:count )?(?:in|on|for|of) (?:the )?{loop}\b"
+    return re.compile(f"{loop_first}|{knob_first}")
+
+
+_LANE_DIALS = {f"{PLAN}_lanes": _loop_dial(_PLAN, _LANES), f"{POST_PR}_lanes": _loop_dial(_POST_PR, _LANES)}
 _DIALS = {
-    **{
-        f"{loop}_{knob}": re.compile(
-            rf"{word}{_BETWEEN}{ending}|\b{ending} (?:count )?(?:in|on|for|of) (?:the )?{word}\b"
-        )
-        for loop, word in _LOOP_WORDS.items()
-        for knob, ending in _KNOBS.items()
-    },
-    "qa_pass": re.compile(r"\bqa(?:\b|_pass)"),
-    "frontend": re.compile(r"\bfront-?end\b(?! (?:change|code|work|only))"),
+    **_LANE_DIALS,
+    f"{PLAN}_passes": _loop_dial(_PLAN, _PASSES),
+    f"{POST_PR}_passes": _loop_dial(_POST_PR, _PASSES),
+    QA_PASS: re.compile(r"\bqa(?:\b|_pass)"),
+    FRONTEND: re.compile(r"\bfront-?end\b(?! (?:change|code|work|only))"),
 }
 _EFFORT = re.compile(
     r"\beffort\.([a-z_]{1,50})|\b((?:plan|code)[ _-]reviewer|implementer)(?:['’]s)? (?:reasoning )?effort"
@@ -59,19 +71,32 @@ _OF_THE_RUN = re.compile(
     r"(?:(?:is|was|has|been|got|remains|still|now|then|later|currently|finally|ultimately|open|reviewed|and|but) ?)*$"
 )
 _NAMES_THE_RUN = re.compile(r"\b(?:the|this) (?:pr|pull request|run)\b")
+_NEED_THE_RUN_AS_SUBJECT = (Acceptance.AWAITING_REVIEW, Acceptance.REJECTED)
+
+_UNDONE = re.compile(
+    r"\b(?:reverted|undone|undid|rolled (?:it )?back|backed (?:it )?out"
+    r"|(?:needed|required|followed by|then) an? (?:revert|rollback)|revert (?:pr|in|merged|landed))\b"
+)
+_A_PART = r"(?:commit|fix|suggestion|file|hunk|line|test|tweak|edit|rename|part|nit|refactor)(?:e?s)?"
+# What was undone is a part of the work, or it is only supposed.
+_NOT_THE_RUN_BEFORE = re.compile(
+    rf"(?:\b(?:{_A_PART}|(?:one|a|some|two) (?:\w+ )?changes?|nothing|none)\b(?: (?!and|but|then|it\b)\w+){{0,5}}"
+    r"|\b(?:may|might|could|can|will|would|should|if|unless|to|easily)(?: \w+)? (?:be|been|get)|\b(?:if|unless)) $"
+)
+_NOT_THE_RUN_AFTER = re.compile(
+    r":? (?:no|false)\b|[^.;]{0,30}\b(?:before|prior to) (?:the )?merg|\?"
+    r"| (?:the|an?|one|two|some|\d+) (?!(?:\w+ )?(?:pr|pull|merge|change|next|same|following|day|hour|week|minute))"
+)
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-
-
-def _asserted(text: str, match: re.Match[str]) -> bool:
-    return not _DENIED.search(text[max(0, match.start() - 60) : match.start()])
+_COMMITS = re.compile(rf"(?<![\w#,.-])(\d{{1,4}}|{'|'.join(_NUMBER_WORDS)}) (?:[a-z-]+ ){{0,2}}commits?\b")
 
 
 def verdict(text: str) -> Verdict:
     """The first verdict that the text asserts, as opposed to denies or lists as a choice."""
-    text = _CHOICES.sub("", values.plain(text).replace("_", " "))
+    text = _words(VERDICT_CHOICES.in_text(text))
     for match in _VERDICT.finditer(text):
-        if _asserted(text, match):
-            return next(found for found in Verdict if found[0] == match[0][0])
+        if _is_asserted(text, match):
+            return _VERDICTS[match[0][0]]
     raise ValueError("overdone, right-sized or underdone")
 
 
@@ -79,32 +104,54 @@ def dial(text: str) -> str:
     """The dial that the text names, when it names exactly one."""
     text = values.plain(text)
     named = {name for name, pattern in _DIALS.items() if pattern.search(text)}
-    named |= {f"effort.{values.key(match[1] or match[2])}" for match in _EFFORT.finditer(text)}
-    loose_lane = re.search(r"\blanes?\b", text) and not any(name.endswith("_lanes") for name in named)
-    if len(named) != 1 or loose_lane or _BOTH_LOOPS.search(text):
+    for match in _EFFORT.finditer(text):
+        named.add(f"effort.{values.key(match[1] or match[2])}")
+    lane_of_no_loop = re.search(r"\blanes?\b", text) and named.isdisjoint(_LANE_DIALS)
+    if len(named) != 1 or lane_of_no_loop or _BOTH_LOOPS.search(text):
         raise ValueError("one dial, such as plan_passes")
     return named.pop()
 
 
 def acceptance(text: str) -> Acceptance:
-    text = values.plain(text).replace("_", " ")
-    said = [
-        (match.start(), outcome)
-        for outcome, pattern in _OUTCOMES.items()
-        for match in re.finditer(pattern, text)
-        if _asserted(text, match) and (outcome.startswith("merged") or _of_the_run(text, match))
-    ]
+    """The first outcome that the text asserts of the run."""
+    text = _words(ACCEPTANCE_CHOICES.in_text(text))
+    said = []
+    for outcome, pattern in _OUTCOMES.items():
+        for match in re.finditer(pattern, text):
+            if _is_asserted(text, match) and _is_about_the_run(outcome, text, match):
+                said.append((match.start(), outcome))
     if not said or text.startswith("<"):
         raise ValueError("merged as-is, merged after rework, rejected or awaiting review")
     return min(said)[1]
 
 
-def _of_the_run(text: str, match: re.Match[str]) -> bool:
-    return bool(_OF_THE_RUN.search(text, max(0, match.start() - 80), match.start()) or _NAMES_THE_RUN.search(match[0]))
+def says_reverted(text: str) -> bool:
+    """Whether the text asserts that the run as a whole was undone."""
+    text = _words(ACCEPTANCE_CHOICES.in_text(text))
+    for match in _UNDONE.finditer(text):
+        before = text[max(0, match.start() - 80) : match.start()]
+        of_something_else = _NOT_THE_RUN_BEFORE.search(before) or _NOT_THE_RUN_AFTER.match(text, match.end())
+        if _is_asserted(text, match) and not of_something_else:
+            return not text.startswith("<")
+    return False
 
 
 def rework_commits(text: str) -> int | None:
-    number = rf"(?<![\w#,.-])(\d{{1,4}}|{'|'.join(_NUMBER_WORDS)})"
-    if not (match := re.search(rf"{number} (?:[a-z-]+ ){{0,2}}commits?\b", values.plain(text))):
+    match = _COMMITS.search(values.plain(text))
+    if match is None:
         return None
-    return int(match[1]) if match[1].isdigit() else _NUMBER_WORDS.index(match[1])
+    return int(match[1]) if match[1].isdecimal() else _NUMBER_WORDS.index(match[1])
+
+
+def _words(text: str) -> str:
+    return values.plain(text).replace("_", " ")
+
+
+def _is_asserted(text: str, match: re.Match[str]) -> bool:
+    return not _DENIED.search(text[max(0, match.start() - 60) : match.start()])
+
+
+def _is_about_the_run(outcome: Acceptance, text: str, match: re.Match[str]) -> bool:
+    if outcome not in _NEED_THE_RUN_AS_SUBJECT or _NAMES_THE_RUN.search(match[0]):
+        return True
+    return bool(_OF_THE_RUN.search(text, max(0, match.start() - 80), match.start()))

@@ -1,13 +1,17 @@
 """What one document states, typed but not yet reconciled."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from .vocabulary import DocumentKind, Loop
+from .vocabulary import DocumentKind, Loop, Stage, ValueOrigin, WarningKind
 
 Facts: TypeAlias = dict[str, Any]
 """Known values by dotted path, such as `passes.plan.used`. An unknown value has no entry, except a zero in doubt."""
+
+NO_DIAL_BLOCK = "There is no dial block, so the dials are unknown."
 
 
 class Frozen(BaseModel):
@@ -21,29 +25,70 @@ class Review(Frozen):
     number: int = Field(alias="pass")
     lane: str | None = None
     phase: str | None = None
+    role: str | None = None
+    attempt: int | None = None
     model: str | None = None
+    models: list[str] = Field(default_factory=list, description="Where it names several, in place of `model`.")
     effort: str | None = None
     shadow: bool = False
     failed: bool = False
+    not_run: bool = Field(False, description="The lane was left out of this pass on purpose.")
     found: list[str] | int | None = None
+    found_lower_bound: bool = False
     tokens: int | None = None
     tokens_lower_bound: bool = False
     wall_clock_s: int | None = None
+    measured_only: bool = Field(False, description="Only a measurement lists it.")
+    parts: list["Review"] = Field(default_factory=list, description="The attempts or reviewers that it adds up.")
 
     @property
     def size(self) -> int | None:
         return len(self.found) if isinstance(self.found, list) else self.found
+
+    @property
+    def stage(self) -> Stage:
+        return Stage.PASS1 if self.number == 1 else Stage.LATER
+
+    @property
+    def steered(self) -> bool:
+        """Whether it ran as a part of its loop: it is no shadow, and was not left out."""
+        return not (self.shadow or self.not_run)
+
+    @property
+    def path(self) -> str:
+        """Its name in corrections and disagreements. Rows with the same path are one review."""
+        steps = ["reviews", self.loop]
+        if self.phase:
+            steps.append(f"phase:{self.phase}")
+        steps += [f"pass{self.number}", self.lane or "?"]
+        if self.shadow:
+            steps.append(f"shadow:{self.model or ''}:{self.effort or ''}")
+        return ".".join(steps)
 
 
 class Agent(Frozen):
     role: str | None = None
     lane: str | None = None
     model: str | None = None
+    models: list[str] = Field(default_factory=list, description="Where it names several, in place of `model`.")
     effort: str | None = None
     dispatches: int | None = None
     wall_clock_s: int | None = None
     tokens: int | None = None
     tokens_lower_bound: bool = False
+
+
+def agent_paths(agents: Iterable[Agent]) -> list[str]:
+    """Each agent's name in corrections, in order. The second agent with one role and lane ends in `:2`."""
+    seen: Counter[str] = Counter()
+    paths = []
+    for agent in agents:
+        path = f"agents.{agent.role or '?'}"
+        if agent.lane:
+            path += f".{agent.lane}"
+        seen[path] += 1
+        paths.append(path if seen[path] == 1 else f"{path}:{seen[path]}")
+    return paths
 
 
 class Address(Frozen):
@@ -67,14 +112,39 @@ class Thread(Frozen):
     item: str = ""
 
 
+class RecordWarning(Frozen):
+    kind: WarningKind
+    text: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, stored: Any) -> Any:
+        """The first release stored a warning as its text alone."""
+        if not isinstance(stored, str):
+            return stored
+        kind = WarningKind.NO_DIAL_BLOCK if stored == NO_DIAL_BLOCK else WarningKind.OTHER
+        return {"kind": kind, "text": stored}
+
+
 class Record(Frozen):
+    """`steps` are the review passes in a table of the run's steps. They give costs, and never counts."""
+
     address: Address
-    names_repo: bool
+    names_repo: bool = True
     took_thread: bool = False
     kind: DocumentKind
-    has_dials: bool
-    facts: Facts
+    has_dials: bool = True
+    facts: Facts = {}
     reviews: list[Review] = []
+    steps: list[Review] = []
     agents: list[Agent] = []
     extra: dict[str, Any] = {}
-    warnings: list[str] = []
+    warnings: list[RecordWarning] = []
+
+    @property
+    def origin(self) -> ValueOrigin:
+        return ValueOrigin(self.kind.value)
+
+    @property
+    def measured(self) -> bool:
+        return self.kind is DocumentKind.MEASUREMENT

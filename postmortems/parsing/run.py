@@ -1,11 +1,14 @@
 """A run: what its documents say once they are merged and reconciled."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
+from . import severities
+from .paths import CountPath
 from .record import Agent, Frozen, Review
-from .vocabulary import Acceptance, Count, Loop, NoCount, Setting, Stage, Verdict, Verifier, count_key
+from .vocabulary import Acceptance, Count, Loop, NoCount, Setting, Stage, ValueOrigin, Verdict, Verifier, count_key
 
 
 class Passes(Frozen):
@@ -46,19 +49,22 @@ class Defect(Frozen):
 
     @property
     def refuted(self) -> bool:
-        return self.outcome in ("refuted", "false_positive", "invalid", "withdrawn")
+        return severities.is_refuted(self.outcome or "")
 
     @property
     def lesser(self) -> bool:
-        """A severity that isn't known to be lesser stays a Must Fix, since doubt keeps a dial up."""
-        return self.severity in (
-            *("should_fix", "could_fix", "nice_to_have", "nit", "nitpick", "minor", "low"),
-            *("suggestion", "optional", "consider", "info", "note", "question", "non_blocking"),
-        )
+        """Whether it is less than a Must Fix. A severity that isn't known is not, since doubt keeps a dial up."""
+        return severities.is_lesser(self.severity or "")
 
 
 class Run(Frozen):
-    """One piece of agent work. Unknown values are null; a count is a number or says why it is not."""
+    """One piece of agent work. Unknown values are null; a count is a number or says why it is not.
+
+    Each verifier has its count under a key of its own, such as `a11y_findings`.
+    """
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Count] = Field(init=False)
 
     key: str
     repo: str
@@ -81,6 +87,8 @@ class Run(Frozen):
     qa_findings: Count
     frontend_findings: Count
     unsure_zeros: list[str]
+    partial_counts: dict[str, NoCount] = Field({}, description="Counts that are lower bounds, and why.")
+    partly_seen: list[Loop] = Field([], description="Loops whose lanes and passes are only lower bounds.")
     reviews: list[Review]
     defects: dict[str, Defect]
     wall_clock_s: int | None
@@ -91,15 +99,19 @@ class Run(Frozen):
     judgment: Judgment | None
     acceptance: Acceptance | None
     rework_commits: int | None
+    reverted: bool | None = Field(None, description="Whether it was undone after it merged.")
     from_pull_request: list[str] = Field([], description="The values that its pull request gave, not its documents.")
     changed_surfaces: list[str] = Field([], description="What its pull request's paths imply.")
+    other_surfaces: list[str] = Field([], description="What its other documents name, beyond `surfaces`.")
+    main_origin: ValueOrigin | None = Field(None, description="Where its values came from, except `other_origins`.")
+    other_origins: dict[str, ValueOrigin] = Field({}, description="By path, where each other value came from.")
     extra: dict[str, Any]
     warnings: list[str]
 
     @property
     def touched(self) -> list[str]:
-        """Floors are checked on these, so naming one surface hides no other that the paths show."""
-        return [*(self.surfaces or ()), *self.changed_surfaces]
+        """Every source's surfaces. Floors are checked on these, so naming one surface hides no other."""
+        return [*(self.surfaces or ()), *self.changed_surfaces, *self.other_surfaces]
 
     @property
     def loops(self) -> list[Loop]:
@@ -107,57 +119,115 @@ class Run(Frozen):
         return list(self.findings)
 
     def lanes_in(self, loop: Loop) -> list[str]:
+        """The lanes that were due in a loop. There are none if the run says nothing of them."""
+        if loop not in self.findings:
+            return []
         return list(self.findings[loop][Stage.PASS1])
 
+    def passes_of(self, loop: Loop) -> Passes:
+        """The passes used and the cap, as stated. Both are unknown for a loop that the run doesn't have."""
+        return self.passes.get(loop) or Passes(used=None, cap=None)
+
+    def passes_in(self, loop: Loop, stage: Stage) -> int | None:
+        """How many passes ran in a stage, if that is known."""
+        if loop not in self.passes_run:
+            return None
+        return self.passes_run[loop][stage]
+
+    def passes_due(self, loop: Loop, stage: Stage, lane: str) -> int | None:
+        """How many of a stage's passes a lane was asked for: those that ran, less those that it was left out of."""
+        ran = self.passes_in(loop, stage)
+        if ran is None:
+            return None
+        return max(0, ran - passes_left_out(self.reviews, loop, stage, lane))
+
     def lane_count(self, loop: Loop, stage: Stage, lane: str) -> Count:
-        """The count to measure by: a zero is unknown unless the review is known to have run."""
-        return self._sure(f"findings.{loop}.{stage}.{lane}", self.findings[loop][stage][lane])
+        """The count to measure by. A zero is unknown unless the review is known to have run."""
+        if loop not in self.findings or str(CountPath(loop, stage, lane)) in self.unsure_zeros:
+            return NoCount.UNKNOWN
+        return self.findings[loop][stage].get(lane, NoCount.UNKNOWN)
+
+    def missing_part(self, loop: Loop, stage: Stage, lane: str) -> NoCount | None:
+        """Why a lane's count is only "at least", if it is. Such a count covers an unknown number of passes."""
+        return self.partial_counts.get(str(CountPath(loop, stage, lane)))
+
+    def setting_of(self, verifier: Verifier) -> Setting | None:
+        return self.verifiers.get(verifier)
 
     def verifier_count(self, verifier: Verifier) -> Count:
-        return self._sure(count_key(verifier), getattr(self, count_key(verifier)))
+        """The count to measure by. It is unknown for a verifier that the run doesn't have."""
+        key = count_key(verifier)
+        if verifier not in self.verifiers or key in self.unsure_zeros:
+            return NoCount.UNKNOWN
+        count: Count = getattr(self, key)
+        return count
 
-    def _sure(self, path: str, count: Count) -> Count:
-        return NoCount.UNKNOWN if path in self.unsure_zeros else count
+    def origin_of(self, path: str) -> ValueOrigin | None:
+        """Where the known value at this path came from."""
+        return self.other_origins.get(path, self.main_origin)
 
 
-def standing(found: list[str], defects: dict[str, Defect]) -> frozenset[str]:
+def standing(found: Iterable[str], defects: dict[str, Defect]) -> frozenset[str]:
     """The ids that are yield: Must Fixes that nobody refuted."""
-    return frozenset(
-        name for name in found if not (name in defects and (defects[name].refuted or defects[name].lesser))
-    )
+    ids = set()
+    for name in found:
+        defect = defects.get(name)
+        if defect is None or not (defect.refuted or defect.lesser):
+            ids.add(name)
+    return frozenset(ids)
 
 
-def reviews_of(reviews: list[Review], loop: Loop, stage: Stage, lane: str) -> list[Review]:
-    """One lane's reviews in a stage. Shadows are no part of yield."""
-    return [
-        review
-        for review in reviews
-        if review.loop == loop
-        and review.lane == lane
-        and not review.shadow
-        and (review.number == 1) == (stage is Stage.PASS1)
-    ]
+def reviews_of(reviews: Iterable[Review], loop: Loop, stage: Stage, lane: str) -> list[Review]:
+    """One lane's reviews in a stage, without shadows and the passes that it was left out of."""
+    in_lane = [review for review in reviews if review.loop == loop and review.lane == lane]
+    return [review for review in in_lane if review.steered and review.stage is stage]
+
+
+def passes_left_out(reviews: Iterable[Review], loop: Loop, stage: Stage, lane: str) -> int:
+    """How many passes of a stage a lane was left out of on purpose."""
+    left_out = [review for review in reviews if review.not_run and not review.shadow]
+    return sum((review.loop, review.stage, review.lane) == (loop, stage, lane) for review in left_out)
 
 
 def first_reports(reviews: list[Review]) -> list[Review]:
     """The reviews, less the ids that an earlier pass of their loop reported. Phases are in the order listed."""
-    phases = {phase: order for order, phase in enumerate(dict.fromkeys((r.loop, r.phase) for r in reviews))}
-    places = [(phases[review.loop, review.phase], review.number) for review in reviews]
-    first: dict[tuple[Loop, str], tuple[int, int]] = {}
+    places = _places(reviews)
+    first_place: dict[tuple[Loop, str], tuple[int, int]] = {}
     for review, place in zip(reviews, places, strict=True):
-        if isinstance(review.found, list) and not review.shadow:
-            for name in review.found:
-                first[review.loop, name] = min(place, first.get((review.loop, name), place))
+        for name in _steering_ids(review):
+            earliest = first_place.get((review.loop, name), place)
+            first_place[review.loop, name] = min(place, earliest)
     kept = []
     for review, place in zip(reviews, places, strict=True):
-        new = review.found
-        if isinstance(new, list) and not review.shadow:
-            new = [name for name in new if first[review.loop, name] == place]
-        kept.append(review if new == review.found else review.model_copy(update={"found": new}))
+        ids = _steering_ids(review)
+        new = [name for name in ids if first_place[review.loop, name] == place]
+        kept.append(review if new == ids else review.model_copy(update={"found": new}))
     return kept
 
 
-def total_found(reviews: list[Review], defects: dict[str, Defect]) -> int:
-    """Findings in these reviews, with an id that is reported twice counted once."""
-    ids = [name for review in reviews if isinstance(review.found, list) for name in review.found]
-    return len(standing(ids, defects)) + sum(r.found for r in reviews if isinstance(r.found, int))
+def _places(reviews: list[Review]) -> list[tuple[int, int]]:
+    """Each review's place in time: the position of its phase, then its pass."""
+    phases: dict[tuple[Loop, str | None], int] = {}
+    places = []
+    for review in reviews:
+        position = phases.setdefault((review.loop, review.phase), len(phases))
+        places.append((position, review.number))
+    return places
+
+
+def _steering_ids(review: Review) -> list[str]:
+    if isinstance(review.found, list) and not review.shadow:
+        return review.found
+    return []
+
+
+def total_found(reviews: Iterable[Review], defects: dict[str, Defect]) -> int:
+    """The number of findings in these reviews, with an id that is reported twice counted once."""
+    ids: list[str] = []
+    unnamed = 0
+    for review in reviews:
+        if isinstance(review.found, list):
+            ids += review.found
+        else:
+            unnamed += review.found or 0
+    return len(standing(ids, defects)) + unnamed

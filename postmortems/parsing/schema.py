@@ -2,9 +2,20 @@
 
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from .vocabulary import STARTER_VERIFIERS, Acceptance, Loop, NoCount, Setting, Stage, Verdict, Verifier, count_key
+from .vocabulary import (
+    STARTER_VERIFIERS,
+    Acceptance,
+    DocumentKind,
+    Loop,
+    NoCount,
+    Setting,
+    Stage,
+    Verdict,
+    Verifier,
+    count_key,
+)
 
 Unknown: TypeAlias = Literal["unknown"]
 Whole: TypeAlias = Annotated[int, Field(ge=0)]
@@ -18,12 +29,15 @@ class ReviewEntry(BaseModel):
     number: int = Field(alias="pass", ge=1)
     lane: str
     phase: str | int | None = None
-    model: str | None = None
-    effort: str | None = None
+    role: str | None = Field(None, description="Tells apart two reviewers of one lane in one pass.")
+    attempt: int | None = Field(None, ge=1, description="A retry answers for the attempts before it.")
+    model: str | list[str] | None = Field(None, description="The one that ran.")
+    effort: str | None = Field(None, description="The one that ran.")
     tokens: Amount | None = None
     wall_clock: str | None = Field(None, description="m:ss, or with units")
     shadow: bool = Field(False, description="It did not steer the run, and is no part of yield.")
-    status: Literal["ok", "failed"] = "ok"
+    status: Literal["ok", "failed", "skipped"] = "ok"
+    partial: bool = Field(False, description="`found` is only a part of what it found.")
     found: list[str] | Whole | Unknown | None = Field(None, description="One id is one defect, whoever reports it.")
 
 
@@ -36,8 +50,8 @@ class DefectEntry(BaseModel):
 class AgentEntry(BaseModel):
     role: str
     lane: str | None = None
-    model: str | None = None
-    effort: str | None = None
+    model: str | list[str] | None = Field(None, description="The one that ran.")
+    effort: str | None = Field(None, description="The one that ran.")
     dispatches: Whole | Unknown | None = None
     wall_clock: str | None = Field(None, description="m:ss, or with units")
     tokens: Amount | None = None
@@ -53,10 +67,18 @@ class JudgmentEntry(BaseModel):
     dial: str | None = Field(None, examples=["post_pr_lanes", "plan_passes", "qa_pass"])
 
 
-class DialBlock(BaseModel):
-    """What one run's reviews were set to, found and cost. Every key is optional; others are kept."""
+_COUNT: dict[str, Any] = {"anyOf": [{"type": "integer", "minimum": 0}, {"enum": [*map(str, NoCount), None]}]}
 
-    type: Literal["postmortem", "wrap-up-report"] | None = None
+
+class DialBlock(BaseModel):
+    """What one run's reviews were set to, found and cost. Every key is optional; others are kept.
+
+    Loops, verifiers and lanes may have any name. A verifier's count goes under `NAME_findings`.
+    """
+
+    model_config = ConfigDict(json_schema_extra={"patternProperties": {"^[a-z][a-z0-9_]*_findings$": _COUNT}})
+
+    type: DocumentKind | None = None
     repo: str | None = Field(None, examples=["acme/shop"])
     pr: int | str | None = Field(None, description="The pull request's number or URL.")
     item: int | str | None = None
@@ -91,12 +113,17 @@ class DialBlock(BaseModel):
     agents: list[AgentEntry] | Unknown | None = None
     judgment: JudgmentEntry | str | None = None
     acceptance: Acceptance | Unknown | None = None
+    reverted: bool | None = Field(None, description="The change was undone after it merged.")
 
 
-KEYS = tuple(DialBlock.model_fields)
-DIAL_KEYS = frozenset(
-    ("zone", "effective_zone", "lanes", "passes", "findings", "findings_per_lane", "reviews", "verifiers")
-) | {count_key(verifier) for verifier in STARTER_VERIFIERS}
+_STARTER_COUNTS = [count_key(verifier) for verifier in STARTER_VERIFIERS]
+_SETTINGS_AND_FINDINGS = ["zone", "effective_zone", "lanes", "passes", "findings", "reviews", "verifiers"]
+
+KEYS = tuple(key for key in DialBlock.model_fields if key not in _STARTER_COUNTS)
+"""The keys that the reader looks for, apart from the verifiers' counts, which may have any name."""
+
+DIAL_KEYS = frozenset([*_SETTINGS_AND_FINDINGS, *_STARTER_COUNTS, "findings_per_lane"])
+"""One of these makes a mapping a dial block."""
 
 
 def json_schema() -> dict[str, Any]:

@@ -1,157 +1,168 @@
 """The `| Dial | Value |` form, rewritten as the block that it stands for."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 
-from . import remarks, values
+from . import amounts, fields, markdown, names, values
 from .errors import MAX_ROWS, UnreadableError
 from .notes import Notes, quote
 from .schema import KEYS
-from .tree import Tree
-from .vocabulary import PLAN, POST_PR, STARTER_LOOPS, USUAL_LANES, Loop
+from .table_cells import findings_cell, passes_cell, verifiers_cell
+from .tree import Tree, scalar
+from .verifiers import counted_by
+from .vocabulary import PLAN, POST_PR, STARTER_LOOPS, STARTER_VERIFIERS, USUAL_LANES, Loop, Verifier
 
-_LOOPS = {PLAN: r"^plan|_plan$", POST_PR: r"post_?(?:pr|impl)|^code_review"}
-_FINDINGS = r"must_?fix|finding"
+_STARTER_LOOPS = {PLAN: re.compile(r"^plan|_plan$"), POST_PR: re.compile(r"post_?(?:pr|impl)|^code_review")}
+_OTHER_LOOP = re.compile(r"(?!review_)(\w+?)(?:_(?:review|loop))*_(?:passes|must_?fix(?:es)?)(?:_\w+)?")
+_FINDINGS = re.compile(r"must_?fix|finding")
+_TOKENS = re.compile(r"(?:^|_)tokens(?:_|$)")
 _ROWS = {
-    "effective_zone": r"^effective_zone",
-    "zone": r"^(?:item_)?zone",
-    "lanes": r"^(?:review(?:er)?_)?lanes?$",
-    "qa_findings": rf"^qa.*(?:{_FINDINGS})",
-    "frontend_findings": rf"^front_?end.*(?:{_FINDINGS})",
-    "wall_clock": r"^wall_?clock|^duration",
-    "pr_size": r"^(?:pr|diff)_size",
-    "tokens": r"^(?:total_)?tokens(?:_total)?$",
-    "deviations": r"^deviation",
+    "effective_zone": re.compile(r"effective_zone"),
+    "zone": re.compile(r"(?:item_)?zone"),
+    "lanes": re.compile(r"(?:review(?:er)?_)?lanes?$"),
+    "qa_findings": re.compile(r"qa.*(?:must_?fix|finding)"),
+    "frontend_findings": re.compile(r"front_?end.*(?:must_?fix|finding)"),
+    "wall_clock": re.compile(r"wall_?clock|duration"),
+    "pr_size": re.compile(r"(?:pr|diff)_size"),
+    "deviations": re.compile(r"deviation"),
 }
-_SERIES = r"\d{1,4}(?:(?: ?(?:/|→|->) ?|, )\d{1,4})*"
-_IN_WORDS = r"none|clean|no findings|(?:(?:\d{1,4}|no) [a-z][a-z -]{2,20}(?:, |$)){1,6}"
-_LANE = "|".join(USUAL_LANES)
+_NO_SOURCE = re.compile(r"(?:^|_)(?:per|ratio|budget|limit|cap)(?:_|$)")
 
 
-def as_block(notes: Notes, rows: Iterable[tuple[str, str]]) -> dict[str, Tree]:
-    block: dict[str, Tree] = {}
-    passes: dict[str, Tree] = {}
-    verifiers: dict[str, Tree] = {}
-    lanes: dict[str, Tree] = {}
-    findings: dict[tuple[Loop, str], tuple[str, str]] = {}
-    seen: dict[str, str] = {}
-    for written, value in rows:
-        name = values.key(written)
-        if seen.setdefault(name, value) != value:
-            raise UnreadableError(f"the dial table has two rows named {quote(written)}; keep one of them")
-        if len(seen) > MAX_ROWS:
-            raise UnreadableError(f"the dial table has over {MAX_ROWS} rows")
-        loop = next((loop for loop, pattern in _LOOPS.items() if re.search(pattern, name)), None)
-        key = next((key for key, pattern in _ROWS.items() if re.search(pattern, name)), None)
-        lane = next((lane for lane in USUAL_LANES if lane in name), "")
-        if loop and re.search(_FINDINGS, name) and (loop, lane) not in findings:
-            findings[loop, lane] = written, value
-        elif loop and "lane" in name and loop not in lanes:
-            lanes[loop] = value
-        elif loop and "pass" in name and loop not in passes:
-            passes[loop] = _passes(value)
-        elif key and key not in block:
-            block[key] = value
-        elif re.match(r"qa(?:_pass)?$", name):
-            verifiers["qa_pass"] = value
-        elif re.match(r"front_?end(?:_verif\w+)?$", name):
-            verifiers["frontend"] = value
-        elif name.startswith("verifier"):
-            verifiers = _verifiers(value) | verifiers
-        else:
-            block[name if name in KEYS and name not in block else f"{written} (row)"] = value
-    if lanes:
-        block["lanes"] = {loop: lanes.get(loop, block.get("lanes", "")) for loop in STARTER_LOOPS}
-    reviews = [
-        review for (loop, _), row in findings.items() for review in _reviews(notes, loop, *row, passes.get(loop))
-    ]
-    derived: dict[str, Tree] = {"passes": passes, "verifiers": verifiers, "reviews": reviews}
-    return block | {key: tree for key, tree in derived.items() if tree}
+def as_block(notes: Notes, table: str) -> dict[str, Tree]:
+    rows = _distinct_rows(table)
+    block = _TableBlock(_other_loops(rows))
+    for name, (written, value) in rows.items():
+        block.add(name, written, value)
+    return block.as_tree(notes)
 
 
-def _split(value: str, comma: str = r", (?=[a-z])") -> list[str]:
-    """The phases, lanes or verifiers of a cell, each with its remarks."""
-    parts = re.split(rf"(?:[·;•]|<br ?/?>|{comma})(?![^()]*\))", values.plain(value)[:1000])
-    return [part.strip() for part in parts if part.strip()]
-
-
-def _bare(part: str) -> str:
-    return re.sub(r" ?\([^()]*\)", "", part).strip()
-
-
-def _parts(value: str) -> list[str]:
-    return list(filter(None, map(_bare, _split(value))))
-
-
-def _passes(value: str) -> Tree:
-    phases = [re.fullmatch(r"[^:]+: ?(\d+)(?: ?/ ?(\d+))?(?: pass(?:es)?)?", part) for part in _parts(value)]
-    found = [phase for phase in phases if phase]
-    if not found or len(found) < len(phases):
-        return value
-    caps = {phase[2] for phase in found if phase[2]}
-    return {
-        "used": max((phase[1] for phase in found), key=int),
-        "cap": caps.pop() if len(caps) == 1 else "",
-        "phases": [phase[1] for phase in found],
-    }
-
-
-def _verifiers(value: str) -> dict[str, Tree]:
-    found: dict[str, Tree] = {}
-    for part in _split(value, comma=r", (?=front|back|qa)"):
-        if match := re.match(r"(?:(front-?end)|qa)(?:[ _-](?:verifier|pass))?(?: \([^()]*\))?:? (?:was )?(.+)", part):
-            found["frontend" if match[1] else "qa_pass"] = match[2]
-    return found
-
-
-def _reviews(notes: Notes, loop: Loop, written: str, value: str, passes: Tree | None) -> list[Tree]:
-    """One review for each count in a cell such as `phase 1: 1 → 0 · final: 3 → 2 → 1`."""
-    if values.is_unknown(value):
-        return []
-    row_lane = re.search(_LANE, written.lower())
-    phases: dict[str, list[tuple[str, str, str]]] = {}
-    phase, number = "", 1
-    for remarked in _split(value):
-        if not (part := _bare(_as_number(remarked))):
+def _distinct_rows(table: str) -> dict[str, tuple[str, str]]:
+    """Each row's name as written and its value, by that name as a key."""
+    rows: dict[str, tuple[str, str]] = {}
+    for cells in markdown.table(table)[1:]:
+        if len(cells) < 2:
             continue
-        match = re.fullmatch(rf"(?:(?!{_LANE})([^:]+): ?)?(?:({_LANE}):? )?({_SERIES})(?: must[ -]fix(?:es)?)?", part)
-        if not match or re.match(r"later|total", match[1] or ""):
-            notes.reject(written, value, "counts for each pass, such as 6/3/1")
-            notes.extra[written] = value
-            return []
-        if numbered := re.fullmatch(r"pass ?(\d{1,2})", match[1] or ""):
-            number = int(numbered[1])
-        elif match[1]:
-            phase, number = match[1], 1
-        lane = match[2] or (row_lane[0] if row_lane else "")
-        counts = enumerate(_with_remark(re.findall(r"\d+", match[3]), remarked), number)
-        phases.setdefault(phase, []).extend((lane, str(position), count) for position, count in counts)
-    lone = re.fullmatch(r"[1-9]\d*", " ".join(_parts(_as_number(value))))
-    if lone and not (isinstance(passes, str) and re.match(r"1\b", values.plain(passes))):
-        notes.reject(written, value, "a count for each pass, such as 6/3/1, not their total")
-        notes.extra[written] = value
-        return []
-    return [
-        {"loop": loop, "phase": str(index) if len(phases) > 1 else "", "lane": lane, "pass": position, "found": count}
-        for index, entries in enumerate(phases.values(), 1)
-        for lane, position, count in entries
-    ]
+        written = scalar(cells[0])
+        value = scalar(cells[1])
+        _, first_value = rows.setdefault(values.key(written), (written, value))
+        if first_value != value:
+            raise UnreadableError(f"the dial table has two rows named {quote(written)}; keep one of them")
+        if len(rows) > MAX_ROWS:
+            raise UnreadableError(f"the dial table has over {MAX_ROWS} rows")
+    return rows
 
 
-def _as_number(part: str) -> str:
-    """`none` and `0 Must Fix, 3 Should Fix` as the one count that they are. Any other words are left to be refused."""
+def _other_loops(rows: dict[str, tuple[str, str]]) -> list[Loop]:
+    """The loops that a row such as `security passes` or `security Must Fixes` names."""
+    loops = []
+    for name in rows:
+        match = _OTHER_LOOP.fullmatch(name[:100])
+        if match and not _verifier_named(match[1]):
+            with suppress(ValueError):
+                loops.append(names.loop(match[1]))
+    return loops
+
+
+def _verifier_named(name: str) -> Verifier | None:
+    """The verifier of a row such as `QA pass` or `a11y verifier`."""
     with suppress(ValueError):
-        bare = _bare(values.plain(part))
-        if re.fullmatch(_IN_WORDS, bare) and (remarks.is_none(bare) or remarks.must_fixes(bare) is not None):
-            return str(remarks.count(bare))
-    return part
+        verifier = names.verifier(name.removesuffix("_verifier"))
+        if verifier in STARTER_VERIFIERS or name.endswith("_verifier"):
+            return verifier
+    return None
 
 
-def _with_remark(counts: list[str], part: str) -> list[str]:
-    """A remark on a series is mostly about its findings, so it goes with the zeros only where it tells of a gap."""
-    remark = "; ".join(re.findall(r"\(([^()]*)\)(?! ?:)", part))
-    if not remark:
-        return counts
-    gap = remarks.says_failed(remark) or remarks.says_not_run(remark)
-    return [f"{count} ({remark})" if len(counts) == 1 or (gap and count == "0") else count for count in counts]
+class _TableBlock:
+    """Gathers a table's rows under the block's keys. A row that fits none is kept under its own name."""
+
+    def __init__(self, other_loops: list[Loop]) -> None:
+        self._other_loops = other_loops
+        self._block: dict[str, Tree] = {}
+        self._passes: dict[str, Tree] = {}
+        self._lanes: dict[str, Tree] = {}
+        self._verifiers: dict[str, Tree] = {}
+        self._tokens: dict[str, str] = {}
+        self._findings: dict[tuple[Loop, str], tuple[str, str]] = {}
+
+    def add(self, name: str, written: str, value: str) -> None:
+        is_placed = (
+            self._add_to_loop(name, written, value)
+            or self._add_dial(name, value)
+            or self._add_tokens(name, written, value)
+            or self._add_verifier(name, value)
+        )
+        if is_placed:
+            return
+        is_a_key = name in KEYS or counted_by(name)
+        self._block[name if is_a_key and name not in self._block else f"{written} (row)"] = value
+
+    def as_tree(self, notes: Notes) -> dict[str, Tree]:
+        if self._lanes:
+            self._block["lanes"] = dict.fromkeys(STARTER_LOOPS, self._block.get("lanes", "")) | self._lanes
+        reviews: list[Tree] = []
+        for (loop, lane), (written, value) in self._findings.items():
+            reviews += findings_cell(notes, loop, lane, written, value, self._passes.get(loop))
+        gathered: dict[str, Tree] = {
+            "passes": self._passes,
+            "verifiers": self._verifiers,
+            "reviews": reviews,
+            "tokens": self._token_tree(),
+        }
+        return self._block | {key: tree for key, tree in gathered.items() if tree}
+
+    def _loop_of(self, name: str) -> Loop | None:
+        for loop, pattern in _STARTER_LOOPS.items():
+            if pattern.search(name):
+                return loop
+        return next((loop for loop in self._other_loops if name.startswith(f"{loop}_")), None)
+
+    def _add_to_loop(self, name: str, written: str, value: str) -> bool:
+        loop = self._loop_of(name)
+        if loop is None:
+            return False
+        lane = next((lane for lane in USUAL_LANES if lane in name), "")
+        if _FINDINGS.search(name) and (loop, lane) not in self._findings:
+            self._findings[loop, lane] = written, value
+        elif "lane" in name and loop not in self._lanes:
+            self._lanes[loop] = value
+        elif "pass" in name and loop not in self._passes:
+            self._passes[loop] = passes_cell(value)
+        else:
+            return False
+        return True
+
+    def _add_dial(self, name: str, value: str) -> bool:
+        key = next((key for key, pattern in _ROWS.items() if pattern.match(name)), None)
+        if key is None or key in self._block:
+            return False
+        self._block[key] = value
+        return True
+
+    def _add_tokens(self, name: str, written: str, value: str) -> bool:
+        if not _TOKENS.search(name) or _NO_SOURCE.search(name) or self._loop_of(name):
+            return False
+        source = amounts.label_of(re.sub(r"(?i)\bby (?:source|lane)\b", "", written))
+        if source in self._tokens or amounts.is_class(source):
+            return False
+        self._tokens[source] = value
+        return True
+
+    def _add_verifier(self, name: str, value: str) -> bool:
+        if verifier := _verifier_named(name):
+            self._verifiers[verifier] = value
+        elif name.startswith("verifier"):
+            self._verifiers = verifiers_cell(value) | self._verifiers
+        else:
+            return False
+        return True
+
+    def _token_tree(self) -> Tree:
+        """The rows of tokens. Where each source has its own and none gives the total, that is their sum."""
+        if self._tokens.keys() == {amounts.TOTAL}:
+            return self._tokens[amounts.TOTAL]
+        tree: dict[str, Tree] = dict(self._tokens)
+        if len(self._tokens) > 1 and amounts.TOTAL not in self._tokens:
+            total = amounts.add([amounts.amount_or_none(text) for text in self._tokens.values()])
+            tree[amounts.TOTAL] = fields.show("tokens", total)
+        return tree

@@ -8,7 +8,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import yaml
 
@@ -36,18 +36,26 @@ _COMMENT = re.compile(r"""(?:[^#"]|"[^"]*+"|(?<=\S)#)*+#(.*)""")
 # A template's comment lists choices or states a rule; it says nothing of this run.
 _INSTRUCTION = re.compile(r"(?i)\||\bif\b")
 _SURROGATES = re.compile(r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
+_GLUED = re.compile(r"([A-Za-z][\w-]*):(.+)")
 _JSON_COMMENT = re.compile(r"(?m)^[ \t]*//.*")
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F) if chr(code).isalnum()}
 COLOUR = re.compile(r"\x1b\[[\d;]{0,40}m")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
+class _Comments(NamedTuple):
+    """`beside` is on a value's own line. `every` adds those just above it, and on the keys it is indented under."""
+
+    beside: str = ""
+    every: str = ""
+
+
 class _CommentedText(str):
-    comment: str
+    comments: _Comments
 
 
 class _CommentedList(list[Tree]):
-    comment: str
+    comments: _Comments
 
 
 def load(text: str, first_line: int = 1) -> Tree:
@@ -55,14 +63,20 @@ def load(text: str, first_line: int = 1) -> Tree:
         return _Builder(_mend(text), first_line).document()
     except UnreadableError:
         # Only now, so that the Markdown in a valid block's sentences is kept as written.
-        if (unmarked := _MARKED.sub(_unmark, text)) == text:
+        unmarked = _MARKED.sub(_unmark, text)
+        if unmarked == text:
             raise
     return _Builder(_mend(unmarked), first_line).document()
 
 
 def comment_on(tree: Tree | None) -> str:
     """The YAML comments beside a value, just above it, and on the keys that it is indented under."""
-    return tree.comment if isinstance(tree, _CommentedText | _CommentedList) else ""
+    return tree.comments.every if isinstance(tree, _CommentedText | _CommentedList) else ""
+
+
+def comment_beside(tree: Tree | None) -> str:
+    """The YAML comment on a value's own line."""
+    return tree.comments.beside if isinstance(tree, _CommentedText | _CommentedList) else ""
 
 
 def printable(text: str) -> str:
@@ -72,7 +86,7 @@ def printable(text: str) -> str:
 
 @values.remembered
 def scalar(text: str) -> str:
-    """A key or value in one spelling, however it was typed. Only names are short, and normalising is quadratic."""
+    """A key or value in one spelling, however it was typed. Long texts are no names, and are slow to normalise."""
     text = printable(text)
     return unicodedata.normalize("NFC", text).translate(_FULL_WIDTH) if len(text) <= 200 else text
 
@@ -85,18 +99,25 @@ def flatten(tree: Tree) -> str:
 
 def _mend(text: str) -> str:
     """Make the slips that agents ordinarily write into valid YAML, line for line."""
-    if (uncommented := _JSON_COMMENT.sub("", text)).lstrip().startswith("{"):
+    uncommented = _JSON_COMMENT.sub("", text)
+    if uncommented.lstrip().startswith("{"):
         text = uncommented
-    text = _REFERENCE.sub(lambda m: m[1] + _OPENER + m[2].translate(_HIDE), text)
-    text = _FLOW_REFERENCE.sub(lambda m: m[1] + "#".translate(_HIDE), text)
-    text = _SENTENCE.sub(lambda m: m[1] + _OPENER + _hide_sentence(m[3]), text)
-    text = _REMARK.sub(lambda m: m[0].translate(_HIDE), text)
-    # JSON escapes an emoji as a surrogate pair, which YAML lacks.
-    return _SURROGATES.sub(lambda m: m[0] if len(m[0]) == 2 else json.loads(f'"{m[0]}"'), text)
+    text = _REFERENCE.sub(lambda match: match[1] + _OPENER + match[2].translate(_HIDE), text)
+    text = _FLOW_REFERENCE.sub(lambda match: match[1] + "#".translate(_HIDE), text)
+    text = _SENTENCE.sub(lambda match: match[1] + _OPENER + _hide_sentence(match[3]), text)
+    text = _REMARK.sub(lambda match: match[0].translate(_HIDE), text)
+    return _SURROGATES.sub(_join_surrogates, text)
+
+
+def _join_surrogates(match: re.Match[str]) -> str:
+    """The emoji that JSON escapes as a surrogate pair, which YAML lacks. An escaped backslash stays."""
+    if len(match[0]) == 2:
+        return match[0]
+    return str(json.loads(f'"{match[0]}"'))
 
 
 def _hide_sentence(text: str) -> str:
-    return re.sub(r":|#(?=\d)", lambda m: m[0].translate(_HIDE), text)
+    return re.sub(r":|#(?=\d)", lambda match: match[0].translate(_HIDE), text)
 
 
 def _unmark(match: re.Match[str]) -> str:
@@ -104,16 +125,26 @@ def _unmark(match: re.Match[str]) -> str:
     return text if text[0] in "[{" or text.endswith(":") else _OPENER + text.translate(_HIDE)
 
 
-def _comments(text: str) -> dict[int, str]:
-    """By line, from 0. A comment on a line of its own goes with the next line."""
-    found, above = {}, ""
-    for number, line in enumerate(text.split("\n") if "#" in text else ()):
-        match = _COMMENT.match(line)
-        own = match[1][:300].translate(_SHOW) if match and not _INSTRUCTION.search(match[1]) else ""
-        above = printable(f"{own} {above}")[:300]
-        if above and not line.lstrip().startswith("#"):
-            found[number], above = above, ""
+def _comments(text: str) -> dict[int, _Comments]:
+    """The comments by line, from 0. A comment on a line of its own goes with the next line."""
+    if "#" not in text:
+        return {}
+    found = {}
+    gathered = ""
+    for number, line in enumerate(text.split("\n")):
+        beside = _comment_in(line)
+        gathered = f"{beside} {gathered}".strip()[:300]
+        if gathered and not line.lstrip().startswith("#"):
+            found[number] = _Comments(beside, gathered)
+            gathered = ""
     return found
+
+
+def _comment_in(line: str) -> str:
+    match = _COMMENT.match(line)
+    if match is None or _INSTRUCTION.search(match[1]):
+        return ""
+    return printable(match[1][:300].translate(_SHOW))
 
 
 class _Builder:
@@ -128,9 +159,10 @@ class _Builder:
         trees: list[Tree] = []
         try:
             for event in self.events:
-                if isinstance(event, yaml.NodeEvent) and (tree := self.node(event, 1)):
-                    if trees:
-                        raise self.refuse("a second YAML document starts here; post one at a time", event)
+                tree = self.node(event, 1) if isinstance(event, yaml.NodeEvent) else None
+                if tree and trees:
+                    raise self.refuse("a second YAML document starts here; post one at a time", event)
+                if tree:
                     trees.append(tree)
         except yaml.MarkedYAMLError as error:
             raise self.invalid(error) from None
@@ -161,9 +193,8 @@ class _Builder:
         if self.nodes > MAX_VALUES:
             raise self.refuse(f"the block is over the limit of {MAX_VALUES:,} keys and values", event)
         if isinstance(event, yaml.ScalarEvent):
-            return self.commented(
-                scalar(event.value if event.value.isascii() else event.value.translate(_SHOW)), event, inherited
-            )
+            text = event.value if event.value.isascii() else event.value.translate(_SHOW)
+            return self.commented(scalar(text), event, inherited)
         if isinstance(event, yaml.AliasEvent):
             raise self.refuse(f"the YAML alias *{(event.anchor or '')[:40]} is not allowed; write the value out", event)
         if depth > MAX_DEPTH:
@@ -174,41 +205,61 @@ class _Builder:
         return self.mapping(bool(event.flow_style), depth, inherited)
 
     def commented(self, value: str | list[Tree], event: Any, inherited: str) -> Tree:
-        if not (self.comments and (comment := self.comment(event, inherited))):
+        if not self.comments:
+            return value
+        comments = self.comments_at(event, inherited)
+        if not comments.every:
             return value
         kept = _CommentedText(value) if isinstance(value, str) else _CommentedList(value)
-        kept.comment = comment
+        kept.comments = comments
         return kept
 
-    def comment(self, event: Any, inherited: str) -> str:
-        return f"{self.comments.get(event.start_mark.line, '')} {inherited}".strip()[:300]
+    def comments_at(self, event: Any, inherited: str) -> _Comments:
+        own = self.comments.get(event.start_mark.line, _Comments())
+        return _Comments(own.beside, f"{own.every} {inherited}".strip()[:300])
 
     def children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+        for event in self.events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
             yield event
 
-    def mapping(self, flow: bool, depth: int, inherited: str) -> dict[str, Tree]:
+    def mapping(self, in_braces: bool, depth: int, inherited: str) -> dict[str, Tree]:
         found: dict[str, Tree] = {}
         seen: set[str] = set()
-        previous, previous_end = "", 0
+        previous_end = 0
         for event in self.children():
             key = str(flatten(self.node(event, depth + 1)))
             value_event = next(self.events)
-            indented = value_event.start_mark.line > event.start_mark.line
-            value = self.node(value_event, depth + 1, self.comment(event, inherited) if indented else inherited)
+            value = self.node(value_event, depth + 1, self.handed_down(event, value_event, inherited))
             # In braces, an entry with no colon after it is `codex:4` or the tail of `2,546,771`.
-            if flow and value == "" and not self.text.startswith(":", event.end_mark.index):
-                before = found.get(previous)
-                if glued := re.match(r"([A-Za-z][\w-]*):(.+)", key):
-                    key, value = glued[1], self.commented(glued[2], event, inherited)
-                elif isinstance(before, str) and len(before) < 200:
-                    comma = "," if event.start_mark.index == previous_end + 1 else ", "
-                    found[previous] = self.commented(before + comma + key, event, inherited)
+            if in_braces and value == "" and not self.text.startswith(":", event.end_mark.index):
+                if glued := _GLUED.match(key):
+                    key = glued[1]
+                    value = self.commented(glued[2], event, inherited)
+                elif self.join_to_last(found, key, event, previous_end, inherited):
                     previous_end = event.end_mark.index
                     continue
-            if (same := values.key(key) or key) in seen:
+            spelling = values.key(key) or key
+            if spelling in seen:
                 raise self.refuse(f"duplicate key “{key[:60]}”; keep one of them", event)
-            seen.add(same)
+            seen.add(spelling)
             found[key] = value
-            previous, previous_end = key, value_event.end_mark.index
+            previous_end = value_event.end_mark.index
         return found
+
+    def handed_down(self, key_event: Any, value_event: Any, inherited: str) -> str:
+        """The comments that a value inherits. It gets its key's if it is indented under that key."""
+        if self.comments and value_event.start_mark.line > key_event.start_mark.line:
+            return self.comments_at(key_event, inherited).every
+        return inherited
+
+    def join_to_last(self, found: dict[str, Tree], tail: str, event: Any, previous_end: int, inherited: str) -> bool:
+        """Put back the text that a comma cut from the last value, and say whether there was such a value."""
+        last_key = next(reversed(found), "")
+        head = found.get(last_key)
+        if not isinstance(head, str) or len(head) >= 200:
+            return False
+        comma = "," if event.start_mark.index == previous_end + 1 else ", "
+        found[last_key] = self.commented(head + comma + tail, event, inherited)
+        return True

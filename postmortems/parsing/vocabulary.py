@@ -1,7 +1,7 @@
 """The fixed vocabulary of a run."""
 
 from enum import StrEnum
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 Loop: TypeAlias = str
 """The name of a review loop, as the records give it."""
@@ -20,6 +20,15 @@ STARTER_VERIFIERS = (QA_PASS, FRONTEND)
 def count_key(verifier: Verifier) -> str:
     """The key that holds a verifier's number of findings."""
     return "qa_findings" if verifier == QA_PASS else f"{verifier}_findings"
+
+
+def counted_verifier(key: str) -> Verifier | None:
+    """The verifier whose number of findings this key holds, if it is such a key."""
+    if key == count_key(QA_PASS):
+        return QA_PASS
+    if key.endswith("_findings") and "." not in key:
+        return key.removesuffix("_findings")
+    return None
 
 
 class Stage(StrEnum):
@@ -66,9 +75,48 @@ class Acceptance(StrEnum):
 class DocumentKind(StrEnum):
     POSTMORTEM = "postmortem"
     WRAP_UP = "wrap-up-report"
+    MEASUREMENT = "measurement"
+    """What a program counted, as opposed to what an agent reports of itself."""
+
+
+class ValueOrigin(StrEnum):
+    """Where a value of a run came from. Each kind of document is an origin of the same name."""
+
+    PULL_REQUEST = "pull-request"
+    MEASUREMENT = "measurement"
+    WRAP_UP = "wrap-up-report"
+    POSTMORTEM = "postmortem"
+    CORRECTION = "correction"
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("wrap_up", "wrap-up").replace("_", " ")
+
+
+class WarningKind(StrEnum):
+    NO_DIAL_BLOCK = "no_dial_block"
+    NOT_READ = "not_read"
+    DOUBT = "doubt"
+    CONTRADICTION = "contradiction"
+    OTHER = "other"
 
 
 Count: TypeAlias = int | NoCount
 
 SINGLE, DUAL = "single", "dual"
 USUAL_LANES = ("codex", "claude")
+LANE_KEYS = ("lanes", "requested_lanes", "effective_lanes")
+
+
+def weight(count: Count | None) -> float:
+    """The rank of a count. The larger wins, `failed` and a zero in doubt beat zero, and anything beats silence."""
+    if isinstance(count, int):
+        return count
+    return _WEIGHTS[count]
+
+
+def is_positive(count: Count | None) -> TypeGuard[int]:
+    return isinstance(count, int) and count > 0
+
+
+_WEIGHTS = {NoCount.FAILED: 0.5, NoCount.UNKNOWN: 0.25, NoCount.NOT_RUN: -1, None: -2}

@@ -79,7 +79,7 @@ def test_counts_from_reviews(rows, counts):
 
 @pytest.mark.parametrize(
     ("status", "count", "warns"),
-    [("ok", 0, False), ("Approved", 0, False), ("timed out", "failed", False), ("wobbly", "failed", True)],
+    [("ok", 0, False), ("Approved", 0, False), ("timed out", "failed", False), ("wobbly", "unknown", True)],
 )
 def test_a_reviews_status(status, count, warns):
     run = block_run(reviewed(f"pass: 1, lane: codex, status: {status}, found: []"))

@@ -60,8 +60,8 @@ OVER = {
     "100,000 Markdown elements": postmortem("zone: 1", "# a\n" * 34_000),
     "5,000 cells": "# Postmortem — 4\n## Dial record\n| Dial | Value |\n|---|---|\n" + "| a | b |\n" * 2500,
     "the limit is 500": postmortem("zone: 1\nagents:\n" + "- {role: qa}\n" * 501),
-    "the limit is 12": postmortem(
-        "reviews:\n" + "".join(f"- {{loop: plan, pass: 1, lane: l{n}}}\n" for n in range(13))
+    "the limit is 64": postmortem(
+        "reviews:\n" + "".join(f"- {{loop: plan, pass: 1, lane: l{n}}}\n" for n in range(65))
     ),
 }
 

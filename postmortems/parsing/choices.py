@@ -1,0 +1,67 @@
+"""A template's list of choices, of which the agent ticks one, strikes some out, or leaves them all."""
+
+import re
+from collections.abc import Iterable
+
+_STRUCK = re.compile(r"(?i)~~[^~]{1,300}~~|<(s|del|strike)>.{1,300}?</\1>|(?<![\w~])~[a-z][a-z -]{1,40}~(?!~)")
+_TICKED = r"\[ ?[xX✓✔*] ?\]|\([xX✓✔*•]\)|[☑☒✅✔✓●◉]\ufe0f?"
+_UNTICKED = r"\[[ _]?\]|\( \)|[☐⬜○◯❌✗✘]\ufe0f?"
+_BOX = re.compile(rf"(?P<ticked>{_TICKED})|{_UNTICKED}")
+_BOLD = re.compile(r"\*\*|__")
+_POINTED_AT = re.compile(r"←|<-")
+_BETWEEN = r"(?: ?[|/·] ?|,? or |, | - | )"
+
+
+class Choices:
+    """The choices of one question. `option` is a pattern for any one of them."""
+
+    def __init__(self, option: str) -> None:
+        one = rf"[*_`]{{0,2}}(?:{option})[*_`]{{0,2}}"
+        self._one = re.compile(one, re.IGNORECASE)
+        self._alone = re.compile(rf"{one}\W{{0,4}}(?:(?:←|<-).*)?", re.IGNORECASE)
+        # Two with only a comma or "or" between them are a sentence: "not overdone or underdone, but right-sized".
+        pair = rf"{one}(?: ?[|/·] ?{one})+"
+        self._list = re.compile(rf"{pair}|(?<!not )(?<!n't ){one}(?:{_BETWEEN}{one}){{2,}}", re.IGNORECASE)
+
+    def in_text(self, text: str) -> str:
+        """The text without the choices that are struck out, unticked or only listed."""
+        text = _STRUCK.sub("", text)
+        text = self._list.sub(self._marked_one, _without_unticked(text))
+        return text.lstrip(" /|·,-")
+
+    def in_paragraphs(self, paragraphs: Iterable[str]) -> list[str]:
+        """The paragraphs that say something, where each item of a list is one. Ticked ones come first."""
+        paragraphs = list(paragraphs)
+        bare = [text for text in paragraphs if self._alone.fullmatch(text)]
+        ticked = [text for text in paragraphs if _is_ticked(text) and self._one.search(text)]
+        if len({text.lower() for text in bare}) > 1:
+            unmarked = set(bare) - set(_marked(bare))
+            paragraphs = [text for text in paragraphs if text not in unmarked]
+        others = [text for text in paragraphs if text not in ticked]
+        return [text for text in ticked + others if re.search(r"\w", self.in_text(text))]
+
+    def _marked_one(self, choices: re.Match[str]) -> str:
+        return "".join(_marked(self._one.findall(choices[0])))
+
+
+def _marked(options: list[str]) -> list[str]:
+    """The one option that is in bold or pointed at, if there is just one."""
+    marked = [option for option in options if _BOLD.search(option) or _POINTED_AT.search(option)]
+    return marked if len(marked) == 1 else []
+
+
+def _is_ticked(text: str) -> bool:
+    return any(box["ticked"] for box in _BOX.finditer(text))
+
+
+def _without_unticked(text: str) -> str:
+    """The text less its boxes, and less what follows each empty one."""
+    boxes = list(_BOX.finditer(text))
+    if not boxes:
+        return text
+    kept = [text[: boxes[0].start()]]
+    ends = [box.start() for box in boxes[1:]] + [len(text)]
+    for box, end in zip(boxes, ends, strict=True):
+        if box["ticked"]:
+            kept.append(text[box.end() : end])
+    return " ".join(" ".join(kept).split())

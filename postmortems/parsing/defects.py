@@ -1,0 +1,113 @@
+"""The block's `defects`, and the ids that a review lists under `found`."""
+
+from . import ids, remarks, severities, values
+from .errors import MAX_ROWS, MAX_VALUES, UnreadableError
+from .notes import Keys, Notes, quote, says_nothing
+from .tree import Tree, flatten
+from .vocabulary import WarningKind
+
+_KEYS = Keys(
+    "id",
+    severity="priority sev level",
+    outcome="verdict status resolution disposition result",
+    title="summary description",
+    refuted="false_positive",
+)
+_NO_IDS = ("zero", "clean", "nothing", "empty", "no_findings", "no_issues")
+
+
+def read_defects(notes: Notes, tree: Tree | None) -> None:
+    if isinstance(tree, list):
+        for path, entry in notes.rows("defects", tree):
+            if not _read_listed_defect(notes, path, entry):
+                notes.reject(path, entry, "a defect with an id")
+        return
+    for written, entry in notes.entries("defects", tree).items():
+        name, _ = ids.with_remark(written)
+        covered = [name] if ids.could_be_one_id(name) else ids.expanded(name)
+        _check_total(len(notes.facts) + len(covered))
+        for defect in covered:
+            _read_defect(notes, f"defects.{written}", defect, entry)
+
+
+def _read_listed_defect(notes: Notes, path: str, entry: Tree) -> str | None:
+    """Read an entry such as `{id: A, severity: nit}`, and return its id."""
+    if not isinstance(entry, dict):
+        return None
+    known, _ = _KEYS.sort(entry)
+    if "id" not in known:
+        return None
+    name, _ = ids.with_remark(flatten(known["id"]))
+    _read_defect(notes, path, name, entry)
+    return name
+
+
+def _read_defect(notes: Notes, path: str, name: str, entry: Tree) -> None:
+    if isinstance(entry, str) and _take_remark(notes, name, entry):
+        return
+    parts = notes.known(path, entry, _KEYS)
+    for key in ("severity", "outcome", "title"):
+        notes.take(f"defects.{key}.{name}", parts.get(key))
+    if notes.read(f"{path}.refuted", parts.get("refuted"), values.flag):
+        notes.state(f"defects.outcome.{name}", "refuted")
+
+
+def _take_remark(notes: Notes, name: str, remark: str) -> bool:
+    """Take a remark such as `nit` or `refuted` as the defect's severity or outcome, and say whether it is one."""
+    key = values.key(remark)[:60]
+    if severities.is_lesser(key):
+        notes.facts.setdefault(f"defects.severity.{name}", key)
+    elif severities.is_refuted(key):
+        notes.facts.setdefault(f"defects.outcome.{name}", key)
+    else:
+        return False
+    return True
+
+
+class IdLists:
+    """Reads the lists of ids in one document's reviews. `written` is all their ids, which shows their style."""
+
+    def __init__(self, notes: Notes, written: list[Tree]) -> None:
+        self._notes = notes
+        self._total = 0
+        self._hyphenated = ids.are_hyphenated(ids.with_remark(name)[0] for name in written if isinstance(name, str))
+
+    def read(self, path: str, entries: list[Tree]) -> list[str] | None:
+        """The ids in one list, each once. It is None if the list has only words such as `none`."""
+        found: list[str] = []
+        for row_path, entry in self._notes.rows(path, entries):
+            found += self._read_entry(path, row_path, entry)
+            if len(found) > MAX_ROWS:
+                raise UnreadableError(f"{path} has over {MAX_ROWS} ids; the limit is {MAX_ROWS}")
+        self._total += len(found)
+        _check_total(self._total)
+        return list(dict.fromkeys(found)) or None
+
+    def _read_entry(self, path: str, row_path: str, entry: Tree) -> list[str]:
+        if name := _read_listed_defect(self._notes, row_path, entry):
+            return [name]
+        text = flatten(entry)
+        name, remark = ids.with_remark(text)
+        if says_nothing(text) or values.key(name) in _NO_IDS or not name:
+            self._notes.warn(WarningKind.NOT_READ, f"{path}: {quote(text)} is no id. Expected ids, or [] for none.")
+            return []
+        if set(name) == {"0"}:
+            self._notes.warn(
+                WarningKind.DOUBT, f"{path}: {quote(text)} was read as one finding's id. For none, write []."
+            )
+        found = self._in_range(path, name)
+        for defect in found:
+            _take_remark(self._notes, defect, remarks.words(remark))
+        return found
+
+    def _in_range(self, path: str, name: str) -> list[str]:
+        ambiguous = ids.could_be_one_id(name)
+        found = [name] if ambiguous and self._hyphenated else ids.expanded(name)
+        if ambiguous and len(found) > 1:
+            self._notes.warn(WarningKind.DOUBT, f"{path}: {quote(name)} was read as a range of {len(found)} ids.")
+        return found
+
+
+def _check_total(total: int) -> None:
+    if total > MAX_VALUES:
+        raise UnreadableError(f"with its ranges of ids, the block is over the limit of {MAX_VALUES:,} keys and values")

@@ -1,0 +1,155 @@
+"""The block's `findings`: Must Fixes by loop, stage and lane."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from . import names, paths, remarks, values
+from .errors import MAX_LANES, MAX_LOOPS, check_names
+from .notes import Notes, quote, says_nothing
+from .remarks import CountOwner
+from .tree import Tree, flatten
+from .vocabulary import USUAL_LANES, Loop, NoCount, Stage, WarningKind, is_positive, weight
+from .zeros import ReadCount, read_count, state_count
+
+
+@dataclass
+class _WrittenStage:
+    """The entries that add up to one stage, by their names as written, such as `pass2` and `final`."""
+
+    loop: Loop
+    stage: Stage
+    passes: int | None
+    """How many passes the block says that the stage had."""
+    entries: dict[str, Tree] = field(default_factory=dict)
+
+    def passes_in(self, written: str) -> int | None:
+        """How many passes one of the entries stands for."""
+        if names.pass_number(written) is not None:
+            return 1
+        return self.passes if len(self.entries) == 1 else None
+
+    def is_short(self, counted: Collection[str]) -> bool:
+        """Whether these entries of one lane leave out some of the stage's passes."""
+        if len(counted) < len(self.entries):
+            return True
+        all_numbered = all(names.pass_number(written) is not None for written in counted)
+        return self.stage is Stage.LATER and all_numbered and len(counted) < (self.passes or 0)
+
+
+def read_findings(notes: Notes, tree: Tree | None, caveat: str) -> set[str]:
+    """Read the counts, and return the lanes that they name."""
+    loops = notes.named("findings", tree, names.loop)
+    check_names("loops", len(loops), MAX_LOOPS)
+    _warn_of_strays(notes, tree)
+    lanes: set[str] = set()
+    for loop, stages in loops.items():
+        for stage in _stages(notes, loop, stages):
+            lanes |= _read_stage(notes, stage, caveat)
+    return lanes
+
+
+def _warn_of_strays(notes: Notes, tree: Tree | None) -> None:
+    """Warn of counts that stand under a lane or a stage, where a loop should be."""
+    if not isinstance(tree, dict):
+        return
+    for written in tree:
+        if values.key(written) in USUAL_LANES or names.pass_number(written) is not None:
+            notes.warn(WarningKind.NOT_READ, f"findings.{written} names no loop, so it is kept but not counted.")
+
+
+def _stages(notes: Notes, loop: Loop, tree: Tree) -> list[_WrittenStage]:
+    """The loop's entries, sorted into its first pass and all the others. The first may be numbered 0."""
+    path = f"findings.{loop}"
+    if _did_not_run(tree):
+        return []
+    used = notes.facts.get(f"passes.{loop}.used")
+    first = _WrittenStage(loop, Stage.PASS1, 1)
+    later = _WrittenStage(loop, Stage.LATER, used - 1 if used else None)
+    entries = notes.entries(path, tree)
+    first_number = 0 if 0 in map(names.pass_number, entries) else 1
+    for written, counts in entries.items():
+        if names.is_sum_or_note(written):
+            notes.keep(path, {written: counts})
+        elif names.pass_number(written) == first_number:
+            first.entries[written] = counts
+        elif isinstance(counts, dict) or _is_a_stage(written):
+            later.entries[written] = counts
+        else:
+            notes.keep(path, {written: counts})
+            notes.warn(WarningKind.NOT_READ, f"{path}.{written} names no pass, so it is kept but not counted.")
+    if tree and not says_nothing(tree) and not (first.entries or later.entries):
+        notes.state(paths.named_loop(loop), True)
+    return [first, later]
+
+
+def _is_a_stage(written: str) -> bool:
+    return names.pass_number(written) is not None or values.key(written).startswith((Stage.LATER, "final"))
+
+
+def _did_not_run(tree: Tree) -> bool:
+    return isinstance(tree, str) and values.key(tree) in (NoCount.NOT_RUN, "skipped")
+
+
+def _read_stage(notes: Notes, stage: _WrittenStage, caveat: str) -> set[str]:
+    stage.entries = {written: counts for written, counts in stage.entries.items() if not _is_empty(stage, counts)}
+    by_lane: dict[str, dict[str, ReadCount]] = {}
+    for written, counts in stage.entries.items():
+        for lane, count in _read_entry(notes, stage, written, counts, caveat).items():
+            by_lane.setdefault(lane, {})[written] = count
+    for lane, parts in by_lane.items():
+        path = str(paths.CountPath(stage.loop, stage.stage, lane))
+        state_count(notes, path, _added_up(notes, path, list(parts.values()), stage.is_short(parts)))
+    return set(by_lane)
+
+
+def _is_empty(stage: _WrittenStage, counts: Tree) -> bool:
+    return _did_not_run(counts) or (len(stage.entries) > 1 and counts in ({}, "", "none"))
+
+
+def _read_entry(notes: Notes, stage: _WrittenStage, written: str, tree: Tree, caveat: str) -> dict[str, ReadCount]:
+    path = f"findings.{stage.loop}.{stage.stage if len(stage.entries) == 1 else written}"
+    counts = notes.entries(path, tree)
+    if tree and not (counts or says_nothing(tree)):
+        notes.state(paths.named_loop(stage.loop), True)
+    beside = [values.plain(name) for name in counts][:MAX_LANES]
+    found = {}
+    for name, count in counts.items():
+        if names.is_sum_or_note(name):
+            notes.keep(path, {name: count})
+            caveat = _with_note(caveat, count)
+    for name, count in counts.items():
+        lane = None if names.is_sum_or_note(name) else notes.read(path, name, values.label)
+        if lane:
+            owner = CountOwner(stage.loop, stage.stage, lane, lanes=beside)
+            found[lane] = read_count(notes, f"{path}.{lane}", count, owner, caveat, stage.passes_in(written))
+    return found
+
+
+def _with_note(caveat: str, note: Tree) -> str:
+    """The caveat, or a note among the counts that may put them in doubt. A total is no such note."""
+    text = flatten(note)
+    if caveat or text[:1].isdecimal() or says_nothing(text) or remarks.sign(text) is remarks.Sign.HARMLESS:
+        return caveat
+    return text
+
+
+def _added_up(notes: Notes, path: str, parts: list[ReadCount], is_short: bool) -> ReadCount:
+    """One lane's count over several passes. With one missing, a sum is a lower bound and a zero is no answer."""
+    if len(parts) == 1 and (not is_short or parts[0].count is None):
+        return parts[0]
+    total = sum(part.count for part in parts if is_positive(part.count))
+    gap = _worst_gap(parts, is_short)
+    if gap is None:
+        return ReadCount(total or max((part.count for part in parts), key=weight))
+    counted = f"at least {total}" if total else gap
+    notes.warn(WarningKind.DOUBT, f"{path}: some of its passes give no count, so it is {quote(counted)}.")
+    return ReadCount(total, gap) if total else ReadCount(gap)
+
+
+def _worst_gap(parts: list[ReadCount], is_short: bool) -> NoCount | None:
+    reasons = [part.missing_part or part.count for part in parts]
+    if NoCount.FAILED in reasons:
+        return NoCount.FAILED
+    if is_short or NoCount.UNKNOWN in reasons or None in reasons:
+        return NoCount.UNKNOWN
+    return None

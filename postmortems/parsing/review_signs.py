@@ -1,0 +1,121 @@
+"""What a review's status and its improvised keys say of whether it gave an answer."""
+
+import re
+from typing import NamedTuple
+
+from . import remarks, values
+from .remarks import Sign
+from .severities import GRAVE, LESSER, MUST_FIX
+from .tree import Tree, flatten
+
+
+def _key_with(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})\b")
+
+
+_SUCCESS = _key_with(
+    r"ok|ran|done|succe\w+|complete[d]?|finished|answered|responded|replied|returned|parsed|parse?able|valid|usable"
+)
+_ASKED = _key_with(r"asked|dispatched|invoked|requested|scheduled|needed|required|enabled")
+_TROUBLE = _key_with(
+    r"errors?|exception|exit|rc|returncode|dropped|discarded|stopped|partial|(?:limit|cap) hit|hit \w+"
+)
+_A_LIMIT = _key_with(r"timeout|max|limit|budget|cap")
+_COVERAGE = _key_with(r"reviewed|read|checked|seen|covered")
+_FINDINGS = _key_with(rf"findings?|issues?|bugs?|defects?|problems?|{MUST_FIX}|{GRAVE}")
+_LESSER_FINDINGS = _key_with(LESSER)
+_COST = _key_with(
+    r"usage|tokens?|cost|usd|price|spend|cached?|duration|elapsed|latency|seconds|minutes|ms|time|timing|turns|steps"
+)
+_DESCRIPTIVE = _key_with(
+    r"id|uuid|name|label|url|link|commit|sha|head|base|branch|pr|repo|at|date|started|start|end|ended|timestamp|version"
+    r"|model|effort|provider|vendor|harness|cli|tool|tools|agent|runtime|runner|host|session|thread|sandbox|mode|prompt"
+    r"|skill|command|scope|kind|type|tags?|path|files?|log|artifact|temperature|trigger|author|by|lane|loop|stage"
+)
+_TELLS_HOW_IT_WENT = _key_with(r"status|state|reason|result|outcome|notes?|comments?|remarks?|message|verdict")
+_A_NORMAL_STOP = ("stop", "end_turn", "stop_sequence")
+_NO = ("", "null", "~", "n/a", "0", "[]")
+_RANKS = list(Sign)
+
+
+class ReviewSign(NamedTuple):
+    """`remark` is what was written. `outright` means that a status or a flag said it, and no free text."""
+
+    sign: Sign
+    remark: str = ""
+    outright: bool = False
+
+
+def of_status(status: str) -> ReviewSign:
+    """A verdict, such as `LGTM` or `needs changes`, is an answer like `ok`."""
+    sign = remarks.sign(status)
+    if sign is Sign.HARMLESS and not remarks.says_answered(status):
+        sign = Sign.NOT_UNDERSTOOD
+    return ReviewSign(sign, status, outright=True)
+
+
+def of_other_keys(entries: dict[str, Tree], is_retry: bool) -> ReviewSign:
+    """The worst sign among the keys that the reader has no use for, such as `error: timeout` or `parsed: false`."""
+    signs = [ReviewSign(Sign.HARMLESS)]
+    for written, value in entries.items():
+        text = remarks.without_retry(flatten(value)) if is_retry else flatten(value)
+        key = values.key(values.snake(written)).replace("_", " ")
+        sign, outright = _of_key(key, text)
+        signs.append(ReviewSign(sign, f"{written}: {flatten(value)}", outright))
+    if _used_all_turns(entries):
+        signs.append(ReviewSign(Sign.FAILED, flatten(entries), outright=True))
+    return max(signs, key=lambda found: _RANKS.index(found.sign))
+
+
+def _of_key(key: str, text: str) -> tuple[Sign, bool]:
+    """One entry's sign, and whether it says so outright."""
+    is_no = values.is_nothing(text) or values.plain(text) in _NO
+    if not remarks.words(key) or (_A_LIMIT.search(key) and text[:1].isdecimal()):
+        return Sign.HARMLESS, False
+    if remarks.says_not_run(key):
+        return Sign.HARMLESS if is_no else Sign.NOT_RUN, True
+    if remarks.says_failed(key) or _TROUBLE.search(key):
+        return Sign.HARMLESS if is_no else Sign.FAILED, True
+    if values.plain(text) in ("false", "no", "0"):
+        return _of_denial(key), True
+    return _of_value(key, text), key.endswith(("reason", "status"))
+
+
+def _of_denial(key: str) -> Sign:
+    """What it says that this key is false or zero."""
+    if _SUCCESS.search(key):
+        return Sign.FAILED
+    if _ASKED.fullmatch(key):
+        return Sign.NOT_RUN
+    if _COVERAGE.search(key):
+        return Sign.NOT_UNDERSTOOD
+    is_known = any(pattern.search(key) for pattern in (_COST, _DESCRIPTIVE, _FINDINGS, _LESSER_FINDINGS))
+    return Sign.HARMLESS if is_known or key in ("retries", "retried") else remarks.sign(key)
+
+
+def _of_value(key: str, text: str) -> Sign:
+    plain = values.plain(text)
+    if plain in _NO or values.key(text) in _A_NORMAL_STOP:
+        return Sign.HARMLESS
+    if _COST.search(key):
+        return Sign.FAILED if remarks.says_failed(f"usage {text}") else Sign.HARMLESS
+    if _TELLS_HOW_IT_WENT.search(key):
+        return remarks.sign(text)
+    if _DESCRIPTIVE.search(key) or _LESSER_FINDINGS.search(key):
+        return Sign.HARMLESS
+    return _of_unknown_key(key, plain)
+
+
+def _of_unknown_key(key: str, plain: str) -> Sign:
+    """A number under an unknown key only measures something, unless it counts findings."""
+    if re.fullmatch(r"[\d.,:]+ ?[a-z]{0,3}", plain):
+        return Sign.NOT_UNDERSTOOD if _FINDINGS.search(key) else Sign.HARMLESS
+    if plain in ("true", "yes"):
+        return Sign.HARMLESS if _SUCCESS.search(key) or _ASKED.search(key) else remarks.sign(key)
+    return remarks.sign(plain)
+
+
+def _used_all_turns(entries: dict[str, Tree]) -> bool:
+    by_key = {values.key(values.snake(written)): value for written, value in entries.items()}
+    turns = by_key.get("turns") or by_key.get("num_turns")
+    return turns is not None and turns in (by_key.get("max_turns"), by_key.get("turn_limit"))

@@ -1,0 +1,121 @@
+"""The review passes in a table of the run's steps, which tell what each pass cost."""
+
+import re
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+from . import amounts, models_and_efforts, names, paths, times, values
+from .errors import MAX_ROWS
+from .layout import Layout
+from .record import Facts, Review
+from .reviews import numbered_from_one
+from .vocabulary import POST_PR, USUAL_LANES, Loop
+
+T = TypeVar("T")
+
+_COLUMNS = {
+    "step": re.compile(r"step|dispatch|role|agent|stage|task|activity|operation|phase|what|review"),
+    "pass": re.compile(r"(?:pass|round|iteration)(?:_\w+)?$"),
+    "lane": re.compile(r"lane"),
+    "model": re.compile(r"model"),
+    "wall_clock": re.compile(r"dur|wall|elapsed"),
+    "tokens": re.compile(r"(?:total_)?tok(?:ens)?(?:_(?:total|used|spent))?$"),
+}
+_REVIEW = re.compile(r"\W*(?P<loop>[^\W\d]\w*(?:[ -](?:pr|impl\w*))?)[ _-]review(?:er)?s?\b(?P<rest>.*)")
+_PASS = re.compile(r"(?:\b(?:pass|round|iteration|p|r)|#) ?(\d{1,2})\b|\b(\d{1,2})(?:st|nd|rd|th) |^\W*(\d{1,2})\W*$")
+_NO_REVIEW = re.compile(r"\b(?:fix|address|apply|triage|respond|shadow)|\d ?[-–+&] ?\d")
+_CODE_REVIEW = ("code", "pr", "diff", "impl", "implementation")
+
+
+def read_steps(layout: Layout, facts: Facts) -> list[Review]:
+    """The steps that are one pass of a review and give its tokens. `facts` tell which lanes a step may name."""
+    steps: list[Review] = []
+    for paragraph in layout.paragraphs():
+        header, _, body = paragraph.partition("\n")
+        if "|" in header and "tok" in header.lower() and "review" in body.lower():
+            steps += _read_table(header, body, _lanes_named(facts))
+        if len(steps) >= MAX_ROWS:
+            break
+    return numbered_from_one(steps)
+
+
+def _lanes_named(facts: Facts) -> set[str]:
+    counted = filter(None, map(paths.count_path, facts))
+    return {path.lane for path in counted}.union(USUAL_LANES)
+
+
+def _read_table(header: str, body: str, lanes: Collection[str]) -> list[Review]:
+    columns = _columns(_cells(header))
+    if "tokens" not in columns:
+        return []
+    lines = [line for line in body.lower().split("\n") if "review" in line]
+    steps = []
+    for line in lines[:MAX_ROWS]:
+        cells = _cells(line)
+        row = {name: cells[position][:200] for name, position in columns.items() if position < len(cells)}
+        if step := _read_step(row, lanes):
+            steps.append(step)
+    return steps
+
+
+def _cells(line: str) -> list[str]:
+    return [values.plain(cell) for cell in re.split(r"(?<!\\)\|", line.strip().removeprefix("|"), maxsplit=30)]
+
+
+def _columns(headings: list[str]) -> dict[str, int]:
+    """The position of each column that is read. Steps are in the first, unless a heading says otherwise."""
+    columns: dict[str, int] = {}
+    for position, heading in enumerate(headings):
+        for name, pattern in _COLUMNS.items():
+            if pattern.match(values.key(heading[:60])):
+                columns.setdefault(name, position)
+    return {"step": 0} | columns
+
+
+def _read_step(row: dict[str, str], lanes: Collection[str]) -> Review | None:
+    text, lane = _without_lane(row.get("step", ""), lanes)
+    review = _REVIEW.match(text)
+    if review is None or _NO_REVIEW.search(text):
+        return None
+    loop = _or_none(_loop, review["loop"])
+    number = _pass_number(row.get("pass") or review["rest"])
+    amount = _or_none(amounts.amount, row.get("tokens"))
+    if loop is None or number is None or amount is None:
+        return None
+    return Review(
+        loop=loop,
+        number=number,
+        lane=_or_none(values.label, row.get("lane")) or lane,
+        model=_or_none(models_and_efforts.model, row.get("model")),
+        wall_clock_s=_or_none(times.minutes, row.get("wall_clock")),
+        tokens=amount[0],
+        tokens_lower_bound=bool(amount[1]),
+    )
+
+
+def _without_lane(text: str, lanes: Collection[str]) -> tuple[str, str | None]:
+    """The step's name without the lane that it mentions, and that lane if there is just one."""
+    mentioned = [lane for lane in lanes if lane in text and re.search(rf"\b{re.escape(lane)}\b", text)]
+    for lane in mentioned:
+        text = re.sub(rf"\b{re.escape(lane)}\b", "", text)
+    return text, mentioned[0] if len(mentioned) == 1 else None
+
+
+def _loop(text: str) -> Loop:
+    return POST_PR if text in _CODE_REVIEW else names.loop(text)
+
+
+def _pass_number(text: str) -> int | None:
+    if match := _PASS.search(text):
+        return int(match[match.lastindex or 0])
+    return names.pass_number(text)
+
+
+def _or_none(read: Callable[[str], T], text: str | None) -> T | None:
+    """The value in a cell. The table is free text, so one that can't be read is passed over."""
+    if text is None or values.is_unknown(text):
+        return None
+    try:
+        return read(text)
+    except ValueError:
+        return None
