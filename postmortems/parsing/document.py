@@ -34,10 +34,10 @@ _KINDS = {
 _MUST_AGREE: dict[str, Callable[[str], int]] = {"pr": lambda text: address.pull_request(text)[1], "zone": values.zone}
 
 
-def decode(data: bytes) -> str:
-    """The text, as UTF-8 or whatever a byte order mark says."""
+def decode(data: bytes, errors: str = "strict") -> str:
+    """The text, as UTF-8 or whatever a byte order mark says. With `errors="replace"`, any bytes give a text."""
     try:
-        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+        text: str = webencodings.decode(data, "utf-8", errors=errors)[0]
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UnreadableError("the text is not UTF-8; save it as UTF-8", line) from None

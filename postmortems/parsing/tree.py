@@ -147,6 +147,19 @@ def _comment_in(line: str) -> str:
     return printable(match[1][:300].translate(_SHOW))
 
 
+def _advice(problem: str, line: str) -> str:
+    """What to add to YAML's account of a problem on this line."""
+    if re.match(r" *\t", line):
+        return "; indent with spaces, not tabs"
+    if problem == "could not find expected ':'":
+        return "; write each line as `key: value`, with a space after the colon"
+    if re.search(r"`|\*\*", line):
+        return "; remove the Markdown (` or **) from this line"
+    if problem == "found character that cannot start any token":
+        return f", in “{printable(line[:200].translate(_SHOW))[:120]}”"
+    return ""
+
+
 class _Builder:
     def __init__(self, text: str, first_line: int) -> None:
         self.text = text
@@ -177,12 +190,7 @@ class _Builder:
         cause = f"not valid YAML: {error.problem}"
         if error.context_mark and error.context_mark.line < line:
             cause += f" ({error.context} that starts on line {self.first_line + error.context_mark.line})"
-        if re.match(r" *\t", self.text.split("\n")[line]):
-            cause += "; indent with spaces, not tabs"
-        elif error.problem == "could not find expected ':'":
-            cause += "; write each line as `key: value`, with a space after the colon"
-        elif re.search(r"`|\*\*", self.text.split("\n")[line]):
-            cause += "; remove the Markdown (` or **) from this line"
+        cause += _advice(error.problem or "", self.text.split("\n")[line])
         return UnreadableError(cause, self.first_line + line)
 
     def refuse(self, cause: str, event: Any) -> UnreadableError:

@@ -75,7 +75,7 @@ LIMITS = {
     "depth": document(errors.MAX_DEPTH, lambda n: block() + "x: " + "[" * (n - 1) + "]" * (n - 1), "20 levels"),
     "values": document(errors.MAX_VALUES, lambda n: block() + f"x: [{'a,' * n}]", "30,000 keys", slack=50),
     "entries": document(errors.MAX_ROWS, lambda n: block(agents=[{"role": f"r{i}"} for i in range(n)]), "is 500"),
-    "lanes": document(errors.MAX_LANES, lambda n: reviews(range(n)), "is 12"),
+    "lanes": document(errors.MAX_LANES, lambda n: reviews(range(n)), "is 64"),
     "table rows": document(
         errors.MAX_ROWS, lambda n: table("".join(f"| d{i} | 1 |\n" for i in range(n))), "500 rows", slack=1
     ),
