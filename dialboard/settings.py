@@ -99,12 +99,15 @@ MIDDLEWARE = [
 ROOT_URLCONF = "dialboard.urls"
 
 _PACKAGE = Path(__file__).parent
+# The wheel puts the templates inside the package. In a checkout they are beside it.
+TEMPLATE_FOLDER = _PACKAGE / "templates"
+if not TEMPLATE_FOLDER.exists():
+    TEMPLATE_FOLDER = _PACKAGE.parent / "templates"
 FORM_RENDERER = "dialboard.web.rendering.Forms"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # Beside the package in a checkout. The wheel puts them inside it, where APP_DIRS finds them.
-        "DIRS": [] if (_PACKAGE / "templates").exists() else [_PACKAGE.parent / "templates"],
+        "DIRS": [TEMPLATE_FOLDER],
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [

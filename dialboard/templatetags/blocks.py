@@ -1,36 +1,53 @@
-"""Blocks as HTML. A report has hundreds of cells, which an included template each would make slow."""
+"""The filters that draw the blocks of `dialboard.display`.
 
-from html import escape
+Their HTML is in `templates/parts/blocks.jinja`. A report has hundreds of cells, and Jinja compiles a template to
+Python, so it draws them several times faster than Django's own templates do.
+"""
+
+from functools import cache
 
 from django import template
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.utils.safestring import SafeString
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.environment import TemplateModule
 
-from dialboard.display.blocks import Link, Text, TextCell, TextTable
+from dialboard.display.blocks import Text, TextCell, TextTable
+from dialboard.display.charts import Chart
 
 register = template.Library()
 
 
+@cache
+def _macros() -> TemplateModule:
+    loader = FileSystemLoader(settings.TEMPLATE_FOLDER)
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    environment.globals["enumerate"] = enumerate
+    # By default the keys of a figure would be sorted, which only takes time.
+    environment.policies["json.dumps_kwargs"] = {"cls": DjangoJSONEncoder}
+    return environment.get_template("parts/blocks.jinja").module
+
+
+def _draw(macro: str, block: object) -> SafeString:
+    return SafeString(getattr(_macros(), macro)(block))
+
+
 @register.filter
 def text(parts: Text) -> SafeString:
-    return SafeString(
-        "".join(f'<a href="{escape(p.url)}">{escape(p.text)}</a>' if isinstance(p, Link) else escape(p) for p in parts)
-    )
+    return _draw("text", parts)
 
 
 @register.filter
 def cell(content: TextCell) -> SafeString:
-    main = f'<span class="faint">{text(content.text)}</span>' if content.faint else text(content.text)
-    return SafeString(f"<div>{main}<small>{text(content.note)}</small></div>" if content.note else f"<div>{main}</div>")
+    return _draw("cell", content)
 
 
 @register.filter
 def table(content: TextTable) -> SafeString:
-    """On a narrow screen the style sheet stacks each row, and shows `data-label` before each cell."""
-    names, rows = list(map(escape, content.columns)), []
-    for first, *rest in content.rows:
-        cells = (f'<td data-label="{name}">{cell(each)}</td>' for name, each in zip(names[1:], rest, strict=True))
-        rows.append(f'<tr><th scope="row">{cell(first)}</th>{"".join(cells)}</tr>')
-    headings = "".join(f'<th scope="col">{name}</th>' for name in names)
-    head = f"<thead><tr>{headings}</tr></thead>" if any(names) else ""
-    style = "stacks" if len(names) > 3 else "" if any(names) else "facts"
-    return SafeString(f'<table class="{style}">{head}<tbody>{"".join(rows)}</tbody></table>')
+    return _draw("table", content)
+
+
+@register.filter
+def chart(content: Chart) -> SafeString:
+    return _draw("chart", content)

@@ -10,6 +10,7 @@ from postmortems.models import IngestSettings
 from .access import is_lead
 from .addresses import origin
 from .assets import PLOTLY_VERSION
+from .navigation import menu
 
 # Every page asks this, and the ORM takes longer to build a count than the database to answer it.
 _COUNT_WAITING = (
@@ -37,6 +38,7 @@ def chrome(request: HttpRequest) -> dict[str, object]:
         "demo": settings.DEMO,
         "may_read": may_read,
         "is_lead": is_lead(request),
+        "menu": menu(request),
         "team_zone": ingest_settings.zone,
         "rebuilding": may_read and ingest_settings.rebuild_after is not None,
         "waiting": _waiting_documents() if may_read else 0,

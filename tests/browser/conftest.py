@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -24,22 +25,37 @@ def demo(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def page(browser):
-    """Fails its test on a console error, and on a request to any other host, which is never sent.
+def new_page(browser):
+    """Opens a page with cookies of its own. A console error fails the test, as does a request to any other host.
 
-    A test with a server of its own closes the page first, or a file that is still loading gives such an error.
+    A test with a server of its own closes its pages first, or a file that is still loading gives such an error.
     """
     faults = []
 
-    def outside(route):
+    def refuse_outside(route):
         faults.append(route.request.url)
         route.abort()
 
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        context.route(lambda url: not url.startswith("http://127.0.0.1:"), outside)
-        page = context.new_page()
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: dialog.accept())
-        yield page
+    def note_error(message):
+        if message.type == "error":
+            faults.append(message.text)
+
+    with ExitStack() as contexts:
+
+        def open_page(**options):
+            options.setdefault("viewport", {"width": 1280, "height": 900})
+            context = contexts.enter_context(browser.new_context(**options))
+            context.route(lambda url: not url.startswith("http://127.0.0.1:"), refuse_outside)
+            page = context.new_page()
+            page.on("console", note_error)
+            page.on("pageerror", faults.append)
+            page.on("dialog", lambda dialog: dialog.accept())
+            return page
+
+        yield open_page
     assert faults == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

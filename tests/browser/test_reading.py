@@ -50,3 +50,36 @@ def test_the_keyboard_skips_to_the_content(page, demo):
     for key in ("Tab", "Enter", "Tab"):
         page.keyboard.press(key)
     expect(page.get_by_role("link", name="Earlier")).to_be_focused()
+
+
+def touch(page, points):
+    """Put a finger down on the first point, move it through the others, and lift it."""
+    devtools = page.context.new_cdp_session(page)
+    for index, point in enumerate(points):
+        kind = "touchMove" if index else "touchStart"
+        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def middle_of(element):
+    element.scroll_into_view_if_needed()
+    box = element.bounding_box()
+    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+
+
+def test_on_a_phone_a_swipe_over_a_chart_scrolls_the_page_and_a_tap_opens_its_runs(new_page, demo):
+    phone = new_page(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
+    phone.goto(demo.url)
+    start = middle_of(phone.locator("[data-chart=trend-runs] .nsewdrag"))
+    before = phone.evaluate("scrollY")
+    touch(phone, [start | {"y": start["y"] - step} for step in range(0, 200, 20)])
+    for _ in range(100):
+        if phone.evaluate("scrollY") > before + 100:
+            break
+        phone.wait_for_timeout(100)
+    assert phone.evaluate("scrollY") > before + 100
+
+    phone.goto(demo.url)
+    point = middle_of(phone.locator("[data-chart=trend-runs] .point").nth(3))
+    phone.touchscreen.tap(point["x"], point["y"])
+    expect(phone).to_have_url(re.compile(r"/runs/\?week=\d{4}-W\d\d"))

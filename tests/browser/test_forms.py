@@ -1,0 +1,45 @@
+"""What page.js does for every form."""
+
+import pytest
+from playwright.sync_api import expect
+
+PHONE = {"width": 390, "height": 700}
+RECORD_PRESSES = """buttons => {
+    document.querySelector("main").innerHTML = `<form method="post"><input aria-label="Reason">${buttons}</form>`;
+    window.pressed = [];
+    document.addEventListener("submit", (event) => {
+        event.preventDefault();
+        pressed.push(event.submitter.textContent);
+    });
+}"""
+
+
+@pytest.mark.parametrize(
+    ("buttons", "pressed"),
+    [
+        ("<button>Undo</button>", ["Undo"]),
+        ("<button>Preview</button><button class='primary'>Store</button>", ["Store"]),
+        ("<button>Exclude</button><button>Withdraw</button><button class='danger'>Delete</button>", []),
+        ("<button class='danger'>Delete</button>", []),
+    ],
+)
+def test_enter_presses_only_a_button_that_is_clearly_meant(page, demo, buttons, pressed):
+    page.goto(f"{demo.url}/sign-in/")
+    page.evaluate(RECORD_PRESSES, buttons)
+    page.get_by_label("Reason").press("Enter")
+    assert page.evaluate("pressed") == pressed
+
+
+def test_a_refusal_far_down_a_page_is_in_view_with_its_field(page, demo):
+    page.set_viewport_size(PHONE)
+    page.goto(demo.link)
+    page.goto(f"{demo.url}/settings/")
+    page.get_by_label("Prices").fill("codex = cheap")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".messages")).to_contain_text("See “Prices”.")
+    expect(page.locator(".messages")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_label("Prices")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_label("Prices")).to_be_focused()
+    expect(page.get_by_label("Prices")).to_have_value("codex = cheap")
+    page.get_by_role("button", name="Close this message").click()
+    expect(page.locator(".messages .notice")).to_have_count(0)
