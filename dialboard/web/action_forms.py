@@ -155,7 +155,7 @@ def act_on(request: HttpRequest, form: LeadForm) -> bool:
         confirmation = form.submit()
     except RefusedError as refusal:
         form.was_refused = True
-        messages.error(request, f"Refused: {refusal}")
+        messages.error(request, f"Refused: {refusal.in_words}")
         return False
     if confirmation is None:
         show_refusal(request, form)

@@ -14,7 +14,7 @@ def test_a_dial_down_is_refused_in_the_preview_and_when_sent_anyway(lead):
     preview = lead.get(QA, {"to": "off"})
     assert "31 clean runs so far; 11 more needed" in text_of(preview)
     assert "Apply" not in text_of(preview)
-    assert "Refused: qa_pass can't go down" in press(lead, QA, "set", to="off")
+    assert "Refused: QA pass can't go down" in press(lead, QA, "set", to="off")
     assert setting("zone-2", "qa_pass") == "trimmed"
 
 
