@@ -19,9 +19,10 @@ class Choices:
         one = rf"[*_`]{{0,2}}(?:{option})[*_`]{{0,2}}"
         self._one = re.compile(one, re.IGNORECASE)
         self._alone = re.compile(rf"{one}\W{{0,4}}(?:(?:←|<-).*)?", re.IGNORECASE)
-        # Two with only a comma or "or" between them are a sentence: "not overdone or underdone, but right-sized".
-        pair = rf"{one}(?: ?[|/·] ?{one})+"
-        self._list = re.compile(rf"{pair}|(?<!not )(?<!n't ){one}(?:{_BETWEEN}{one}){{2,}}", re.IGNORECASE)
+        with_bars = rf"{one}(?: ?[|/·] ?{one})+"
+        # After "not" they are a sentence: "not overdone or underdone, but right-sized". So are two with only a comma.
+        in_words = rf"(?<!not )(?<!n't ){one}(?:(?:{_BETWEEN}{one}){{2,}}| or {one})"
+        self._list = re.compile(f"{with_bars}|{in_words}", re.IGNORECASE)
 
     def in_text(self, text: str) -> str:
         """The text without the choices that are struck out, unticked or only listed."""

@@ -1,5 +1,7 @@
 """The block's `defects`, and the ids that a review lists under `found`."""
 
+import re
+
 from . import ids, remarks, severities, values
 from .errors import MAX_ROWS, MAX_VALUES, UnreadableError
 from .notes import Keys, Notes, quote, says_nothing
@@ -24,7 +26,7 @@ def read_defects(notes: Notes, tree: Tree | None) -> None:
         return
     for written, entry in notes.entries("defects", tree).items():
         name, _ = ids.with_remark(written)
-        covered = [name] if ids.could_be_one_id(name) else ids.expanded(name)
+        covered = [name] if ids.could_be_one_id(name) else _expanded(name)
         _check_total(len(notes.facts) + len(covered))
         for defect in covered:
             _read_defect(notes, f"defects.{written}", defect, entry)
@@ -88,7 +90,7 @@ class IdLists:
             return [name]
         text = flatten(entry)
         name, remark = ids.with_remark(text)
-        if says_nothing(text) or values.key(name) in _NO_IDS or not name:
+        if _says_none(name):
             self._notes.warn(WarningKind.NOT_READ, f"{path}: {quote(text)} is no id. Expected ids, or [] for none.")
             return []
         if set(name) == {"0"}:
@@ -102,10 +104,24 @@ class IdLists:
 
     def _in_range(self, path: str, name: str) -> list[str]:
         ambiguous = ids.could_be_one_id(name)
-        found = [name] if ambiguous and self._hyphenated else ids.expanded(name)
+        found = [name] if ambiguous and self._hyphenated else _expanded(name)
         if ambiguous and len(found) > 1:
             self._notes.warn(WarningKind.DOUBT, f"{path}: {quote(name)} was read as a range of {len(found)} ids.")
         return found
+
+
+def _expanded(name: str) -> list[str]:
+    try:
+        return ids.expanded(name)
+    except ValueError as error:
+        raise UnreadableError(str(error)) from None
+
+
+def _says_none(name: str) -> bool:
+    """Whether an entry in a list of ids is a word such as `none` or `unknown`. `null-deref` is an id."""
+    if not name or values.key(name) in _NO_IDS:
+        return True
+    return says_nothing(name) and not re.match(r"(?!NOT-)\w+-\w", name)
 
 
 def _check_total(total: int) -> None:

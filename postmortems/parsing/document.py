@@ -66,7 +66,7 @@ def read_document(data: bytes | str, repo: str | None = None, thread: Thread | N
     read_defects(notes, stated.get("defects"))
     read_tokens(notes, stated.get("tokens"), stated.get("spend_ratio"))
     agents = read_agents(notes, stated.get("agents"))
-    read_outcomes(notes, layout, stated)
+    read_outcomes(notes, layout, stated, reviews)
     if "anchor" in stated:
         notes.extra["anchor"] = stated["anchor"]
     return Record(
@@ -156,6 +156,8 @@ def _kind(layout: Layout, stated: dict[str, Tree]) -> DocumentKind | None:
 def _why_not(text: str) -> str:
     if "\0" in text:
         return "it has NUL bytes, so it is not UTF-8 text; save it as UTF-8"
+    if re.match(r"(?i)\W*(?:post[ -]?mortem|wrap[ -]?up)(?: report)? template\b", text[:100]):
+        return "it is the unfilled template"
     if re.search(r"(?im)^ {0,3}>.{0,20}dial record", text):
         return "its dial block is inside a quotation, so it is a reply, not a record"
     if "\n" not in text.strip() and re.search(r"(?i)dial record|zone:", text):

@@ -8,6 +8,7 @@ from typing import Any
 from . import amounts, count_text, ids, lanes, models_and_efforts, paths, prose, surfaces, times, values
 from .vocabulary import LANE_KEYS, Count
 
+_ID = re.compile(r"#?\w[\w-]*|[^\W\d]\S*")
 _RATIO = re.compile(r"[~≈≥>= ]*(\d[\d,]{0,15}(?:\.\d{1,20})?(?:e[+-]?\d\d?\b)?) ?(k\b)?")
 
 
@@ -40,10 +41,14 @@ def _found(text: str) -> list[str] | Count:
     """What one review found: a count, `failed`, `not_run`, or ids such as `A, B`. Brackets make `[7]` an id."""
     if re.fullmatch(r"\d+|none|failed|not[ _-]run", values.plain(text)):
         return count_text.count(text)
-    written = [ids.with_remark(part)[0] for part in text.strip("[] ").split(",") if part.strip()]
-    if any(re.search(r"^[-+]|^\d.*[ .]", name) for name in written):
+    written = [part.strip() for part in text.strip("[] ").split(",") if part.strip()]
+    if not (text.startswith("[") or all(map(_ID.fullmatch, written))):
         raise ValueError("a whole number, ids such as [A, B], failed or not_run")
-    return list(dict.fromkeys(written))
+    found: list[str] = []
+    for part in written:
+        name, _ = ids.with_remark(part)
+        found += [name] if ids.could_be_one_id(name) else ids.expanded(name)
+    return list(dict.fromkeys(found))
 
 
 _READERS: dict[str, Callable[[str], Any]] = {
@@ -63,7 +68,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "rework_commits": _commits,
     "reverted": values.flag,
     "judgment.verdict": prose.verdict,
-    "judgment.dial.*": prose.dial,
+    "judgment.dial.*": prose.any_dial,
     "judgment.text.*": _sentence,
     "lanes.*": lanes.setting,
     "passes.*": values.passes,

@@ -135,19 +135,19 @@ def _with_note(caveat: str, note: Tree) -> str:
 
 def _added_up(notes: Notes, path: str, parts: list[ReadCount], is_short: bool) -> ReadCount:
     """One lane's count over several passes. With one missing, a sum is a lower bound and a zero is no answer."""
-    if len(parts) == 1 and (not is_short or parts[0].count is None):
+    if len(parts) == 1 and (not is_short or parts[0].value is None):
         return parts[0]
-    total = sum(part.count for part in parts if is_positive(part.count))
+    total = sum(part.value for part in parts if is_positive(part.value))
     gap = _worst_gap(parts, is_short)
     if gap is None:
-        return ReadCount(total or max((part.count for part in parts), key=weight))
+        return ReadCount(total or max((part.value for part in parts), key=weight))
     counted = f"at least {total}" if total else gap
     notes.warn(WarningKind.DOUBT, f"{path}: some of its passes give no count, so it is {quote(counted)}.")
     return ReadCount(total, gap) if total else ReadCount(gap)
 
 
 def _worst_gap(parts: list[ReadCount], is_short: bool) -> NoCount | None:
-    reasons = [part.missing_part or part.count for part in parts]
+    reasons = [part.missing_part or part.value for part in parts]
     if NoCount.FAILED in reasons:
         return NoCount.FAILED
     if is_short or NoCount.UNKNOWN in reasons or None in reasons:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from .errors import MAX_ROWS, UnreadableError
+from .errors import MAX_ROWS
 
 _ID = r"(?![PS]\d\b)[A-Z]{0,10}[-_#]?\d[\w.-]*"
 _REMARK_AFTER = [
@@ -29,6 +29,12 @@ def with_remark(text: str) -> tuple[str, str]:
     return text[:80], ""
 
 
+def is_range(text: str) -> bool:
+    """Whether the text is plainly a range of ids, such as `F1-F9`, and no range of numbers."""
+    match = _NUMBER_RANGE.fullmatch(text[:200].upper())
+    return bool(match and match["again"])
+
+
 def could_be_one_id(name: str) -> bool:
     """Whether a range could as well be one id: `R1-3` may be the third finding of round 1."""
     return bool(_HYPHENATED.fullmatch(name))
@@ -44,7 +50,10 @@ def are_hyphenated(names: Iterable[str]) -> bool:
 
 
 def expanded(name: str) -> list[str]:
-    """Every id in a range such as `F1-F9`, `F1..9` or `A to D`. Anything else is one id."""
+    """Every id in a range such as `F1-F9`, `F1..9` or `A to D`. Anything else is one id.
+
+    Raises ValueError for a range that is over the limit.
+    """
     if letters := _LETTER_RANGE.fullmatch(name):
         codes = range(ord(letters[1]), ord(letters[2]) + 1)
         return [chr(code) for code in codes] or [name]
@@ -57,4 +66,4 @@ def expanded(name: str) -> list[str]:
         return [f"{match['prefix']}{number:0{width}}" for number in numbers] or [name]
     if could_be_one_id(name):
         return [name]
-    raise UnreadableError(f"the range {name} has {len(numbers):,} ids; the limit is {MAX_ROWS}")
+    raise ValueError(f"the range {name} has {len(numbers):,} ids; the limit is {MAX_ROWS}")

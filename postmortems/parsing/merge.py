@@ -160,7 +160,7 @@ def _winner(path: str, claims: list[Sourced[Any]]) -> Sourced[Any]:
     if len(claims) == 1:
         return claims[0]
     if paths.is_count(path):
-        return max(reversed(claims), key=lambda claim: weight(claim.value))
+        return sorted(claims, key=lambda claim: weight(claim.value))[-1]
     if paths.is_cost(path):
         return best_cost(claims)
     return claims[-1]

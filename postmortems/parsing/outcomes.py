@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
-from . import prose, values
+from . import paths, prose, values
 from .layout import Layout
 from .notes import Keys, Notes
+from .record import Review
 from .tree import Tree, flatten, printable
 from .vocabulary import Acceptance
 
@@ -18,11 +20,14 @@ _PARAGRAPHS = 100
 _SENTENCE = 2000
 
 
-def read_outcomes(notes: Notes, layout: Layout, block: dict[str, Tree]) -> None:
+def read_outcomes(notes: Notes, layout: Layout, block: dict[str, Tree], reviews: list[Review]) -> None:
     """Read them from the block, or else from the prose."""
-    _read_judgment(notes, block.get("judgment"))
+    loops = {review.loop for review in reviews}.union(filter(None, map(paths.loop_of, notes.facts)))
+    verifiers = set(filter(None, map(paths.verifier_of, notes.facts)))
+    read_dial = partial(prose.dial, loops=loops, verifiers=verifiers)
+    _read_judgment(notes, block.get("judgment"), read_dial)
     if "judgment.verdict" not in notes.facts:
-        _read_judgment(notes, _judgment_paragraph(layout))
+        _read_judgment(notes, _judgment_paragraph(layout), read_dial)
     said = prose.ACCEPTANCE_CHOICES.in_paragraphs(_said(layout, _ACCEPTANCE_HEADING, "acceptance"))
     _read_acceptance(notes, block.get("acceptance") or _acceptance_paragraph(said))
     texts = [flatten(block.get("acceptance", "")), *said]
@@ -31,7 +36,7 @@ def read_outcomes(notes: Notes, layout: Layout, block: dict[str, Tree]) -> None:
     notes.state("reverted", notes.read("reverted", block.get("reverted"), _reverted))
 
 
-def _read_judgment(notes: Notes, tree: Tree | None) -> None:
+def _read_judgment(notes: Notes, tree: Tree | None, read_dial: Callable[[str], str]) -> None:
     """Read a judgment. Its dial and sentence are filed under its verdict, so a merge never pairs them with another."""
     if not isinstance(tree, str):
         parts = notes.known("judgment", tree, _JUDGMENT_KEYS)
@@ -46,9 +51,9 @@ def _read_judgment(notes: Notes, tree: Tree | None) -> None:
     notes.take(f"judgment.text.{verdict}", parts.get("text"))
     if "dial" not in parts:
         with suppress(ValueError):
-            notes.state(f"judgment.dial.{verdict}", prose.dial(flatten(parts.get("text", ""))[:_SENTENCE]))
+            notes.state(f"judgment.dial.{verdict}", read_dial(flatten(parts.get("text", ""))[:_SENTENCE]))
     elif not values.is_nothing(flatten(parts["dial"])):
-        notes.state(f"judgment.dial.{verdict}", notes.read("judgment.dial", parts["dial"], prose.dial))
+        notes.state(f"judgment.dial.{verdict}", notes.read("judgment.dial", parts["dial"], read_dial))
 
 
 def _read_acceptance(notes: Notes, tree: Tree | None) -> None:

@@ -1,10 +1,23 @@
 """The judgment and the acceptance, which agents write as sentences."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 
 from . import values
 from .choices import Choices
-from .vocabulary import FRONTEND, PLAN, POST_PR, QA_PASS, Acceptance, Verdict
+from .vocabulary import (
+    FRONTEND,
+    PLAN,
+    POST_PR,
+    QA_PASS,
+    STARTER_LOOPS,
+    STARTER_VERIFIERS,
+    Acceptance,
+    Loop,
+    Verdict,
+    Verifier,
+)
 
 _WORD = r"(?:over[ -]?done|right[ _-]?sized|under[ -]?done)"
 _VERDICT = re.compile(rf"\b{_WORD}\b(?!\?)")
@@ -28,14 +41,14 @@ _LANES = r"lanes?\b"
 
 def _loop_dial(loop: str, knob: str) -> re.Pattern[str]:
     """A pattern for "the plan's pass count" and "passes in the plan" alike."""
-    loop_first = rf"{loop}(?:['’]s)?(?:[ _-](?:review|loop))*[ _-]{knob}"
+    loop_first = rf"{loop}(?:[ _-](?:review|loop))*(?:['’]s)?(?:[ _-](?:review|loop))*[ _-]{knob}"
     knob_first = rf"\b{knob} (?:count )?(?:in|on|for|of) (?:the )?{loop}\b"
     return re.compile(f"{loop_first}|{knob_first}")
 
 
-_LANE_DIALS = {f"{PLAN}_lanes": _loop_dial(_PLAN, _LANES), f"{POST_PR}_lanes": _loop_dial(_POST_PR, _LANES)}
 _DIALS = {
-    **_LANE_DIALS,
+    f"{PLAN}_lanes": _loop_dial(_PLAN, _LANES),
+    f"{POST_PR}_lanes": _loop_dial(_POST_PR, _LANES),
     f"{PLAN}_passes": _loop_dial(_PLAN, _PASSES),
     f"{POST_PR}_passes": _loop_dial(_POST_PR, _PASSES),
     QA_PASS: re.compile(r"\bqa(?:\b|_pass)"),
@@ -81,7 +94,8 @@ _A_PART = r"(?:commit|fix|suggestion|file|hunk|line|test|tweak|edit|rename|part|
 # What was undone is a part of the work, or it is only supposed.
 _NOT_THE_RUN_BEFORE = re.compile(
     rf"(?:\b(?:{_A_PART}|(?:one|a|some|two) (?:\w+ )?changes?|nothing|none)\b(?: (?!and|but|then|it\b)\w+){{0,5}}"
-    r"|\b(?:may|might|could|can|will|would|should|if|unless|to|easily)(?: \w+)? (?:be|been|get)|\b(?:if|unless)) $"
+    r"|\b(?:may|might|could|can|will|would|should|if|unless|needs? to|easily)(?: \w+)? (?:be|been|get)"
+    r"|\b(?:if|unless)) $"
 )
 _NOT_THE_RUN_AFTER = re.compile(
     r":? (?:no|false)\b|[^.;]{0,30}\b(?:before|prior to) (?:the )?merg|\?"
@@ -100,16 +114,44 @@ def verdict(text: str) -> Verdict:
     raise ValueError("overdone, right-sized or underdone")
 
 
-def dial(text: str) -> str:
-    """The dial that the text names, when it names exactly one."""
+def dial(text: str, loops: Iterable[Loop] = (), verifiers: Iterable[Verifier] = ()) -> str:
+    """The dial that the text names, when it names exactly one. It may be of the record's other loops or verifiers."""
     text = values.plain(text)
-    named = {name for name, pattern in _DIALS.items() if pattern.search(text)}
+    dials = _DIALS | _other_dials(loops, verifiers, text)
+    named = {name for name, pattern in dials.items() if pattern.search(text)}
     for match in _EFFORT.finditer(text):
         named.add(f"effort.{values.key(match[1] or match[2])}")
-    lane_of_no_loop = re.search(r"\blanes?\b", text) and named.isdisjoint(_LANE_DIALS)
+    lane_of_no_loop = re.search(r"\blanes?\b", text) and not any(name.endswith("_lanes") for name in named)
     if len(named) != 1 or lane_of_no_loop or _BOTH_LOOPS.search(text):
         raise ValueError("one dial, such as plan_passes")
     return named.pop()
+
+
+def any_dial(text: str) -> str:
+    """The dial in a correction, which may be of any loop, as `security_passes` is, or any verifier, as `a11y` is."""
+    with suppress(ValueError):
+        return dial(text)
+    if not re.fullmatch(r"[^\W\d]\w{0,70}", text):
+        raise ValueError("one dial, such as plan_passes")
+    return text.lower()
+
+
+def _other_dials(loops: Iterable[Loop], verifiers: Iterable[Verifier], text: str) -> dict[str, re.Pattern[str]]:
+    """The patterns for those names that the text may mention. A verifier's name alone must be the whole text."""
+    dials = {}
+    for loop in loops:
+        if loop not in STARTER_LOOPS and loop.partition("_")[0] in text:
+            dials[f"{loop}_lanes"] = _loop_dial(_in_any_spelling(loop), _LANES)
+            dials[f"{loop}_passes"] = _loop_dial(_in_any_spelling(loop), _PASSES)
+    for verifier in verifiers:
+        if verifier not in STARTER_VERIFIERS:
+            name = _in_any_spelling(verifier)
+            dials[verifier] = re.compile(rf"^{name}$|{name}[ _-](?:verifier|check|pass)\b")
+    return dials
+
+
+def _in_any_spelling(name: str) -> str:
+    return r"\b" + re.escape(name).replace("_", "[ _-]")
 
 
 def acceptance(text: str) -> Acceptance:

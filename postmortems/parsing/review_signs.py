@@ -30,7 +30,7 @@ _COST = _key_with(
 _DESCRIPTIVE = _key_with(
     r"id|uuid|name|label|url|link|commit|sha|head|base|branch|pr|repo|at|date|started|start|end|ended|timestamp|version"
     r"|model|effort|provider|vendor|harness|cli|tool|tools|agent|runtime|runner|host|session|thread|sandbox|mode|prompt"
-    r"|skill|command|scope|kind|type|tags?|path|files?|log|artifact|temperature|trigger|author|by|lane|loop|stage"
+    r"|skill|command|kind|type|tags?|path|files?|log|artifact|temperature|trigger|author|by|lane|loop|stage"
 )
 _TELLS_HOW_IT_WENT = _key_with(r"status|state|reason|result|outcome|notes?|comments?|remarks?|message|verdict")
 _A_NORMAL_STOP = ("stop", "end_turn", "stop_sequence")

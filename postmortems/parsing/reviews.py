@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from . import names, remarks, review_signs, values
+from . import ids, names, remarks, review_signs, values
 from .defects import IdLists
 from .notes import Keys, Notes
 from .record import Review
@@ -27,6 +27,7 @@ _KEYS = Keys(
     attempt="try retry attempt_number is_retry",
     **(COST_KEYS | {"lane": "reviewer"}),
 )
+_MUST_FIX_KEY = re.compile(r"(?i)must|block")
 _LAST_PASS = re.compile(r"(?:final|last)(?:_(?:pass|round|review))?")
 _NO_ANSWERS: dict[Sign, dict[str, Any]] = {
     Sign.FAILED: {"failed": True},
@@ -84,8 +85,18 @@ def _distinct_rows(notes: Notes, tree: Tree | None) -> list[_Row]:
             continue
         known, others = _KEYS.sort(notes.entries(path, entry))
         notes.keep(path, others)
-        rows.append(_Row(path, entry, known, others))
+        rows.append(_Row(path, entry, known, _without_totals(entry, others)))
     return rows
+
+
+def _without_totals(entry: Tree, others: dict[str, Tree]) -> dict[str, Tree]:
+    """The other keys, less a count of all findings where the row also counts its Must Fixes."""
+    if not isinstance(entry, dict):
+        return others
+    counts = [written for written in entry if _KEYS.meaning(written) == "found"]
+    if not any(_MUST_FIX_KEY.match(written) for written in counts if written not in others):
+        return others
+    return {written: value for written, value in others.items() if written not in counts}
 
 
 def _written_ids(rows: list[_Row]) -> list[Tree]:
@@ -153,6 +164,8 @@ def _answer(notes: Notes, row: _Row, review: Review, id_lists: IdLists, caveat: 
     """The fields that say what the review found, or why it gave no answer."""
     owner = CountOwner(review.loop, review.stage, review.lane)
     written = row.known.get("found")
+    if isinstance(written, str) and ids.is_range(written):
+        written = [written]
     found: list[str] | int | NoCount | None
     missing_part = None
     if written and isinstance(written, list):

@@ -92,7 +92,7 @@ def read_cost(notes: Notes, path: str, row: dict[str, Tree]) -> dict[str, Any]:
 
 
 def _tokens_in(row: dict[str, Tree]) -> Tree | None:
-    split = {key: row[key] for key in ("input_tokens", "output_tokens") if key in row}
+    split: dict[str, Tree] = {key: row[key] for key in ("input_tokens", "output_tokens") if key in row}
     return _as_amount(row.get("tokens") or split or None)
 
 

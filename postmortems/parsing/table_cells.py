@@ -27,7 +27,7 @@ _NEXT_VERIFIER = r", (?=front|back|qa|[^\W\d][\w-]*(?: verifier)?:? (?:ran|skipp
 class _PassCount(NamedTuple):
     lane: str
     number: int
-    count: str
+    found: str
 
 
 def passes_cell(value: str) -> Tree:
@@ -72,7 +72,7 @@ def findings_cell(notes: Notes, loop: Loop, lane: str, written: str, value: str,
         phase = str(position) if len(phases) > 1 else ""
         for count in counts:
             reviews.append(
-                {"loop": loop, "phase": phase, "lane": count.lane, "pass": str(count.number), "found": count.count}
+                {"loop": loop, "phase": phase, "lane": count.lane, "pass": str(count.number), "found": count.found}
             )
     return reviews
 

@@ -16,8 +16,8 @@ def as_document(record: Record) -> bytes:
     The same record always gives the same bytes. Its warnings, `extra` and `steps` are not written.
     """
     address = record.address
-    block = {"type": record.kind, "repo": address.repo, "pr": address.pr, "item": address.item, "run": address.label}
-    block = {key: value for key, value in block.items() if value}
+    head = {"type": record.kind, "repo": address.repo, "pr": address.pr, "item": address.item, "run": address.label}
+    block: dict[str, Any] = {key: value for key, value in head.items() if value}
     block |= _nested(record.facts)
     if record.reviews:
         block["reviews"] = [_review_row(review) for review in record.reviews]

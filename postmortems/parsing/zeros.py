@@ -12,7 +12,7 @@ from .vocabulary import Count, NoCount, WarningKind, is_positive
 class ReadCount(NamedTuple):
     """`missing_part` is set when the count is only "at least", and says why."""
 
-    count: Count | None
+    value: Count | None
     missing_part: NoCount | None = None
 
 
@@ -34,9 +34,9 @@ def read_count(
 
 
 def state_count(notes: Notes, path: str, read: ReadCount) -> None:
-    notes.state(path, read.count)
+    notes.state(path, read.value)
     if read.missing_part:
-        notes.state(paths.partial(path), [read.count, read.missing_part])
+        notes.state(paths.partial(path), [read.value, read.missing_part])
 
 
 def doubt_in_comments(tree: Tree | None, owner: CountOwner, caveat: str = "") -> tuple[NoCount, str] | None:

@@ -20,6 +20,10 @@ def wrap_up(block):
     return postmortem(block, kind="wrap-up-report")
 
 
+def measurement(block):
+    return postmortem(block, kind="measurement")
+
+
 def read(document, repo="acme/shop"):
     return read_document(document.encode() if isinstance(document, str) else document, repo)
 
@@ -35,6 +39,11 @@ def run_of(*documents, **options):
 
 def block_run(block, **options):
     return run_of(postmortem(block), **options)
+
+
+def table_run(*rows):
+    cells = "".join(f"| {row} |\n" for row in rows)
+    return run_of(f"# Postmortem — 9\n\n## Dial record\n\n| Dial | Value |\n|---|---|\n{cells}")
 
 
 def at(run, path):

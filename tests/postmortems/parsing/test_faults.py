@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from postmortems.parsing import UnreadableError
 from tests.support import SHARED, needs_shared
 

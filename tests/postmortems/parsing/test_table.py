@@ -2,12 +2,7 @@ import pytest
 
 from postmortems.parsing import UnreadableError
 
-from .documents import at, run_of
-
-
-def table(*rows):
-    cells = "".join(f"| {row} |\n" for row in rows)
-    return run_of(f"# Postmortem — 9\n\n## Dial record\n\n| Dial | Value |\n|---|---|\n{cells}")
+from .documents import at, table_run
 
 
 @pytest.mark.parametrize(
@@ -23,7 +18,7 @@ def table(*rows):
     ],
 )
 def test_counts_per_pass(cell, first, later):
-    run = table("review lanes | single", "plan passes | 3/3", f"plan Must Fixes | {cell}")
+    run = table_run("review lanes | single", "plan passes | 3/3", f"plan Must Fixes | {cell}")
     assert (at(run, "findings.plan"), run.warnings) == ({"pass1": {"codex": first}, "later": {"codex": later}}, [])
 
 
@@ -35,13 +30,13 @@ def test_counts_per_pass(cell, first, later):
     ],
 )
 def test_counts_per_lane(rows):
-    run = table("lanes | dual", "plan passes | 2/3", *rows)
+    run = table_run("lanes | dual", "plan passes | 2/3", *rows)
     assert at(run, "findings.plan") == {"pass1": {"codex": 6, "claude": 1}, "later": {"codex": 3, "claude": 0}}
 
 
 @pytest.mark.parametrize(("lanes", "cell", "warning"), [("dual", "6/3", "without their lane"), ("single", "9", "“9”")])
 def test_a_count_is_not_shared_out_by_guessing(lanes, cell, warning):
-    run = table(f"lanes | {lanes}", "plan passes | 2/3", f"plan Must Fixes | {cell}")
+    run = table_run(f"lanes | {lanes}", "plan passes | 2/3", f"plan Must Fixes | {cell}")
     assert at(run, "findings.plan.pass1.codex") == "unknown"
     assert warning in run.warnings[0]
 
@@ -68,12 +63,12 @@ def test_a_count_is_not_shared_out_by_guessing(lanes, cell, warning):
     ],
 )
 def test_loosely_named_rows(row, path, value):
-    assert at(table(row), path) == value
+    assert at(table_run(row), path) == value
 
 
 def test_two_rows_of_one_name_are_refused():
     with pytest.raises(UnreadableError, match="two rows named “Zone”"):
-        table("zone | 1", "Zone | 2")
+        table_run("zone | 1", "Zone | 2")
 
 
 @pytest.mark.parametrize(
@@ -92,6 +87,6 @@ def test_two_rows_of_one_name_are_refused():
     ],
 )
 def test_the_words_in_a_findings_cell_are_read(passes, cell, first, later):
-    run = table("review lanes | single", f"plan passes | {passes}/3", f"plan Must Fixes | {cell}")
+    run = table_run("review lanes | single", f"plan passes | {passes}/3", f"plan Must Fixes | {cell}")
     assert at(run, "findings.plan") == {"pass1": {"codex": first}, "later": {"codex": later}}
     assert bool(run.warnings) == bool({first, later} & {"failed", "unknown"})
