@@ -45,7 +45,9 @@ def _reviews_by_new_lane(run: Run) -> dict[str, list[Review]]:
     """Return the shadow reviews by lane. One by a lane that also steered the loop tries an effort, and is left out."""
     reviews: dict[str, list[Review]] = {}
     for review in run.reviews:
-        if review.shadow and review.lane and review.lane not in run.lanes_in(review.loop):
+        if not review.shadow or review.not_run:
+            continue
+        if review.lane and review.lane not in run.lanes_in(review.loop):
             reviews.setdefault(review.lane, []).append(review)
     return reviews
 

@@ -157,3 +157,14 @@ def test_the_page_finds_its_qualification_however_the_study_spells_the_lane(lead
     storing.register(file(*CASES), Rule("codex", "Scout Pro"), "lead")
     post(shadowed(lane="Scout Pro", found=1))
     assert "Scout Pro against codex: waiting" in text_of(lead.get("/studies/shadows/scout-pro/"))
+
+
+def test_a_shadow_that_was_left_out_on_purpose_did_not_fail_to_answer(lead):
+    post(shadowed(1, found=1), shadowed(2, found="not_run"))
+    assert "1 shadow review gave 1 finding. Another 0 gave no answer" in text_of(lead.get(PAGE))
+
+
+def test_a_shadows_findings_in_a_loop_of_the_teams_own_are_rated(lead):
+    post(shadowed(loop="security", found=["B"]))
+    assert "Security review" in text_of(lead.get(PAGE))
+    assert "1 of 1 rated finding is useful" in text_of(rate(lead, fields(lead), "useful"))
