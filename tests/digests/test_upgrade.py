@@ -2,7 +2,7 @@
 
 import pytest
 
-from dialboard.reports.models import AnnouncedEvent
+from dialboard.reports.models import AnnouncedEvent, Snapshot
 from dialboard.reports.snapshots import due_weeks
 from postmortems.rebuild import finish_rebuild
 from tests.digests.acts import BREACH, breach, environment, heard, tick
@@ -28,3 +28,11 @@ def test_no_old_alert_or_digest_is_sent_again(channels):
     breach(9001)
     tick()
     assert heard(channels) == [BREACH]
+
+
+def test_only_the_weeks_whose_figures_are_corrected_get_a_revision(upgraded_release):
+    kept = list(Snapshot.objects.values_list("figures", "markdown"))
+    Snapshot.objects.update(checked_version=-1)
+    tick()
+    assert list(Snapshot.objects.filter(revision=1).values_list("figures", "markdown")) == kept
+    assert [str(each.week) for each in Snapshot.objects.filter(revision=2)] == ["2026-W29", "2026-W30"]

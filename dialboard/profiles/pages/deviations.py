@@ -8,7 +8,7 @@ from django.core.paginator import Page
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from dialboard.display import compliance, words
+from dialboard.display import compliance, dial_words, words
 from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, cell
 from dialboard.profiles import advice
 from dialboard.profiles.board import Board
@@ -127,6 +127,6 @@ def _awaited_section() -> Section:
             note: Text = []
             if stored.plan.over_budget and deviation.notches > 0:
                 note = ["over budget"]
-            change = cell(compliance.moved(deviation.dial, deviation.old, deviation.new), note=note)
+            change = cell(dial_words.moved(deviation.dial, deviation.old, deviation.new), note=note)
             rows.append([item, change, cell(deviation.reason)])
     return Section("awaited", "Granted, with no run yet", tables=[TextTable(["Item", "Change", "Reason"], rows)])

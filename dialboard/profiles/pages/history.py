@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
-from dialboard.display import words
+from dialboard.display import dial_words, words
 from dialboard.display.differences import differences
 from dialboard.profiles import changes
 from dialboard.profiles.board import Board
@@ -62,10 +62,10 @@ def _entries(versions: Sequence[Version], undo: UndoForm) -> list[_HistoryEntry]
     entries = []
     for version in versions:
         earlier = earlier_versions.get(version.number - 1)
-        earlier_table = earlier.table if earlier else None
+        before, after = version.tables_to_compare(earlier)
         entry = _HistoryEntry(
             version=version,
-            differences=differences(earlier_table, version.table, version.at),
+            differences=differences(before, after, version.at),
             evidence=[_evidence_sentence(stored) for stored in version.evidence],
             typed_reason=undo.typed_reason(version),
         )
@@ -75,7 +75,8 @@ def _entries(versions: Sequence[Version], undo: UndoForm) -> list[_HistoryEntry]
 
 def _evidence_sentence(stored: dict[str, Any]) -> str:
     """Returns in words one piece of the evidence that a version keeps."""
-    change = f"{words.dial(stored['dial'])} to {words.setting(stored['target'])}"
+    name = stored["dial"]
+    change = f"{dial_words.label(name)} to {dial_words.setting(name, stored['target'])}"
     hits = words.count(stored["hits"], "hit")
     trials = words.count(stored["trials"], "trial")
     return f"{change}: {words.setting(stored['state'])}, with {hits} in {trials} and {stored['no_answer']:,} unanswered"

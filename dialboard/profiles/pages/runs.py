@@ -8,15 +8,15 @@ from dialboard.profiles.models import StoredPlan
 from dialboard.rules.compliance import Compliance, judge
 from postmortems.models import StoredRun
 
-from .escapes import listed
+from .escapes import escape_table
 
 
-def run_standing(stored: StoredRun) -> dict[str, object]:
-    """Returns the template's context for those two parts of the run's page."""
+def run_standing(stored: StoredRun, editable: bool = False) -> dict[str, object]:
+    """Returns the template's context for those two parts of the run's page. A lead's escapes are `editable`."""
     its_escapes = escapes().filter(document__run_id=stored.pk)
     return {
         "conduct": _compliance_section(stored),
-        "escapes": Section("escapes", "Escapes", tables=listed(its_escapes, name_runs=False)),
+        "escapes": Section("escapes", "Escapes", tables=[escape_table(its_escapes, editable, name_runs=False)]),
         "escape_form": EscapeForm(),
     }
 

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
-from dialboard.display import words
+from dialboard.display import dial_words, words
 from dialboard.display.blocks import Link, Section, Text, TextTable, cell, listed
 from dialboard.profiles.sentences import cell_url
 from dialboard.rules.plans import AUDIT_ONE_IN
@@ -54,7 +54,7 @@ def _audit_summary(watch: AuditWatch) -> Text:
     counts = watch.counts
     old_setting = "the old setting"
     if watch.old:
-        old_setting += f" ({words.setting(watch.old)})"
+        old_setting += f" ({dial_words.setting(watch.dial, watch.old)})"
     if not counts.paid:
         return [f"One plan in {AUDIT_ONE_IN} keeps {old_setting}. No audit has reported since the watch began."]
     results = [
@@ -81,9 +81,9 @@ def proposed(proposal: Proposal) -> Text:
     paid_off = link.any_of(proposal.counts.hits, proposal.paid_off)
     answered = link.any_of(words.count(proposal.counts.trials, "run"), [*proposal.paid_off, *proposal.in_vain])
     return [
-        f"Proposal: raise it to {words.setting(proposal.to)}. ",
+        f"Proposal: raise it to {dial_words.setting(proposal.dial, proposal.to)}. ",
         paid_off,
         " of ",
         answered,
-        f" that deviated above {words.setting(proposal.old)} paid off.",
+        f" that deviated above {dial_words.setting(proposal.dial, proposal.old)} paid off.",
     ]
