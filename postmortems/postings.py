@@ -1,21 +1,23 @@
 """Swept texts. A comment can be edited, and not everyone's word counts, so each is followed where it stands."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from hashlib import sha256
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
-from django.db.models import F, Q, QuerySet
-from django.db.models.functions import Length
+from django.db.models import F, QuerySet
 
-from .assembly import assemble, place
-from .ingest import Incoming, IngestStatus, admit, ingest
-from .models import Document, IngestSettings, Part, Posting, Source
+from .assembly import assemble
+from .ingest import Incoming, IngestStatus, Outcome, ingest
+from .links import hand_over
+from .models import Document, IngestSettings, Part, Posting
 from .parsing.record import Thread
 from .parsing.tree import printable
+from .placement import place
 from .signals import Cause, as_one_change
-from .sources import screening
-from .sources.base import Text
+from .sources.base import SourceText
+from .sources.screening import UNKNOWN_TOTAL, ScreenedText
+from .split_documents import join_parts
+from .storing import admit
 from .transactions import write_transaction
 
 State = Document.State
@@ -23,151 +25,124 @@ State = Document.State
 
 @dataclass(frozen=True)
 class Sweep:
-    """`feed` names the repository, team or folder. `logins`, in lower case, count whatever the service says."""
+    """How the texts of one source are to be stored."""
 
     feed: str
-    source: Source
+    """The source's kind and name."""
+    source: str
+    """Its kind alone, which each document keeps."""
     repo: str
     logins: Collection[str]
+    """The authors, in lower case, who count whatever the service says of them."""
     backfill: bool
+    drops_markers: bool
+
+    def holds(self, text: SourceText) -> bool:
+        """Return whether the text has to wait for a lead to accept it."""
+        return not text.trusted and text.author.lower() not in self.logins
 
 
-@dataclass(frozen=True)
-class Screened:
-    """A text with an empty body is no record, or is no longer one."""
-
-    whole: list[Text]
-    pieces: list[tuple[Text, screening.Piece]]
-
-
-def screen(texts: Iterable[Text]) -> Screened:
-    """Needs no lock."""
-    found = Screened([], [])
-    for text in {text.ref: text for text in texts}.values():
-        body = screening.unmarked(text.body)
-        if isinstance(body, screening.Piece):
-            found.pieces.append((text, body))
-        kept = body if isinstance(body, bytes) and screening.is_record(body) else b""
-        found.whole.append(replace(text, body=kept))
-    return found
-
-
-def receive(sweep: Sweep, screened: Screened) -> Counter[IngestStatus]:
+def receive(sweep: Sweep, page: list[ScreenedText], is_last_page: bool) -> Counter[IngestStatus]:
+    """Store a page of texts, and return how many documents came to each status."""
     with write_transaction() as ingest_settings:
-        joined = dict(_join(sweep, screened))
-        texts = {text.ref: text for text in screened.whole} | {text.ref: text for text in joined}
+        texts = {screened.text.ref: screened for screened in page if not _is_unmarked_part(screened)}
+        part_ids = {}
+        for joined in join_parts(sweep.feed, page, is_last_page, sweep.drops_markers):
+            texts[joined.screened.text.ref] = joined.screened
+            part_ids[joined.screened.text.ref] = joined.part_ids
+
         counting = Posting.objects.filter(feed=sweep.feed, ref__in=texts, counted__isnull=False)
-        edited = {ref: texts.pop(ref) for ref in counting.order_by("pk").values_list("ref", flat=True)}
-        statuses = _follow(sweep, texts, joined, ingest_settings)
+        edited = {}
+        for ref in counting.order_by("pk").values_list("ref", flat=True):
+            edited[ref] = texts.pop(ref)
+        statuses = _follow(sweep, texts, part_ids, ingest_settings)
         with as_one_change(Cause.EDIT):
-            return statuses + _follow(sweep, edited, joined, ingest_settings)
+            return statuses + _follow(sweep, edited, part_ids, ingest_settings)
+
+
+def _is_unmarked_part(screened: ScreenedText) -> bool:
+    """Return whether only joining can tell what the comment holds, since it may be a whole record too."""
+    return screened.part is not None and screened.part.marker.total == UNKNOWN_TOTAL
 
 
 def _follow(
-    sweep: Sweep, texts: Mapping[str, Text], joined: Mapping[Text, list[int]], ingest_settings: IngestSettings
+    sweep: Sweep, texts: Mapping[str, ScreenedText], part_ids: Mapping[str, list[int]], ingest_settings: IngestSettings
 ) -> Counter[IngestStatus]:
     """Store what each comment says now, and retire what it said before."""
-    known = {posting.ref: posting for posting in Posting.objects.filter(feed=sweep.feed, ref__in=texts)}
-    earlier = {pk for posting in known.values() for pk in (posting.document_id, posting.counted_id) if pk}
-    records = [text for text in texts.values() if text.body]
-    batch = [_incoming(sweep, text) for text in records]
-    outcomes = ingest(batch) if batch else []
-    kept = {}
-    for text, incoming, outcome in zip(records, batch, outcomes, strict=True):
+    earlier = {posting.ref: posting for posting in Posting.objects.filter(feed=sweep.feed, ref__in=texts)}
+    earlier_documents = _documents_of(earlier.values())
+    records = [screened for screened in texts.values() if screened.document]
+    outcomes = ingest([_incoming(sweep, screened) for screened in records]) if records else []
+
+    statuses = Counter[IngestStatus]()
+    without_document = dict(earlier)
+    postings = []
+    for screened, outcome in zip(records, outcomes, strict=True):
+        ref = screened.text.ref
+        statuses[_status_of(outcome)] += 1
+        if ref in part_ids:
+            _link_parts(part_ids[ref], outcome)
         if outcome.sent is not None:
-            was = known[text.ref].counted_id if text.ref in known else None
-            kept[text.ref] = Posting(
-                feed=sweep.feed,
-                ref=text.ref,
-                author=printable(text.author).lower()[:200],
-                document_id=outcome.sent,
-                counted_id=was if incoming.held else outcome.sent,
-            )
-        if text in joined:
-            pieces = Part.objects.filter(pk__in=joined[text])
-            pieces.update(document=outcome.sent, **({"body": b""} if outcome.status is IngestStatus.DELETED else {}))
-    gone = Posting.objects.filter(feed=sweep.feed, ref__in=known.keys() - kept.keys())
-    # Someone whose word doesn't count can't take back what the lead accepted.
-    strangers = [ref for ref, text in texts.items() if _incoming(sweep, text).held]
-    gone.filter(ref__in=strangers).update(document=F("counted"))
-    gone.filter(~Q(ref__in=strangers) | Q(counted=None)).delete()
+            postings.append(_posting(sweep, screened.text, outcome.sent, without_document.pop(ref, None)))
+    for ref, posting in without_document.items():
+        _withdraw(posting, by_a_stranger=sweep.holds(texts[ref].text))
     Posting.objects.bulk_create(
-        kept.values(), update_conflicts=True, unique_fields=["feed", "ref"], update_fields=["document", "counted"]
+        postings, update_conflicts=True, unique_fields=["feed", "ref"], update_fields=["document", "counted"]
     )
-    _retire(earlier, ingest_settings)
-    return Counter(
-        IngestStatus.SEEN if outcome.document and outcome.document.state == State.DISMISSED else outcome.status
-        for outcome in outcomes
-    )
+    _retire(earlier_documents, ingest_settings)
+    return statuses
 
 
-def _incoming(sweep: Sweep, text: Text) -> Incoming:
+def _documents_of(postings: Collection[Posting]) -> set[int]:
+    ids = {posting.document_id for posting in postings} | {posting.counted_id for posting in postings}
+    return {pk for pk in ids if pk is not None}
+
+
+def _incoming(sweep: Sweep, screened: ScreenedText) -> Incoming:
+    text = screened.text
     return Incoming(
-        text.body,
+        screened.document,
         sweep.source,
         text.origin,
         sweep.repo,
         text.created_at,
         thread=Thread(pr=text.pr, item=text.item),
-        held=not (text.trusted or text.author.lower() in sweep.logins),
+        held=sweep.holds(text),
         backfill=sweep.backfill,
     )
 
 
-def _join(sweep: Sweep, screened: Screened) -> Iterator[tuple[Text, list[int]]]:
-    """Store the pieces, and give each whole document that they touch, under its first piece, with its parts' ids."""
-    stored = Part.objects.filter(feed=sweep.feed)
-    again = stored.filter(ref__in=[text.ref for text in screened.whole])
-    erased = set(again.filter(document__state=State.DELETED).values_list("ref", flat=True))
-    changed = again.exclude(ref__in=erased)
-    groups = set(changed.values_list("group", flat=True))
-    changed.filter(ref__in=[text.ref for text, _ in screened.pieces]).delete()
-    trusted = {text.ref: text.trusted for text in screened.whole}
-    # A comment that is no longer a piece keeps its place, or a follow-up's piece would fill the gap.
-    for part in changed.defer("body"):
-        part.body, part.setting["trusted"] = b"", trusted[part.ref]
-        part.save(update_fields=["body", "setting"])
-    for text, piece in screened.pieces:
-        if text.ref in erased:
-            continue
-        # One author's pieces never complete another's.
-        group = sha256(repr((text.thread, text.author, piece.path, piece.total)).encode()).hexdigest()
-        groups.add(group)
-        Part.objects.create(
-            feed=sweep.feed,
-            ref=text.ref,
-            group=group,
-            number=piece.number,
-            total=piece.total,
-            body=piece.body,
-            created_at=text.created_at,
-            setting={
-                "origin": text.origin,
-                "author": text.author,
-                "trusted": text.trusted,
-                "pr": text.pr,
-                "item": text.item,
-            },
-        )
-    for parts in _sets(stored.filter(group__in=groups).order_by("created_at", Length("ref"), "ref")):
-        first = parts[0]
-        if first.number != 1 or not first.body:
-            continue
-        whole = len(parts) == first.total and all(part.body for part in parts)
-        body = screening.joined([bytes(part.body) for part in parts]) if whole else b""
-        setting = first.setting | {"trusted": all(part.setting["trusted"] for part in parts)}
-        text = Text(first.ref, b"", created_at=min(part.created_at for part in parts), **setting)
-        yield (replace(text, body=body), [part.pk for part in parts]) if screening.is_record(body) else (text, [])
+def _status_of(outcome: Outcome) -> IngestStatus:
+    if outcome.document and outcome.document.state == State.DISMISSED:
+        return IngestStatus.SEEN
+    return outcome.status
 
 
-def _sets(parts: Iterable[Part]) -> Iterator[list[Part]]:
-    """A thread can hold the same path twice, as a postmortem and its follow-up. A number that repeats starts a set."""
-    groups: defaultdict[str, list[dict[int, Part]]] = defaultdict(lambda: [{}])
-    for part in parts:
-        if part.number in groups[part.group][-1]:
-            groups[part.group].append({})
-        groups[part.group][-1][part.number] = part
-    return ([found[number] for number in sorted(found)] for sets in groups.values() for found in sets)
+def _link_parts(ids: list[int], outcome: Outcome) -> None:
+    parts = Part.objects.filter(pk__in=ids)
+    parts.update(document=outcome.sent)
+    if outcome.status is IngestStatus.DELETED:
+        parts.update(body=b"")
+
+
+def _posting(sweep: Sweep, text: SourceText, document_id: int, earlier: Posting | None) -> Posting:
+    """Return the comment's posting. While a text is held, whatever the lead last accepted there still counts."""
+    posting = Posting(feed=sweep.feed, ref=text.ref, author=printable(text.author).lower()[:200])
+    posting.document_id = document_id
+    if not sweep.holds(text):
+        posting.counted_id = document_id
+    elif earlier:
+        posting.counted_id = earlier.counted_id
+    return posting
+
+
+def _withdraw(posting: Posting, by_a_stranger: bool) -> None:
+    """Note that a comment no longer holds a record. A stranger can't take back what the lead accepted."""
+    if by_a_stranger and posting.counted_id:
+        posting.document_id = posting.counted_id
+        posting.save(update_fields=["document"])
+    else:
+        posting.delete()
 
 
 def _retire(ids: Collection[int], ingest_settings: IngestSettings) -> None:
@@ -178,24 +153,27 @@ def _retire(ids: Collection[int], ingest_settings: IngestSettings) -> None:
     for document in documents:
         document.state = State.HELD if document.pk in still_posted else State.REPLACED
     Document.objects.bulk_update(documents, ["state"])
-    if merged := [document for document in documents if document.run_id]:
+    merged = [document for document in documents if document.run_id]
+    if merged:
         affected = place({(document.repo, document.item) for document in merged})
+        for document in merged:
+            hand_over(document)
         assemble(affected | {document.run_id for document in merged}, ingest_settings, Cause.EDIT)
 
 
 def accept(postings: QuerySet[Posting]) -> int:
-    """The lead's word for what these say now. A later edit waits again. Returns how many documents that let in."""
+    """Count what these comments say now, and return how many documents that let in. A later edit waits again."""
     with write_transaction() as ingest_settings:
         waiting = postings.filter(document__state__in=(State.HELD, State.READ)).exclude(counted=F("document"))
-        new = _count(waiting.filter(counted=None), ingest_settings)
+        new = _count_present_text(waiting.filter(counted=None), ingest_settings)
         with as_one_change(Cause.EDIT):
-            return new + _count(waiting, ingest_settings)
+            return new + _count_present_text(waiting, ingest_settings)
 
 
-def _count(postings: QuerySet[Posting], ingest_settings: IngestSettings) -> int:
-    pairs = list(postings.values_list("document", "counted"))
+def _count_present_text(postings: QuerySet[Posting], ingest_settings: IngestSettings) -> int:
+    held = list(Document.objects.filter(pk__in=postings.values("document"), state=State.HELD))
+    counted_before = set(postings.exclude(counted=None).values_list("counted", flat=True))
     postings.update(counted=F("document"))
-    documents = list(Document.objects.filter(pk__in={pk for pk, _ in pairs}, state=State.HELD))
-    admit(documents, ingest_settings)
-    _retire({pk for _, pk in pairs if pk}, ingest_settings)
-    return len(documents)
+    admit(held, ingest_settings)
+    _retire(counted_before, ingest_settings)
+    return len(held)

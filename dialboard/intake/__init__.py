@@ -1,1 +1,1 @@
-"""The ways that documents arrive: the posting API, the paste form and the inbox."""
+"""The ways that documents arrive: the posting API, the paste form, the inbox, and sweeps of sources."""

@@ -1,4 +1,7 @@
+"""The route that jobs post documents to."""
+
 import json
+from typing import Any
 
 from django import forms
 from django.http import HttpRequest, JsonResponse
@@ -9,11 +12,12 @@ from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dialboard.accounts.api import REFUSALS, Problem, ScopedView, require_valid
+from dialboard.accounts.api import ScopedView
 from dialboard.accounts.models import TokenScope
+from dialboard.web.api import REFUSALS, Problem, require_valid
 from dialboard.web.fields import RepositoryField
-from postmortems.ingest import Incoming, IngestStatus, ingest
-from postmortems.models import Source
+from postmortems.ingest import Incoming, IngestStatus, Outcome, ingest
+from postmortems.models import Source, StoredRun
 from postmortems.parsing import Run
 from postmortems.parsing.errors import MAX_BYTES
 from postmortems.parsing.schema import json_schema
@@ -28,7 +32,7 @@ findings: {plan: {pass1: {codex: 2}}, post_pr: {pass1: {codex: 0}}}
 verifiers: {frontend: skipped, qa_pass: trimmed}
 qa_findings: 0
 """
-_CODES = {
+_STATUS_CODES = {
     IngestStatus.NEW: 201,
     IngestStatus.SEEN: 200,
     IngestStatus.DELETED: 410,
@@ -50,7 +54,7 @@ class Unreadable(BaseModel):
     url: str | None
 
 
-class _Query(forms.Form):
+class _PostingQuery(forms.Form):
     repo = RepositoryField(required=False)
 
 
@@ -72,34 +76,34 @@ class Postmortems(ScopedView):
         responses={200: Receipt, 201: Receipt, 410: Problem, 413: Problem, 415: Problem, 422: Unreadable, **REFUSALS},
     )
     def post(self, request: Request) -> Response:
-        query = _Query(request.query_params)
+        query = _PostingQuery(request.query_params)
         require_valid(query)
-        if not (body := self.file(MAX_BYTES)):
+        body = self.file(MAX_BYTES)
+        if not body:
             return Response({"detail": "Unreadable: the body is empty.", "line": None, "url": None}, 422)
         [outcome] = ingest([Incoming(body, Source.API, self.caller, query.cleaned_data["repo"])])
-        link, code = request.build_absolute_uri, _CODES[outcome.status]
-        if stored := outcome.run:
-            run = json.loads(stored.data)
-            summary_url = link(reverse("run-summary", args=[stored.pk]))
-            return Response(
-                {
-                    "run": run,
-                    "warnings": run["warnings"],
-                    "url": link(stored.get_absolute_url()),
-                    "summary_url": summary_url,
-                },
-                code,
-            )
-        if outcome.status is IngestStatus.UNREADABLE and (document := outcome.document):
-            return Response(
-                {
-                    "detail": f"Unreadable: {outcome.problem}.",
-                    "line": document.line,
-                    "url": link(document.get_absolute_url()),
-                },
-                code,
-            )
-        return Response({"detail": f"Refused: {outcome.problem}."}, code)
+        answer = _receipt(request, outcome.run) if outcome.run else _refusal(request, outcome)
+        return Response(answer, _STATUS_CODES[outcome.status])
+
+
+def _receipt(request: Request, stored: StoredRun) -> dict[str, Any]:
+    run = json.loads(stored.data)
+    return {
+        "run": run,
+        "warnings": run["warnings"],
+        "url": request.build_absolute_uri(stored.get_absolute_url()),
+        "summary_url": request.build_absolute_uri(reverse("run-summary", args=[stored.pk])),
+    }
+
+
+def _refusal(request: Request, outcome: Outcome) -> dict[str, Any]:
+    if outcome.status is IngestStatus.UNREADABLE and outcome.document:
+        return {
+            "detail": f"Unreadable: {outcome.problem}.",
+            "line": outcome.document.line,
+            "url": request.build_absolute_uri(outcome.document.get_absolute_url()),
+        }
+    return {"detail": f"Refused: {outcome.problem}."}
 
 
 def block_schema(request: HttpRequest) -> JsonResponse:

@@ -1,29 +1,68 @@
-"""The kinds of source. A new one is a reader in `postmortems.sources`, and a line here."""
+"""The kinds of source. A new one is a reader in `postmortems.sources` and one entry in `KINDS`, and nothing else."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from postmortems.models import Source
-from postmortems.sources import github, linear, watched_folder
-from postmortems.sources.base import Cursor, Page
-
-GITHUB = "github"
+from postmortems.sources import github, github_api, linear, watched_folder
+from postmortems.sources.base import Cursor, SourcePage
 
 
 @dataclass(frozen=True)
 class SourceKind:
-    """`read_name` raises ValueError with what it expected. `variable` holds its credential."""
+    """All that the sweep, the pages and the command know about one kind of source."""
 
     label: str
-    source: Source
+    name_help: str
+    """What a lead types to name one."""
     read_name: Callable[[str], str]
-    read_page: Callable[[str, Cursor], Page]
+    """Returns the name in its one spelling, or raises ValueError with what it expected."""
+    read_page: Callable[[str, Cursor], SourcePage]
+    """Returns the page at the cursor, or raises a SourceError."""
     unit: str
-    variable: str = ""
+    """What it reads, as in "12 comments read"."""
+    credential: str = ""
+    """The environment variable that holds its secret."""
+    has_authors: bool = False
+    """Some of its texts are held, so the lead can list authors who count."""
+    advice_on_held: str = ""
+    is_repository: bool = False
+    """Its name is a repository on GitHub, whose pull requests fill in what runs lack."""
+    is_path: bool = False
+    """On the command line, its name may be a relative path."""
+    drops_markers: bool = False
+    """The service strips HTML comments, so the parts of a split record are told by what they say."""
 
 
 KINDS = {
-    GITHUB: SourceKind("GitHub", Source.GITHUB, github.repository_name, github.read_page, "comment", "GITHUB_TOKEN"),
-    "linear": SourceKind("Linear", Source.LINEAR, linear.team_key, linear.read_page, "comment", "LINEAR_API_KEY"),
-    "folder": SourceKind("Folder", Source.FOLDER, watched_folder.folder_path, watched_folder.read_page, "file"),
+    "github": SourceKind(
+        label="GitHub",
+        name_help="owner/name",
+        read_name=github.repository_name,
+        read_page=github.read_page,
+        unit="comment",
+        credential=github_api.TOKEN_VARIABLE,
+        has_authors=True,
+        advice_on_held="If members are held, give GITHUB_TOKEN the organization permission “Members: read” "
+        "(read:org for a classic token), and sweep from the start.",
+        is_repository=True,
+    ),
+    "linear": SourceKind(
+        label="Linear",
+        name_help=f"a team's key, or {linear.EVERY_TEAM}",
+        read_name=linear.team_key,
+        read_page=linear.read_page,
+        unit="comment",
+        credential=linear.KEY_VARIABLE,
+        has_authors=True,
+        drops_markers=True,
+    ),
+    "folder": SourceKind(
+        label="Folder",
+        name_help="its path on the server",
+        read_name=watched_folder.folder_path,
+        read_page=watched_folder.read_page,
+        unit="file",
+        is_path=True,
+    ),
 }
+"""By the name that is stored and typed, which has up to 12 characters."""

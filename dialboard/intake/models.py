@@ -2,6 +2,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from .kinds import KINDS, SourceKind
+
 
 class Feed(models.Model):
     """A source that is swept: its settings, its place, and how the last try went. Credentials are never here."""
@@ -19,6 +21,7 @@ class Feed(models.Model):
     busy_until = models.DateTimeField(default=timezone.now)
     retry_at = models.DateTimeField(default=timezone.now)
     limited_until = models.DateTimeField(default=timezone.now)
+    limits_in_a_row = models.IntegerField(default=0, db_default=0, help_text="Each doubles the wait for the next.")
 
     started_at = models.DateTimeField(null=True, help_text="Of the sweep under way.")
     swept_at = models.DateTimeField(null=True, help_text="Empty until the first sweep, the backfill, has ended.")
@@ -39,6 +42,14 @@ class Feed(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("source", args=[self.pk])
+
+    @property
+    def definition(self) -> SourceKind:
+        return KINDS[self.kind]
+
+    @property
+    def title(self) -> str:
+        return f"{self.definition.label} {self.name}"
 
     @property
     def is_limited(self) -> bool:

@@ -1,17 +1,17 @@
 from django.urls import path
 
-from dialboard.accounts.api import routes
+from dialboard.web.api import routes
 
-from . import api, source_views, views
+from . import api, inbox_views, paste_views, source_views
 
 urlpatterns = [
-    path("inbox/", views.inbox, name="inbox"),
-    path("paste/", views.paste, name="paste"),
-    path("documents/<int:pk>/", views.document_page, name="document"),
-    path("documents/<int:pk>/download/", views.download, name="download"),
-    path("documents/<int:pk>/fix/", views.paste, name="fix"),
-    path("documents/<int:pk>/dismiss/", views.dismiss, name="dismiss"),
-    path("documents/<int:pk>/accept/", views.accept, name="accept"),
+    path("inbox/", inbox_views.inbox, name="inbox"),
+    path("paste/", paste_views.paste, name="paste"),
+    path("documents/<int:pk>/", inbox_views.document_page, name="document"),
+    path("documents/<int:pk>/download/", inbox_views.download, name="download"),
+    path("documents/<int:pk>/fix/", paste_views.paste, name="fix"),
+    path("documents/<int:pk>/dismiss/", inbox_views.dismiss, name="dismiss"),
+    path("documents/<int:pk>/accept/", inbox_views.accept, name="accept"),
     path("sources/", source_views.sources_page, name="sources"),
     path("sources/<int:pk>/", source_views.source_page, name="source"),
     *routes("api/v1/postmortems/", api.Postmortems, "postmortems"),

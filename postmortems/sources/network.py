@@ -2,6 +2,7 @@
 
 import os
 import ssl
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from urllib.request import getproxies, proxy_bypass
@@ -55,10 +56,11 @@ def proxy_for(url: httpx.URL) -> httpx.Proxy | None:
         return None
     if "://" not in address:
         address = f"http://{address}"
-    try:
-        return httpx.Proxy(address)
-    except (ValueError, httpx.InvalidURL):
-        # The address is not quoted, since it can hold a password.
-        cause = f"The proxy in {PROXY_VARIABLES} is not one that Dialboard can use."
-        cure = "Give an address that starts with http://, https:// or socks5://, or list the service in NO_PROXY."
-        raise LastingError(cause, cure) from None
+    with suppress(ValueError, httpx.InvalidURL):
+        proxy = httpx.Proxy(address)
+        if proxy.url.host:
+            return proxy
+    # The address is not quoted, since it can hold a password.
+    cause = f"The proxy in {PROXY_VARIABLES} is not one that Dialboard can use."
+    cure = "Give an address that starts with http://, https:// or socks5://, or list the service in NO_PROXY."
+    raise LastingError(cause, cure)

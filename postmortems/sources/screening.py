@@ -1,67 +1,96 @@
-"""Tell a record from an ordinary comment, and join one that was split over several."""
+"""Tell a record, or a part of one, from an ordinary comment."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from postmortems.parsing import UnreadableError, read_document
+from postmortems.parsing import UnreadableError, as_document, read_document
 from postmortems.parsing.document import decode
-from postmortems.parsing.errors import NoAddressError, NotARecordError
+from postmortems.parsing.errors import MAX_BYTES, NoAddressError, NotARecordError
+from postmortems.parsing.record import Record
 from postmortems.parsing.schema import DIAL_KEYS
 
-MAX_PARTS = 99
-_MARKER = re.compile(rb"\A\s*<!--\s*ORCHESTRA-ARTIFACT\b([^>]{0,600})-->[ \t]*\r?\n?")
-_PATH = re.compile(r"""\bpath\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
-_PART = re.compile(r"""\bpart\s*=\s*["']?(\d{1,9})\s*/\s*(\d{1,9})""")
-_NAMES = r"post[ _-]?mortem|wrap[ _-]?up|dial[ _-]record"
+from . import unmarked_parts
+from .base import SourceText
+from .markers import RECORD_NAMES, Marker, split_marker
+
+UNKNOWN_TOTAL = 0
+OPENING = Marker("", 1, UNKNOWN_TOTAL)
+CONTINUATION = Marker("", 2, UNKNOWN_TOTAL)
+"""These two stand in for the markers that a service has dropped."""
+
 _ANNOUNCED = re.compile(
-    rf"""(?im)^[ \t]{{0,3}}(?:(?:#|\*\*|<summary>)[^a-z\n]{{0,20}}(?:b>|strong>)?|type ?:[ "']*)(?:{_NAMES})"""
+    rf"""(?im)^[ \t]{{0,3}}(?:(?:#|\*\*|<summary>)[^a-z\n]{{0,20}}(?:b>|strong>)?|type ?:[ "']*)(?:{RECORD_NAMES})"""
 )
-_KEY = re.compile(rf"""(?im)(?:^|[{{,])[ \t|"'`*]{{0,20}}({"|".join(DIAL_KEYS)})["'`* ]{{0,4}}[:|]""")
+_DIAL_NAMES = "|".join(key.replace("_", "[_-]?") for key in DIAL_KEYS)
+_DIAL_KEY = re.compile(rf"""(?im)(?:^|[{{,])[ \t|"'`*]{{0,20}}({_DIAL_NAMES})["'`* ]{{0,4}}[:|]""")
+# In lower case only, since talk has lines such as "PR: #41" too.
+_ADDRESS_KEY = re.compile(r"""(?m)(?:^|[{,]) {0,8}"?(?:pr|item)"?:""")
 
 
 @dataclass(frozen=True)
-class Piece:
-    path: str
-    number: int
-    total: int
+class RecordPart:
+    marker: Marker
     body: bytes
 
 
-def unmarked(body: bytes) -> bytes | Piece:
-    """The text without its artifact marker, or one piece of a record. Other artifacts' pieces come back empty."""
-    if not (marker := _MARKER.match(body)):
-        return body
-    attributes, rest = marker[1].decode(errors="replace"), body[marker.end() :]
-    named, part = _PATH.search(attributes), _PART.search(attributes)
-    if not part or int(part[2]) == 1:
-        return rest
-    path = "".join(filter(None, named.groups())) if named else ""
-    wanted = re.search(f"(?i){_NAMES}", path) and 1 <= int(part[1]) <= int(part[2]) <= MAX_PARTS
-    return Piece(path, int(part[1]), int(part[2]), rest) if wanted else b""
+@dataclass(frozen=True)
+class ScreenedText:
+    """A text and what it holds: a whole `document`, a `part` of one, or neither."""
+
+    text: SourceText
+    document: bytes = b""
+    part: RecordPart | None = None
 
 
-def joined(pieces: Sequence[bytes]) -> bytes:
-    """A service trims the end of a comment, so the line break between two pieces is put back."""
-    return b"".join(piece if piece.endswith(b"\n") else piece + b"\n" for piece in pieces[:-1]) + pieces[-1]
+def screen(texts: Iterable[SourceText], drops_markers: bool) -> list[ScreenedText]:
+    """Return what each text holds. Of one that is listed twice, the later is kept."""
+    latest = {text.ref: text for text in texts}
+    return [_screened(text, drops_markers) for text in latest.values()]
+
+
+def _screened(text: SourceText, drops_markers: bool) -> ScreenedText:
+    if isinstance(text.body, Record):
+        return ScreenedText(text, document=as_document(text.body))
+    marker, body = split_marker(text.body)
+    if marker and not marker.is_whole:
+        return ScreenedText(text, part=RecordPart(marker, body) if marker.is_part_of_a_record else None)
+    if drops_markers and text.thread and not marker:
+        marker = _implied_marker(body)
+        if marker:
+            return ScreenedText(text, part=RecordPart(marker, body))
+    return ScreenedText(text, document=body if is_record(body) else b"")
+
+
+def _implied_marker(body: bytes) -> Marker | None:
+    text = decode(body, errors="replace")
+    if unmarked_parts.opens_a_record(text):
+        return OPENING
+    return CONTINUATION if unmarked_parts.may_continue_a_record(text) else None
 
 
 def is_record(body: bytes) -> bool:
-    """Whether it is meant as one. If so it is kept even when it can't be read, so that it can be fixed."""
-    text = body.decode(errors="replace")
-    with suppress(UnreadableError):
-        text = decode(body)
-    keys = {key.lower() for key in _KEY.findall(text)}
-    if not (_ANNOUNCED.search(text) or len(keys) > 1):
+    """Return whether a text is meant as a record. If so it is kept even when it can't be read, so it can be fixed."""
+    text = decode(body, errors="replace")
+    keys = {key.lower() for key in _DIAL_KEY.findall(text)}
+    if not _looks_like_a_record(text, keys):
         return False
+    if len(body) > MAX_BYTES:
+        return True
     try:
-        read_document(body, "any/repository")
+        read_document(text, "any/repository")
     except NotARecordError:
         return False
     except NoAddressError:
         # A heading alone, as over "we should write one", is talk about a postmortem.
         return bool(keys)
     except UnreadableError:
-        pass
+        return True
     return True
+
+
+def _looks_like_a_record(text: str, dial_keys: set[str]) -> bool:
+    """Return whether a text has a record's title, two dials, or one dial and a pull request or item."""
+    if len(dial_keys) > 1 or _ANNOUNCED.search(text):
+        return True
+    return bool(dial_keys and _ADDRESS_KEY.search(text))

@@ -2,12 +2,17 @@
 
 import json
 import os
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from threading import Timer
 from time import monotonic
 from typing import Any, TypeVar
 
 import httpx
+import socksio
 from pydantic import TypeAdapter
 
 from postmortems.parsing.tree import printable
@@ -83,7 +88,7 @@ def request(service: str, method: str, url: httpx.URL, **options: Any) -> Reply:
     proxy = network.proxy_for(url)
     try:
         reply = _exchange(service, method, url, proxy, options)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, socksio.SOCKSError) as error:
         raise _explained(service, error, through_proxy=proxy is not None) from None
     if reply.status >= 500:
         raise PassingError(f"{service} failed with HTTP {reply.status}.")
@@ -94,7 +99,11 @@ def _exchange(service: str, method: str, url: httpx.URL, proxy: httpx.Proxy | No
     deadline = monotonic() + TIMEOUT_SECONDS
     body = bytearray()
     client = httpx.Client(verify=network.tls_context(), proxy=proxy, timeout=TIMEOUT_SECONDS, trust_env=False)
-    with client, client.stream(method, url, **options) as response:
+    with (
+        client,
+        _socks_time_limit() as trace,
+        client.stream(method, url, extensions={"trace": trace}, **options) as response,
+    ):
         for chunk in response.iter_bytes():
             body += chunk
             if monotonic() > deadline:
@@ -102,6 +111,30 @@ def _exchange(service: str, method: str, url: httpx.URL, proxy: httpx.Proxy | No
             if len(body) > MAX_REPLY:
                 raise PassingError(f"{service} gave an answer of over {MAX_REPLY >> 20} MB.")
     return Reply(service, response, bytes(body))
+
+
+@contextmanager
+def _socks_time_limit() -> Iterator[Callable[[str, dict[str, Any]], None]]:
+    """Give a trace hook that hangs up on a SOCKS proxy when time is up. httpcore sets no limit on its greeting."""
+    timers = []
+
+    def trace(event: str, details: dict[str, Any]) -> None:
+        if event == "socks.setup_socks5_connection.started":
+            timer = Timer(TIMEOUT_SECONDS, _hang_up, [details["stream"].get_extra_info("socket")])
+            timer.daemon = True
+            timer.start()
+            timers.append(timer)
+
+    try:
+        yield trace
+    finally:
+        for timer in timers:
+            timer.cancel()
+
+
+def _hang_up(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
 
 
 def _too_late(service: str) -> PassingError:
@@ -112,11 +145,11 @@ def _explained(service: str, error: Exception, through_proxy: bool) -> SourceErr
     """Return the error in our own words, since those of httpx can quote the address or a header."""
     if isinstance(error, httpx.TimeoutException):
         return _too_late(service)
-    if not isinstance(error, httpx.ConnectError | httpx.ProxyError):
+    if not isinstance(error, httpx.ConnectError | httpx.ProxyError | socksio.SOCKSError):
         return PassingError(f"{service} broke off its answer.")
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
         return LastingError(f"{service}'s certificate is not trusted.", network.PRIVATE_AUTHORITY_CURE)
     if through_proxy:
-        cure = f"Check the proxy in {network.PROXY_VARIABLES}, or list the service in NO_PROXY."
-        return PassingError(f"{service} could not be reached through the proxy.", cure)
+        cause = f"{service} could not be reached through the proxy in {network.PROXY_VARIABLES}."
+        return PassingError(cause, "Check the proxy, or list the service in NO_PROXY.")
     return PassingError(f"{service} could not be reached.", "Check the network, and its address.")

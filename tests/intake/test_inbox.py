@@ -5,6 +5,7 @@ import pytest
 from postmortems.ingest import Incoming, ingest
 from postmortems.models import Document, Source, StoredRun
 from tests.support import block, post, text_of
+from tests.web.forms import drawn_form
 
 MENDED = block(finished_at=None)
 BROKEN = MENDED + "zone: 3\n"
@@ -62,3 +63,17 @@ def test_bytes_that_are_not_text_can_be_seen_and_downloaded(lead, body):
     url = outcome.document.get_absolute_url()
     assert [lead.get(url + end).status_code for end in ("", "fix/")] == [200, 200]
     assert lead.get(f"{url}download/").content == body
+
+
+def test_a_fix_from_a_stale_page_is_refused_and_keeps_what_was_typed(url, lead):
+    stale = drawn_form(lead.get(f"{url}fix/"), "Store") | {"text": MENDED.replace("zone: 2", "zone: 3")}
+    lead.post(f"{url}fix/", {"text": MENDED, "save": ""})
+    refused = lead.post(f"{url}fix/", stale)
+    assert "Nothing was changed. The document was fixed or removed after you opened this page." in text_of(refused)
+    assert "zone: 3" in drawn_form(refused, "Store")["text"]
+    assert StoredRun.objects.get().zone == 2
+
+
+def test_a_double_click_on_a_fix_leads_to_its_run_both_times(url, lead):
+    form = drawn_form(lead.get(f"{url}fix/"), "Store") | {"text": MENDED}
+    assert [lead.post(f"{url}fix/", form).url for _ in range(2)] == [StoredRun.objects.get().get_absolute_url()] * 2

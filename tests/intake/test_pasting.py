@@ -1,7 +1,8 @@
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from postmortems.models import Document, StoredRun
 from postmortems.parsing.errors import MAX_BYTES
 from tests.support import block, post, text_of
+from tests.web.forms import drawn_form
 
 
 def test_a_preview_shows_the_run_and_stores_nothing(lead):
@@ -42,3 +43,8 @@ def test_too_large_a_paste_is_refused_in_words(lead):
         assert response.status_code == status
         assert "Not stored: it is over the limit of 1 MB" in response.text
     assert not StoredRun.objects.exists()
+
+
+def test_a_preview_can_be_stored_from_the_page_that_shows_it(lead):
+    preview = lead.post("/paste/", drawn_form(lead.get("/paste/"), "Preview") | {"text": block()})
+    assert "Stored." in text_of(lead.post("/paste/", drawn_form(preview, "Store"), follow=True))

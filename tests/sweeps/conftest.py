@@ -1,11 +1,11 @@
 import pytest
 
 from dialboard.intake import feeds
-from dialboard.tallies.models import Tally
 from postmortems import rebuild
 from postmortems.models import StoredRun
 from tests.sweeps.github import PREFIX, TOKEN, GitHub
 from tests.sweeps.linear import KEY, Linear
+from tests.tallies.stored import stored_tallies
 
 
 @pytest.fixture(autouse=True)
@@ -30,8 +30,7 @@ def rebuildable(db):
     """Whatever the test did, a rebuild changes no run and no tally."""
 
     def derived():
-        tallies = Tally.objects.values_list("repo", "day", "zone", "change_type", "measure", "total", "runs")
-        return sorted(StoredRun.objects.values_list("key", "dated_at", "data")), sorted(tallies)
+        return sorted(StoredRun.objects.values_list("key", "dated_at", "data")), stored_tallies()
 
     yield
     before = derived()

@@ -36,6 +36,7 @@ class GitHub(StandIn):
         self.name, self.old_names, self.page_size = "acme/shop", [], 100
         self.now, self.pace, self._ids = START, timedelta(minutes=10), count(995)
         self.comments, self.issues, self.pulls = [], [], {}
+        self.budget, self.remaining, self.reset = 5000, 5000, int(time()) + 3000
 
     def tick(self):
         self.now += self.pace
@@ -74,6 +75,18 @@ class GitHub(StandIn):
         return self.pulls[number]
 
     def answer(self, asked):
+        if time() >= self.reset:
+            self.remaining, self.reset = self.budget, int(time()) + 3600
+        self.remaining -= 1
+        answer = self._route(asked)
+        answer.headers |= {
+            "x-ratelimit-limit": self.budget,
+            "x-ratelimit-remaining": self.remaining,
+            "x-ratelimit-reset": self.reset,
+        }
+        return answer
+
+    def _route(self, asked):
         if asked.headers["Authorization"] not in (None, f"Bearer {TOKEN}"):
             return refusal(401, "Bad credentials")
         route = re.fullmatch(rf"{PREFIX}/(?:repos/([^/]+/[^/]+)|repositories/7)/(.+)", asked.path)

@@ -1,4 +1,7 @@
-"""Linear's `comments` query. It gives only the fields that are asked for, and refuses any that it lacks."""
+"""Linear's `comments` query. It gives only the fields that are asked for, and refuses any that it lacks.
+
+A comment's body is what the editor made of it.
+"""
 
 import json
 import re
@@ -7,6 +10,7 @@ from time import time
 from uuid import uuid4
 
 from tests.sweeps.github import START
+from tests.sweeps.linear_editor import through_the_editor
 from tests.sweeps.standin import Answer, StandIn
 
 KEY = "stand-in-linear-51b0aa3f"
@@ -28,20 +32,21 @@ class Linear(StandIn):
     def __init__(self):
         super().__init__()
         self.now, self.page_size, self.comments = START, 250, []
+        self.line_break = "\n"
 
     def tick(self):
         self.now += timedelta(minutes=10)
         return f"{self.now:%Y-%m-%dT%H:%M:%S}.000Z"
 
-    def comment(self, body, on="ENG-40", by="ada@acme.test", bot=None, outsider=False):
+    def comment(self, body, on="ENG-40", by="ada@acme.test", bot=None, outsider=False, app=None):
         at = self.tick()
         entry = {
             "id": str(uuid4()),
-            "body": body,
+            "body": through_the_editor(body, self.line_break),
             "url": f"{self.url}/acme/issue/{on}",
             "createdAt": at,
             "updatedAt": at,
-            "user": by and {"email": by},
+            "user": _user(by, app),
             "botActor": bot and {"name": bot},
             "externalUser": {"id": str(uuid4())} if outsider else None,
             "issue": on and {"identifier": on, "team": {"key": on.split("-")[0]}},
@@ -50,7 +55,7 @@ class Linear(StandIn):
         return entry
 
     def edit(self, entry, body):
-        entry.update(body=body, updatedAt=self.tick())
+        entry.update(body=through_the_editor(body, self.line_break), updatedAt=self.tick())
 
     def answer(self, asked):
         if asked.headers["Authorization"] != KEY:
@@ -68,6 +73,12 @@ class Linear(StandIn):
         except (KeyError, ValueError) as fault:
             return error("GRAPHQL_VALIDATION_FAILED", str(fault))
         return Answer({"data": data})
+
+
+def _user(email, app):
+    if app:
+        return {"email": f"{uuid4()}@oauthapp.linear.app", "name": app, "app": True}
+    return email and {"email": email, "name": email.partition("@")[0].title(), "app": False}
 
 
 def _passes(value, wanted):

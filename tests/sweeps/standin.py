@@ -18,6 +18,7 @@ class Asked:
     query: dict
     headers: Message
     body: bytes
+    method: str
 
 
 @dataclass
@@ -35,6 +36,7 @@ class _Handler(BaseHTTPRequestHandler):
             dict(parse_qsl(url.query)),
             self.headers,
             self.rfile.read(int(self.headers["Content-Length"] or 0)),
+            self.command,
         )
         service.asked.append(asked)
         mishap = service.mishaps.popleft() if service.mishaps else service.broken.get(asked.path)
@@ -46,6 +48,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(answer)
 
     def do_POST(self):
+        self.do_GET()
+
+    def do_PATCH(self):
         self.do_GET()
 
     def _send(self, answer):
@@ -63,11 +68,14 @@ class _Handler(BaseHTTPRequestHandler):
 class StandIn:
     """`mishaps` answer the next requests, one each, and None lets one through. `broken` is by path, and lasts."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.asked, self.mishaps, self.broken, self.closing = [], deque(), {}, Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.service = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+            self.url = self.url.replace("http:", "https:")
 
     def answer(self, asked):
         return Answer([])

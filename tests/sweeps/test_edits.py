@@ -1,6 +1,7 @@
 import pytest
 from django.utils import timezone
 
+from dialboard.profiles.models import Escape
 from postmortems.decisions import decide
 from postmortems.models import Decision, Document, Part, StoredRun
 from tests.profiles.acts import adopt, restarted
@@ -58,6 +59,15 @@ def test_no_edit_takes_back_what_was_also_posted(github, feed, posted_first):
     github.edit(comment, "Gone.")
     sweep(feed)
     assert (found(), StoredRun.objects.get().dated_at) == ({1: 2}, START + github.pace)
+
+
+def test_an_escape_stays_with_its_run_when_the_comment_is_edited(github, feed):
+    comment = github.comment(HIT)
+    sweep(feed)
+    Escape.objects.create(document=Document.objects.get(), title="Carts vanish", by="ada")
+    github.edit(comment, CLEAN)
+    sweep(feed)
+    assert Escape.objects.get().document == Document.objects.get(state="read")
 
 
 def restarts_after(github, feed, first, second):

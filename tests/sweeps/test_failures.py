@@ -1,9 +1,10 @@
 from datetime import timedelta
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from dialboard.intake import feeds, sweeping
+from dialboard.intake import feed_status, feeds, sweeping
 from postmortems.sources import web
 from tests.sweeps.acts import found, postmortem, sweep, work
 from tests.sweeps.github import TOKEN, primary_limit, refusal, secondary_limit
@@ -77,6 +78,58 @@ def test_a_limit_holds_every_repository_but_not_linear(github, linear, feed):
     assert (len(github.asked), len(linear.asked)) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    ("retry_after", "expected"),
+    [(None, [60, 120, 240, 480, 960, 1920, 3600, 3600]), (5, [5, 10, 20]), (5000, [5000] * 2)],
+)
+def test_a_secondary_limit_doubles_its_wait_over_all_repositories(github, halfway, time_machine, retry_after, expected):
+    feeds.add_feed("github", "acme/other")
+    waits = []
+    for _ in expected:
+        github.mishaps.append(secondary_limit(retry_after))
+        until = sweep(halfway).limited_until
+        waits.append((until - timezone.now()).total_seconds())
+        time_machine.move_to(until, tick=False)
+    assert waits == expected
+    sweep(halfway)
+    github.mishaps.append(secondary_limit())
+    assert sweep(halfway).limited_until == timezone.now() + timedelta(seconds=60)
+
+
+def test_the_command_gives_up_on_a_secondary_limit_that_never_ends(github, halfway, time_machine, monkeypatch):
+    monkeypatch.setattr("time.sleep", time_machine.shift)
+    github.mishaps.extend([secondary_limit()] * 9)
+    with pytest.raises(CommandError, match="The place is kept"):
+        call_command("sweep")
+    assert len(github.mishaps) == 3
+
+
+def test_a_fifth_of_the_budget_is_left_for_the_tokens_other_users(github, halfway, time_machine):
+    feeds.add_feed("github", "acme/other")
+    github.remaining, github.reset = 1002, int(timezone.now().timestamp()) + 600
+    work()
+    assert github.remaining == 1000
+    assert any("has 1,000 of its 5,000 requests" in notice for notice in feed_status.shortfalls())
+    waits_then_ends(halfway, time_machine, 601)
+
+
+@pytest.mark.parametrize("exists", [True, False])
+def test_looking_up_pull_requests_leaves_the_reserve_too(github, feed, exists):
+    for pr in range(1, 9):
+        github.comment(postmortem(pr))
+        if exists:
+            github.pull(pr)
+    github.remaining = 1005
+    assert sweep(feed).is_limited
+    assert (github.remaining, len(found())) == (1000, 8)
+
+
+def test_with_no_token_there_is_no_reserve(github, feed, monkeypatch):
+    monkeypatch.delenv("GITHUB_TOKEN")
+    github.budget, github.remaining = 60, 5
+    assert sweep(feed).swept_at
+
+
 def test_retries_grow_apart_up_to_an_hour(github, halfway):
     github.mishaps.extend([Answer(status=503)] * 9)
     waits = [(sweep(halfway).retry_at - timezone.now()).total_seconds() for _ in range(9)]
@@ -120,7 +173,7 @@ def test_a_token_that_no_header_can_carry_is_not_sent_or_quoted(github, feed, mo
 
 
 def test_a_fault_of_our_own_is_shown_and_backs_off(feed, monkeypatch):
-    monkeypatch.setattr(sweeping, "screen", lambda _: 1 / 0)
+    monkeypatch.setattr(sweeping, "screen", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         sweeping.step(feed)
     feed.refresh_from_db()

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from dialboard.accounts.preferences import change_settings
-from dialboard.intake import feeds, sweeping
+from dialboard.intake import feed_status, sweeping
 from dialboard.intake.tasks import sweep_step
+from dialboard.preferences.stored import change_settings
 from postmortems.models import Document, Part, Posting, StoredRun
 from postmortems.rebuild import finish_rebuild
 from tests.support import RECORDS
@@ -27,13 +27,13 @@ def test_the_task_backfills_and_later_sweeps_ask_only_for_what_is_new(github, fe
     assert found() == clean(8)
     assert work() == 0
     github.comment(postmortem(9))
-    assert feeds.counted(sweep(feed)) == "2 comments read: 1 new, 1 seen before"
+    assert feed_status.counted(sweep(feed)) == "2 comments read: 1 new, 1 seen before"
     assert list(Document.objects.filter(backfill=False).values_list("pr", flat=True)) == [9]
 
 
 def test_a_backfill_counts_each_comment_once(github, feed):
     history(github, 8)
-    assert feeds.counted(sweep(feed)) == "8 comments read: 8 new"
+    assert feed_status.counted(sweep(feed)) == "8 comments read: 8 new"
 
 
 def test_a_step_is_one_request_and_shows_progress(github, feed):
@@ -41,7 +41,7 @@ def test_a_step_is_one_request_and_shows_progress(github, feed):
     work(1)
     feed.refresh_from_db()
     assert len(github.asked) == 1
-    assert feeds.progress(feed).startswith("Backfilling, up to 21 Jul")
+    assert feed_status.progress(feed).startswith("Backfilling, up to 21 Jul")
 
 
 def test_a_run_is_dated_by_its_comments_creation(github, feed):
@@ -96,7 +96,7 @@ def test_a_crash_at_any_step_loses_and_doubles_nothing(github, feed, monkeypatch
         before = found(), states(), Part.objects.count()
         with monkeypatch.context() as patch:
             patch.setattr(sweeping, "receive", crashing(sweeping.receive))
-            for name in ("keep", "put_off"):
+            for name in ("keep", "give_up"):
                 patch.setattr(sweeping.pulls, name, crashing(getattr(sweeping.pulls, name)))
             with pytest.raises(KeyboardInterrupt):
                 sweeping.step(feed)
@@ -136,11 +136,11 @@ def test_a_renamed_repository_is_followed_and_the_alias_is_asked_for_until_it_is
     history(github, 7)
     for pr in clean(7):
         github.pull(pr).close()
-    [remark] = feeds.remarks(sweep(feed))
+    [remark] = feed_status.remarks(sweep(feed))
     assert "acme/shop = acme/store" in remark
     change_settings(aliases={"acme/shop": "acme/store"})
     finish_rebuild()
-    assert list(feeds.remarks(sweep(feed))) == []
+    assert list(feed_status.remarks(sweep(feed))) == []
     assert [(each.repo, each.run.acceptance) for each in StoredRun.objects.all()] == [("acme/store", "rejected")] * 7
 
 

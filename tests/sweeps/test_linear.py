@@ -1,9 +1,14 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
+from django.db import connection
 from django.utils import timezone
 
-from dialboard.intake import feeds
+from dialboard.intake import feed_status, feeds
+from dialboard.intake.models import Feed
 from postmortems.models import Document
-from tests.sweeps.acts import found, parts, postmortem, states, sweep, work
+from tests.sweeps.acts import found, postmortem, states, sweep, work
 from tests.sweeps.linear import error, limit
 from tests.sweeps.standin import HANG_UP, Answer, StandIn
 
@@ -17,7 +22,7 @@ def team(rebuildable, linear):
 def test_a_team_is_backfilled_and_then_swept_for_changes(linear, team):
     first, *_ = [linear.comment(postmortem(pr, qa_findings=1)) for pr in range(1, 6)]
     linear.comment(postmortem(9), "OPS-1")
-    assert feeds.counted(sweep(team)) == "5 comments read: 5 new"
+    assert feed_status.counted(sweep(team)) == "5 comments read: 5 new"
     linear.edit(first, postmortem(1))
     assert sweep(team).counts["read"] == 2
     assert found() == {1: 0, 2: 1, 3: 1, 4: 1, 5: 1}
@@ -102,10 +107,30 @@ def test_listing_an_integration_lets_in_no_outsider_whom_it_copies(linear, team)
     assert found() == {1: 0}
 
 
+def test_an_app_is_held_like_any_integration_although_it_has_a_user(linear, team):
+    linear.comment(postmortem(1), app="Review Agent")
+    linear.comment(postmortem(2))
+    sweep(team)
+    assert (found(), states()) == ({2: 0}, ["held", "read"])
+    assert feeds.change_feed(team, logins=["review agent"]) == 1
+    assert found() == {1: 0, 2: 0}
+
+
+def test_after_the_upgrade_comments_that_were_missed_are_read_as_history(linear, team, feed):
+    linear.comment(postmortem(1))
+    for source in (team, feed):
+        feeds.change_feed(source, cursor={"since": "2026-09-01T00:00:00+00:00"}, swept_at=timezone.now())
+    import_module("dialboard.intake.migrations.0003_read_linear_again").start_over(apps, connection.schema_editor())
+    assert list(Feed.objects.exclude(cursor={})) == [feed]
+    feeds.remove_feed(feed)
+    sweep(team)
+    assert (found(), Document.objects.get().backfill) == ({1: 0}, True)
+
+
 def test_naming_the_repository_later_reads_what_waited_for_one(linear, team):
     feeds.change_feed(team, repo="")
     linear.comment(postmortem(1))
-    for part in parts(postmortem(2), 3):
+    for part in postmortem(2).split("\n\n"):
         linear.comment(part)
     sweep(team)
     assert states() == ["unreadable"] * 2

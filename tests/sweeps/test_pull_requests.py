@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from dialboard.intake import feeds, pulls
+from dialboard.intake import feed_status, feeds, pulls
 from dialboard.intake.tasks import refresh_pull_facts
 from dialboard.profiles import changes
 from dialboard.profiles.judging import PlansAndTables
@@ -130,7 +130,7 @@ def test_a_number_that_is_no_pull_request_is_a_remark_and_ends_a_limit(github, f
     work()
     feed.refresh_from_db()
     assert (feed.problem, the_run().surfaces) == ("", None)
-    assert next(feeds.remarks(feed)).startswith("1 pull request could not be looked up, such as #1.")
+    assert next(feed_status.remarks(feed)).startswith("1 pull request could not be looked up, such as #1.")
 
 
 def test_one_pull_request_that_always_fails_holds_up_no_other_and_is_put_aside(github, feed, time_machine):
@@ -141,5 +141,57 @@ def test_one_pull_request_that_always_fails_holds_up_no_other_and_is_put_aside(g
     for _ in range(pulls.TRIES):
         time_machine.move_to(timezone.now() + pulls.LOOK_AGAIN / 30)
         work()
-    assert (the_run(1).surfaces, the_run(2).surfaces, list(feeds.shortfalls())) == ([], None, [])
-    assert "taking too long" in next(feeds.remarks(feed))
+    assert (the_run(1).surfaces, the_run(2).surfaces, list(feed_status.shortfalls())) == ([], None, [])
+    assert "taking too long" in next(feed_status.remarks(feed))
+
+
+@pytest.mark.parametrize("failure", [refusal(422, "Sorry, this diff is taking too long."), refusal(500, "Oops")])
+def test_size_and_outcome_are_kept_when_the_files_cannot_be_listed(github, feed, time_machine, failure):
+    github.pull(1, ["billing/tax.py"]).label().commit().merge()
+    github.broken[f"{PREFIX}/repos/acme/shop/pulls/1/files"] = failure
+    post(block())
+    sweep(feed)
+    if failure.status == 500:
+        an_hour_later(time_machine)
+        an_hour_later(time_machine)
+    run = the_run()
+    assert run.pr_size.model_dump() == {"files_changed": 1, "additions": 30, "deletions": 4}
+    assert (run.acceptance, run.rework_commits, run.surfaces) == ("merged_after_rework", 1, None)
+    assert "Its files are unknown." in next(feed_status.remarks(feed))
+
+    github.broken.clear()
+    time_machine.move_to(timezone.now() + pulls.AFTER_FAILING)
+    work()
+    assert (the_run().surfaces, list(feed_status.remarks(feed))) == (["money"], [])
+
+
+def test_a_size_of_zero_beside_a_refused_diff_is_unknown(github, feed):
+    github.pull(1, []).merge()
+    github.broken[f"{PREFIX}/repos/acme/shop/pulls/1/files"] = refusal(422, "The diff is too large.")
+    post(block())
+    sweep(feed)
+    assert (the_run().from_pull_request, the_run().surfaces) == (["acceptance"], None)
+
+
+def test_a_floor_that_an_earlier_look_saw_outlives_a_refused_diff(github, feed, time_machine):
+    pull = github.pull(1, ["billing/tax.py"])
+    post(block())
+    sweep(feed)
+    pull.merge()
+    github.broken[f"{PREFIX}/repos/acme/shop/pulls/1/files"] = refusal(422, "The diff is too large.")
+    an_hour_later(time_machine)
+    assert (the_run().acceptance, the_run().surfaces) == ("merged", ["money"])
+
+
+def test_an_upgrade_works_out_surfaces_and_change_types_again_with_no_request(github, feed, monkeypatch):
+    feeds.change_feed(feed, change_types=[["bug", "bug_fix"]])
+    github.pull(1, ["billing/tax.py"]).label("bug").merge()
+    post(block())
+    with monkeypatch.context() as earlier_version:
+        earlier_version.setattr(pulls, "derived_version", lambda: "earlier")
+        earlier_version.setattr(pulls, "facts_of", lambda *_: {"surfaces": [], "change_type": "other"})
+        sweep(feed)
+    assert (the_run().surfaces, the_run().change_type) == ([], "other")
+    github.asked.clear()
+    refresh_pull_facts()
+    assert (the_run().surfaces, the_run().change_type, github.asked) == (["money"], "bug-fix", [])

@@ -2,7 +2,7 @@ from itertools import permutations
 
 import pytest
 
-from dialboard.intake import feeds
+from dialboard.intake import feed_status
 from postmortems.models import Document
 from tests.sweeps.acts import found, parts, postmortem, states, sweep
 
@@ -31,10 +31,10 @@ def test_parts_are_joined_in_any_order_and_across_pages(github, feed, order):
 def test_a_part_waits_for_the_rest_and_the_source_says_so(github, feed):
     first, second = parts(TEXT)
     github.comment(first)
-    assert list(feeds.remarks(sweep(feed))) == ["1 part of split documents could not be joined yet."]
+    assert list(feed_status.remarks(sweep(feed))) == ["1 part of split documents could not be joined yet."]
     assert states() == []
     github.comment(second)
-    assert list(feeds.remarks(sweep(feed))) == []
+    assert list(feed_status.remarks(sweep(feed))) == []
     assert found() == {1: 2}
 
 

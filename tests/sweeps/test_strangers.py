@@ -1,6 +1,6 @@
 import pytest
 
-from dialboard.intake import feeds
+from dialboard.intake import feed_status, feeds
 from postmortems.models import Document, StoredRun
 from tests.profiles.acts import adopt, restarted
 from tests.support import text_of
@@ -39,7 +39,7 @@ def test_a_dismissed_document_stays_out_and_is_not_called_unreadable(github, fee
     github.stranger(CLEAN)
     sweep(feed)
     press(lead, "dismiss")
-    assert feeds.counted(sweep(feed, from_the_start=True)) == "1 comment read: 1 seen before"
+    assert feed_status.counted(sweep(feed, from_the_start=True)) == "1 comment read: 1 seen before"
     assert (found(), states()) == ({}, ["dismissed"])
 
 

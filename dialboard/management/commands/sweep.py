@@ -6,16 +6,18 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
+from dialboard.client.options import add_repo_option
 from dialboard.display import words
-from dialboard.intake import feeds, pulls, sweeping
-from dialboard.intake.kinds import GITHUB, KINDS
+from dialboard.intake import feed_status, feeds, pulls, sweeping
+from dialboard.intake.kinds import KINDS
 from dialboard.intake.models import Feed
-from dialboard.management.base import DialboardCommand, add_repo_option
+from dialboard.management.base import DialboardCommand
 from postmortems.ingest import IngestStatus
 from postmortems.parsing.tree import printable
-from postmortems.sources.base import LastingError, LimitedError
+from postmortems.sources.base import LastingError, LimitedError, SourceError
 
 RETRY_SECONDS = (1, 2, 4)
+MOST_LIMITS_IN_A_ROW = 6
 PROGRESS_SECONDS = 5
 
 
@@ -23,80 +25,114 @@ class Command(DialboardCommand):
     help = "Add a source if it is new, and sweep it to the end. With no source, sweep them all."
 
     def add_arguments(self, parser: CommandParser) -> None:
+        names = " ".join(f"{kind.label}: {kind.name_help}." for kind in KINDS.values())
         parser.add_argument("kind", nargs="?", choices=KINDS)
-        parser.add_argument("name", nargs="?", help="OWNER/REPO, a Linear team's key or all, or a folder")
+        parser.add_argument("name", nargs="?", help=names)
         add_repo_option(parser)
         parser.add_argument("--trust", nargs="+", default=[], metavar="LOGIN", help="also count these authors")
         parser.add_argument("--from-start", action="store_true", help="read everything again, not only what is new")
 
-    def handle(self, kind: str | None, from_start: bool, **options: Any) -> None:
-        if not kind and (options["repo"] or options["trust"]):
-            raise CommandError("--repo and --trust are for one source. Name it.")
-        chosen = [self._feed(kind, **options)] if kind else list(Feed.objects.all())
-        if not chosen:
-            raise CommandError("There are no sources. Add one: dialboard sweep github OWNER/REPO")
-        failed = []
+    def handle(
+        self, kind: str | None, name: str | None, repo: str | None, trust: list[str], from_start: bool, **options: Any
+    ) -> None:
+        chosen = [self._named_feed(kind, name or "", repo, trust)] if kind else self._every_feed(repo, trust)
+        failures = []
         for feed in chosen:
             feeds.sweep_soon(feed, from_start)
             try:
                 self._sweep(feed)
             except CommandError as error:
-                failed.append(f"{feeds.title(feed)}: {error}")
+                failures.append(f"{feed.title}: {error}")
             finally:
                 sweeping.release(feed)
         while pulls.refresh_facts():
             pass
-        if failed:
-            raise CommandError("\n".join(failed))
+        if failures:
+            raise CommandError("\n".join(failures))
 
-    def _feed(self, kind: str, name: str | None, repo: str | None, trust: list[str], **options: Any) -> Feed:
-        if kind == GITHUB and repo:
-            raise CommandError("--repo is for Linear and folders. A GitHub source is its own repository.")
+    def _every_feed(self, repo: str | None, trust: list[str]) -> list[Feed]:
+        if repo or trust:
+            raise CommandError("--repo and --trust are for one source. Name it.")
+        stored = list(Feed.objects.all())
+        if not stored:
+            raise CommandError("There are no sources. Add one: dialboard sweep github OWNER/REPO")
+        return stored
+
+    def _named_feed(self, kind: str, name: str, repo: str | None, trust: list[str]) -> Feed:
+        """Return the source, added if it is new, with the repository and authors that were given."""
+        definition = KINDS[kind]
+        if definition.is_repository and repo:
+            raise CommandError(f"Leave out --repo. A {definition.label} source is its own repository.")
+        if definition.is_path and name:
+            name = str(Path(name).absolute())
         try:
-            name = KINDS[kind].read_name(str(Path(name).absolute()) if name and kind == "folder" else name or "")
+            name = definition.read_name(name)
         except ValueError as error:
             raise CommandError(f"After “{kind}”, give {error}.") from None
         feed, _ = feeds.add_feed(kind, name, repo or "")
-        logins = sorted({*feed.logins, *feeds.read_logins(",".join(trust))})
-        if accepted := feeds.change_feed(feed, logins=logins, repo=repo or feed.repo):
+        accepted = feeds.list_authors(feed, feeds.read_logins(",".join(trust)))
+        if accepted:
             self.stdout.write(f"Accepted {words.count(accepted, 'held document')}.")
+        if repo:
+            feeds.change_feed(feed, repo=repo)
         return feed
 
     def _sweep(self, feed: Feed) -> None:
-        retries, told = list(RETRY_SECONDS), time.monotonic()
-        while sweeping.has_work(feed := self._current(feed)):
-            if (seconds := (feed.limited_until - timezone.now()).total_seconds()) > 0:
-                cause = feed.problem or "The rate limit was reached."
-                self._say(f"{cause} Waiting {words.duration(ceil(seconds))}. Ctrl-C stops, and keeps the place.")
-                time.sleep(seconds)
-                continue
-            sweeping.hold(feed)
-            error = sweeping.step(feed)
-            if not error or isinstance(error, LimitedError):
-                retries = list(RETRY_SECONDS)
-            elif isinstance(error, LastingError):
-                raise CommandError(str(error))
-            elif not retries:
-                raise CommandError(f"{error.cause} The place is kept: run this again to go on.")
+        failures = 0
+        told_at = time.monotonic()
+        feed = self._current(feed)
+        while sweeping.has_work(feed):
+            if feed.is_limited:
+                self._wait_out_limit(feed)
             else:
-                self._say(f"{error.cause} Trying again.")
-                time.sleep(retries.pop(0))
-            if time.monotonic() > told + PROGRESS_SECONDS:
-                told = time.monotonic()
-                self._say(feeds.progress(self._current(feed)))
+                failures = self._step(feed, failures)
+            feed = self._current(feed)
+            if time.monotonic() > told_at + PROGRESS_SECONDS:
+                told_at = time.monotonic()
+                self._say(feed_status.progress(feed))
         self._summarise(feed)
 
+    def _wait_out_limit(self, feed: Feed) -> None:
+        cause = feed.problem or "The rate limit was reached."
+        seconds = max((feed.limited_until - timezone.now()).total_seconds(), 0)
+        self._say(f"{cause} Waiting {words.duration(ceil(seconds))}. Ctrl-C stops, and keeps the place.")
+        time.sleep(seconds)
+
+    def _step(self, feed: Feed, failures: int) -> int:
+        """Take one step, and return how many have then failed in a row. After a failure it waits, or gives up."""
+        sweeping.hold(feed)
+        error = sweeping.step(feed)
+        if error is None:
+            return 0
+        if isinstance(error, LimitedError):
+            if error.backs_off and feed.limits_in_a_row + 1 >= MOST_LIMITS_IN_A_ROW:
+                raise _giving_up(error)
+            return 0
+        if isinstance(error, LastingError):
+            raise CommandError(str(error))
+        if failures == len(RETRY_SECONDS):
+            raise _giving_up(error)
+        self._say(f"{error.cause} Trying again.")
+        time.sleep(RETRY_SECONDS[failures])
+        return failures + 1
+
     def _current(self, feed: Feed) -> Feed:
-        if not (found := Feed.objects.filter(pk=feed.pk).first()):
+        current = Feed.objects.filter(pk=feed.pk).first()
+        if not current:
             raise CommandError("The source was removed.")
-        return found
+        return current
 
     def _say(self, text: str) -> None:
         self.stderr.write(printable(text), style_func=str)
 
     def _summarise(self, feed: Feed) -> None:
-        self.stdout.write(printable(f"{feeds.title(feed)}: {feeds.counted(feed)}."))
-        for remark in feeds.remarks(feed):
+        self.stdout.write(printable(f"{feed.title}: {feed_status.counted(feed)}."))
+        for remark in feed_status.remarks(feed):
             self.stdout.write(remark)
         if feed.counts.get(IngestStatus.HELD):
-            self.stdout.write("Accept held documents in the inbox, or count their author with --trust LOGIN.")
+            advice = "Accept held documents in the inbox, or count their author with --trust LOGIN."
+            self.stdout.write(f"{advice} {feed.definition.advice_on_held}".rstrip())
+
+
+def _giving_up(error: SourceError) -> CommandError:
+    return CommandError(f"{error.cause} The place is kept: run this again to go on.")
