@@ -1,25 +1,32 @@
+"""Real processes on the data that the release b208d86 stored."""
+
+import json
 import re
-import shutil
 import sqlite3
 from contextlib import closing
 
-import pytest
+from tests import releases
+from tests.operating.acts import assert_whole
+from tests.processes import eventually
 
-from tests.operating.acts import await_snapshot, document, documents
-from tests.operating.installation import Installation
-
-
-@pytest.fixture(scope="module")
-def earlier(tmp_path_factory):
-    """A database with one run, from before the migrations of two apps."""
-    folder = tmp_path_factory.mktemp("earlier")
-    (folder / "run.yaml").write_bytes(document(1))
-    source = Installation(folder / "home")
-    source.run("ingest", folder / "run.yaml")
-    source.run("migrate", "reports", "zero")
-    source.run("migrate", "axes", "0005")
-    source.sql(f"VACUUM INTO '{folder}/earlier'")
-    return folder / "earlier"
+# Rows that the lead or the team made, by columns that no migration has cause to change.
+KEPT = {
+    "intake_feed": "id, kind, name",
+    "postmortems_decision": "id, action, path, reason",
+    "postmortems_document": "id, digest, body",
+    "postmortems_posting": "id, ref, document_id",
+    "postmortems_pullrequest": "id, repo, number",
+    "profiles_escape": "id, title, document_id",
+    "profiles_storedplan": "id, public_id, item",
+    "profiles_version": "number, kind, reason",
+    "reports_recipient": "id, address",
+    "reports_snapshot": "id, revision, markdown",
+    "studies_rating": "id, mark, document_id",
+    "studies_registration": "id, frozen_hash, study_id",
+    "studies_storedstudy": "id, data, body",
+    "team_person": "id, username, password",
+    "team_token": "id, name, hashed_key",
+}
 
 
 def dump(path):
@@ -27,33 +34,69 @@ def dump(path):
         return list(file.iterdump())
 
 
-def test_an_earlier_backup_is_upgraded_as_it_is_restored_and_is_itself_left_alone(install, database, earlier):
-    here, before = install(database), earlier.read_bytes()
-    assert here.run("restore", earlier).startswith("Restored 1 run and 1 document into ")
-    assert (documents(here), earlier.read_bytes()) == ({document(1)}, before)
-    here.serve()
-    await_snapshot(here, runs=1)
+def assert_has_all_of(installation, backup):
+    with closing(sqlite3.connect(backup)) as stored:
+        for table, columns in KEPT.items():
+            rows = set(stored.execute(f"SELECT {columns} FROM {table}"))
+            assert rows, table
+            assert rows <= set(installation.sql(f"SELECT {columns} FROM {table}")), table
 
 
-def test_serve_backs_up_sqlite_before_a_migration_and_only_then(install, earlier):
-    here = install("sqlite")
-    here.home.mkdir()
-    shutil.copyfile(earlier, here.home / "dialboard.sqlite3")
-    kept = re.search(r"It is backed up as (\S+)", here.serve().output)[1]
-    assert dump(kept) == dump(earlier)
-    await_snapshot(here, runs=1)
+def rebuilds(installation):
+    """How many have been asked for, and whether one is due."""
+    [(asked_for, done_through)] = installation.sql("SELECT rebuilds, rebuild_after FROM postmortems_conventions")
+    return asked_for, done_through is not None
+
+
+def test_a_backup_is_upgraded_as_it_is_restored_and_is_itself_left_alone(install, database, tmp_path):
+    here, backup = install(database), releases.write_backup(tmp_path)
+    before = backup.read_bytes()
+    assert here.run("restore", backup).startswith("Restored 90 runs and 97 documents into ")
+    assert backup.read_bytes() == before
+    asked_for, is_due = rebuilds(here)
+    assert is_due
+
+    # A command that prints figures doesn't wait for a server.
+    report = json.loads(here.run("report", "--week", "2026-W30", "--format", "json"))
+    assert "security" in {row["loop"] for row in report["lanes"]}
+    assert rebuilds(here) == (asked_for, False)
+    assert_has_all_of(here, backup)
+    assert_whole(here)
+
+
+def test_serve_backs_up_a_data_folder_migrates_it_and_derives_its_runs_again_only_once(install, tmp_path):
+    here, backup = install("sqlite"), releases.write_backup(tmp_path)
+    releases.write_data_folder(here.home)
+    server = here.serve()
+    kept = re.search(r"It is backed up as (\S+)", server.output)[1]
+    assert dump(kept) == dump(backup)
+    eventually(lambda: here.sql("SELECT id FROM postmortems_storedrun WHERE key = 'acme/shop#611'"))
+    assert server.request("/api/v1/escapes/", token=releases.TOKEN)[0] == 200
+    assert_has_all_of(here, backup)
+    assert_whole(here)
+
+    before = rebuilds(here)
     here.token()
+    assert rebuilds(here) == before
     assert [str(path) for path in (here.home / "backups").iterdir()] == [kept]
 
 
-def test_with_no_backup_there_is_no_migration(install, earlier):
+def test_djangos_own_migrate_does_not_make_the_next_command_forget_to_derive_again(install):
     here = install("sqlite")
-    here.home.mkdir()
-    shutil.copyfile(earlier, here.home / "dialboard.sqlite3")
+    releases.write_data_folder(here.home)
+    here.run("migrate")
+    here.token()
+    assert rebuilds(here)[1]
+
+
+def test_with_no_backup_there_is_no_migration(install):
+    here = install("sqlite")
+    database = releases.write_data_folder(here.home)
+    before = dump(database)
     (here.home / "backups").write_text("in the way")
     done = here.attempt("serve", "--port", "0")
     assert (done.returncode, done.stderr.startswith("No backup was written")) == (1, True)
-    assert dump(here.home / "dialboard.sqlite3") == dump(earlier)
+    assert dump(database) == before
 
 
 def test_a_new_database_needs_no_backup_and_a_later_one_is_refused(install, database):
