@@ -12,6 +12,7 @@ from . import queries
 from .links import anchor_among
 from .models import Addressed, Decision, Document, IngestSettings, StoredRun
 from .moves import MOVING_PATHS
+from .parsing import values
 from .parsing.merge import Merged, merge
 from .parsing.record import Facts, Record
 from .parsing.run import Run
@@ -57,7 +58,11 @@ class LeadDecisions:
     @property
     def corrected_facts(self) -> Facts:
         """The corrections, less those that moved the run."""
-        return {path: value for path, value in self.corrections.items() if path not in MOVING_PATHS}
+        facts = {path: value for path, value in self.corrections.items() if path not in MOVING_PATHS}
+        # A decision is never changed, so it may hold a spelling that the reader no longer gives.
+        if facts.get("change_type"):
+            facts["change_type"] = values.change_type(facts["change_type"])
+        return facts
 
 
 def live_documents() -> QuerySet[Document]:
@@ -88,7 +93,8 @@ def merged(
     if decisions.corrected_at:
         recorded_at = max(recorded_at, decisions.corrected_at)
     records = [document.record for document in in_order]
-    return merge(address, records, ingest_settings.primary_lane, decisions.corrected_facts, recorded_at, pull)
+    merge_settings = ingest_settings.naming.merge_settings
+    return merge(address, records, merge_settings, decisions.corrected_facts, recorded_at, pull)
 
 
 def alone(record: Record) -> Run:

@@ -5,25 +5,46 @@ from typing import Any
 
 from .moves import PR, REPO
 from .parsing import Run, address, fields, values
+from .parsing.record import agent_paths
 from .parsing.tree import printable
 from .parsing.vocabulary import Stage, count_key
+
+_REVIEW_VALUES = ("found", "tokens", "model", "effort", "wall_clock")
+_AGENT_VALUES = ("tokens", "model", "effort", "wall_clock")
 
 
 def correctable(run: Run) -> Iterator[str]:
     """Yield the paths of the values that the lead may set on this run."""
-    yield from ("zone", "effective_zone", "change_type", "surfaces", "finished_at")
+    yield from ("zone", "effective_zone", "change_type", "surfaces", "finished_at", REPO, PR)
     for loop in run.loops:
-        yield from (f"lanes.{loop}", f"passes.{loop}.used", f"passes.{loop}.cap")
-        for stage in Stage:
-            yield from (f"findings.{loop}.{stage}.{lane}" for lane in run.lanes_in(loop))
+        yield from _loop_paths(run, loop)
     for verifier in run.verifiers:
         yield from (f"verifiers.{verifier}", count_key(verifier))
     yield from ("wall_clock", "pr_size.files_changed", "pr_size.additions", "pr_size.deletions", "tokens.total")
-    yield from (f"tokens.{spent.source}.by_role.{spent.role}" for spent in run.tokens.by_role)
+    for spent in run.tokens.by_role:
+        yield f"tokens.{spent.source}.by_role.{spent.role}"
+    yield from _row_paths(run)
     yield "judgment.verdict"
     if run.judgment:
         yield f"judgment.dial.{run.judgment.verdict}"
-    yield from ("acceptance", "rework_commits", REPO, PR)
+    yield from ("acceptance", "rework_commits", "reverted")
+
+
+def _loop_paths(run: Run, loop: str) -> Iterator[str]:
+    yield from (f"lanes.{loop}", f"passes.{loop}.used", f"passes.{loop}.cap")
+    for stage in Stage:
+        for lane in run.lanes_in(loop):
+            yield f"findings.{loop}.{stage}.{lane}"
+
+
+def _row_paths(run: Run) -> Iterator[str]:
+    """Yield the paths of the values under `reviews` and `agents`."""
+    for review in run.reviews:
+        for name in _REVIEW_VALUES:
+            yield f"{review.path}.{name}"
+    for agent_path in agent_paths(run.agents):
+        for name in _AGENT_VALUES:
+            yield f"{agent_path}.{name}"
 
 
 def read_correction(path: str, text: str) -> Any:

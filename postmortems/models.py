@@ -305,7 +305,7 @@ class Decision(Addressed):
         ALLOW = "allow", "allowed the run to be posted again"
 
     action = models.CharField(max_length=12, choices=Action)
-    path = models.CharField(max_length=200, blank=True)
+    path = models.TextField(blank=True)
     value = models.JSONField(null=True)
     reason = models.TextField()
     by = models.CharField(max_length=150)

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from .parsing import Run, merge
+from .moves import renamed
+from .parsing import MergeSettings, Run, merge
 from .parsing.record import Record
 
 SETTINGS_TABLE = "postmortems_conventions"
@@ -16,8 +17,10 @@ class Naming:
     repo_aliases: Mapping[str, str] = field(default_factory=dict)
     name_aliases: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def merge_settings(self) -> MergeSettings:
+        return MergeSettings(self.primary_lane, self.name_aliases)
+
     def run_of(self, record: Record) -> Run:
         """Return the run that one document would give by itself."""
-        repo = self.repo_aliases.get(record.address.repo, record.address.repo)
-        address = record.address.model_copy(update={"repo": repo})
-        return merge(address, [record], self.primary_lane).run
+        return merge(renamed(record.address, self.repo_aliases), [record], self.merge_settings).run

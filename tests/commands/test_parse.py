@@ -9,7 +9,7 @@ from tests.support import RECORDS, block
 
 SET_UP = """
 from postmortems.models import IngestSettings
-IngestSettings.objects.update_or_create(pk=1, defaults={"primary_lane": "claude", "aliases": {"acme/shop": "acme/new"}})
+IngestSettings.objects.create(primary_lane="opus", aliases={"acme/shop": "acme/new"}, name_aliases={"opus": "claude"})
 """
 
 

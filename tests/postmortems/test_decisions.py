@@ -5,8 +5,9 @@ import pytest
 from postmortems.corrections import correctable, read_correction
 from postmortems.decisions import NoSuchRunError
 from postmortems.ingest import IngestStatus
-from postmortems.models import Decision, StoredRun
+from postmortems.models import Decision, IngestSettings, StoredRun
 from postmortems.moves import MOVING_PATHS
+from postmortems.rebuild import finish_rebuild, request_rebuild
 from tests.postmortems.acts import act, correct, keys, texts_kept
 from tests.support import block, post
 
@@ -35,7 +36,8 @@ def test_corrections_move_the_columns_that_a_run_is_found_by():
 
 
 def test_every_correctable_fact_can_be_made_unknown():
-    stored = post(block(judgment={"verdict": "overdone"}, tokens={"codex": {"by_role": {"qa": 5}}})).run
+    rows = {"reviews": [{"loop": "post_pr", "pass": 1, "lane": "codex", "found": 1}], "agents": [{"role": "qa"}]}
+    stored = post(block(judgment={"verdict": "overdone"}, tokens={"codex": {"by_role": {"qa": 5}}}, **rows)).run
     for path in correctable(stored.run):
         if path not in MOVING_PATHS:
             run = correct(stored.pk, path, "unknown").run
@@ -138,3 +140,35 @@ def test_only_a_stored_run_can_be_decided_on_and_only_a_deleted_one_allowed():
     with pytest.raises(NoSuchRunError):
         act(run_id, Action.EXCLUDE)
     assert Decision.objects.count() == 1
+
+
+def test_the_tokens_of_a_review_and_of_an_agent_can_be_corrected():
+    reviews = [{"loop": "post_pr", "pass": 1, "lane": "codex", "found": 0, "tokens": 9_000_000}]
+    stored = post(block(findings=None, reviews=reviews, agents=[{"role": "qa"}, {"role": "qa", "tokens": 5}])).run
+    corrections = {"reviews.post_pr.pass1.codex.tokens": "90k", "agents.qa:2.tokens": "50,000"}
+    assert corrections.keys() <= set(correctable(stored.run))
+    for path, text in corrections.items():
+        run = correct(stored.pk, path, text).run
+    assert (run.reviews[0].tokens, [agent.tokens for agent in run.agents]) == (90_000, [None, 50_000])
+    assert act(stored.pk, Action.WITHDRAW, path="agents.qa:2.tokens").run.agents[1].tokens == 5
+
+
+def test_a_loop_or_verifier_of_any_name_can_be_corrected_and_then_aliased():
+    findings = {"sec": {"pass1": {"codex": 2}}}
+    stored = post(block(findings=findings, passes={"sec": "1/2"}, verifiers={"axe": "ran"}, axe_findings=1)).run
+    corrections = {"findings.sec.pass1.codex": "5", "passes.sec.cap": "3", "axe_findings": "4"}
+    assert corrections.keys() <= set(correctable(stored.run))
+    for path, text in corrections.items():
+        correct(stored.pk, path, text)
+    IngestSettings.objects.update(name_aliases={"sec": "security", "axe": "a11y"})
+    request_rebuild()
+    finish_rebuild()
+    run = StoredRun.objects.get().run
+    assert (run.findings["security"]["pass1"], run.passes["security"].cap) == ({"codex": 5}, 3)
+    assert run.verifier_count("a11y") == 4
+    assert ("sec" in run.findings, "axe" in run.verifiers) == (False, False)
+
+
+def test_a_change_type_that_was_corrected_in_an_old_spelling_is_the_same_as_a_documents():
+    corrected = act(post(block(1)).run.pk, Action.CORRECT, path="change_type", value="bug_fix")
+    assert corrected.change_type == post(block(2, change_type="bug fix")).run.change_type

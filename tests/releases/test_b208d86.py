@@ -28,10 +28,10 @@ def run_json(key):
 
 
 def key_paths(value, path=""):
-    """Where an answer has keys. `extra` is left out, since it holds what the reader didn't understand."""
+    """Where an answer has keys, less those that list what the reader didn't understand or didn't find."""
     if isinstance(value, list):
         return {found for item in value for found in key_paths(item, f"{path}[]")}
-    if not isinstance(value, dict) or path.endswith(".extra"):
+    if not isinstance(value, dict) or path.endswith((".extra", ".missing_keys")):
         return set()
     return {found for key, item in value.items() for found in {f"{path}.{key}", *key_paths(item, f"{path}.{key}")}}
 
