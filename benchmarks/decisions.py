@@ -14,9 +14,9 @@ from functools import cache
 from random import Random
 from statistics import quantiles
 
+from dialboard.rules.attribution import Attribution
 from dialboard.rules.case_counts import count_case
 from dialboard.rules.compliance import RunWithPlan, judge
-from dialboard.rules.costs import Attribution
 from dialboard.rules.dials import RunFacts, dial
 from dialboard.rules.edits import set_dial
 from dialboard.rules.evidence import EvidenceIndex

@@ -135,7 +135,7 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 # The code that makes runs and tallies from documents. When any of it changes, an upgrade derives them again.
-DERIVING_CODE = ["postmortems", "dialboard.rules", "dialboard.tallies", "dialboard.profiles"]
+DERIVING_CODE = ["postmortems", "dialboard.rules", "dialboard.figures", "dialboard.tallies", "dialboard.profiles"]
 
 AUTH_USER_MODEL = "team.Person"
 AUTH_PASSWORD_VALIDATORS = [

@@ -1,8 +1,8 @@
 """A report's content, before it is HTML, Markdown or terminal text. Strings here are always plain text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,16 @@ def listed(parts: Iterable[Text], last: str = " and ") -> Text:
     return joined
 
 
+def in_a_row(sentences: Iterable[Text]) -> Text:
+    """Join sentences with a space between them. Empty ones are left out."""
+    joined: list[str | Link] = []
+    for sentence in filter(None, sentences):
+        if joined:
+            joined.append(" ")
+        joined += sentence
+    return joined
+
+
 @dataclass(frozen=True)
 class TextCell:
     """A table's cell, with a note in small print. `faint` marks an absence, such as "unknown"."""
@@ -58,6 +68,11 @@ class TextTable:
 
     columns: Sequence[str]
     rows: Sequence[Sequence[TextCell]]
+
+    @classmethod
+    def from_columns(cls, columns: Mapping[str, Sequence[TextCell]]) -> Self:
+        """Return the table that has these cells under each heading."""
+        return cls(list(columns), list(zip(*columns.values(), strict=True)))
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,23 @@ def labelled_rows(labels: Sequence[str]) -> dict[str, Any]:
     }
 
 
+def bar_chart(id_: str, title: str, rows: Sequence[tuple[str, float, str]], unit: str) -> Chart:
+    """Return a chart of large amounts. Each row is a label, an amount, and the URL that its bar leads to."""
+    labels, amounts, urls = zip(*rows, strict=True)
+    bars = trace(
+        "bar",
+        x=list(amounts),
+        y=list(range(len(rows))),
+        orientation="h",
+        width=0.26,
+        hovertext=[f"{words.tokens(amount)} {unit}" for amount in amounts],
+        hoverinfo="text",
+        customdata=list(urls),
+        meta=0,
+    )
+    return chart(id_, title, [bars], xaxis={"tickformat": "~s", "rangemode": "tozero"}, **labelled_rows(labels))
+
+
 def rate_chart(id_: str, title: str, rows: Sequence[tuple[str, Rate, str]], unit: str) -> Chart:
     """Return a chart of rates with their intervals. Each row is a label, a rate, and the URL that its dot leads to."""
     labels, rates, urls = zip(*rows, strict=True)

@@ -1,136 +1,99 @@
-"""One run in words: for its page, the paste preview and the pull request's summary."""
+"""One run as sections, for its page and the paste preview."""
 
-from dialboard.rules.costs import Amount, Attribution, spends
-from dialboard.rules.yields import Answer, answers, only
-from postmortems.parsing import Run
-from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage, Verifier
+from dialboard.rules.attribution import Attribution
+from dialboard.rules.dials import judged_dial
+from dialboard.rules.names import spelled
+from dialboard.rules.reviewed_run import ReviewedRun
+from dialboard.rules.yields import Answer, only
+from postmortems.parsing import Run, paths
+from postmortems.parsing.vocabulary import NoCount, Stage, ValueOrigin
 
-from . import markdown, words
+from . import dial_words, run_cells, run_listings, words
 from .blocks import Section, TextCell, TextTable, absent, cell
+from .run_cells import known
+from .value_labels import label_of
 
-_NO_COUNT = {NoCount.UNKNOWN: "unknown", NoCount.FAILED: "failed", NoCount.NOT_RUN: "not run"}
+_MISSING_PART = {NoCount.FAILED: "a review failed", NoCount.UNKNOWN: "part of the count was not recorded"}
 
 
 def sections(run: Run, attribution: Attribution) -> list[Section]:
-    found = [_dials(run), _yield(run), _cost(run, attribution), _outcome(run)]
-    return found + [section for section in (_reviews(run), _agents(run)) if section.filled]
+    reviewed = ReviewedRun(run, attribution)
+    always = [_dials(run), _yield(reviewed), _cost(reviewed), _outcome(run)]
+    listings = [run_listings.passes(run), run_listings.agents(run)]
+    return always + [section for section in listings if section.filled]
 
 
-def summary(run: Run, attribution: Attribution, url: str) -> str:
-    opening = [f"{zone(run)}.", *(f"{words.REVIEWS[loop]}: {_loop_setting(run, loop)}." for loop in run.loops)]
-    if run.judgment:
-        opening.append(f"Judged {run.judgment.verdict}.")
-    spent = {(spend.review, spend.lane): spend for spend in spends(run, attribution) if not spend.stage}
-
-    def tokens(review: str, lane: str) -> TextCell:
-        return _tokens(spent[review, lane].tokens) if (review, lane) in spent else absent("")
-
-    rows = [
-        [
-            cell(words.review(loop, None, lane)),
-            *(_count(run.lane_count(loop, s, lane)) for s in Stage),
-            tokens(loop, lane),
-        ]
-        for loop in run.loops
-        for lane in run.lanes_in(loop)
-    ] + [[cell(words.REVIEWS[v]), _count(run.verifier_count(v)), absent(""), tokens(v, "")] for v in run.verifiers]
-    table = markdown.table(TextTable(["Must Fixes", "First pass", "Later passes", "Tokens"], rows))
-    warnings = f" ({words.count(len(run.warnings), 'warning')})" if run.warnings else ""
-    head = markdown.page("Dial summary", [[" ".join(opening)]], [], level=3)
-    return f"{head}\n{table}\n\n[The run on Dialboard]({url}){warnings}\n"
+def origins(run: Run) -> Section:
+    """Return the section that says where each of the run's values came from."""
+    rows = []
+    for path, origin in run.other_origins.items():
+        if not paths.is_marker(path):
+            rows.append([cell(str(label_of(path))), cell(words.sentence(_source(origin)))])
+    if run.main_origin:
+        rest = "Every other value" if rows else "Every value"
+        rows.append([cell(rest), cell(words.sentence(_source(run.main_origin)))])
+    return Section("origins", "Where each value came from", tables=[TextTable(["", ""], rows)], empty="It has none.")
 
 
-def zone(run: Run) -> str:
-    if run.effective_zone is None:
-        return "Zone unknown"
-    moved = f", moved from {run.zone}" if run.zone not in (None, run.effective_zone) else ""
-    return f"Zone {run.effective_zone}{moved}"
+def _source(origin: ValueOrigin) -> str:
+    article = "a" if origin in (ValueOrigin.CORRECTION, ValueOrigin.MEASUREMENT) else "the"
+    return f"{article} {origin.label}"
 
 
-def findings(run: Run, loop: Loop) -> TextCell:
-    """What a loop's lanes reported in all. A partial sum says so."""
-    found = [answer for stage in Stage for answer in answers(run, loop, stage)]
-    total = sum(answer.findings for answer in found)
-    if found and all(answer.complete for answer in found):
-        return cell(str(total))
-    if total:
-        return cell(f"at least {total}")
-    return absent("not run" if run.passes[loop].used == 0 else "no answer")
+def _origin(run: Run, *starts: str) -> str | None:
+    """Return a note on where the values under these paths came from, if not from where most of the run's did."""
+    others = {origin for path, origin in run.other_origins.items() if path.startswith(starts)}
+    if run.main_origin is ValueOrigin.PULL_REQUEST and any(path.startswith(starts) for path in run.from_pull_request):
+        others.add(ValueOrigin.PULL_REQUEST)
+    return "from " + " and ".join(sorted(map(_source, others))) if others else None
 
 
-def verifier_findings(run: Run, verifier: Verifier) -> TextCell:
-    return _count(run.verifier_count(verifier))
+def _joined(*parts: str | None) -> str | None:
+    return ", ".join(filter(None, parts)) or None
 
 
-def _known(value: object, note: str | None = None) -> TextCell:
-    return absent("unknown") if value is None else cell(str(value), note=[note] if note else ())
-
-
-def _origin(run: Run, *paths: str) -> str | None:
-    return "from the pull request" if any(path.startswith(paths) for path in run.from_pull_request) else None
-
-
-def _paths(run: Run) -> str | None:
-    more = sorted(set(run.changed_surfaces) - set(run.surfaces or ()))
-    return f"the pull request's paths add {', '.join(more)}" if more else _origin(run, "surfaces")
-
-
-def _count(count: Count, note: str = "") -> TextCell:
-    return cell(str(count), note=[note] if note else ()) if isinstance(count, int) else absent(_NO_COUNT[count])
-
-
-def _at_least(amount: Amount, text: str) -> TextCell:
-    return cell(text if amount.complete else f"at least {text}")
-
-
-def _tokens(amount: Amount | None) -> TextCell:
-    return _at_least(amount, words.tokens(amount.value)) if amount else absent("unknown")
-
-
-def _loop_setting(run: Run, loop: Loop) -> str:
-    used, cap = run.passes[loop].used, run.passes[loop].cap
-    lanes = " and ".join(map(words.lane, run.lanes_in(loop))) or "lanes unknown"
-    if used is None:
-        return f"{lanes}, passes unknown" + (f" (cap {cap})" if cap else "")
-    return f"{lanes}, {f'{used} of ' if cap else ''}{words.count(cap or used, 'pass', 'passes')}"
-
-
-def _facts(id_: str, title: str, rows: dict[str, TextCell]) -> Section:
-    return Section(id_, title, tables=[TextTable(["", ""], [[cell(name), value] for name, value in rows.items()])])
+def _facts(id_: str, title: str, facts: list[tuple[str, TextCell]]) -> Section:
+    rows = [[cell(name), value] for name, value in facts]
+    return Section(id_, title, tables=[TextTable(["", ""], rows)])
 
 
 def _dials(run: Run) -> Section:
-    rows = {
-        "Zone": cell(zone(run), note=[run.deviations] if run.deviations else ()),
-        "Change type": _known(run.change_type, _origin(run, "change_type")),
-        "Surfaces": _known(None if run.surfaces is None else ", ".join(run.surfaces) or "none", _paths(run)),
-        **{words.REVIEWS[loop]: cell(_loop_setting(run, loop)) for loop in run.loops},
-        **{words.REVIEWS[v]: _known(setting and setting.replace("_", " ")) for v, setting in run.verifiers.items()},
-    }
-    if run.fallback_cause:
-        rows["Fallback"] = cell(run.fallback_cause)
-    return _facts("dials", "Dials", rows)
-
-
-def _lane_cell(run: Run, loop: Loop, stage: Stage, lane: str) -> TextCell:
-    found: list[Answer] = answers(run, loop, stage)
-    mine = next((answer for answer in found if answer.lane == lane and answer.findings), None)
-    notes = []
-    if mine and len(found) > 1:
-        alone = only(run, mine, [answer for answer in found if answer is not mine])
-        notes.append(f"{words.span(alone.low, alone.high)} by this lane alone")
-    if mine and not mine.complete:
-        notes.append("a pass gave no answer")
-    return _count(run.lane_count(loop, stage, lane), "; ".join(notes))
-
-
-def _yield(run: Run) -> Section:
-    lanes = [
-        [cell(words.review(loop, None, lane)), *(_lane_cell(run, loop, stage, lane) for stage in Stage)]
-        for loop in run.loops
-        for lane in run.lanes_in(loop)
+    facts = [
+        ("Zone", known(run_cells.zone(run), run.deviations)),
+        ("Change type", known(run.change_type, _origin(run, "change_type"))),
+        ("Surfaces", _surfaces(run)),
     ]
-    verifiers = [[cell(words.REVIEWS[v]), verifier_findings(run, v)] for v in run.verifiers]
+    for loop in run.loops:
+        facts.append((words.loop(loop), cell(run_cells.loop_setting(run, loop))))
+    for verifier, setting in run.verifiers.items():
+        facts.append((words.verifier(verifier), known(setting and spelled(setting))))
+    if run.fallback_cause:
+        facts.append(("Fallback", cell(run.fallback_cause)))
+    return _facts("dials", "Dials", facts)
+
+
+def _surfaces(run: Run) -> TextCell:
+    stated = run.surfaces or []
+    notes = []
+    if from_paths := sorted(set(run.changed_surfaces).difference(stated)):
+        notes.append(f"the pull request's paths add {', '.join(from_paths)}")
+    if run.other_surfaces:
+        notes.append(f"other documents add {', '.join(run.other_surfaces)}")
+    note = "; ".join(notes) or _origin(run, "surfaces")
+    if run.surfaces is None:
+        return absent("unknown", [note] if notes and note else ())
+    return known(", ".join(stated) or "none", note)
+
+
+def _yield(reviewed: ReviewedRun) -> Section:
+    run = reviewed.run
+    lanes = []
+    for loop in run.loops:
+        for lane in run.lanes_in(loop):
+            first = _lane_cell(run, lane, reviewed.answers[loop, Stage.PASS1])
+            later = _lane_cell(run, lane, reviewed.answers[loop, Stage.LATER])
+            lanes.append([cell(words.review(loop, None, lane)), first, later])
+    verifiers = [[cell(words.verifier(name)), run_cells.verifier_findings(run, name)] for name in run.verifiers]
     tables = [
         TextTable(["Review", "First pass", "Later passes"], lanes),
         TextTable(["Verifier", "Findings"], verifiers),
@@ -138,79 +101,67 @@ def _yield(run: Run) -> Section:
     return Section("yield", "Yield", ["Must Fixes that each review reported."], tables)
 
 
-def _cost(run: Run, attribution: Attribution) -> Section:
-    rows = [
-        [
-            cell(words.review(spend.review, None, spend.lane)),
-            _tokens(spend.tokens),
-            _at_least(spend.seconds, words.duration(spend.seconds.value)) if spend.seconds else absent("unknown"),
-            _known(", ".join(filter(None, [spend.model, spend.effort])) or None),
-        ]
-        for spend in spends(run, attribution)
-        if spend.stage is None
+def _lane_cell(run: Run, lane: str, stage_answers: list[Answer]) -> TextCell:
+    notes = []
+    for answer in stage_answers:
+        if answer.lane != lane or not answer.findings:
+            continue
+        if len(stage_answers) > 1:
+            alone = only(run, answer, stage_answers)
+            notes.append(f"{words.span(alone.low, alone.high)} by this lane alone")
+        notes += [_MISSING_PART[why] for why in answer.missing]
+    return run_cells.lane_findings(lane, stage_answers, "; ".join(notes))
+
+
+def _cost(reviewed: ReviewedRun) -> Section:
+    rows = []
+    for spend in reviewed.whole_spends:
+        name = cell(words.reviewer(spend.review, None, spend.lane))
+        setup = known(_joined(spend.model, spend.effort))
+        rows.append([name, run_cells.tokens(spend.tokens), run_cells.seconds(spend.seconds), setup])
+    unplaced = [[cell(words.review(name)), run_cells.tokens(tokens)] for name, tokens in reviewed.unplaced.items()]
+    tables = [
+        TextTable(["Review", "Tokens", "Time", "Model and effort"], rows),
+        TextTable(["Spent in no pass", "Tokens"], unplaced),
     ]
-    table = TextTable(["Review", "Tokens", "Time", "Model and effort"], rows)
-    return Section("cost", "Review cost", tables=[table], empty="No review is known to have run.")
+    return Section("cost", "Review cost", tables=tables, empty="No review is known to have run.")
 
 
 def _outcome(run: Run) -> Section:
-    size, judgment = run.pr_size, run.judgment
-    parts = [
-        None if size.files_changed is None else words.count(size.files_changed, "file"),
-        None if size.additions is None else f"+{size.additions:,}",
-        None if size.deletions is None else f"−{size.deletions:,}",
+    facts = [("Judgment", _judgment(run)), ("Acceptance", _acceptance(run))]
+    if run.reverted:
+        facts.append(("Reverted", known("Yes, after it merged", _origin(run, "reverted"))))
+    facts += [
+        ("Wall clock", run_cells.duration(run.wall_clock_s, _origin(run, "wall_clock"))),
+        ("Size", known(_size(run), _origin(run, "pr_size"))),
+        ("Tokens, whole run", run_cells.stated_tokens(run.tokens.total, run.tokens.lower_bound)),
     ]
-    named = f": {words.dial(judgment.dial)}" if judgment and judgment.dial else ""
+    return _facts("outcome", "Outcome", facts)
+
+
+def _judgment(run: Run) -> TextCell:
+    if run.judgment is None:
+        return absent("none")
+    verdict = words.sentence(run.judgment.verdict)
+    if dial := judged_dial(run):
+        verdict += f": {dial_words.label(dial)}"
+    return known(verdict, run.judgment.text)
+
+
+def _acceptance(run: Run) -> TextCell:
+    if run.acceptance is None:
+        return absent("unknown")
     rework = None if run.rework_commits is None else words.count(run.rework_commits, "commit")
-    rows = {
-        "Judgment": _known(words.sentence(judgment.verdict) + named, judgment.text) if judgment else absent("none"),
-        "Acceptance": _known(
-            run.acceptance and words.ACCEPTANCE[run.acceptance],
-            ", ".join(filter(None, [rework, _origin(run, "acceptance", "rework")])),
-        ),
-        "Wall clock": _known(None if run.wall_clock_s is None else words.duration(run.wall_clock_s)),
-        "Size": _known(", ".join(filter(None, parts)) or None, _origin(run, "pr_size")),
-        "Tokens, whole run": _tokens(
-            Amount(run.tokens.total, not run.tokens.lower_bound) if run.tokens.total else None
-        ),
-    }
-    return _facts("outcome", "Outcome", rows)
+    return known(words.acceptance(run.acceptance), _joined(rework, _origin(run, "acceptance", "rework_commits")))
 
 
-def _reviews(run: Run) -> Section:
-    passes = [
-        [
-            cell(f"{words.review(review.loop, None, review.lane)}, pass {review.number}", note=[tags] if tags else ()),
-            cell(", ".join(review.found) or "nothing")
-            if isinstance(review.found, list)
-            else _count(
-                review.found if review.found is not None else NoCount.FAILED if review.failed else NoCount.UNKNOWN
-            ),
-        ]
-        for review in run.reviews
-        for phase in [review.phase and f"phase {review.phase}"]
-        for tags in [", ".join(filter(None, [phase, review.effort, "shadow: no part of yield" * review.shadow]))]
-    ]
-    defects = [
-        [
-            cell(name, note=[defect.title] if defect.title else ()),
-            cell((defect.severity or "must fix").replace("_", " ")),
-            cell("No, refuted" if defect.refuted else "No, lesser" if defect.lesser else "Yes"),
-        ]
-        for name, defect in run.defects.items()
-    ]
-    tables = [TextTable(["Pass", "Found"], passes), TextTable(["Defect", "Severity", "Counts as yield"], defects)]
-    return Section("passes", "Pass by pass", tables=tables)
-
-
-def _agents(run: Run) -> Section:
-    rows = [
-        [
-            _known(agent.role and agent.role.replace("_", " "), agent.lane),
-            _known(agent.model, agent.effort),
-            _tokens(Amount(agent.tokens, not agent.tokens_lower_bound) if agent.tokens else None),
-            _known(None if agent.wall_clock_s is None else words.duration(agent.wall_clock_s)),
-        ]
-        for agent in run.agents
-    ]
-    return Section("agents", "Agents", tables=[TextTable(["Role", "Model", "Tokens", "Time"], rows)])
+def _size(run: Run) -> str | None:
+    size = run.pr_size
+    parts = []
+    if size.files_changed is not None:
+        parts.append(words.count(size.files_changed, "file"))
+    if size.additions is not None:
+        parts.append(f"+{size.additions:,}")
+    if size.deletions is not None:
+        parts.append(f"−{size.deletions:,}")
+    return _joined(*parts)

@@ -2,11 +2,11 @@
 
 from datetime import date
 
+from dialboard.rules.names import in_sentence, spelled
 from dialboard.rules.rates import Rate
-from dialboard.rules.table import Exemption
 from postmortems.parsing.vocabulary import FRONTEND, PLAN, POST_PR, QA_PASS, STARTER_LOOPS, STARTER_VERIFIERS, Stage
 
-_STARTER_NAMES = {
+STARTER_NAMES = {
     PLAN: "Plan review",
     POST_PR: "Post-PR review",
     QA_PASS: "QA pass",
@@ -18,21 +18,6 @@ _STARTER_PLACES = {
     QA_PASS: "in QA",
     FRONTEND: "in the frontend check",
 }
-_INITIALISMS = ("qa", "pr", "ui", "ux", "api", "ci", "sql")
-
-
-class _Names(dict[str, str]):
-    def __missing__(self, name: str) -> str:
-        return review(name)
-
-
-class _Places(dict[str, str]):
-    def __missing__(self, name: str) -> str:
-        return in_loop(name)
-
-
-REVIEWS = _Names(_STARTER_NAMES)
-WHERE = _Places(_STARTER_PLACES)
 STAGES: dict[str, str] = {Stage.PASS1: "first pass", Stage.LATER: "later passes"}
 ACCEPTANCE = {
     "merged_as_is": "Merged as-is",
@@ -59,25 +44,17 @@ def lane(name: str) -> str:
     return sentence(name)
 
 
-def spelled(name: str) -> str:
-    """Write a name from the data as words: `api_contract` is "API contract"."""
-    written = []
-    for word in name.split("_"):
-        written.append(word.upper() if word in _INITIALISMS else word)
-    return " ".join(written)
-
-
 def loop(name: str) -> str:
     """Name any loop: `security` is "Security review"."""
     if name in STARTER_LOOPS:
-        return _STARTER_NAMES[name]
+        return STARTER_NAMES[name]
     return sentence(f"{spelled(name.removesuffix('_review'))} review")
 
 
 def verifier(name: str) -> str:
     """Name any verifier: `a11y` is "A11y verifier"."""
     if name in STARTER_VERIFIERS:
-        return _STARTER_NAMES[name]
+        return STARTER_NAMES[name]
     return sentence(f"{spelled(name.removesuffix('_verifier'))} verifier")
 
 
@@ -85,7 +62,7 @@ def in_loop(name: str) -> str:
     """Say where a loop's findings were made: "in security review"."""
     if name in STARTER_LOOPS:
         return _STARTER_PLACES[name]
-    return f"in {lower(loop(name))}"
+    return f"in {in_sentence(loop(name))}"
 
 
 def in_verifier(name: str) -> str:
@@ -103,27 +80,30 @@ def dial(name: str) -> str:
     return _DIALS.get(name) or review(name)
 
 
-def lower(text: str) -> str:
-    """Write a name for the middle of a sentence. An initialism keeps its capitals."""
-    if text[:2].isalpha() and text[:2].isupper():
-        return text
-    return text[:1].lower() + text[1:]
-
-
-def cell(profile: str, name: str) -> str:
-    return f"{lower(dial(name))} in {profile}"
-
-
 def review(name: str, stage: str | None = None, its_lane: str | None = None) -> str:
     """Name a loop or a verifier, with any lane and stage. A name alone doesn't tell which of the two it is."""
     if not stage and not its_lane:
-        return _STARTER_NAMES.get(name) or sentence(spelled(name))
+        return STARTER_NAMES.get(name) or sentence(spelled(name))
     parts = [loop(name)]
     if its_lane:
         parts.append(lane(its_lane))
     if stage:
         parts.append(STAGES[stage])
     return ", ".join(parts)
+
+
+def reviewer(name: str, stage: str | None, its_lane: str) -> str:
+    """Name a lane in a loop, with any stage. With no lane, it is a verifier."""
+    return review(name, stage, its_lane) if its_lane else verifier(name)
+
+
+def acceptance(outcome: str) -> str:
+    return ACCEPTANCE[outcome]
+
+
+def at_least(is_lower_bound: bool) -> str:
+    """Return what goes before a number that may be a lower bound."""
+    return "at least " if is_lower_bound else ""
 
 
 def count(number: int, one: str, many: str = "") -> str:
@@ -170,6 +150,10 @@ def interval(rate: Rate) -> str:
     return f"{percent(rate.low)} to {percent(rate.high)}"
 
 
+def likely(rate: Rate) -> str:
+    return f"{percent(rate.value)}, likely {interval(rate)}"
+
+
 def span(low: int, high: int) -> str:
     return f"{low:,}" if low == high else f"{low:,} to {high:,}"
 
@@ -190,10 +174,3 @@ def setting(value: object) -> str:
 
 def day(when: date) -> str:
     return f"{when.day} {when:%B %Y}"
-
-
-def exception(exemption: Exemption, until: date) -> str:
-    lowered = f"{lower(dial(exemption.dial))} at {setting(exemption.value)}"
-    return (
-        f"Unsupported: by exception, {exemption.subject} runs {lowered} until {day(until)}. Reason: {exemption.reason}"
-    )

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from dialboard.rules.measures import LaneMeasure, ModelMeasure, PayerMeasure, VerifierMeasure
-from dialboard.rules.outlays import MIXED
+from dialboard.figures.cost_measures import ModelSeenMeasure, PayerMeasure
+from dialboard.figures.lanes import LaneMeasure
+from dialboard.figures.verifiers import VerifierMeasure
 from dialboard.tallies.scope import Scope
 
 
@@ -24,12 +25,11 @@ def names_seen() -> NamesSeen:
     loops = {measure.loop for measure in totals.of(LaneMeasure)}
     verifiers = {measure.verifier for measure in totals.of(VerifierMeasure)}
     lanes = {measure.lane for measure in totals.of(LaneMeasure)}
-    models = {measure.model for measure in totals.of(ModelMeasure)}
-    models |= {measure.model for measure in totals.of(PayerMeasure)}
+    models = {measure.model for measure in totals.of(ModelSeenMeasure)}
     priced_lanes = lanes | {measure.paid_by for measure in totals.of(PayerMeasure)}
     return NamesSeen(
         reviews=sorted(loops | verifiers),
         lanes=sorted(lanes - {""}),
-        models=sorted(models - {"", MIXED}),
-        priced_lanes=sorted(priced_lanes - {"", MIXED}),
+        models=sorted(models),
+        priced_lanes=sorted(priced_lanes - {""}),
     )

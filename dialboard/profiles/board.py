@@ -14,7 +14,7 @@ from django.utils.functional import cached_property
 
 from dialboard.accounts.models import CostSettings
 from dialboard.rules import watches
-from dialboard.rules.costs import Attribution
+from dialboard.rules.attribution import Attribution
 from dialboard.rules.dials import RunFacts, Settings, Value
 from dialboard.rules.edits import EditKind
 from dialboard.rules.evidence import PLAN_DAYS, EvidenceIndex

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Q
 
 from dialboard.accounts.models import CostSettings
+from dialboard.rules.attribution import Attribution
 from dialboard.rules.compliance import NOTABLE, Compliance, RunWithPlan, judge
-from dialboard.rules.costs import Attribution
 from dialboard.rules.dials import RunFacts
 from dialboard.rules.floors import KNOWN_SURFACES, Surface, surface_name
 from postmortems.models import IngestSettings, StoredRun

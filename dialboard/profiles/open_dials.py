@@ -1,7 +1,8 @@
 """The dials of the loops and verifiers that only a team's runs tell of. The lead can add these, and no others."""
 
+from dialboard.figures.lanes import LaneMeasure
+from dialboard.figures.verifiers import VerifierMeasure
 from dialboard.rules.dials import Dial, dial, dials_shown, in_order, is_open, read_dial
-from dialboard.rules.measures import LaneMeasure, VerifierMeasure
 from dialboard.tallies.scope import Scope
 
 from .board import Board

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from dialboard.accounts.models import CostSettings
+from dialboard.figures import count_run
 from dialboard.rules.case_counts import count_case
-from dialboard.rules.counting import count_run
 from dialboard.rules.floors import Surface
 from dialboard.rules.measure_keys import Measure
 from dialboard.rules.measures import EXCLUDED_RUNS

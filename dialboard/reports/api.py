@@ -6,22 +6,22 @@ from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel
 from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dialboard.accounts.api import REFUSALS, Problem, ScopedView, require_valid
+from dialboard.accounts.api import ScopedView
 from dialboard.accounts.models import CostSettings, TokenScope
-from dialboard.display.run import summary
+from dialboard.display.run_summary import summary
 from dialboard.rules.weeks import Week
+from dialboard.web.api import REFUSALS, Problem, require_valid
 from dialboard.web.downloads import MARKDOWN
+from postmortems.links import find_run
 from postmortems.parsing import Run
 
-from .figures import Report
-from .forms import RunSearchForm, requested_report
-from .paging import run_pages
-from .run_views import find_run
+from .queries import RunSearchForm, requested_report
+from .report import json_shape
 
 _FILTERS = [
     OpenApiParameter("from", description="The first week of a range, such as 2026-W28."),
@@ -35,10 +35,6 @@ class RunPage(BaseModel):
     count: int
     next: str | None
     results: list[Run]
-
-
-class WeeklyReport(RootModel[Report]):
-    pass
 
 
 class Runs(ScopedView):
@@ -60,7 +56,7 @@ class Runs(ScopedView):
     def get(self, request: Request) -> Response:
         form = RunSearchForm(request.query_params)
         require_valid(form)
-        return self.paged(run_pages(form), lambda runs: [json.loads(stored.data) for stored in runs])
+        return self.paged(form.rows(), lambda runs: [json.loads(stored.data) for stored in runs])
 
 
 class RunSummary(ScopedView):
@@ -73,7 +69,8 @@ class RunSummary(ScopedView):
         responses={(200, "text/markdown"): OpenApiTypes.STR, 404: Problem, **REFUSALS},
     )
     def get(self, request: Request, pk: str) -> HttpResponse:
-        if not (stored := find_run(pk)):
+        stored = find_run(pk)
+        if not stored:
             raise exceptions.NotFound("There is no such run.")
         url = request.build_absolute_uri(stored.get_absolute_url())
         return HttpResponse(summary(stored.run, CostSettings.current().attribution, url), MARKDOWN)
@@ -83,7 +80,7 @@ class Reports(ScopedView):
     scopes = (TokenScope.READ,)
 
     @extend_schema(
-        summary="A week's report, up to date", parameters=_FILTERS, responses={200: WeeklyReport, **REFUSALS}
+        summary="A week's report, up to date", parameters=_FILTERS, responses={200: json_shape(), **REFUSALS}
     )
     def get(self, request: Request, week: str) -> Response:
         try:
@@ -91,6 +88,7 @@ class Reports(ScopedView):
         except ValueError as error:
             raise exceptions.ParseError(str(error)) from None
         try:
-            return Response(requested_report(request.query_params, last).as_json())
+            report = requested_report(request.query_params, last)
         except BadRequest as error:
             raise exceptions.ParseError(str(error)) from None
+        return Response(report.as_json())

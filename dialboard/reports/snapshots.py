@@ -13,8 +13,8 @@ from postmortems.models import IngestSettings
 from postmortems.transactions import write_transaction
 
 from .contents import as_markdown
-from .figures import build_report
 from .models import Snapshot
+from .report import build_report
 
 # One mistyped year must not make a snapshot of every empty week since.
 EMPTY_WEEKS_BACK = 52

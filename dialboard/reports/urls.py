@@ -1,10 +1,10 @@
 from django.http import Http404
 from django.urls import path, register_converter
 
-from dialboard.accounts.api import routes
 from dialboard.rules.weeks import Week
+from dialboard.web.api import routes
 
-from . import api, run_views, views
+from . import api, run_list, run_page, views
 from .digests.page import digest_page
 
 
@@ -28,11 +28,11 @@ urlpatterns = [
     path("reports/<week:week>.<slug:suffix>", views.export, name="export"),
     path("reports/<week:week>/revision-<int:revision>.<slug:suffix>", views.snapshot, name="snapshot"),
     path("digest/", digest_page, name="digest"),
-    path("runs/", run_views.run_list, name="runs"),
-    path("runs/corrections/", run_views.decision_list, name="decisions"),
-    path("runs/<slug:pk>/", run_views.run_page, name="run"),
-    path("runs/<slug:pk>/correct/", run_views.correct_run, name="correct-run"),
-    path("runs/<slug:pk>/decide/", run_views.decide_run, name="decide-run"),
+    path("runs/", run_list.run_list, name="runs"),
+    path("runs/corrections/", run_list.decision_list, name="decisions"),
+    path("runs/<slug:pk>/", run_page.run_page, name="run"),
+    path("runs/<slug:pk>/correct/", run_page.correct_run, name="correct-run"),
+    path("runs/<slug:pk>/decide/", run_page.decide_run, name="decide-run"),
     *routes("api/v1/runs/", api.Runs, "api-runs"),
     *routes("api/v1/runs/<slug:pk>/summary/", api.RunSummary, "run-summary"),
     *routes("api/v1/reports/<str:week>/", api.Reports, "api-report"),

@@ -19,10 +19,8 @@ DEFAULT_LANES = {"gpt*": "codex", "o[0-9]*": "codex", "*opus*": "claude", "*sonn
 
 _REVIEWER_WORDS = frozenset({"reviewer", "reviewers", "verifier", "verifiers"})
 """Any of these makes a role a reviewer's, whatever else it says."""
-_JOB_WORDS = _REVIEWER_WORDS | {
-    *("review", "reviews", "verify", "verification", "check", "checks", "checker"),
-    *("audit", "auditor", "critic", "tester"),
-}
+_VERIFIER_WORDS = frozenset({"verifier", "verifiers", "verify", "verification", "check", "checks", "checker", "tester"})
+_JOB_WORDS = _REVIEWER_WORDS | _VERIFIER_WORDS | {"review", "reviews", "audit", "auditor", "critic"}
 """Beside the name of a loop or a verifier, any of these makes the role work for it."""
 
 
@@ -66,6 +64,11 @@ def is_reviewer(role: str) -> bool:
     """Return whether a role's name says that it reviews."""
     words = role.split("_")
     return words[-1] == "review" or not _REVIEWER_WORDS.isdisjoint(words)
+
+
+def is_verifier(role: str) -> bool:
+    """Return whether a role's name says that it verifies."""
+    return not _VERIFIER_WORDS.isdisjoint(role.split("_"))
 
 
 def _first_match(patterns: Iterable[str], name: str) -> str | None:

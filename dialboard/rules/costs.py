@@ -7,11 +7,9 @@ from typing import TypeAlias
 from postmortems.parsing import Run
 from postmortems.parsing.vocabulary import Loop, NoCount, Stage, Verifier
 
-from .attribution import DEFAULT_LANES as DEFAULT_LANES
-from .attribution import DEFAULT_ROLES as DEFAULT_ROLES
-from .attribution import Attribution as Attribution
+from .attribution import Attribution
 from .outlays import MIXED, Accounts, Outlay, RunAccounts
-from .yields import Answer, answers
+from .yields import Answer, answers, missing_from_verifier
 
 RunAnswers: TypeAlias = Mapping[tuple[Loop, Stage], list[Answer]]
 
@@ -92,10 +90,10 @@ def spends_from(accounts: RunAccounts, run_answers: RunAnswers) -> list[Spend]:
     found: list[Spend] = []
     for loop in run.loops:
         for lane in run.lanes_in(loop):
-            found += _lane_spends(run, loop, lane, _answers_of(run_answers, loop, lane), accounts.of_review[loop])
+            found += _lane_spends(run, loop, lane, _answers_of(run_answers, loop, lane), accounts.of_loop[loop])
     for verifier in run.verifiers:
         if _may_have_run(run, verifier):
-            found.append(_verifier_spend(run, verifier, accounts.of_review[verifier]))
+            found.append(_verifier_spend(run, verifier, accounts.of_verifier[verifier]))
     return found
 
 
@@ -112,7 +110,7 @@ def _may_have_run(run: Run, verifier: Verifier) -> bool:
     count = run.verifier_count(verifier)
     if count is NoCount.NOT_RUN:
         return False
-    return isinstance(count, int) or run.verifiers[verifier] is not None
+    return isinstance(count, int) or run.setting_of(verifier) is not None
 
 
 def _verifier_spend(run: Run, verifier: Verifier, accounts: Accounts) -> Spend:
@@ -128,7 +126,7 @@ def _verifier_spend(run: Run, verifier: Verifier, accounts: Accounts) -> Spend:
         lane="",
         paid_by=paid_by,
         passes=1,
-        findings=count if isinstance(count, int) else None,
+        findings=count if isinstance(count, int) and not missing_from_verifier(run, verifier) else None,
         tokens=tokens,
         seconds=agents.seconds,
         model=model,
@@ -142,7 +140,7 @@ def _lane_spends(run: Run, loop: Loop, lane: str, by_stage: dict[Stage, Answer],
     if not by_stage:
         return
     own = of_loop.of_lane(lane)
-    due = {stage: run.passes_run[loop][stage] or 1 for stage in by_stage}
+    due = {stage: run.passes_due(loop, stage, lane) or 1 for stage in by_stage}
     # Spending that belongs to no known lane may be this one's.
     by_role = _Account(own.by_role, whole=all(row.lane or not row.tokens for row in of_loop.by_role))
     agents = _Account(own.agents, whole=all(row.lane for row in of_loop.agents))

@@ -8,8 +8,7 @@ from postmortems.parsing.record import Agent, Review
 from postmortems.parsing.run import RoleTokens
 from postmortems.parsing.vocabulary import Stage
 
-from .attribution import Attribution, is_reviewer
-from .yields import PassId
+from .attribution import Attribution, is_reviewer, is_verifier
 
 MIXED = "mixed"
 """Stands for a model, an effort or a lane where there was more than one."""
@@ -17,7 +16,10 @@ MIXED = "mixed"
 
 @dataclass(frozen=True)
 class Outlay:
-    """One row of `reviews`, `by_role` or `agents`. `lane` is None where nothing tells whose it was."""
+    """One row of `reviews`, `by_role` or `agents`. `lane` is None where nothing tells whose it was.
+
+    Only a row of `reviews` has a `stage`, and a `pass_id` of its phase and number.
+    """
 
     lane: str | None
     tokens: int | None
@@ -25,14 +27,8 @@ class Outlay:
     seconds: int | None = None
     model: str | None = None
     effort: str | None = None
-    pass_id: PassId | None = None
-
-    @property
-    def stage(self) -> Stage | None:
-        if self.pass_id is None:
-            return None
-        _, number = self.pass_id
-        return Stage.PASS1 if number == 1 else Stage.LATER
+    stage: Stage | None = None
+    pass_id: tuple[str | None, int] | None = None
 
 
 @dataclass
@@ -51,74 +47,102 @@ def _of_lane(outlays: list[Outlay], lane: str) -> list[Outlay]:
     return [outlay for outlay in outlays if outlay.lane == lane]
 
 
+@dataclass(frozen=True)
+class _Payroll:
+    """Where a role's spending goes. `only_lane` takes what names no lane, in a loop that has just one."""
+
+    accounts: Accounts
+    only_lane: str | None = None
+    is_verifier: bool = False
+
+
 class RunAccounts:
     """Sorts a run's rows of spending by the loop or verifier that they paid for.
 
-    `of_other_roles` holds the reviewers' roles that name no loop or verifier of the run.
+    `of_others` holds the reviewers that work for no loop or verifier of this run.
     """
 
     def __init__(self, run: Run, attribution: Attribution) -> None:
         self.run = run
-        self.of_review: defaultdict[str, Accounts] = defaultdict(Accounts)
-        self.of_other_roles: defaultdict[str, Accounts] = defaultdict(Accounts)
+        self.of_loop: defaultdict[str, Accounts] = defaultdict(Accounts)
+        self.of_verifier: defaultdict[str, Accounts] = defaultdict(Accounts)
+        self.of_others: defaultdict[str, Accounts] = defaultdict(Accounts)
+        self.models: set[str] = set()
         self._attribution = attribution
         # Shadow lanes too, so that what they spent is not put down to another.
         self._lanes = {review.lane for review in run.reviews if review.lane}.union(run.lanes or ())
         for review in run.reviews:
-            self._add_review(review)
+            if review.steered:
+                self._add_review(review)
         for role_tokens in run.tokens.by_role:
             self._add_role(role_tokens)
         for agent in run.agents:
             self._add_agent(agent)
 
     def _add_review(self, review: Review) -> None:
-        if not review.shadow:
-            outlay = _outlay(review, review.lane, (review.phase, review.number))
-            self.of_review[review.loop].listed.append(outlay)
+        """Each attempt, and each of a lane's reviewers in one pass, is a row with a model of its own."""
+        for part in review.parts or [review]:
+            self.of_loop[review.loop].listed.append(
+                Outlay(
+                    lane=review.lane,
+                    tokens=part.tokens,
+                    lower_bound=part.tokens_lower_bound,
+                    seconds=part.wall_clock_s,
+                    model=self._model_of(part),
+                    effort=part.effort,
+                    stage=review.stage,
+                    pass_id=(review.phase, review.number),
+                )
+            )
 
     def _add_role(self, spent: RoleTokens) -> None:
-        review = self._attribution.review_of(spent.role, self.run)
-        accounts = self._accounts(review, spent.role)
-        if accounts:
-            lane = self._lane_of(spent.source, review)
-            accounts.by_role.append(Outlay(lane, spent.tokens, spent.lower_bound))
+        if payroll := self._payroll(spent.role):
+            lane = self._lane_of(spent.source) or payroll.only_lane
+            payroll.accounts.by_role.append(Outlay(lane, spent.tokens, spent.lower_bound))
 
     def _add_agent(self, agent: Agent) -> None:
-        review = self._attribution.review_of(agent.role, self.run)
-        accounts = self._accounts(review, agent.role)
-        if accounts:
-            accounts.agents.append(_outlay(agent, self._lane_of_agent(agent, review)))
+        if payroll := self._payroll(agent.role):
+            lane = self._lane_of_agent(agent, payroll)
+            model = self._model_of(agent)
+            outlay = Outlay(lane, agent.tokens, agent.tokens_lower_bound, agent.wall_clock_s, model, agent.effort)
+            payroll.accounts.agents.append(outlay)
 
-    def _accounts(self, review: str | None, role: str | None) -> Accounts | None:
+    def _payroll(self, role: str | None) -> _Payroll | None:
         """Return where a role's spending goes, or None if it is no reviewer."""
-        if review:
-            return self.of_review[review]
-        if role and is_reviewer(role):
-            return self.of_other_roles[role]
-        return None
+        if not role:
+            return None
+        review = self._attribution.review_of(role, self.run)
+        if review is None:
+            return _Payroll(self.of_others[role]) if is_reviewer(role) else None
+        has_loop = review in self.run.findings
+        # A loop and a verifier may share a name. Then the role says which of them it works for.
+        if review in self.run.verifiers and (not has_loop or is_verifier(role)):
+            return _Payroll(self.of_verifier[review], is_verifier=True)
+        if not has_loop:
+            return _Payroll(self.of_others[review])
+        lanes = self.run.lanes_in(review)
+        return _Payroll(self.of_loop[review], lanes[0] if len(lanes) == 1 else None)
 
-    def _lane_of_agent(self, agent: Agent, review: str | None) -> str | None:
+    def _lane_of_agent(self, agent: Agent, payroll: _Payroll) -> str | None:
         """An agent that names the models of several lanes belongs to none of them."""
-        if agent.lane and review in self.run.verifiers:
-            return self._lane_of(agent.lane, review) or agent.lane
+        if agent.lane and payroll.is_verifier:
+            return self._lane_of(agent.lane) or agent.lane
         if agent.lane:
             return agent.lane
-        lanes = {self._lane_of(model, review) for model in _models(agent)}
+        lanes = {self._lane_of(model) or payroll.only_lane for model in _models(agent)}
+        if not lanes:
+            return payroll.only_lane
         return lanes.pop() if len(lanes) == 1 else None
 
-    def _lane_of(self, name: str | None, review: str | None) -> str | None:
-        """Return the lane of a model or a token source. What names no lane goes to a loop's only one."""
-        lane = self._attribution.lane_of(name, self._lanes)
-        if lane or review not in self.run.findings:
-            return lane
-        lanes = self.run.lanes_in(review)
-        return lanes[0] if len(lanes) == 1 else None
+    def _lane_of(self, model_or_source: str) -> str | None:
+        return self._attribution.lane_of(model_or_source, self._lanes)
+
+    def _model_of(self, row: Agent | Review) -> str | None:
+        """Return the row's model, or MIXED if it names several, and note them among the run's `models`."""
+        models = _models(row)
+        self.models.update(models)
+        return MIXED if len(models) > 1 else row.model
 
 
-def _models(row: Agent | Review) -> list[str | None]:
-    return [row.model]
-
-
-def _outlay(row: Agent | Review, lane: str | None, pass_id: PassId | None = None) -> Outlay:
-    model = MIXED if len(_models(row)) > 1 else row.model
-    return Outlay(lane, row.tokens, row.tokens_lower_bound, row.wall_clock_s, model, row.effort, pass_id)
+def _models(row: Agent | Review) -> list[str]:
+    return [row.model] if row.model else row.models

@@ -3,11 +3,13 @@
 from functools import cached_property
 
 from postmortems.parsing import Run
+from postmortems.parsing.vocabulary import Loop
 
 from .attribution import Attribution
-from .costs import RunAnswers, Spend, all_answers, spends_from
+from .costs import Amount, RunAnswers, Spend, all_answers, spends_from
 from .outlays import RunAccounts
-from .unplaced import Unplaced, unplaced_tokens
+from .unplaced import unplaced_tokens
+from .yields import Span, still_finding
 
 
 class ReviewedRun:
@@ -21,14 +23,33 @@ class ReviewedRun:
         return all_answers(self.run)
 
     @cached_property
+    def at_cap(self) -> dict[Loop, Span]:
+        """The loops that reached their cap, and whether the last pass had a finding: 1, 0, or either."""
+        capped = {}
+        for loop in self.run.loops:
+            if last_pass := still_finding(self.run, loop):
+                capped[loop] = last_pass
+        return capped
+
+    @cached_property
     def spends(self) -> list[Spend]:
         """Each lane's spending in a whole loop and in each of its stages, then each verifier's."""
         return spends_from(self._accounts, self.answers)
 
     @cached_property
-    def unplaced(self) -> list[Unplaced]:
-        """The reviewers' tokens that fit no pass."""
-        return unplaced_tokens(self._accounts, self.spends)
+    def whole_spends(self) -> list[Spend]:
+        """Each lane's spending in a whole loop, then each verifier's."""
+        return [spend for spend in self.spends if spend.stage is None]
+
+    @cached_property
+    def unplaced(self) -> dict[str, Amount]:
+        """The reviewers' tokens that fit no pass, by the review that their role works for, or else by the role."""
+        return unplaced_tokens(self._accounts, self.whole_spends)
+
+    @property
+    def models(self) -> set[str]:
+        """The models that its reviewers had."""
+        return self._accounts.models
 
     @cached_property
     def _accounts(self) -> RunAccounts:

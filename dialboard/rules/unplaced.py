@@ -1,46 +1,47 @@
 """Reviewers' tokens that fit no pass: those of a review that didn't run, or of a lane that can't be told."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .costs import Amount, Spend
 from .outlays import Accounts, Outlay, RunAccounts
 
-
-@dataclass(frozen=True)
-class Unplaced:
-    """Tokens that are in no Spend. They have the `review` that their role works for, or else the `role` itself."""
-
-    review: str
-    role: str
-    tokens: Amount
+_NONE = Amount(0, complete=True)
 
 
-def unplaced_tokens(accounts: RunAccounts, spent: Sequence[Spend]) -> list[Unplaced]:
-    """Return what the run's reviewers spent beyond `spent`."""
-    found = []
-    for review, of_review in accounts.of_review.items():
-        placed = [spend for spend in spent if spend.review == review and spend.stage is None]
-        if tokens := _left_over(of_review, placed, _shadow_lanes(accounts, review)):
-            found.append(Unplaced(review, "", tokens))
-    for role, of_role in accounts.of_other_roles.items():
-        if tokens := _left_over(of_role, [], set()):
-            found.append(Unplaced("", role, tokens))
-    return found
+def unplaced_tokens(accounts: RunAccounts, spent: Sequence[Spend]) -> dict[str, Amount]:
+    """Return what a run's reviewers spent beyond `spent`, by the review that they work for or else by their role."""
+    unplaced: dict[str, Amount] = {}
+    for loop, of_loop in accounts.of_loop.items():
+        lanes = [spend for spend in spent if spend.review == loop and spend.lane]
+        _add(unplaced, loop, _left_over(of_loop, lanes, _shadow_lanes(accounts, loop)))
+    verifiers_that_ran = {spend.review for spend in spent if not spend.lane}
+    for verifier in accounts.of_verifier.keys() - verifiers_that_ran:
+        _add(unplaced, verifier, _left_over(accounts.of_verifier[verifier], [], set()))
+    for name, of_other in accounts.of_others.items():
+        _add(unplaced, name, _left_over(of_other, [], set()))
+    return unplaced
+
+
+def _add(unplaced: dict[str, Amount], name: str, tokens: Amount) -> None:
+    if tokens.value:
+        earlier = unplaced.get(name, _NONE)
+        unplaced[name] = Amount(earlier.value + tokens.value, earlier.complete and tokens.complete)
 
 
 def _shadow_lanes(accounts: RunAccounts, loop: str) -> set[str]:
     """Return the lanes that reviewed a loop in shadow. Their tokens have a pass, though it is no part of yield."""
-    return {review.lane for review in accounts.run.reviews if review.shadow and review.loop == loop and review.lane}
+    shadows = [review for review in accounts.run.reviews if review.shadow]
+    return {review.lane for review in shadows if review.loop == loop and review.lane}
 
 
-def _left_over(accounts: Accounts, placed: list[Spend], shadows: set[str]) -> Amount | None:
+def _left_over(accounts: Accounts, placed: list[Spend], shadows: set[str]) -> Amount:
     """Return the most that any one account leaves over, since the three describe the same spending."""
-    if any(not spend.lane for spend in placed):
-        return None  # A verifier that ran takes all its rows, whatever their lanes.
-    amounts = [_left_in(rows, placed, shadows) for rows in (accounts.listed, accounts.by_role, accounts.agents) if rows]
-    most = max(amounts, key=lambda amount: (amount.value, amount.complete), default=None)
-    return most if most and most.value else None
+    most = _NONE
+    for rows in (accounts.listed, accounts.by_role, accounts.agents):
+        left = _left_in(rows, placed, shadows) if rows else _NONE
+        if left.value > most.value:
+            most = left
+    return most
 
 
 def _left_in(rows: list[Outlay], placed: list[Spend], shadows: set[str]) -> Amount:

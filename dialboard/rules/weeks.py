@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+_WEEK = re.compile(r"(19[6-9]\d|2[01]\d\d)-?W(\d\d?)", re.ASCII)
+
 
 @dataclass(frozen=True, order=True)
 class Week:
@@ -15,7 +17,7 @@ class Week:
 
     @classmethod
     def parse(cls, text: str) -> "Week":
-        match = re.fullmatch(r"(19[6-9]\d|2[01]\d\d)-?W(\d\d?)", text.strip().upper(), re.ASCII)
+        match = _WEEK.fullmatch(text.strip().upper())
         if not match:
             raise ValueError("Write a week as 2026-W30.")
         try:
@@ -33,6 +35,11 @@ class Week:
     @property
     def sunday(self) -> date:
         return self.monday + timedelta(6)
+
+    @property
+    def has_a_name(self) -> bool:
+        """Whether it lies in the years that `parse` reads."""
+        return _WEEK.fullmatch(str(self)) is not None
 
     def through(self, last: "Week") -> list["Week"]:
         """Return the weeks from this one to `last`, both included."""

@@ -3,15 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeAlias
 
 from postmortems.parsing import Run
 from postmortems.parsing.record import Review
-from postmortems.parsing.run import first_reports, reviews_of, standing, total_found
-from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage
-
-PassId: TypeAlias = tuple[str | None, int]
-"""A pass of a loop: its phase and its number."""
+from postmortems.parsing.run import Defect, first_reports, reviews_of, standing, total_found
+from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage, Verifier, count_key
 
 
 class Result(StrEnum):
@@ -59,11 +55,6 @@ class Answer:
         return all(isinstance(review.found, list) or not review.found for review in self.reviews)
 
 
-def passes_of(reviews: Iterable[Review]) -> set[PassId]:
-    """Return the passes that these reviews belong to. Several reviewers can share one."""
-    return {(review.phase, review.number) for review in reviews}
-
-
 def answers(run: Run, loop: Loop, stage: Stage) -> list[Answer]:
     """Return an answer for each lane that was due in this stage."""
     lanes = [lane for lane in run.lanes_in(loop) if run.lane_count(loop, stage, lane) is not NoCount.NOT_RUN]
@@ -74,29 +65,38 @@ def answers(run: Run, loop: Loop, stage: Stage) -> list[Answer]:
 
 
 def _answer(run: Run, loop: Loop, stage: Stage, lane: str, listed: list[Review]) -> Answer:
+    """A correction or another document can overrule the `listed` reviews, which then say nothing of single passes."""
     count = run.lane_count(loop, stage, lane)
-    due = run.passes_run[loop][stage] or 1
-    if not listed:
-        return _unlisted_answer(lane, count, due)
-
-    answered = [review for review in listed if review.found is not None]
-    answered_passes = len(passes_of(answered))
-    missing = _missing_from(listed, due)
-    total = total_found(listed, run.defects)
-    # A correction or another document can overrule the list, which then says nothing of single passes.
+    due = run.passes_due(loop, stage, lane) or 1
     if not isinstance(count, int):
-        if total or not missing:
-            return _unlisted_answer(lane, count, due)
-        return Answer(lane, count, 0, False, answered, missing if count in missing else (count,))
-    if answered and total == count and (count or answered_passes >= due):
-        return Answer(lane, count, answered_passes, not missing, answered, missing)
-    return _unlisted_answer(lane, count, due)
-
-
-def _unlisted_answer(lane: str, count: Count, due: int) -> Answer:
-    if isinstance(count, int):
+        return _no_count(run, lane, count, listed, due)
+    missing_part = run.missing_part(loop, stage, lane)
+    answered = [review for review in listed if review.found is not None]
+    if not _accounts_for(run, answered, count, due):
+        answered = []
+    if missing_part:
+        also_missing = _missing_from(listed, due) if answered else ()
+        return Answer(lane, count, 0, False, answered, tuple(sorted({missing_part, *also_missing})))
+    if not answered:
         return Answer(lane, count, due, True, [])
-    return Answer(lane, count, 0, False, [], (count,))
+    missing = _missing_from(listed, due)
+    return Answer(lane, count, len(answered), not missing, answered, missing)
+
+
+def _accounts_for(run: Run, answered: list[Review], count: int, due: int) -> bool:
+    """Return whether these reviews add up to the count. For a zero, every pass must be among them."""
+    if not answered or total_found(answered, run.defects) != count:
+        return False
+    return count > 0 or len(answered) >= due
+
+
+def _no_count(run: Run, lane: str, why: NoCount, listed: list[Review], due: int) -> Answer:
+    """Return the answer of a lane that has no count for a stage. It keeps the clean passes that are listed."""
+    missing = _missing_from(listed, due)
+    if not listed or not missing or total_found(listed, run.defects):
+        return Answer(lane, why, 0, False, [], (why,))
+    clean = [review for review in listed if review.found is not None]
+    return Answer(lane, why, 0, False, clean, missing if why in missing else (why,))
 
 
 def _missing_from(listed: list[Review], due: int) -> tuple[NoCount, ...]:
@@ -104,10 +104,18 @@ def _missing_from(listed: list[Review], due: int) -> tuple[NoCount, ...]:
     missing = []
     if any(review.failed for review in listed):
         missing.append(NoCount.FAILED)
-    uncounted = any(review.found is None and not review.failed for review in listed)
-    if uncounted or len(passes_of(listed)) < due:
+    if sum(review.failed or review.found is not None for review in listed) < due:
         missing.append(NoCount.UNKNOWN)
     return tuple(missing)
+
+
+def missing_from_verifier(run: Run, verifier: Verifier) -> tuple[NoCount, ...]:
+    """Return why a verifier that was due has no count, or only a partial one. There is at most one reason."""
+    count = run.verifier_count(verifier)
+    why = run.partial_counts.get(count_key(verifier)) if isinstance(count, int) else count
+    if why is None or why is NoCount.NOT_RUN:
+        return ()
+    return (why,)
 
 
 def result(stage_answers: Iterable[Answer]) -> Result:
@@ -127,6 +135,17 @@ def ids(run: Run, reviews: Iterable[Review]) -> frozenset[str]:
         if isinstance(review.found, list):
             reported += review.found
     return standing(reported, run.defects)
+
+
+def set_aside(run: Run, loop: Loop) -> list[Defect]:
+    """Return the defects that a loop reported and that are no yield, since they were refuted or lesser."""
+    if not run.defects:
+        return []
+    reported: set[str] = set()
+    for review in run.reviews:
+        if review.loop == loop and review.steered and isinstance(review.found, list):
+            reported.update(review.found)
+    return [run.defects[name] for name in sorted(reported - standing(reported, run.defects))]
 
 
 def only(run: Run, mine: Answer, stage_answers: list[Answer]) -> Span:
@@ -157,21 +176,24 @@ def _only_by_ids(run: Run, mine: Answer, others: list[Answer]) -> Span:
 
 
 def _in_passes_answered_by(other: Answer, reviews: list[Review]) -> list[Review]:
-    answered = passes_of(review for review in other.reviews if not review.failed)
+    answered = set()
+    for review in other.reviews:
+        if not review.failed and not review.found_lower_bound:
+            answered.add((review.phase, review.number))
     return [review for review in reviews if (review.phase, review.number) in answered]
 
 
 def passes_used(run: Run, loop: Loop) -> int | None:
     """Return the number of passes in a loop's longest phase. Findings overrule a count that is too low for them."""
-    used = run.passes[loop].used
+    used = run.passes_of(loop).used
     if used is None:
         return None
     for review in run.reviews:
-        if review.loop == loop and not review.shadow:
+        if review.loop == loop and review.steered:
             used = max(used, review.number)
-    if run.passes_run[loop][Stage.LATER]:
+    if run.passes_in(loop, Stage.LATER):
         return max(used, 2)
-    if run.passes_run[loop][Stage.PASS1]:
+    if run.passes_in(loop, Stage.PASS1):
         return max(used, 1)
     return used
 
@@ -204,7 +226,7 @@ def _found_above(run: Run, reviews: list[Review], target: int) -> int:
 def still_finding(run: Run, loop: Loop) -> Span | None:
     """Return whether a loop's last pass had a finding: 1, 0, or either. None if the loop didn't reach its cap."""
     used = passes_used(run, loop)
-    cap = run.passes[loop].cap
+    cap = run.passes_of(loop).cap
     if not used or not cap or used < cap:
         return None
     last = answers(run, loop, Stage.PASS1 if used == 1 else Stage.LATER)

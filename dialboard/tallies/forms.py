@@ -5,8 +5,9 @@ from typing import Any
 from django import forms
 
 from dialboard.rules.weeks import Week
-from dialboard.web.fields import LabelField, RepositoryField
+from dialboard.web.fields import ReadField, RepositoryField
 from postmortems.models import IngestSettings
+from postmortems.parsing import values
 
 from .scope import UNKNOWN, Scope, first_week, known_change_types, known_repos, today
 
@@ -28,7 +29,7 @@ class ScopeForm(forms.Form):
     to = WeekField(required=False)
     repo = RepositoryField(required=False)
     zone = forms.ChoiceField(choices=ZONES, required=False)
-    change_type = LabelField(required=False)
+    change_type = ReadField(values.change_type, required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -47,4 +47,3 @@ def test_a_loop_or_verifier_of_any_name_has_words():
     assert [words.verifier("qa_pass"), words.verifier("a11y")] == ["QA pass", "A11y verifier"]
     assert [words.in_loop("a11y"), words.in_verifier("a11y")] == ["in a11y review", "in the a11y check"]
     assert words.review("security", "later", "codex") == "Security review, Codex, later passes"
-    assert words.dial("security_passes") == "Security passes"

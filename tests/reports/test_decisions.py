@@ -1,11 +1,12 @@
 import pytest
 
-from postmortems.decisions import correctable
+from postmortems.corrections import correctable
 from postmortems.models import Decision, Document, StoredRun
 from tests.reports.weeks import EVERY_KIND, found, links, listed
 from tests.support import RECORDS, block, post, text_of
 
 PATH = "findings.plan.pass1.codex"
+LABEL = "“Plan review, Codex, first pass: findings”"
 
 
 @pytest.fixture
@@ -27,9 +28,9 @@ def test_a_correction_changes_the_report_and_stays_on_record(lead, viewer, url):
     decide(lead, url, f"withdraw {PATH}")
     assert "2 Must Fixes in plan review" in text_of(viewer.get("/"))
     for page in (text_of(viewer.get(url)), text_of(viewer.get("/runs/corrections/"))):
-        assert f"lead corrected {PATH} to 5" in page
+        assert f"lead corrected {LABEL} to 5" in page
         assert "miscounted" in page
-        assert f"lead withdrew the correction of {PATH}" in page
+        assert f"lead withdrew the correction of {LABEL}" in page
 
 
 def test_nothing_is_done_without_a_reason(lead, url):
@@ -40,7 +41,7 @@ def test_nothing_is_done_without_a_reason(lead, url):
 
 @pytest.mark.parametrize(
     ("path", "value", "said"),
-    [("zone", "7", "Expected"), (PATH, "9" * 30, "Expected"), ("repo", "a/b", "valid choice")],
+    [("zone", "7", "Expected"), (PATH, "9" * 30, "Expected"), ("key", "a/b", "valid choice")],
 )
 def test_a_bad_correction_is_refused(lead, url, path, value, said):
     assert said in text_of(correct(lead, url, value, path))
@@ -58,7 +59,7 @@ def test_every_offered_field_takes_a_value_or_says_what_it_expects(lead, value):
     for path in correctable(stored.run):
         response = lead.post(f"{stored.get_absolute_url()}correct/", {"path": path, "value": value, "reason": "test"})
         assert response.status_code == 302 or response.context["correction_form"].errors, path
-    assert [lead.get(page).status_code for page in (stored.get_absolute_url(), "/", "/runs/")] == [200] * 3
+    assert [lead.get(page, follow=True).status_code for page in (stored.get_absolute_url(), "/", "/runs/")] == [200] * 3
 
 
 def test_an_excluded_run_counts_nowhere_and_can_be_found_and_brought_back(lead, url):

@@ -1,4 +1,5 @@
 import pytest
+import time_machine
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -91,7 +92,8 @@ def test_more_runs_take_no_more_queries(viewer, url):
             viewer.get(url)
         return [query["sql"] for query in captured]
 
-    changes.adopt({}, "lead")
+    with time_machine.travel("2026-07-20"):
+        changes.adopt({}, "lead")
     post(*THREE_RUNS, *(block(pr) for pr in range(10, 70)))
     few = queries()
     post(*(block(pr, repo=f"acme/r{pr % 5}") for pr in range(70, 200)))
@@ -102,3 +104,11 @@ def test_more_runs_take_no_more_queries(viewer, url):
 def test_a_change_type_is_found_as_it_was_written(viewer):
     post(block(1, change_type="Bug Fix"), block(2))
     assert viewer.get("/reports/2026-W30.json", {"change_type": "Bug Fix"}).json()["runs"] == 1
+
+
+@pytest.mark.parametrize("spelling", ["bug fix", "bug_fix", "Bug-Fix"])
+def test_every_spelling_of_a_change_type_finds_all_its_runs(viewer, spelling):
+    post(block(1, change_type="bug fix"), block(2, change_type="bug_fix"), block(3))
+    assert viewer.get("/reports/2026-W30.json", {"change_type": spelling}).json()["runs"] == 2
+    assert listed(viewer.get("/runs/", {"change_type": spelling})) == ["acme/shop#1", "acme/shop#2"]
+    assert listed(viewer.get("/runs/", {"other_than": spelling.replace(" ", "_")})) == ["acme/shop#3"]

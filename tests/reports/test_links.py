@@ -1,6 +1,6 @@
 import re
 
-from dialboard.reports import charts
+from dialboard.reports.trends import trend_charts
 from tests.reports.weeks import EVERY_KIND, THREE_RUNS, links, listed
 from tests.support import block, post
 
@@ -15,7 +15,7 @@ def test_every_link_lists_as_many_runs_as_it_counts(viewer, api):
         assert len(answer["results"]) == answer["count"], url
     assert len(counts) > 100
     for text, url in found:
-        in_runs = re.search(r"behind=(?:gap|key|judgment|later)/|without=|/no_answer$", url)
+        in_runs = re.search(r"behind=(?:gap|key|judgment|later)/|without=|/(?:failed|not_recorded)$", url)
         if number := re.fullmatch(r"(\d+)(?: runs?)?" if in_runs else r"(\d+) runs?", text):
             assert counts[url] == int(number[1]), (text, url)
         elif not re.match(r"0(?: |$)", text):
@@ -49,6 +49,6 @@ def test_links_keep_the_filters(viewer):
 
 def test_a_week_with_no_runs_is_a_gap_and_a_point_leads_to_its_week(viewer):
     post(THREE_RUNS[0], block(9, finished_at="2026-07-07"))
-    [line] = charts.trend_charts(viewer.get("/").context["report"])[0].figure["data"]
+    [line] = trend_charts(viewer.get("/").context["report"])[0].figure["data"]
     assert list(zip(line["x"], line["y"], strict=True))[-3:] == [("2026-W28", 0), ("2026-W29", None), ("2026-W30", 2)]
     assert listed(viewer.get(line["customdata"][-3])) == ["acme/shop#9"]

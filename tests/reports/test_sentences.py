@@ -16,13 +16,14 @@ def test_a_week_of_three_runs_reads_honestly(viewer):
         "at least 1 after the PR and none known in QA.",
         "The Codex lane: 43k tokens a finding in plan review, 180k after the PR.",
         "There are too few runs here to judge a dial by. "
-        "In 1 run a review gave no answer. That is left out, never counted as zero.",
+        "In 1 run a review failed. In 1 run a count was not recorded. Both are left out, never counted as zero.",
     ]
     page = viewer.get("/")
     assert rows(page, "lanes")["Plan review, Codex (first pass)"] == [
         "1.00 (2 in 2 passes)",
         "1 of 2 runs (50%, likely 9% to 91%)",
         "1",
+        "0",
     ]
     assert list(rows(page, "cost").items()) == [
         ("Plan review, Codex", ["43k (2 findings in 2 runs)", "at least 86k (over 3 runs)"]),
@@ -63,11 +64,14 @@ def test_unknown_is_never_zero(viewer):
     post(block(findings=found("failed", "unknown"), qa_findings="unknown"))
     page = viewer.get("/")
     assert said(viewer)[0] == "1 run. No review has a known count, so there is no yield to show."
-    assert list(rows(page, "lanes").values()) == [["no answers", "no answers", "1"]] * 2
-    assert rows(page, "verifiers")["QA pass"][:4] == ["unknown", "no answers", "1", "unknown"]
+    assert list(rows(page, "lanes").values()) == [
+        ["no answers", "no answers", "1", "0"],
+        ["no answers", "no answers", "0", "1"],
+    ]
+    assert rows(page, "verifiers")["QA pass"][:5] == ["unknown", "no answers", "0", "1", "unknown"]
     assert rows(page, "acceptance") == rows(page, "judgments") == {"Not stated": ["1"]}
     assert "0%" not in text_of(page)
-    assert "no answer no answer unknown" in text_of(viewer.get("/runs/"))
+    assert "failed unknown unknown" in text_of(viewer.get("/runs/"))
 
 
 def test_outcomes_are_shares_of_the_runs_that_state_one(viewer):

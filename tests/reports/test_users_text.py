@@ -58,7 +58,7 @@ def test_the_csv_has_a_figure_a_row_and_leaves_the_unknown_empty(viewer):
 
 def test_a_filter_stays_text_in_markdown(viewer):
     html = MarkdownIt().render(viewer.get("/reports/2026-W30.md", {"change_type": "_a_ <b>*c*"}).text)
-    assert "change type a_-b-c." in html
+    assert "change type a-b-c." in html
 
 
 def test_terminal_text_has_no_escape_codes(viewer):

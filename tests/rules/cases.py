@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from datetime import UTC, date, datetime, timedelta
 
+from dialboard.figures import count_run
+from dialboard.rules.attribution import Attribution
 from dialboard.rules.case_counts import count_case
 from dialboard.rules.compliance import RunWithPlan, judge
-from dialboard.rules.costs import Attribution
-from dialboard.rules.counting import count_run
 from dialboard.rules.dials import RunFacts, dial
 from dialboard.rules.evidence import EvidenceIndex
 from dialboard.rules.floors import KNOWN_SURFACES

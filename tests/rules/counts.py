@@ -2,8 +2,8 @@
 
 import json
 
-from dialboard.rules.costs import Attribution
-from dialboard.rules.counting import count_run
+from dialboard.figures import count_run
+from dialboard.rules.attribution import Attribution
 from tests.support import block, run_of
 
 

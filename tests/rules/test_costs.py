@@ -1,6 +1,6 @@
 import pytest
 
-from dialboard.rules.costs import Attribution
+from dialboard.rules.attribution import Attribution
 from tests.rules.counts import counted, listed, plan, review
 
 SINGLE = plan("1/1", "single", pass1={"codex": 2})

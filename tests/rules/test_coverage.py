@@ -1,7 +1,7 @@
 import pytest
 
-from dialboard.rules.costs import Attribution
-from dialboard.rules.counting import count_run
+from dialboard.figures import count_run
+from dialboard.rules.attribution import Attribution
 from tests.rules.counts import counted, failed, listed, plan, review, under
 from tests.support import run_of
 
@@ -43,7 +43,12 @@ def test_a_postmortem_with_no_block_is_a_run_in_no_denominator():
         1,
         1,
     )
-    assert under(counts, "verifier") == {"qa_pass/no_answer": 1, "frontend/no_answer": 1}
+    assert under(counts, "verifier") == {
+        "qa_pass/no_answer": 1,
+        "qa_pass/not_recorded": 1,
+        "frontend/no_answer": 1,
+        "frontend/not_recorded": 1,
+    }
     assert not any(under(counts, topic) for topic in ("lane", "later", "cap", "tokens", "key"))
 
 

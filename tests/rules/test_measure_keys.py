@@ -2,8 +2,11 @@ from dataclasses import dataclass
 
 import pytest
 
+from dialboard.figures.acceptance import ReworkMeasure
+from dialboard.figures.caps import CapMeasure
+from dialboard.figures.cost_measures import TokensMeasure
+from dialboard.figures.lanes import LaneMeasure
 from dialboard.rules.measure_keys import Measure, read_measure
-from dialboard.rules.measures import CapMeasure, LaneMeasure, ReworkMeasure, TokensMeasure
 from dialboard.rules.table_measures import CarriedMeasure, TrialMeasure
 from dialboard.rules.yields import Result
 from postmortems.parsing.vocabulary import Stage

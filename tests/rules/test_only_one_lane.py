@@ -2,8 +2,8 @@ from itertools import combinations, product
 
 import pytest
 
-from dialboard.rules.costs import Attribution
-from dialboard.rules.counting import count_run
+from dialboard.figures import count_run
+from dialboard.rules.attribution import Attribution
 from postmortems.parsing import merge, read_document
 from tests.rules.counts import counted, failed, listed, plan, review, under
 from tests.support import block

@@ -7,7 +7,6 @@ import pytest
 from dialboard.rules.attribution import Attribution
 from dialboard.rules.costs import Amount, Charge
 from dialboard.rules.reviewed_run import ReviewedRun
-from dialboard.rules.unplaced import Unplaced
 from tests.rules.counts import listed, plan, review
 from tests.support import block, run_of
 
@@ -60,20 +59,20 @@ def test_a_verifiers_agents_are_charged_to_their_own_models_and_lanes():
 
 
 @pytest.mark.parametrize(
-    ("keys", "name", "role", "tokens"),
+    ("keys", "name", "tokens"),
     [
-        (plan("0/3") | {"tokens": by_role(plan_reviewer=777_000)}, "plan", "", 777_000),
-        (plan("0/3") | {"tokens": by_role(plan_reviewer=50), "agents": [reviewer(48)]}, "plan", "", 50),
-        (plan("2/3", None) | {"agents": [reviewer(48)]}, "plan", "", 48),
-        (SINGLE | {"agents": [reviewer(30, model="gpt-5"), reviewer(50, model="opus")]}, "plan", "", 50),
-        (DUAL | {"agents": [reviewer(30, model="gpt-5"), reviewer(50)]}, "plan", "", 50),
-        (DUAL | {"agents": [reviewer(80)], "tokens": by_role(plan_reviewer=30)}, "plan", "", 50),
-        ({"agents": [{"role": "frontend-verifier", "tokens": 9}]}, "frontend", "", 9),
-        ({"tokens": by_role(docs_reviewer=12, implementer=900)}, "", "docs_reviewer", 12),
+        (plan("0/3") | {"tokens": by_role(plan_reviewer=777_000)}, "plan", 777_000),
+        (plan("0/3") | {"tokens": by_role(plan_reviewer=50), "agents": [reviewer(48)]}, "plan", 50),
+        (plan("2/3", None) | {"agents": [reviewer(48)]}, "plan", 48),
+        (SINGLE | {"agents": [reviewer(30, model="gpt-5"), reviewer(50, model="opus")]}, "plan", 50),
+        (DUAL | {"agents": [reviewer(30, model="gpt-5"), reviewer(50)]}, "plan", 50),
+        (DUAL | {"agents": [reviewer(80)], "tokens": by_role(plan_reviewer=30)}, "plan", 50),
+        ({"agents": [{"role": "frontend-verifier", "tokens": 9}]}, "frontend", 9),
+        ({"tokens": by_role(docs_reviewer=12, implementer=900)}, "docs_reviewer", 12),
     ],
 )
-def test_reviewers_tokens_that_fit_no_pass_are_named_once(keys, name, role, tokens):
-    assert reviewed(**keys).unplaced == [Unplaced(name, role, Amount(tokens, True))]
+def test_reviewers_tokens_that_fit_no_pass_are_named_once(keys, name, tokens):
+    assert reviewed(**keys).unplaced == {name: Amount(tokens, True)}
 
 
 @pytest.mark.parametrize(
@@ -86,4 +85,4 @@ def test_reviewers_tokens_that_fit_no_pass_are_named_once(keys, name, role, toke
     ],
 )
 def test_tokens_that_have_a_pass_are_not_named_again(keys):
-    assert reviewed(**keys).unplaced == []
+    assert reviewed(**keys).unplaced == {}

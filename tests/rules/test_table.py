@@ -1,6 +1,6 @@
 import pytest
 
-from dialboard.rules.costs import DEFAULT_LANES, DEFAULT_ROLES, Attribution
+from dialboard.rules.attribution import DEFAULT_LANES, DEFAULT_ROLES, Attribution
 from dialboard.rules.dials import RunFacts
 from dialboard.rules.habits import used_by
 from dialboard.rules.table import read_profile, starter

@@ -31,37 +31,42 @@ def test_each_phase_has_a_first_pass_of_its_own():
 
 
 @pytest.mark.parametrize(
-    "keys",
+    ("keys", "why"),
     [
-        plan("1/1", pass1={"codex": 0, "claude": "unknown"}),
-        plan("1/1", pass1={"codex": 0, "claude": "failed"}),
-        plan("1/1", pass1={"codex": 0, "claude": "a few"}),
-        plan("1/1", pass1={"codex": 0}),
-        plan("1/1", pass1={"codex": 0, "claude": 0}) | {"requested_lanes": "dual", "effective_lanes": "codex-only"},
-        plan("1/1", pass1={"codex": 0, "claude": 0}) | {"lanes": None},
-        listed("1/1", review(1, "codex", []), failed(1, "claude")),
-        listed("1/1", review(1, "codex", []), review(1, "claude")),
-        listed("1/1", review(1, "codex", [])),
+        (plan("1/1", pass1={"codex": 0, "claude": "unknown"}), "not_recorded"),
+        (plan("1/1", pass1={"codex": 0, "claude": "failed"}), "failed"),
+        (plan("1/1", pass1={"codex": 0, "claude": "a few"}), "not_recorded"),
+        (plan("1/1", pass1={"codex": 0}), "not_recorded"),
+        (
+            plan("1/1", pass1={"codex": 0, "claude": 0}) | {"requested_lanes": "dual", "effective_lanes": "codex-only"},
+            "failed",
+        ),
+        (plan("1/1", pass1={"codex": 0, "claude": 0}) | {"lanes": None}, "not_recorded"),
+        (listed("1/1", review(1, "codex", []), failed(1, "claude")), "failed"),
+        (listed("1/1", review(1, "codex", []), review(1, "claude")), "not_recorded"),
+        (listed("1/1", review(1, "codex", [])), "not_recorded"),
     ],
 )
-def test_a_lane_with_no_answer_is_named_and_never_zero(keys):
-    assert counted("lane/plan/pass1", **keys) == {"codex/passes": 1, "claude/no_answer": 1}
+def test_a_lane_with_no_answer_is_named_and_never_zero(keys, why):
+    assert counted("lane/plan/pass1", **keys) == {"codex/passes": 1, "claude/no_answer": 1, f"claude/{why}": 1}
     assert counted("gap", **keys)["no_answer"] == 1
 
 
 def test_a_zero_for_later_passes_is_no_answer_when_the_passes_are_unknown():
     keys = plan("unknown", "single", pass1={"codex": 2}, later={"codex": 0})
-    assert counted("lane/plan/later", **keys) == {"codex/no_answer": 1}
-    assert counted("later", **keys) == {"plan/no_answer": 1}
+    assert counted("lane/plan/later", **keys) == {"codex/no_answer": 1, "codex/not_recorded": 1}
+    assert counted("later", **keys) == {"plan/no_answer": 1, "plan/not_recorded": 1}
 
 
 @pytest.mark.parametrize(
-    ("found", "expected"), [(["B"], {"passes": 1, "findings": 1}), ([], {"no_answer": 1})], ids=["found", "clean"]
+    ("found", "expected"), [(["B"], {"passes": 1, "findings": 1}), ([], {})], ids=["found", "clean"]
 )
-@pytest.mark.parametrize("last", [[failed(3, "codex")], []], ids=["failed", "missing"])
-def test_a_pass_with_no_answer_is_not_taken_for_a_clean_one(last, found, expected):
+@pytest.mark.parametrize(
+    ("last", "why"), [([failed(3, "codex")], "failed"), ([], "not_recorded")], ids=["failed", "missing"]
+)
+def test_a_pass_with_no_answer_is_not_taken_for_a_clean_one(last, why, found, expected):
     keys = listed("3/3", review(1, "codex", ["A"]), review(2, "codex", found), *last, lanes="single")
-    assert counted("lane/plan/later/codex", **keys) == expected
+    assert counted("lane/plan/later/codex", **keys) == expected | {"no_answer": 1, why: 1}
 
 
 def test_a_shadow_review_is_no_part_of_yield():
@@ -99,9 +104,9 @@ def test_a_must_fix_that_is_reported_again_does_not_clear_the_pass():
     ("later", "expected"),
     [
         ({"codex": 0, "claude": 0}, {"clean": 1, "answered": 1}),
-        ({"codex": 1, "claude": "failed"}, {"hit": 1, "answered": 1}),
-        ({"codex": 0, "claude": "failed"}, {"no_answer": 1}),
-        ({"codex": 0}, {"no_answer": 1}),
+        ({"codex": 1, "claude": "failed"}, {"hit": 1, "answered": 1, "failed": 1}),
+        ({"codex": 0, "claude": "failed"}, {"no_answer": 1, "failed": 1}),
+        ({"codex": 0}, {"no_answer": 1, "not_recorded": 1}),
     ],
 )
 def test_later_passes_are_clean_only_when_every_lane_answered(later, expected):
@@ -113,9 +118,9 @@ def test_later_passes_are_clean_only_when_every_lane_answered(later, expected):
     [
         ("ran", 2, {"passes": 1, "findings": 2}),
         ("trimmed", 0, {"passes": 1}),
-        ("ran", None, {"no_answer": 1}),
-        ("ran", "failed", {"no_answer": 1}),
-        ("unknown", 0, {"no_answer": 1}),
+        ("ran", None, {"no_answer": 1, "not_recorded": 1}),
+        ("ran", "failed", {"no_answer": 1, "failed": 1}),
+        ("unknown", 0, {"no_answer": 1, "not_recorded": 1}),
         ("skipped", 0, {}),
         ("skipped", 1, {"passes": 1, "findings": 1}),
     ],

@@ -1,7 +1,7 @@
 import pytest
 from django.db import transaction
 
-from dialboard.rules.measures import VerifierMeasure
+from dialboard.figures.verifiers import VerifierMeasure
 from dialboard.tallies.caching import cached_until_tallies_change
 from dialboard.tallies.scope import Scope
 from postmortems.decisions import decide

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from dialboard.reports.figures import build_report
+from dialboard.reports.report import build_report
 from dialboard.rules.table import starter
 from dialboard.rules.weeks import Week
 from postmortems.ingest import IngestStatus, ingest

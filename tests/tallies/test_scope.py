@@ -4,8 +4,9 @@ import pytest
 import time_machine
 
 from dialboard.accounts.preferences import change_settings
+from dialboard.figures.verifiers import VerifierMeasure
 from dialboard.rules.measure_keys import Sum
-from dialboard.rules.measures import ALL_RUNS, VerifierMeasure
+from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.weeks import Week
 from dialboard.tallies.forms import ScopeForm
 from dialboard.tallies.scope import Scope, first_week, known_change_types, known_repos, latest_week, today

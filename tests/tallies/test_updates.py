@@ -8,11 +8,11 @@ from django.test.utils import CaptureQueriesContext
 
 from dialboard.accounts.models import CostSettings
 from dialboard.accounts.preferences import change_settings
+from dialboard.figures import count_run
 from dialboard.profiles.judging import PlansAndTables
 from dialboard.profiles.models import Judged
 from dialboard.rules.case_counts import count_case
 from dialboard.rules.compliance import judge
-from dialboard.rules.counting import count_run
 from dialboard.rules.measures import EXCLUDED_RUNS
 from dialboard.rules.weeks import Week
 from dialboard.tallies.models import ALL_TIME, EVERY_REPO, NO_ZONE, Contribution, DailyTally, Tally, WeekVersion

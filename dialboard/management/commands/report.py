@@ -4,12 +4,11 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from dialboard.management.base import DialboardCommand, option
+from dialboard.client.options import option
+from dialboard.management.base import DialboardCommand, finish_rebuild_with_progress
 from dialboard.reports import contents
-from dialboard.reports.figures import Report, build_report
+from dialboard.reports.report import Report, build_report, latest_report
 from dialboard.rules.weeks import Week
-from dialboard.tallies.scope import latest_week, today
-from postmortems.rebuild import finish_rebuild
 
 _FORMATS: dict[str, Callable[[Report], str]] = {
     "text": lambda report: contents.as_text(report, shutil.get_terminal_size((120, 24)).columns),
@@ -26,6 +25,6 @@ class Command(DialboardCommand):
         parser.add_argument("--format", choices=_FORMATS, default="text")
 
     def handle(self, week: Week | None, format: str, **options: Any) -> None:
-        finish_rebuild()
-        week = week or latest_week() or Week.of(today())
-        self.stdout.write(_FORMATS[format](build_report(week, week)))
+        finish_rebuild_with_progress()
+        report = build_report(week, week) if week else latest_report()
+        self.stdout.write(_FORMATS[format](report))

@@ -3,7 +3,7 @@
 from django.urls import reverse
 
 from dialboard.reports.contents import opening_lines
-from dialboard.reports.figures import build_report
+from dialboard.reports.report import report_with_todays_advice
 from dialboard.rules.weeks import Week
 
 from .message import Message
@@ -13,7 +13,7 @@ def weekly_digest(week: Week) -> Message:
     """Returns the week's digest as it reads at this moment."""
     return Message(
         subject=f"Dial report, {week}",
-        lines=opening_lines(build_report(week, week)),
+        lines=opening_lines(report_with_todays_advice(week)),
         path=reverse("report", args=[week]),
         digest_week=str(week),
     )

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from dialboard.rules.costs import Amount, Attribution, Spend, spends
+from dialboard.rules.attribution import Attribution
+from dialboard.rules.costs import Amount, Spend, spends
 from dialboard.rules.yields import Answer, Result, Span, answers
 from postmortems.parsing import Run, values
 from postmortems.parsing.record import Review

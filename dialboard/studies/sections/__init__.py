@@ -1,13 +1,10 @@
 """A study's scores as tables, for its page and for the terminal."""
 
 from dialboard.display.blocks import Section
-from dialboard.studies.cells import basis, rate_cell, share
 from dialboard.studies.links import CaseLinks
 from dialboard.studies.scoring.scores import Scores
 
 from . import catches, combinations, findings, reliability
-
-__all__ = ["basis", "rate_cell", "sections", "share"]
 
 
 def sections(scores: Scores, links: CaseLinks) -> list[Section]:

@@ -55,13 +55,13 @@ def test_a_change_needs_a_reason_a_version_and_a_setting(lead, fields):
 def test_an_exception_lowers_plans_and_every_report_says_so_until_it_ends(lead, api):
     press(lead, QA, "exception", to="off", days=7, reason="out of budget")
     said = "Unsupported: by exception, zone-2 runs QA pass at off until 29 July 2026. Reason: out of budget"
-    assert said in text_of(lead.get("/reports/2026-W20/"))
+    assert said in text_of(lead.get("/reports/2026-W30/"))
     assert said in lead.get("/reports/2026-W30.md").text
     assert setting("zone-2", "qa_pass") == "trimmed"
     answer = plan(api, "1")
     assert (answer["dials"] | answer["audited"])["qa_pass"] == "off"
     press(lead, RULES, "end_exception", id=2)
-    assert "Unsupported" not in text_of(lead.get("/reports/2026-W20/"))
+    assert "Unsupported" not in text_of(lead.get("/reports/2026-W30/"))
     assert "Ended an exception of 7 days: QA pass in zone-2 at off" in text_of(lead.get(HISTORY))
 
 

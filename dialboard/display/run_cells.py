@@ -1,0 +1,94 @@
+"""A run's counts, costs and settings, as the cells and phrases that its page, the run list and its summary share."""
+
+from dialboard.rules.costs import Amount
+from dialboard.rules.yields import Answer, answers, missing_from_verifier
+from postmortems.parsing import Run
+from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage, Verifier
+
+from . import words
+from .blocks import TextCell, absent, cell
+
+_NO_COUNT = {NoCount.UNKNOWN: "unknown", NoCount.FAILED: "failed", NoCount.NOT_RUN: "not run"}
+
+
+def known(value: object, note: str | None = None) -> TextCell:
+    """Return a cell with the value and any note, or "unknown" for None."""
+    if value is None:
+        return absent("unknown")
+    return cell(str(value), note=[note] if note else ())
+
+
+def count(findings: Count, partial: bool = False, note: str = "") -> TextCell:
+    if isinstance(findings, NoCount):
+        return absent(_NO_COUNT[findings])
+    return known(f"{words.at_least(partial)}{findings}", note)
+
+
+def tokens(amount: Amount | None) -> TextCell:
+    if amount is None:
+        return absent("unknown")
+    return cell(words.at_least(not amount.complete) + words.tokens(amount.value))
+
+
+def stated_tokens(number: int | None, lower_bound: bool) -> TextCell:
+    return tokens(Amount(number, not lower_bound) if number else None)
+
+
+def seconds(amount: Amount | None) -> TextCell:
+    if amount is None:
+        return absent("unknown")
+    return cell(words.at_least(not amount.complete) + words.duration(amount.value))
+
+
+def duration(wall_clock_s: int | None, note: str | None = None) -> TextCell:
+    return known(None if wall_clock_s is None else words.duration(wall_clock_s), note)
+
+
+def lane_findings(lane: str, stage_answers: list[Answer], note: str = "") -> TextCell:
+    """Return what a lane reported in a stage. A lane that has no answer among these did not run."""
+    for answer in stage_answers:
+        if answer.lane == lane:
+            return count(answer.count, not answer.complete, note)
+    return count(NoCount.NOT_RUN)
+
+
+def loop_findings(run: Run, loop: Loop) -> TextCell:
+    """Return what a loop's lanes reported in all. A partial sum says so."""
+    given = answers(run, loop, Stage.PASS1) + answers(run, loop, Stage.LATER)
+    total = sum(answer.findings for answer in given)
+    if given and all(answer.complete for answer in given):
+        return count(total)
+    if total:
+        return count(total, partial=True)
+    if run.passes_of(loop).used == 0:
+        return count(NoCount.NOT_RUN)
+    failed = any(NoCount.FAILED in answer.missing for answer in given)
+    return count(NoCount.FAILED if failed else NoCount.UNKNOWN)
+
+
+def verifier_findings(run: Run, verifier: Verifier) -> TextCell:
+    return count(run.verifier_count(verifier), partial=bool(missing_from_verifier(run, verifier)))
+
+
+def zone(run: Run) -> str:
+    if run.effective_zone is None:
+        return "Zone unknown"
+    if run.zone in (None, run.effective_zone):
+        return f"Zone {run.effective_zone}"
+    return f"Zone {run.effective_zone}, moved from {run.zone}"
+
+
+def loop_setting(run: Run, loop: Loop) -> str:
+    """Return a loop's lanes and passes, such as "Codex and Claude, 2 of 3 passes"."""
+    lanes = " and ".join(map(words.lane, run.lanes_in(loop))) or "lanes unknown"
+    return f"{lanes}, {_passes(run, loop)}"
+
+
+def _passes(run: Run, loop: Loop) -> str:
+    passes = run.passes_of(loop)
+    if passes.used is None:
+        return f"passes unknown (cap {passes.cap})" if passes.cap else "passes unknown"
+    at_least = words.at_least(loop in run.partly_seen)
+    if passes.cap:
+        return f"{at_least}{passes.used} of {words.count(passes.cap, 'pass', 'passes')}"
+    return at_least + words.count(passes.used, "pass", "passes")

@@ -1,0 +1,77 @@
+"""The sections of a run that list its reviews, its defects and its agents one by one."""
+
+from dialboard.rules.names import spelled
+from postmortems.parsing import Run
+from postmortems.parsing.record import Agent, Review
+from postmortems.parsing.run import Defect
+from postmortems.parsing.vocabulary import NoCount
+
+from . import run_cells, words
+from .blocks import Section, TextCell, TextTable, cell
+from .run_cells import known
+
+
+def passes(run: Run) -> Section:
+    reviews = [_review_cells(review) for review in run.reviews]
+    defects = [_defect_cells(name, defect) for name, defect in run.defects.items()]
+    tables = [
+        TextTable(["Pass", "Found", "Tokens"], reviews),
+        TextTable(["Defect", "Severity", "Counts as yield"], defects),
+    ]
+    return Section("passes", "Pass by pass", tables=tables)
+
+
+def agents(run: Run) -> Section:
+    rows = [_agent_cells(agent) for agent in run.agents]
+    return Section("agents", "Agents", tables=[TextTable(["Role", "Model", "Tokens", "Time"], rows)])
+
+
+def _review_cells(review: Review) -> list[TextCell]:
+    reviewer = words.review(review.loop, None, review.lane) if review.lane else words.loop(review.loop)
+    return [
+        known(f"{reviewer}, pass {review.number}", _tags(review)),
+        _found(review),
+        run_cells.stated_tokens(review.tokens, review.tokens_lower_bound),
+    ]
+
+
+def _tags(review: Review) -> str:
+    tags = []
+    if review.phase:
+        tags.append(f"phase {review.phase}")
+    if review.effort:
+        tags.append(review.effort)
+    if review.parts:
+        tags.append(f"{len(review.parts)} reviewers or attempts together")
+    if review.shadow:
+        tags.append("shadow: no part of yield")
+    return ", ".join(tags)
+
+
+def _found(review: Review) -> TextCell:
+    if review.not_run:
+        return run_cells.count(NoCount.NOT_RUN)
+    if isinstance(review.found, list):
+        return cell(", ".join(review.found) or "nothing")
+    if review.found is not None:
+        return run_cells.count(review.found, review.found_lower_bound)
+    return run_cells.count(NoCount.FAILED if review.failed else NoCount.UNKNOWN)
+
+
+def _defect_cells(name: str, defect: Defect) -> list[TextCell]:
+    if defect.refuted:
+        counts = "No, refuted"
+    elif defect.lesser:
+        counts = "No, lesser"
+    else:
+        counts = "Yes"
+    return [known(name, defect.title), cell(spelled(defect.severity or "must_fix")), cell(counts)]
+
+
+def _agent_cells(agent: Agent) -> list[TextCell]:
+    return [
+        known(agent.role and spelled(agent.role), agent.lane),
+        known(agent.model or " and ".join(agent.models) or None, agent.effort),
+        run_cells.stated_tokens(agent.tokens, agent.tokens_lower_bound),
+        run_cells.duration(agent.wall_clock_s),
+    ]

@@ -1,0 +1,74 @@
+"""What only one lane caught, in runs that had several."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from dialboard.display import words
+from dialboard.display.blocks import Section, TextCell, TextTable, cell
+from dialboard.rules.measure_keys import Counted, Measure
+from dialboard.rules.reviewed_run import ReviewedRun
+from dialboard.rules.yields import only
+from postmortems.parsing.vocabulary import Stage
+
+from .base import Figure, Period, review_order
+
+
+@dataclass(frozen=True)
+class OnlyLaneMeasure(Measure):
+    """A lane beside others: all its findings there, and the least and the most that no other lane had."""
+
+    topic = "only"
+    title = "Only one lane"
+
+    loop: str
+    stage: Stage
+    lane: str
+    figure: Literal["compared", "findings", "low", "high"]
+
+
+@dataclass(frozen=True)
+class OnlyOneLaneFigure(Figure):
+    """It has no keys of its own in the JSON, where its numbers are in the rows of `lanes`."""
+
+    @staticmethod
+    def count(reviewed: ReviewedRun) -> Counted:
+        for (loop, stage), answers in reviewed.answers.items():
+            if len(answers) < 2:
+                continue
+            for answer in answers:
+                if isinstance(answer.count, int):
+                    alone = only(reviewed.run, answer, answers)
+                    yield OnlyLaneMeasure(loop, stage, answer.lane, "compared"), 1
+                    yield OnlyLaneMeasure(loop, stage, answer.lane, "findings"), answer.count
+                    yield OnlyLaneMeasure(loop, stage, answer.lane, "low"), alone.low
+                    yield OnlyLaneMeasure(loop, stage, answer.lane, "high"), alone.high
+
+    @classmethod
+    def read(cls, period: Period) -> Self:
+        return cls()
+
+    def section(self, period: Period) -> Section:
+        compared = [measure for measure in period.totals.of(OnlyLaneMeasure) if measure.figure == "compared"]
+        compared.sort(key=lambda measure: (review_order(measure.loop), measure.stage is Stage.LATER, measure.lane))
+        rows = [_cells(measure, period) for measure in compared]
+        return Section(
+            "only",
+            "What only one lane caught",
+            ["Runs with two lanes or more. Exact where findings have ids; counts alone give a range."],
+            [TextTable(["Review", "Only this lane", "Of its findings"], rows)],
+            "No two-lane run has a known count, so there is nothing to compare.",
+        )
+
+
+def _cells(compared: OnlyLaneMeasure, period: Period) -> list[TextCell]:
+    totals = period.totals
+    link = period.link
+    subject = (compared.loop, compared.stage, compared.lane)
+    low = OnlyLaneMeasure(*subject, "low")
+    high = OnlyLaneMeasure(*subject, "high")
+    findings = OnlyLaneMeasure(*subject, "findings")
+    return [
+        cell(words.review(compared.loop, None, compared.lane), note=[words.STAGES[compared.stage]]),
+        cell(link(words.span(totals[low].total, totals[high].total), high)),
+        cell(link(totals[findings].total, findings), note=["in ", link.runs(totals[compared].total, compared)]),
+    ]

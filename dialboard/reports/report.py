@@ -1,0 +1,126 @@
+"""A report: the figures of some weeks, with the table's advice and the studies of their lanes."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime, time, timedelta, tzinfo
+from typing import Any, get_type_hints
+
+from django.conf import settings
+from django.urls import reverse
+from pydantic import BaseModel, create_model
+from pydantic_core import to_jsonable_python
+
+from dialboard.accounts.models import CostSettings
+from dialboard.figures import FIGURES
+from dialboard.figures.base import Figure, Period
+from dialboard.figures.lanes import LanesFigure
+from dialboard.intake.feeds import shortfalls
+from dialboard.profiles.advice import Advice, Notice, NoticeKind, advise, board_at_end_of
+from dialboard.profiles.board import Board
+from dialboard.rules.compliance import ComplianceStatus
+from dialboard.rules.table_measures import ComplianceMeasure
+from dialboard.rules.weeks import Week
+from dialboard.studies.selectors import LaneStudy, lane_studies
+from dialboard.tallies.links import Links
+from dialboard.tallies.scope import Scope, latest_week, today
+from postmortems.models import Document
+
+
+@dataclass(frozen=True)
+class ReportHeading:
+    """What a report is of. `week` is its last week, and `so_far` says that that week has not ended."""
+
+    week: str
+    first_week: str
+    filters: dict[str, str]
+    so_far: bool
+    synthetic: bool
+    runs: int
+
+
+@dataclass(frozen=True)
+class Report(ReportHeading):
+    first: Week
+    last: Week
+    period: Period
+    advice: Advice
+    studies: list[LaneStudy]
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.first, self.last, other_than=(), **self.filters)
+
+    @property
+    def parts(self) -> list[Figure]:
+        """Its figures, in order."""
+        return [self.period.figure(kind) for kind in FIGURES]
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        """Its JSON without the advice and the studies, which are no sums of its runs."""
+        values = {field.name: getattr(self, field.name) for field in fields(ReportHeading)}
+        for figure in self.parts:
+            values |= to_jsonable_python(figure)
+        return values
+
+    def as_json(self) -> dict[str, Any]:
+        return self.figures | {"advice": to_jsonable_python(self.advice), "studies": to_jsonable_python(self.studies)}
+
+
+def json_shape() -> type[BaseModel]:
+    """Return a model of a report's JSON, for the API's schema."""
+    keys: dict[str, Any] = {}
+    for part in [ReportHeading, *FIGURES]:
+        keys |= get_type_hints(part)
+    return create_model("WeeklyReport", **keys, advice=Advice, studies=list[LaneStudy])
+
+
+def build_report(first: Week, last: Week, **filters: str) -> Report:
+    """Return the report of these weeks. If the last has ended, the advice is what stood at its end."""
+    return _report(first, last, filters, board_at_end_of(last))
+
+
+def report_with_todays_advice(week: Week) -> Report:
+    """Return a week's report, led by the advice of the table as it stands."""
+    return _report(week, week, {}, Board())
+
+
+def latest_report(first: Week | None = None, **filters: str) -> Report:
+    """Return the report of the latest week that has runs, or from `first` to that week, with today's advice."""
+    last = latest_week() or Week.of(today())
+    first = first or last
+    return _report(min(first, last), max(first, last), filters, Board())
+
+
+def _report(first: Week, last: Week, filters: dict[str, str], board: Board) -> Report:
+    scope = Scope(first, last, other_than=(), **filters)
+    cost_settings = CostSettings.current()
+    period = Period(
+        totals=scope.totals(),
+        link=Links(scope),
+        prices=cost_settings.prices,
+        currency=cost_settings.currency,
+        unreadable_documents=_unreadable_documents(first, last, board.ingest_settings.zone),
+        inbox_url=reverse("inbox"),
+    )
+    breaches = period.totals[ComplianceMeasure(ComplianceStatus.BREACH)].total
+    failing_sources = [Notice(NoticeKind.SOURCE_FAILING.value, text, reverse("sources")) for text in shortfalls()]
+    return Report(
+        week=str(last),
+        first_week=str(first),
+        filters=filters,
+        so_far=not board.is_past and last >= Week.of(board.today),
+        synthetic=settings.DEMO,
+        runs=period.runs,
+        first=first,
+        last=last,
+        period=period,
+        advice=advise(board, scope, breaches, failing_sources),
+        studies=lane_studies({row.lane for row in period.figure(LanesFigure).lanes}),
+    )
+
+
+def _unreadable_documents(first: Week, last: Week, zone: tzinfo) -> int:
+    """Return how many documents of these weeks wait in the inbox."""
+    start = datetime.combine(first.monday, time(), zone)
+    end = datetime.combine(last.sunday + timedelta(days=1), time(), zone)
+    return Document.objects.filter(state=Document.State.UNREADABLE, written_at__gte=start, written_at__lt=end).count()
