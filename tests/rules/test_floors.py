@@ -57,3 +57,54 @@ def test_a_broken_bracket_is_refused(pattern):
 def test_many_wildcards_match_the_longest_path():
     known = {"odd": Surface(floor=True, patterns=read_patterns("*a" * 20 + "*b"))}
     assert (implied(["a" * 1000], known), implied(["a" * 999 + "b"], known)) == (set(), {"odd"})
+
+
+LAYOUTS = {
+    "auth": """app/auth_service.py login.py src/AuthService.java web/UserLoginController.cs hooks/useAuth.ts
+        internal/oauth2/client.go lib/authOptions.ts app/controllers/sessions_controller.rb pages/sign-in.vue
+        core/permissions.py src/SSOProvider.kt app/Authorizer.php reset_password.ex config/SecurityConfig.java""",
+    "schema": "db/schema.rb prisma/schema.prisma app/schemas/order.py OrderSchema.ts db/structure.sql tables.ddl",
+    "migrations": """src/main/resources/db/migration/V2__totals.sql src/migration/0001.ts db/changelog/001.xml
+        resources/db.changelog-master.yaml Data/Migrations/Init.cs AddTotalsMigration.kt cmd/migrate/main.go""",
+    "money": """billing_service.py src/PaymentGateway.java app/invoice.rb pkg/payment/card.go useCheckout.tsx
+        SalesTaxCalculator.cs refunds/issue.php stripe_webhook.js lib/pricing.ex""",
+    "prod_config": """deploy/values-prod.yaml appsettings.Production.json settings_prod.py config/prod.exs .env.prod
+        config/environments/production.rb ProductionConfig.kt k8s/overlays/prod-eu/app.yaml application-prod.yml""",
+    "data_deletion": """jobs/purge.py deleteAccount.ts scripts/delete_old_orders.py AccountDeletionService.java
+        gdpr/export.rb retention_policy.go tasks/hard_delete.py PurgeUsersJob.cs anonymize.sql""",
+}
+
+
+@pytest.mark.parametrize("floor", LAYOUTS)
+def test_ordinary_layouts_imply_each_floor(floor):
+    assert [path for path in LAYOUTS[floor].split() if floor not in implied([path], KNOWN_SURFACES)] == []
+
+
+def floors_of(path, known=KNOWN_SURFACES):
+    return floors_among(implied([path], known), known)
+
+
+def test_names_that_only_hold_the_same_letters_are_on_no_floor():
+    paths = """author.py authors/list.py AuthorCard.tsx book_author.rb coauthor.go authoring/editor.ts blog_index.py
+        cataloging.py designing.md signing_day.py schematic.py immigration.py CHANGELOG.md syntax.py taxonomy.rb
+        payload.py product.py products/list.py reproduce.sh production_order.py DeleteButton.tsx purgecss.config.js"""
+    assert [path for path in paths.split() if floors_of(path)] == []
+
+
+@pytest.mark.parametrize("stored", [[], ["ledger.*"], ["!**/billing/**"], ["**/billing/**", "!*.py"]])
+def test_built_in_patterns_apply_whatever_is_stored(stored):
+    assert floors_of("shop/billing/totals.py", {"money": Surface(floor=True, patterns=stored)}) == ["money"]
+
+
+@pytest.mark.parametrize("path", ["docs/auth/setup.md", "shop/Doc/billing.rst", "auth/docs/login.txt"])
+def test_prose_under_a_docs_folder_is_on_no_built_in_floor(path):
+    assert floors_of(path) == []
+
+
+@pytest.mark.parametrize("path", ["docs/auth/example.py", "auth/README.md", "docs/../auth/notes.md", "docs/auth"])
+def test_code_under_docs_and_prose_elsewhere_still_are(path):
+    assert floors_of(path) == ["auth"]
+
+
+def test_the_leads_own_patterns_can_put_prose_on_a_floor():
+    assert floors_of("docs/auth/setup.md", {"auth": Surface(floor=True, patterns=["**/auth/**"])}) == ["auth"]

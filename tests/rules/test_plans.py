@@ -153,3 +153,27 @@ def test_an_audit_reaches_a_dial_that_is_now_unset():
 
 def test_where_nothing_was_lowered_there_is_no_audit():
     assert plan(audit=True) == plan()
+
+
+def test_a_note_on_the_zone_names_the_zone_that_the_plan_has():
+    assert plan(zone=3, surfaces=["auth"]).notes == ["The zone is 1, not 3, because of the floor on auth."]
+    moved = plan(zone=3, surfaces=["auth"], wishes={"zone": 0})
+    assert (moved.zone, moved.notes) == (0, [])
+    assert plan(zone=3, surfaces=["auth"], after=moved).notes == ["The zone stays 0, as an earlier plan had it."]
+
+
+def test_only_a_dial_that_ends_up_lowered_is_said_to_be():
+    under = table(exceptions=[exception("qa_pass", "off", "zone-1")])
+    assert plan(under, 1).notes == ["qa_pass is lowered by an exception, which no evidence supports."]
+    assert plan(under, 1, audit=True).notes == ["qa_pass stays full, because this plan is an audit of its exception."]
+    assert plan(under, 1, wishes={"qa_pass": "full"}).notes == []
+    assert plan(under, 1, after=plan(zone=1)).notes == ["qa_pass stays as an earlier plan had it."]
+
+
+def test_an_open_dial_is_in_the_plans_of_the_rows_that_set_it_and_a_floor_does_not_drop_it():
+    under = table({"zone-2": {"security_lanes": "single"}})
+    assert "security_lanes" not in plan(under, 3).dials
+    assert plan(under, 2, ["auth"]).dials["security_lanes"] == "single"
+    assert plan(under, wishes={"security_lanes": "dual"}).deviations[0].notches == 1
+    with pytest.raises(RefusedError, match="zone-3 does not set security_lanes"):
+        plan(under, 3, wishes={"security_lanes": "single"})

@@ -4,6 +4,7 @@ from dialboard.profiles.board import Board
 from dialboard.profiles.models import Restart
 from tests.profiles.pages.acts import QA, plan, press, qa_runs, setting
 from tests.support import block, post, text_of
+from tests.web.forms import drawn_form
 
 RULES, HISTORY = "/profiles/rules/", "/profiles/history/"
 pytestmark = pytest.mark.usefixtures("adopted")
@@ -157,3 +158,35 @@ def test_an_items_exception_shows_on_its_plan(lead, api):
     said = press(lead, own, "exception", setting="qa_pass=off", days=2)
     assert "by exception, acme/shop item 1 runs QA pass at off until" in said
     assert "by exception" not in text_of(lead.get(other))
+
+
+def test_raising_a_cell_under_an_exception_says_that_plans_keep_the_exception(lead, api):
+    press(lead, QA, "exception", to="off", days=7)
+    caution = "plans keep QA pass in zone-2 at off until 29 July 2026"
+    assert caution in text_of(lead.get(QA, {"to": "full"}))
+    assert caution in press(lead, QA, "set", to="full")
+    assert "plans keep" not in press(lead, "/profiles/zone-3/qa_pass/", "set", to="full")
+
+
+def test_the_lead_can_only_add_to_a_built_in_floors_patterns(lead, api):
+    money = f"{RULES}?surface=money"
+    assert "you can only add paths" in press(lead, money, "surface", patterns="!**/billing/**")
+    assert "Saved as version 2." in press(lead, money, "surface", patterns="till/**")
+    for item, path in enumerate(["till/open.py", "shop/billing/totals.py"]):
+        assert plan(api, str(item), paths=[path])["floors"] == ["money"]
+    assert "Saved as version 3." in press(lead, money, "surface", patterns="")
+    assert plan(api, "9", paths=["shop/billing/totals.py"])["floors"] == ["money"]
+    assert "**/billing/**" in lead.get("/profiles.json").json()["surfaces"]["money"]["patterns"]
+    assert "billing" in lead.get("/profiles.md").text
+
+
+def test_a_change_that_is_sent_twice_acts_once_and_is_confirmed(lead):
+    sent = drawn_form(lead.get(QA, {"to": "full"}), "Apply") | {"reason": "two escapes"}
+    lead.post(QA, sent)
+    said = text_of(lead.post(QA, sent, follow=True))
+    assert ("Saved as version 2." in said, "Refused" in said, Board().version) == (True, False, 2)
+
+
+def test_a_change_type_has_one_row_however_it_is_spelled(lead):
+    press(lead, RULES, "add_row", zone=2, change_type="bug_fix")
+    assert "There is already a row zone-2/bug-fix" in press(lead, RULES, "add_row", zone=2, change_type="Bug fix")

@@ -4,7 +4,7 @@ import pytest
 
 from dialboard.accounts.preferences import change_settings
 from dialboard.profiles.models import Escape, StoredPlan
-from tests.profiles.pages.acts import QA, plan, press, qa_runs
+from tests.profiles.pages.acts import QA, links, plan, press, qa_runs
 from tests.support import block, post, text_of
 
 pytestmark = pytest.mark.usefixtures("adopted")
@@ -106,3 +106,14 @@ def test_an_escape_is_dated_in_the_teams_time_zone_and_its_run_is_not_named_on_i
     url = post(block()).run.get_absolute_url()
     said = text_of(lead.post(f"{url}escape/", {"title": "Wrong total"}, follow=True))
     assert "Defect The run had Wrong total lead · 23 July 2026 plan lanes single" in said
+
+
+def test_replay_says_what_a_zones_row_leaves_out_and_can_take_the_whole_zone(lead):
+    post(dual(1, [], ["A"]), dual(2, [], ["A", "B"], change_type="docs"), dual(3, [], ["A"], zone=1))
+    assert "leaves out" not in text_of(lead.get("/replay/", {"profile": "zone-2"}))
+    press(lead, "/profiles/rules/", "add_row", zone=2, change_type="docs")
+    page = lead.get("/replay/", {"profile": "zone-2"})
+    assert "This leaves out the runs of zone-2/docs." in text_of(page)
+    assert "missed 1 finding." in text_of(page)
+    for url in dict(links(page))["Replay the whole zone"], "/replay/?zone=2":
+        assert "missed 3 findings." in text_of(lead.get(url))
