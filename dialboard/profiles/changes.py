@@ -156,7 +156,7 @@ def undo(signature: Signature, number: int) -> Version:
 
 
 def add_row(signature: Signature, zone: int, change_type: str) -> Version:
-    profile = profile_name(zone, values.label(change_type))
+    profile = profile_name(zone, values.change_type(change_type))
 
     def make_edit(board: Board) -> Edit:
         return edits.add_row(board.table, profile, board.today, RowEvidence(board).takes_hits(profile))

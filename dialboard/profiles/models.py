@@ -133,7 +133,7 @@ class Judged(models.Model):
 class Escape(models.Model):
     """A defect found after the merge. It hangs on a document, which follows its run when runs join or are renamed."""
 
-    class Severity(models.TextChoices):
+    class EscapeSeverity(models.TextChoices):
         CRITICAL = "critical"
         HIGH = "high"
         MEDIUM = "medium"
@@ -141,7 +141,7 @@ class Escape(models.Model):
 
     document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="escapes")
     title = models.CharField(max_length=300)
-    severity = models.CharField(max_length=10, choices=Severity, blank=True)
+    severity = models.CharField(max_length=10, choices=EscapeSeverity, blank=True)
     link = models.URLField(max_length=500, blank=True)
     by = models.CharField(max_length=150)
     at = models.DateTimeField(default=timezone.now)

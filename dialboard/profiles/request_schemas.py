@@ -6,10 +6,11 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from dialboard.rules.dials import ZONE, Value, dial
-from dialboard.rules.floors import Surface, implied, surface_name
+from dialboard.rules.floors import Surface, implied
 from dialboard.rules.plans import Asker, PlanRequest, RequestedDeviation
 from dialboard.rules.table import read_profile
 from postmortems.parsing import address, values
+from postmortems.parsing.surfaces import surface_name
 from postmortems.parsing.tree import printable
 
 from .open_dials import known_dial
@@ -45,7 +46,7 @@ def _dial_or_zone(text: str) -> str:
 
 
 def _change_type(text: str) -> str:
-    return values.label(text) if text else ""
+    return values.change_type(text) if text else ""
 
 
 Repository = Annotated[str, reading(address.repository), Field(examples=["acme/shop"])]

@@ -8,8 +8,8 @@ from functools import lru_cache
 import re2
 from pathspec import GitIgnoreSpec
 
-from postmortems.parsing import values
 from postmortems.parsing.record import Frozen
+from postmortems.parsing.surfaces import surface_name as surface_name
 
 from .dials import DIALS, Settings, Value
 from .floor_patterns import FLOOR_PATTERNS, PROSE_PATTERNS
@@ -40,32 +40,8 @@ _OTHER_PATTERNS = {
 KNOWN_SURFACES = {name: Surface(floor=True) for name in BUILT_IN_FLOORS}
 KNOWN_SURFACES |= {name: Surface(floor=False, patterns=text.split()) for name, text in _OTHER_PATTERNS.items()}
 
-_SYNONYMS = {
-    "auth": "authentication authorization authorisation authn authz login permissions oauth",
-    "schema": "schemas db_schema database_schema",
-    "migrations": "migration db_migration db_migrations database_migration database_migrations",
-    "money": "billing payment payments pricing invoicing",
-    "prod_config": "production_config production_configuration prod_configuration",
-    "data_deletion": "deletion delete_data data_delete",
-    "ui": "frontend front_end",
-    "docs": "doc documentation",
-    "tests": "test testing",
-    "infra": "infrastructure ci",
-    "dependencies": "dependency deps",
-}
-
 # Between the words of `userLogin` and of `SSOLogin`.
 _CAMEL_CASE_GAP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-
-
-@lru_cache(maxsize=256)
-def surface_name(text: str) -> str:
-    """Return the surface that a word stands for: `Billing` is `money`."""
-    key = values.key(text[:200])
-    for name, synonyms in _SYNONYMS.items():
-        if key in synonyms.split():
-            return name
-    return key
 
 
 def floors_among(names: Iterable[str], known: Mapping[str, Surface]) -> list[str]:

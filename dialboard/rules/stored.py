@@ -48,7 +48,7 @@ def read_plan(text: str) -> Plan:
         "format": FORMAT,
         "profile": respelled(plan.profile),
         "origin": respelled(plan.origin),
-        "change_type": plan.change_type and values.label(plan.change_type),
+        "change_type": _one_spelling(plan.change_type),
     }
     return plan.model_copy(update=changes)
 
@@ -57,7 +57,14 @@ def respelled(profile: str) -> str:
     """Return a profile with its change type in the one spelling that runs have."""
     if not type_of(profile):
         return profile
-    return profile_name(zone_of(profile), values.label(type_of(profile)))
+    return profile_name(zone_of(profile), _one_spelling(type_of(profile)))
+
+
+def _one_spelling(change_type: str) -> str:
+    try:
+        return values.change_type(change_type)
+    except ValueError:  # It is empty, or has only punctuation.
+        return change_type
 
 
 def _with_every_dial(table: Table) -> Table:

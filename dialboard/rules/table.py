@@ -48,7 +48,7 @@ def read_profile(text: str) -> str:
     match = re.fullmatch(r"(?:zone[ _-]?)?([0-3])(?: ?/ ?(.+))?", text.strip().lower())
     if not match:
         raise ValueError("a profile such as zone-2 or zone-2/docs")
-    change_type = values.label(match[2]) if match[2] else None
+    change_type = values.change_type(match[2]) if match[2] else None
     return profile_name(int(match[1]), change_type)
 
 

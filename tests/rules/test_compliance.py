@@ -1,10 +1,12 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 from dialboard.rules.compliance import ComplianceStatus, judge
+from dialboard.rules.habits import used_by
 from dialboard.rules.table import Exemption
-from tests.rules.cases import FULL_QA, NO_QA, NOW, case, dual, looped, planned, table
+from tests.rules.cases import FULL_QA, NO_QA, NOW, TABLE, case, case_of, dual, looped, planned, table
 
 FLOORED = dual(passes="1/3") | {"zone": 1, "surfaces": ["auth"], "verifiers": FULL_QA}
 ONE_LOOP_DUAL = {"lanes": {"plan": "dual", "post_pr": "single"}}
@@ -156,3 +158,12 @@ def test_an_escalation_is_one_move_that_raises_several_dials(plan):
 def test_two_notches_are_over_budget():
     assert judge(case(**dual())).over_budget
     assert not judge(case(under=table(budget=2), **dual())).over_budget
+
+
+def test_a_loop_that_was_only_partly_seen_is_no_breach_no_deviation_and_no_habit():
+    whole = case(zone=1, surfaces=["auth"], verifiers=FULL_QA, **looped("1/3")).facts.run
+    assert judge(case_of(whole)).breaches == ["plan_lanes", "post_pr_lanes"]
+    uncapped = {loop: passes.model_copy(update={"cap": None}) for loop, passes in whole.passes.items()}
+    measured = case_of(whole.model_copy(update={"partly_seen": ["plan", "post_pr"], "passes": uncapped}))
+    assert (judge(measured).breaches, judge(measured).moves) == ([], [])
+    assert used_by([replace(measured.facts, surfaces=frozenset())], TABLE) == {"qa_pass": "full"}

@@ -1,6 +1,7 @@
 import pytest
 
-from dialboard.rules.floors import KNOWN_SURFACES, Surface, floors_among, implied, read_patterns, surface_name
+from dialboard.rules.floors import KNOWN_SURFACES, Surface, floors_among, implied, read_patterns
+from postmortems.parsing.surfaces import surface_name
 
 
 @pytest.mark.parametrize(

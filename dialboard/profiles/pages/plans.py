@@ -34,7 +34,7 @@ OFFERED_SETTINGS = 5
 
 class TryPlanForm(forms.Form):
     zone = zone_field(initial=2)
-    change_type = ReadField(values.label, label="Change type", required=False)
+    change_type = ReadField(values.change_type, label="Change type", required=False)
     surfaces = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple({"class": "chips"}))
     paths = forms.CharField(
         max_length=2000,

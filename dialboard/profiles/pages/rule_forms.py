@@ -15,12 +15,13 @@ from dialboard.profiles.open_dials import open_dials
 from dialboard.rules import dials
 from dialboard.rules.dials import Dial, Value
 from dialboard.rules.dials.effort import EffortDial
-from dialboard.rules.floors import BUILT_IN_FLOORS, Surface, read_patterns, surface_name
+from dialboard.rules.floors import BUILT_IN_FLOORS, Surface, read_patterns
 from dialboard.rules.scores import LEAST_TOLERANCE, MOST_TOLERANCE
 from dialboard.rules.table import RefusedError, type_of
 from dialboard.web.action_forms import LeadForm
 from dialboard.web.fields import ReadField, ReasonField
 from postmortems.parsing import values
+from postmortems.parsing.surfaces import surface_name
 
 from .forms import ChangeForm, choices_of, dial_setting_field, row_field, zone_field
 
@@ -32,7 +33,7 @@ class AddRowForm(ChangeForm):
     key = "add_row"
     zone = zone_field()
     change_type = ReadField(
-        values.label, label="Change type", help_text="As plans and postmortems name it, such as docs."
+        values.change_type, label="Change type", help_text="As plans and postmortems name it, such as docs."
     )
 
     def change(self, signature: Signature) -> Version:

@@ -49,9 +49,13 @@ class RunFacts:
     def has_loop(self, loop: Loop) -> bool:
         return loop in self.run.findings
 
+    def sees_whole(self, loop: Loop) -> bool:
+        """Say whether the record has all of a loop. A measurement sees only some of its lanes and passes."""
+        return self.has_loop(loop) and loop not in self.run.partly_seen
+
     def real_reviews(self, loop: Loop) -> list[Review]:
-        """Return the loop's listed reviews, less the shadows."""
-        return [review for review in self.run.reviews if review.loop == loop and not review.shadow]
+        """Return the loop's listed reviews, less the shadows and those that a lane was left out of."""
+        return [review for review in self.run.reviews if review.loop == loop and review.steered]
 
     def unplaced(self, loop: Loop, above: int = 0) -> int:
         """Count the findings that are given for a pass above this one, but for none of its lanes."""

@@ -67,7 +67,8 @@ def _difference(real: int | None, shadow: int | None, complete: bool) -> Amount 
 
 
 def _same_model(review: Review, shadow: Review) -> bool:
-    return review.model is None or shadow.model is None or review.model == shadow.model
+    named = {review.model, shadow.model, *review.models, *shadow.models} - {None}
+    return len(named) < 2
 
 
 class EffortDial(Dial):
@@ -83,7 +84,7 @@ class EffortDial(Dial):
 
     def ran_at(self, facts: RunFacts) -> Value | None:
         """Return the role's effort: the lowest, where its dispatches differ."""
-        of_reviews = [review.effort for review in self._reviews(facts) if not review.shadow]
+        of_reviews = [review.effort for review in self._reviews(facts) if review.steered]
         of_agents = [agent.effort for agent in facts.run.agents if agent.role == self.role]
         return self._lowest(of_reviews) or self._lowest(of_agents)
 
@@ -118,7 +119,7 @@ class EffortDial(Dial):
     def _pairs(self, facts: RunFacts) -> list[_ShadowPair]:
         """Pair each review with its shadows at a lower effort. Another lane's or model's says nothing of effort."""
         reviews = self._reviews(facts)
-        real = {(review.loop, slot_of(review), review.lane): review for review in reviews if not review.shadow}
+        real = {(review.loop, slot_of(review), review.lane): review for review in reviews if review.steered}
         pairs = []
         for shadow in reviews:
             if not shadow.shadow or shadow.effort not in self.ladder:

@@ -25,11 +25,14 @@ class LanesDial(Dial):
             self.called = (f"{loop} lane", f"{loop} lanes")
 
     def ran_at(self, facts: RunFacts) -> Value | None:
+        return self._lanes_seen(facts) if facts.sees_whole(self.loop) else None
+
+    def vouches_for(self, facts: RunFacts, expected: Value | None) -> Value:
+        return self._lanes_seen(facts) or SINGLE
+
+    def _lanes_seen(self, facts: RunFacts) -> Value | None:
         """Return single or dual, by the lanes that were due in the first pass. One that failed still counts."""
-        run = facts.run
-        if not facts.has_loop(self.loop):
-            return None
-        if any(path.startswith(f"findings.{self.loop}.pass1.") for path in run.unsure_zeros):
+        if any(path.startswith(f"findings.{self.loop}.pass1.") for path in facts.run.unsure_zeros):
             return None
         due = facts.answers[self.loop, Stage.PASS1]
         if not due:
@@ -40,7 +43,7 @@ class LanesDial(Dial):
         return OFF if self._never_ran(facts) else self.ran_at(facts)
 
     def lost(self, facts: RunFacts) -> list[str]:
-        if not facts.has_loop(self.loop):
+        if not facts.sees_whole(self.loop):
             return []
         failed = {review.lane for review in facts.real_reviews(self.loop) if review.failed}
         failed |= {answer.lane for answer in self._answers(facts) if answer.count is NoCount.FAILED}
@@ -55,7 +58,7 @@ class LanesDial(Dial):
     def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
         if not facts.has_loop(self.loop):
             yield from self.unanswered(expected)
-        elif not self.skipped(facts, DUAL):
+        elif self._lanes_seen(facts) != SINGLE and not self._never_ran(facts):
             yield self._trial(facts)
 
     def _trial(self, facts: RunFacts) -> Trial:
@@ -72,7 +75,7 @@ class LanesDial(Dial):
         return Trial(SINGLE, result_of(findings, answered), findings, tokens, seconds)
 
     def _never_ran(self, facts: RunFacts) -> bool:
-        return facts.has_loop(self.loop) and facts.run.passes_run[self.loop][Stage.PASS1] == 0
+        return facts.sees_whole(self.loop) and facts.run.passes_in(self.loop, Stage.PASS1) == 0
 
     def _answers(self, facts: RunFacts) -> list[Answer]:
         return facts.answers[self.loop, Stage.PASS1] + facts.answers[self.loop, Stage.LATER]

@@ -41,9 +41,7 @@ class PassesDial(Dial):
 
     def ran_at(self, facts: RunFacts) -> Value | None:
         """Return the stated cap, or the passes used where the run went past it."""
-        if not facts.has_loop(self.loop):
-            return None
-        cap = facts.run.passes[self.loop].cap
+        cap = facts.run.passes_of(self.loop).cap
         if not cap:
             return None
         return max(cap, passes_used(facts.run, self.loop) or 0)
@@ -95,7 +93,7 @@ class PassesDial(Dial):
         if not facts.has_loop(self.loop):
             yield from self.unanswered(expected)
             return
-        most = self._used(facts)
+        most = self._seen(facts)
         if most is None:
             cap = facts.run.passes[self.loop].cap or expected or USUAL_CAP
             most = max(2, int(cap))
@@ -122,9 +120,10 @@ class PassesDial(Dial):
         return Trial(target, result, findings, tokens, seconds, rough=tokens is not own_tokens)
 
     def _used(self, facts: RunFacts) -> int | None:
-        """Return the passes used. Where the record doesn't say, a clean first pass or a cap of 1 still tells."""
-        if not facts.has_loop(self.loop):
-            return None
+        return self._seen(facts) if facts.sees_whole(self.loop) else None
+
+    def _seen(self, facts: RunFacts) -> int | None:
+        """Return the passes that the record shows. Where it doesn't say, a clean first pass or a cap of 1 tells."""
         used = passes_used(facts.run, self.loop)
         if used is None and facts.run.passes_run[self.loop][Stage.LATER] == 0:
             return 1
@@ -139,7 +138,7 @@ class PassesDial(Dial):
     def _answered_above(self, facts: RunFacts, target: int) -> bool:
         """Say whether every lane answered in every pass above `target`, which may be 0."""
         answers = facts.answers[self.loop, Stage.LATER if target else Stage.PASS1]
-        if not self._used(facts) or not answers:
+        if not self._seen(facts) or not answers:
             return False
         incomplete = [answer for answer in answers if not answer.complete]
         if not incomplete:
