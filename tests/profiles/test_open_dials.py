@@ -17,11 +17,13 @@ ONE_CLEAN_PASS = {"pass1": {"codex": 0}}
 
 def secured(claude=0):
     """Keys for a run with a dual security loop and an a11y verifier. `claude=None` leaves the loop one lane."""
-    security = {"codex": 0} if claude is None else {"codex": 0, "claude": claude}
+    found = {"codex": 0} if claude is None else {"codex": 0, "claude": claude}
+    reviews = [{"loop": "security", "pass": 1, "lane": lane, "must_fix": count} for lane, count in found.items()]
     return {
         "lanes": None,
         "passes": {"plan": "1/1", "post_pr": "1/1", "security": "1/2"},
-        "findings": {"plan": ONE_CLEAN_PASS, "post_pr": ONE_CLEAN_PASS, "security": {"pass1": security}},
+        "findings": {"plan": ONE_CLEAN_PASS, "post_pr": ONE_CLEAN_PASS},
+        "reviews": reviews,
         "verifiers": {"frontend": "skipped", "qa_pass": "trimmed", "a11y": "ran"},
         "a11y_findings": 0,
     }
