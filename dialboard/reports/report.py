@@ -13,7 +13,7 @@ from dialboard.accounts.models import CostSettings
 from dialboard.figures import FIGURES
 from dialboard.figures.base import Figure, Period
 from dialboard.figures.lanes import LanesFigure
-from dialboard.intake.feeds import shortfalls
+from dialboard.intake.feed_status import shortfalls
 from dialboard.profiles.advice import Advice, Notice, NoticeKind, advise, board_at_end_of
 from dialboard.profiles.board import Board
 from dialboard.rules.compliance import ComplianceStatus

@@ -13,7 +13,7 @@ from dialboard.display import run as describe_run
 from dialboard.display.value_labels import ValueLabel, label_of
 from dialboard.profiles.pages.runs import run_standing
 from dialboard.rules.weeks import Week
-from dialboard.web.access import for_readers, posted_from
+from dialboard.web.access import for_readers, is_lead, posted_from
 from dialboard.web.action_forms import act_on
 from postmortems.assembly import LeadDecisions, live_documents, merged
 from postmortems.links import find_run
@@ -85,7 +85,7 @@ def _run_context(request: HttpRequest, stored: StoredRun, standing: LeadDecision
         "json": json.dumps(json.loads(stored.data), indent=2, ensure_ascii=False),
         "corrected": {path: label_of(path) for path in standing.corrections},
         "correction_form": correction_form,
-        **run_standing(stored),
+        **run_standing(stored, editable=is_lead(request)),
     }
 
 
