@@ -62,7 +62,7 @@ def touch(page, points):
 
 
 def middle_of(element):
-    element.scroll_into_view_if_needed()
+    element.evaluate("element => element.scrollIntoView({block: 'center'})")
     box = element.bounding_box()
     return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
 
@@ -72,12 +72,12 @@ def test_on_a_phone_a_swipe_over_a_chart_scrolls_the_page_and_a_tap_opens_its_ru
     phone.goto(demo.url)
     start = middle_of(phone.locator("[data-chart=trend-runs] .nsewdrag"))
     before = phone.evaluate("scrollY")
-    touch(phone, [start | {"y": start["y"] - step} for step in range(0, 200, 20)])
+    touch(phone, [start | {"y": start["y"] + step} for step in range(0, 200, 20)])
     for _ in range(100):
-        if phone.evaluate("scrollY") > before + 100:
+        if phone.evaluate("scrollY") < before - 100:
             break
         phone.wait_for_timeout(100)
-    assert phone.evaluate("scrollY") > before + 100
+    assert phone.evaluate("scrollY") < before - 100
 
     phone.goto(demo.url)
     point = middle_of(phone.locator("[data-chart=trend-runs] .point").nth(3))
