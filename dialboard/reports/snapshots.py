@@ -88,6 +88,6 @@ def _is_unchanged(old: Any, new: Any) -> bool:
     """
     if isinstance(old, dict) and isinstance(new, dict):
         return all(key in new and _is_unchanged(old[key], new[key]) for key in old)
-    if isinstance(old, list) and isinstance(new, list | tuple):
+    if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_is_unchanged, old, new))
     return bool(old == new)

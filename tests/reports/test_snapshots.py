@@ -2,13 +2,16 @@ import pytest
 import time_machine
 
 from dialboard.preferences.stored import change_settings
+from dialboard.profiles.changes import grant_exception
 from dialboard.reports.models import Snapshot
 from dialboard.reports.snapshots import due_weeks, take_snapshot
 from dialboard.reports.tasks import snapshot_weeks
+from dialboard.rules.dials import dial
 from dialboard.rules.weeks import Week
 from postmortems.decisions import decide
 from postmortems.models import Decision
 from postmortems.rebuild import finish_rebuild, request_rebuild
+from tests.profiles.acts import adopt, signed
 from tests.support import block, post, text_of
 
 pytestmark = pytest.mark.django_db
@@ -54,6 +57,18 @@ def test_late_data_adds_a_revision_and_keeps_the_first(viewer):
     assert viewer.get("/reports/2026-W30/revision-1.json").json()["runs"] == 1
     kept, live = (viewer.get(f"/reports/2026-W30{name}.md").text for name in ("/revision-2", ""))
     assert kept[kept.index("2 runs. Reviewers") :] == live[live.index("2 runs. Reviewers") :]
+
+
+def test_a_snapshot_that_is_taken_late_has_its_own_weeks_exceptions():
+    with time_machine.travel("2026-07-21 09:00Z"):
+        adopt()
+        post(block())
+        grant_exception(signed("a hurried release"), dial("qa_pass"), "off", 2, "zone-2")
+    with time_machine.travel("2026-07-28 09:00Z"):
+        grant_exception(signed("a slow test server"), dial("qa_pass"), "trimmed", 7, "zone-1")
+    tick("2026-07-29 09:00Z")
+    markdown = Snapshot.objects.get().markdown
+    assert ("a hurried release" in markdown, "a slow test server" in markdown) == (True, False)
 
 
 def test_a_run_that_moves_revises_both_weeks():

@@ -11,7 +11,7 @@ from postmortems.models import StoredRun
 from .escapes import escape_table
 
 
-def run_standing(stored: StoredRun, editable: bool = False) -> dict[str, object]:
+def run_standing(stored: StoredRun, editable: bool) -> dict[str, object]:
     """Returns the template's context for those two parts of the run's page. A lead's escapes are `editable`."""
     its_escapes = escapes().filter(document__run_id=stored.pk)
     return {

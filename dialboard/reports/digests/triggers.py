@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.urls import reverse
 
 from dialboard.display import words
-from dialboard.intake.feeds import shortfalls
+from dialboard.intake.feed_status import shortfalls
 from dialboard.intake.sweeping import all_tried_since
 from dialboard.profiles.board import Board
 from dialboard.reports.models import AnnouncedEvent, Snapshot
