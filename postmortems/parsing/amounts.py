@@ -30,6 +30,8 @@ def amount(text: str) -> list[int | bool]:
 
     Where the text splits them and gives a total, it is the total.
     """
+    if text.isdecimal():
+        return [values.whole(text), False]
     parts = _labelled(text)
     found = parts.get(TOTAL) or _sum_of_classes(parts)
     if found is None:

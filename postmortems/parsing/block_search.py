@@ -31,8 +31,7 @@ def find_block(notes: Notes, layout: Layout, announced: bool) -> dict[str, Tree]
     tables = layout.dial_tables()
     with_dials = [fence for fence in fences if _DIAL_KEY.search(fence.text)]
     if with_dials:
-        filled = [fence for fence in with_dials if not has_placeholders(fence.text)]
-        chosen = (filled or with_dials)[0]
+        chosen = _first_filled(with_dials)
         _warn_of_others(notes, _other_blocks(layout, fences, chosen) + len(tables), f"the one on line {chosen.line}")
         return _load(chosen)
     if tables:
@@ -64,6 +63,15 @@ def _dial_fences(layout: Layout) -> list[Passage]:
     for section in layout.under("dial_record"):
         fences += section.fences
     return fences
+
+
+def _first_filled(fences: list[Passage]) -> Passage:
+    """The first block that is no copy of the template, or else the first."""
+    if len(fences) > 1:
+        for fence in fences:
+            if not has_placeholders(fence.text):
+                return fence
+    return fences[0]
 
 
 def _other_blocks(layout: Layout, dial_fences: list[Passage], chosen: Passage | None) -> int:

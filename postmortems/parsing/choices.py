@@ -32,14 +32,20 @@ class Choices:
 
     def in_paragraphs(self, paragraphs: Iterable[str]) -> list[str]:
         """The paragraphs that say something, where each item of a list is one. Ticked ones come first."""
-        paragraphs = list(paragraphs)
-        bare = [text for text in paragraphs if self._alone.fullmatch(text)]
-        ticked = [text for text in paragraphs if _is_ticked(text) and self._one.search(text)]
-        if len({text.lower() for text in bare}) > 1:
-            unmarked = set(bare) - set(_marked(bare))
-            paragraphs = [text for text in paragraphs if text not in unmarked]
-        others = [text for text in paragraphs if text not in ticked]
-        return [text for text in ticked + others if re.search(r"\w", self.in_text(text))]
+        paragraphs = self._without_bare_list(list(paragraphs))
+        with_words = [text for text in paragraphs if re.search(r"\w", self.in_text(text))]
+        return sorted(with_words, key=self._has_ticked_option, reverse=True)
+
+    def _without_bare_list(self, paragraphs: list[str]) -> list[str]:
+        """The paragraphs, less a list of the options with no boxes. One that is marked in it stays."""
+        bare = list(filter(self._alone.fullmatch, paragraphs))
+        if len(set(map(str.lower, bare))) < 2:
+            return paragraphs
+        unmarked = set(bare) - set(_marked(bare))
+        return [text for text in paragraphs if text not in unmarked]
+
+    def _has_ticked_option(self, text: str) -> bool:
+        return _is_ticked(text) and bool(self._one.search(text))
 
     def _marked_one(self, choices: re.Match[str]) -> str:
         return "".join(_marked(self._one.findall(choices[0])))

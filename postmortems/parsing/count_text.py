@@ -69,7 +69,7 @@ def must_fixes(text: str) -> int | None:
     named, rest = _tally(_MUST_FIXES, said)
     grave, rest = _tally(_GRAVE_ONES, rest)
     lesser, rest = _tally(_LESSER_ONES, rest)
-    must = None if named is None and grave is None else (named or 0) + (grave or 0)
+    must = _sum_of_known(named, grave)
     total = _TOTAL.match(rest)
     if total is None:
         return must
@@ -77,10 +77,15 @@ def must_fixes(text: str) -> int | None:
     rest = rest[total.end() :]
     if must is None:
         return 0 if _are_all_lesser(stated, lesser, rest) else None
-    if must + (lesser or 0) >= stated:
-        return must
+    adds_up = must + (lesser or 0) >= stated
     # "3 (2 Must Fix)" leaves one lesser finding. Beside "3 (1 P0)", the other two may be P1s.
-    return must if grave is None and not re.search(r"\w", rest) else None
+    rest_are_lesser = grave is None and not re.search(r"\w", rest)
+    return must if adds_up or rest_are_lesser else None
+
+
+def _sum_of_known(*numbers: int | None) -> int | None:
+    known = [number for number in numbers if number is not None]
+    return sum(known) if known else None
 
 
 def _without_breakdown(said: str) -> str:

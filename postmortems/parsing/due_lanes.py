@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from .errors import MAX_ROWS
 from .record import Review
 from .statement import Statement
 from .vocabulary import DUAL, LANE_KEYS, PLAN, POST_PR, SINGLE, STARTER_LOOPS, USUAL_LANES, Loop, Stage, is_positive
@@ -33,6 +34,7 @@ def with_lanes(statement: Statement) -> list[Review]:
     """The reviews, each with its lane where that can be told.
 
     A count with no lane is the only lane's. With several lanes, only a zero can be shared out, and not its cost.
+    Sharing stops once the list is twice as long as a document's may be.
     """
     loops = {review.loop for review in statement.reviews if not review.lane}
     working = {loop: due_lanes(statement, loop).working for loop in loops}
@@ -41,7 +43,7 @@ def with_lanes(statement: Statement) -> list[Review]:
         lanes = [] if review.lane else working[review.loop]
         if len(lanes) == 1:
             reviews.append(review.model_copy(update={"lane": lanes[0]}))
-        elif lanes and review.size == 0:
+        elif lanes and review.size == 0 and len(reviews) < 2 * MAX_ROWS:
             reviews += [review.model_copy(update={"lane": lane, "tokens": None}) for lane in lanes]
         else:
             reviews.append(review)

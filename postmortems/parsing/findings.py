@@ -77,9 +77,15 @@ def _stages(notes: Notes, loop: Loop, tree: Tree) -> list[_WrittenStage]:
         else:
             notes.keep(path, {written: counts})
             notes.warn(WarningKind.NOT_READ, f"{path}.{written} names no pass, so it is kept but not counted.")
-    if tree and not says_nothing(tree) and not (first.entries or later.entries):
-        notes.state(paths.named_loop(loop), True)
+    if not (first.entries or later.entries):
+        _keep_in_sight(notes, loop, tree)
     return [first, later]
+
+
+def _keep_in_sight(notes: Notes, loop: Loop, unread: Tree) -> None:
+    """Keep a loop in the run, as unknown, where something was written for it that gives no count."""
+    if unread and not says_nothing(unread):
+        notes.state(paths.named_loop(loop), True)
 
 
 def _is_a_stage(written: str) -> bool:
@@ -109,16 +115,16 @@ def _is_empty(stage: _WrittenStage, counts: Tree) -> bool:
 def _read_entry(notes: Notes, stage: _WrittenStage, written: str, tree: Tree, caveat: str) -> dict[str, ReadCount]:
     path = f"findings.{stage.loop}.{stage.stage if len(stage.entries) == 1 else written}"
     counts = notes.entries(path, tree)
-    if tree and not (counts or says_nothing(tree)):
-        notes.state(paths.named_loop(stage.loop), True)
+    if not counts:
+        _keep_in_sight(notes, stage.loop, tree)
     beside = [values.plain(name) for name in counts][:MAX_LANES]
+    asides = {name: value for name, value in counts.items() if names.is_sum_or_note(name)}
+    notes.keep(path, asides)
+    for note in asides.values():
+        caveat = _with_note(caveat, note)
     found = {}
     for name, count in counts.items():
-        if names.is_sum_or_note(name):
-            notes.keep(path, {name: count})
-            caveat = _with_note(caveat, count)
-    for name, count in counts.items():
-        lane = None if names.is_sum_or_note(name) else notes.read(path, name, values.label)
+        lane = None if name in asides else notes.read(path, name, values.label)
         if lane:
             owner = CountOwner(stage.loop, stage.stage, lane, lanes=beside)
             found[lane] = read_count(notes, f"{path}.{lane}", count, owner, caveat, stage.passes_in(written))

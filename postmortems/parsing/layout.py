@@ -102,8 +102,11 @@ class Layout:
     def labelled(self, pattern: str) -> Iterator[str]:
         """The text after each `**Label:**` that opens a line or follows a `·`, to the end of its paragraph."""
         label = re.compile(rf"(?im)(?:^|[·•])[*_ ]{{0,20}}(?:{pattern})[*_ ]{{0,20}}(?:[:—–]| - )")
+        word = re.compile(pattern)
         for paragraph in self.paragraphs():
-            if match := label.search(paragraph):
+            # The word alone is much quicker to rule out.
+            match = label.search(paragraph) if word.search(paragraph.lower()) else None
+            if match:
                 yield paragraph[match.end() :].lstrip("*_ ")
 
     def dial_tables(self) -> list[str]:
@@ -132,7 +135,8 @@ def _cleaned(text: str) -> str:
     text = COLOUR.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     for stray, replacement in _STRAYS.items():
         text = text.replace(stray, replacement)
-    text = textwrap.dedent(text)
+    if text.lstrip("\n").startswith((" ", "\t")) or " \n" in text or "\t\n" in text:
+        text = textwrap.dedent(text)
     if wrapped := _WRAPPER.fullmatch(text):
         return wrapped[1] + wrapped[3]
     return text

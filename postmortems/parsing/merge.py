@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
+from itertools import filterfalse
 from typing import Any
 
 from . import paths
@@ -140,25 +141,21 @@ def _without_replaced_findings(record: Record, notes: Provenance) -> Record:
 
 def _choose_facts(records: list[Record], notes: Provenance) -> Facts:
     """One value for each path that the records, weakest first, give."""
-    stated: dict[str, list[Sourced[Any]]] = {}
+    facts: Facts = {}
+    contested: set[str] = set()
     for record in records:
-        origin = record.origin
-        for path, value in record.facts.items():
-            stated.setdefault(path, []).append(Sourced(value, origin))
-    facts = {}
-    for path, claims in stated.items():
-        facts[path], origin = _winner(path, claims)
-        if paths.is_marker(path):
-            continue
-        notes.origins[path] = origin
-        if len(claims) > 1 and not paths.is_wording(path):
+        contested |= facts.keys() & record.facts.keys()
+        facts |= record.facts
+        notes.origins |= dict.fromkeys(filterfalse(paths.is_marker, record.facts), record.origin)
+    for path in [path for path in notes.origins if path in contested]:
+        claims = [Sourced(record.facts[path], record.origin) for record in records if path in record.facts]
+        facts[path], notes.origins[path] = _winner(path, claims)
+        if not paths.is_wording(path):
             notes.compare(path, facts[path], [claim.value for claim in claims])
     return facts
 
 
 def _winner(path: str, claims: list[Sourced[Any]]) -> Sourced[Any]:
-    if len(claims) == 1:
-        return claims[0]
     if paths.is_count(path):
         return sorted(claims, key=lambda claim: weight(claim.value))[-1]
     if paths.is_cost(path):

@@ -36,6 +36,7 @@ _PASS_WORD = r"(?:pass|round|iteration|iter|cycle|review|rev|p|r)"
 _ONE_PASS = re.compile(rf"(?:{_PASS_WORD}_?)?(\d{{1,3}}|{'|'.join(_NUMBERED)})(?:st|nd|rd|th)?(?:_?{_PASS_WORD})?")
 
 
+@values.remembered
 def is_sum_or_note(written: str) -> bool:
     """Whether a key, such as `total` or `notes`, stands among names without being one."""
     return bool(_SUMS_AND_NOTES.fullmatch(values.key(written)))

@@ -3,11 +3,15 @@
 A loop's or a verifier's name has no dot. A lane's may, so it comes last.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from .vocabulary import LANE_KEYS, Loop, Stage, Verifier, counted_verifier
 
 _BY_LOOP = {"findings", "passes", "loops", *LANE_KEYS}
+
+# A merge asks about each path several times, and a team's runs share their paths.
+_recalled = lru_cache(maxsize=2048)
 
 
 class CountPath(NamedTuple):
@@ -21,6 +25,7 @@ class CountPath(NamedTuple):
         return f"findings.{self.loop}.{self.stage}.{self.lane}"
 
 
+@_recalled
 def count_path(path: str) -> CountPath | None:
     if not path.startswith("findings."):
         return None
@@ -38,16 +43,19 @@ def named_loop(loop: Loop) -> str:
     return f"loops.{loop}"
 
 
+@_recalled
 def loop_of(path: str) -> Loop | None:
     head, _, rest = path.partition(".")
     return rest.partition(".")[0] if head in _BY_LOOP else None
 
 
+@_recalled
 def verifier_of(path: str) -> Verifier | None:
     head, _, rest = path.partition(".")
     return rest if head == "verifiers" else counted_verifier(path)
 
 
+@_recalled
 def is_count(path: str) -> bool:
     return path.startswith("findings.") or counted_verifier(path) is not None
 
@@ -57,6 +65,7 @@ def is_cost(path: str) -> bool:
     return path.startswith("tokens.") or path in ("wall_clock", "spend_ratio")
 
 
+@_recalled
 def is_marker(path: str) -> bool:
     """Whether the fact only qualifies others, and is no value of the run."""
     return path.startswith(("partial.", "loops."))

@@ -164,7 +164,9 @@ def without_retry(text: str) -> str:
 
 
 def _is_harmless(text: str) -> bool:
-    """Whether every word is known to leave a zero standing."""
+    """Whether every word is known to leave a zero standing. A long remark has more to say than that."""
+    if len(text) > 300:
+        return False
     rest = _NO_TROUBLE.sub("", words(text))
     if _NOTHING_DONE.search(re.sub(r"^0|not (?:approved|blocking)", "", rest)):
         return False

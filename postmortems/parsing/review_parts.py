@@ -23,19 +23,26 @@ def _added_up(rows: list[Review], defects: dict[str, Defect]) -> Review:
     if len(parts) == 1:
         return parts[0]
     answers = _final_answers(parts)
-    tokens = [part.tokens for part in parts]
-    seconds = [part.wall_clock_s for part in parts]
     together = {
         "role": _shared(part.role for part in parts),
         "attempt": None,
         "model": _shared(answer.model for answer in answers),
         "effort": _shared(answer.effort for answer in answers),
-        "tokens": sum(filter(None, tokens)) or None,
-        "tokens_lower_bound": any(tokens) and (None in tokens or any(part.tokens_lower_bound for part in parts)),
-        "wall_clock_s": None if None in seconds else sum(filter(None, seconds)),
         "parts": parts,
     }
-    return parts[0].model_copy(update=together | _answer(answers, defects))
+    return parts[0].model_copy(update=together | _costs(parts) | _answer(answers, defects))
+
+
+def _costs(parts: list[Review]) -> dict[str, object]:
+    """The parts' tokens and time. With one part unknown, tokens are a lower bound and the time is unknown."""
+    tokens = [part.tokens for part in parts]
+    seconds = [part.wall_clock_s for part in parts]
+    is_partial = None in tokens or any(part.tokens_lower_bound for part in parts)
+    return {
+        "tokens": sum(filter(None, tokens)) or None,
+        "tokens_lower_bound": any(tokens) and is_partial,
+        "wall_clock_s": None if None in seconds else sum(filter(None, seconds)),
+    }
 
 
 def _final_answers(parts: list[Review]) -> list[Review]:

@@ -45,6 +45,10 @@ class ReviewSign(NamedTuple):
     remark: str = ""
     outright: bool = False
 
+    @property
+    def is_outright_failure(self) -> bool:
+        return self.outright and self.sign is Sign.FAILED
+
 
 def of_status(status: str) -> ReviewSign:
     """A verdict, such as `LGTM` or `needs changes`, is an answer like `ok`."""

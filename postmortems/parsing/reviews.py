@@ -163,9 +163,7 @@ def _attempt(notes: Notes, row: _Row) -> int | None:
 def _answer(notes: Notes, row: _Row, review: Review, id_lists: IdLists, caveat: str) -> dict[str, Any]:
     """The fields that say what the review found, or why it gave no answer."""
     owner = CountOwner(review.loop, review.stage, review.lane)
-    written = row.known.get("found")
-    if isinstance(written, str) and ids.is_range(written):
-        written = [written]
+    written = _as_list_if_range(row.known.get("found"))
     found: list[str] | int | NoCount | None
     missing_part = None
     if written and isinstance(written, list):
@@ -174,11 +172,15 @@ def _answer(notes: Notes, row: _Row, review: Review, id_lists: IdLists, caveat: 
         found, missing_part = read_count(notes, f"{row.path}.found", written, owner, caveat)
     sign = _sign(row, review)
     if isinstance(found, NoCount):
-        return _NO_ANSWERS[sign.sign if sign.outright and sign.sign is Sign.FAILED else _SIGNS[found]]
+        return _NO_ANSWERS[Sign.FAILED if sign.is_outright_failure else _SIGNS[found]]
     if found:
         return _with_findings(notes, row, found, sign, missing_part)
     zero = [] if found == 0 and written == [] else found
     return _without_findings(notes, row, zero, sign, owner)
+
+
+def _as_list_if_range(written: Tree | None) -> Tree | None:
+    return [written] if isinstance(written, str) and ids.is_range(written) else written
 
 
 def _sign(row: _Row, review: Review) -> ReviewSign:
@@ -200,7 +202,7 @@ def _with_findings(
     notes: Notes, row: _Row, found: list[str] | int, sign: ReviewSign, missing_part: NoCount | None
 ) -> dict[str, Any]:
     """Findings always count. A sign of trouble beside them gets a warning, and an outright failure stays one."""
-    failed = missing_part is NoCount.FAILED or (sign.sign is Sign.FAILED and sign.outright)
+    failed = missing_part is NoCount.FAILED or sign.is_outright_failure
     if _needs_a_look(row, sign):
         warn_of_words(notes, row.path, sign.remark)
     return {"found": found, "failed": failed, "found_lower_bound": missing_part is not None or _is_partial(notes, row)}
@@ -226,9 +228,16 @@ def _without_findings(
         return {"found": zero}
     if sign.sign is Sign.NOT_RUN and (sign.outright or zero is None):
         return _NO_ANSWERS[Sign.NOT_RUN]
-    if not _is_plain_status(row, sign) and (zero is not None or sign.outright or sign.sign is Sign.FAILED):
+    return _no_answer(notes, row, sign, had_a_zero=zero is not None)
+
+
+def _no_answer(notes: Notes, row: _Row, sign: ReviewSign, had_a_zero: bool) -> dict[str, Any]:
+    """The review failed, or its count is unknown. A free remark on a row with no count changes nothing."""
+    failed = sign.sign is Sign.FAILED
+    changes_the_reading = had_a_zero or failed or sign.outright
+    if changes_the_reading and not _is_plain_status(row, sign):
         warn_of_doubt(notes, row.path, sign.remark)
-    return {"failed": sign.sign is Sign.FAILED}
+    return {"failed": failed}
 
 
 def _sign_in_comments(row: _Row, owner: CountOwner) -> ReviewSign:

@@ -106,6 +106,8 @@ def _tokens(facts: Facts) -> Tokens:
     sources = {}
     by_role = []
     for path, value in facts.items():
+        if not path.startswith("tokens."):
+            continue
         match path.split("."):
             case ["tokens", source, "total"]:
                 sources[source] = value[0]

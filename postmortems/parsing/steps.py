@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from itertools import islice
 from typing import TypeVar
 
 from . import amounts, models_and_efforts, names, paths, times, values
@@ -13,6 +14,7 @@ from .vocabulary import POST_PR, USUAL_LANES, Loop
 
 T = TypeVar("T")
 
+_MAX_TABLES = 10
 _COLUMNS = {
     "step": re.compile(r"step|dispatch|role|agent|stage|task|activity|operation|phase|what|review"),
     "pass": re.compile(r"(?:pass|round|iteration)(?:_\w+)?$"),
@@ -30,13 +32,15 @@ _CODE_REVIEW = ("code", "pr", "diff", "impl", "implementation")
 def read_steps(layout: Layout, facts: Facts) -> list[Review]:
     """The steps that are one pass of a review and give its tokens. `facts` tell which lanes a step may name."""
     steps: list[Review] = []
-    for paragraph in layout.paragraphs():
-        header, _, body = paragraph.partition("\n")
-        if "|" in header and "tok" in header.lower() and "review" in body.lower():
-            steps += _read_table(header, body, _lanes_named(facts))
-        if len(steps) >= MAX_ROWS:
-            break
-    return numbered_from_one(steps)
+    for table in islice(filter(_may_have_steps, layout.paragraphs()), _MAX_TABLES):
+        header, _, body = table.partition("\n")
+        steps += _read_table(header, body, _lanes_named(facts))
+    return numbered_from_one(steps[:MAX_ROWS])
+
+
+def _may_have_steps(paragraph: str) -> bool:
+    header, _, body = paragraph.partition("\n")
+    return "|" in header and "tok" in header.lower() and "review" in body.lower()
 
 
 def _lanes_named(facts: Facts) -> set[str]:

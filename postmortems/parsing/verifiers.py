@@ -24,6 +24,7 @@ from .zeros import doubt_in_comments, read_count, state_count, warn_of_doubt, wa
 _PARTS = Keys(status="setting state result", findings="found count must_fix must_fixes")
 
 
+@values.remembered
 def counted_by(written: str) -> Verifier | None:
     """The verifier that a key such as `a11y_findings` or `qaFindings` gives the count of."""
     key = values.key(values.snake(written))

@@ -44,6 +44,8 @@ def doubt_in_comments(tree: Tree | None, owner: CountOwner, caveat: str = "") ->
 
     A comment above a value, or on a key that it is indented under, is mostly a heading. It must name the trouble.
     """
+    if not (caveat or comment_on(tree)):
+        return None
     for remark in (comment_on(tree), caveat):
         sign = remarks.sign(remark)
         if sign in (Sign.FAILED, Sign.NOT_RUN) and remarks.concerns(remark, owner):
