@@ -16,7 +16,6 @@ from .parsing import values
 from .parsing.merge import Merged, merge
 from .parsing.record import Facts, Record
 from .parsing.run import Run
-from .placement import place as place
 from .signals import Cause, Change, announce
 
 A = TypeVar("A", bound=Addressed)

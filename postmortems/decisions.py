@@ -7,12 +7,10 @@ from typing import Any
 
 from . import queries
 from .assembly import LeadDecisions, assemble, deleted_among, live_documents
-from .corrections import correctable as correctable
-from .corrections import read_correction as read_correction
 from .erasure import erase_run, uncounted_addresses
 from .links import anchor_among
 from .models import Addressed, Decision, Document, IngestSettings
-from .moves import MOVING_PATHS, PR, REPO, Move, move_of
+from .moves import MOVING_PATHS, PR, REPO, RunMove, move_of
 from .parsing.address import pull_request
 from .parsing.record import Address
 from .placement import Placement, item_addresses, place
@@ -108,7 +106,7 @@ def _address_corrections(subject: Document, path: str, value: Any) -> dict[str, 
     return {REPO: repo, PR: number}
 
 
-def _moves_of(documents: Sequence[Document], path: str, ingest_settings: IngestSettings) -> list[Move]:
+def _moves_of(documents: Sequence[Document], path: str, ingest_settings: IngestSettings) -> list[RunMove]:
     """Return the moves by which a correction of this path reaches a run's documents, after adding any missing."""
     if path == REPO:
         addresses = {document.stated_address for document in documents} | item_addresses(documents)
@@ -121,7 +119,7 @@ def _moves_of(documents: Sequence[Document], path: str, ingest_settings: IngestS
     for stated in sorted(addresses, key=lambda address: address.item, reverse=True):
         move = move_of(stated, ingest_settings.moves, ingest_settings.aliases)
         if move is None:
-            move = Move(stated=stated)
+            move = RunMove(stated=stated)
             ingest_settings.moves.append(move)
         moves.append(move)
     return moves

@@ -15,9 +15,7 @@ from .models import DELIVERED, Document, IngestSettings, StoredRun
 from .parsing.errors import MAX_BYTES, TooLargeError
 from .parsing.record import Record, Thread
 from .parsing.tree import printable
-from .readings import set_reading
-from .readings import try_reading as try_reading
-from .storing import admit as admit
+from .readings import set_reading, try_reading
 from .storing import store_new, take_repeat
 from .transactions import write_transaction
 

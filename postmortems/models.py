@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-from .moves import Move, move_of, renamed
+from .moves import RunMove, move_of, renamed
 from .naming import DEFAULT_PRIMARY_LANE, SETTINGS_TABLE, Naming
 from .parsing import Run
 from .parsing.record import Address, Record, Thread
@@ -52,8 +52,8 @@ class IngestSettings(models.Model):
         return Naming(self.primary_lane, self.aliases, self.name_aliases)
 
     @cached_property
-    def moves(self) -> list[Move]:
-        return [Move.model_validate(move) for move in self.moves_data]
+    def moves(self) -> list[RunMove]:
+        return [RunMove.model_validate(move) for move in self.moves_data]
 
     def save_moves(self) -> None:
         """Store the changes made to `moves`, less those that no longer correct anything."""

@@ -15,7 +15,7 @@ PR = "pr"
 MOVING_PATHS = (REPO, PR)
 
 
-class Move(BaseModel):
+class RunMove(BaseModel):
     """`corrections` has the right `repo`, the right `pr`, or both."""
 
     stated: Address
@@ -29,7 +29,7 @@ def renamed(address: Address, repo_aliases: Mapping[str, str]) -> Address:
     return address.model_copy(update={"repo": repo_aliases[address.repo]})
 
 
-def move_of(stated: Address, moves: Iterable[Move], repo_aliases: Mapping[str, str]) -> Move | None:
+def move_of(stated: Address, moves: Iterable[RunMove], repo_aliases: Mapping[str, str]) -> RunMove | None:
     """Return the move that a document with this address follows.
 
     One that names another item follows none: it is about the pull request that really has that number.

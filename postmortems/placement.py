@@ -52,8 +52,8 @@ def place(items: Collection[tuple[str, str]]) -> set[str]:
 
     Each item comes with its repository. Returns the ids of the runs affected.
     """
-    repos = {repo for repo, item in items if item}
-    names = {item for _, item in items if item}
+    repos = {repo for repo, _ in items}
+    names = {item for _, item in items} - {""}
     if not names:
         return set()
     documents = queries.documents_of_items(repos, names)
@@ -62,8 +62,7 @@ def place(items: Collection[tuple[str, str]]) -> set[str]:
     item_only_rows += queries.decisions_of_items(repos, names)
     affected_runs = set()
     for row in item_only_rows:
-        candidates = runs_by_item[row.repo, row.item, row.label]
-        home = min(candidates) if len(candidates) == 1 else run_id(row.address)
+        home = _home_of(row, runs_by_item[row.repo, row.item, row.label])
         if home != row.run_id:
             affected_runs |= {home, row.run_id}
             _move(row, home)
@@ -94,6 +93,14 @@ def _pull_request_runs_by_item(documents: Iterable[Document]) -> defaultdict[tup
         if document.pr:
             runs_by_item[document.repo, document.item, document.label].add(document.run_id)
     return runs_by_item
+
+
+def _home_of(row: Addressed, pull_request_runs: set[str]) -> str:
+    """Return the id of the run for a row that names only an item: the item's one pull request's, or else its own."""
+    if len(pull_request_runs) == 1:
+        (only_run,) = pull_request_runs
+        return only_run
+    return run_id(row.address)
 
 
 def _move(row: Addressed, home: str) -> None:

@@ -56,13 +56,18 @@ def stored_runs(run_ids: Collection[str]) -> dict[str, StoredRun]:
 
 def insert_documents(documents: Sequence[Document]) -> None:
     """Store new documents, in order, and give each its id."""
+    if not documents:
+        return
     fields = _fields(Document, deferred=("id",))
-    statement = f"{_insert(Document, fields)} RETURNING id"
+    digests = [document.digest for document in documents]
     with connection.cursor() as cursor:
-        for document, values in zip(documents, _rows(documents, fields), strict=True):
-            cursor.execute(statement, values)
-            document.pk = cursor.fetchone()[0]
-            _mark_stored(document)
+        cursor.executemany(_insert(Document, fields), _rows(documents, fields))
+        # Not RETURNING, which the SQLite of some supported systems lacks.
+        cursor.execute(f"SELECT digest, id FROM {Document._meta.db_table} WHERE digest IN {_slots(digests)}", digests)
+        ids_by_digest = dict(cursor.fetchall())
+    for document in documents:
+        document.pk = ids_by_digest[document.digest]
+        _mark_stored(document)
 
 
 def save_runs(runs: Sequence[StoredRun]) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from .models import Addressed, Decision, Document, IngestSettings
-from .moves import Move, move_of
+from .moves import RunMove, move_of
 from .parsing.record import Address
 from .placement import Placement
 
@@ -49,7 +49,7 @@ def _keep_move(restatement: Restatement, placement: Placement, ingest_settings: 
     if move is None:
         return
     if not move_of(document.stated_address, ingest_settings.moves, ingest_settings.aliases):
-        ingest_settings.moves.append(Move(stated=document.stated_address, corrections=move.corrections))
+        ingest_settings.moves.append(RunMove(stated=document.stated_address, corrections=move.corrections))
         ingest_settings.save_moves()
     placement.point(document, document.stated_address)
 

@@ -13,8 +13,6 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from dialboard.backups import BackupError, back_up
-from dialboard.client.options import add_repo_option as add_repo_option
-from dialboard.client.options import option as option
 from dialboard.home import setup_lock
 from dialboard.upgrades import derive_again_if_outdated, is_from_a_later_version
 from postmortems.models import Document, IngestSettings
