@@ -12,12 +12,9 @@ from postmortems.parsing.tree import printable
 from postmortems.postings import accept
 from postmortems.transactions import write_transaction
 
-from .feed_status import shortfalls
 from .kinds import KINDS
 from .models import Feed
 from .pulls import pulls_of
-
-__all__ = ["shortfalls"]
 
 
 def read_logins(text: str) -> list[str]:

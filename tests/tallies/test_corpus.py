@@ -8,8 +8,9 @@ import pytest
 from dialboard.reports.report import build_report
 from dialboard.rules.table import starter
 from dialboard.rules.weeks import Week
-from postmortems.ingest import IngestStatus, ingest
-from postmortems.sources.folder import find_files, read_file
+from postmortems.ingest import Incoming, IngestStatus, ingest
+from postmortems.models import Source
+from postmortems.sources.files import find_files, read_file
 from tests.support import SHARED, needs_shared
 
 pytestmark = [needs_shared, pytest.mark.django_db]
@@ -19,7 +20,10 @@ pytestmark = [needs_shared, pytest.mark.django_db]
 def reference(tmp_path, time_machine):
     time_machine.move_to(datetime(2026, 10, 1, tzinfo=UTC))
     subprocess.run([sys.executable, SHARED / "make_corpus.py", tmp_path / "corpus"], check=True, capture_output=True)
-    outcomes = ingest([read_file(path, None) for path in find_files([tmp_path])])
+    files = [read_file(path) for path in find_files([tmp_path])]
+    outcomes = ingest(
+        [Incoming(file.body, Source.FILE, file.name, None, file.modified_at, backfill=True) for file in files]
+    )
     assert {outcome.status for outcome in outcomes} <= {IngestStatus.NEW, IngestStatus.SEEN}
     return json.loads((SHARED / "corpus.expected.json").read_text())
 
