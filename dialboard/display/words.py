@@ -19,20 +19,13 @@ _STARTER_PLACES = {
     FRONTEND: "in the frontend check",
 }
 STAGES: dict[str, str] = {Stage.PASS1: "first pass", Stage.LATER: "later passes"}
-ACCEPTANCE = {
+_ACCEPTANCE = {
     "merged_as_is": "Merged as-is",
     "merged_after_rework": "Merged after rework",
     "merged": "Merged, rework unknown",
     "rejected": "Rejected",
     "awaiting_review": "Awaiting review",
     "unknown": "Not stated",
-}
-_DIALS = {
-    "zone": "Zone",
-    "plan_lanes": "Plan lanes",
-    "post_pr_lanes": "Post-PR lanes",
-    "plan_passes": "Plan passes",
-    "post_pr_passes": "Post-PR passes",
 }
 
 
@@ -72,14 +65,6 @@ def in_verifier(name: str) -> str:
     return f"in the {spelled(name.removesuffix('_check'))} check"
 
 
-def dial(name: str) -> str:
-    """Name any dial: `security_passes` is "Security passes"."""
-    if name.startswith("effort."):
-        role = name.removeprefix("effort.")
-        return sentence(f"{spelled(role)} effort")
-    return _DIALS.get(name) or review(name)
-
-
 def review(name: str, stage: str | None = None, its_lane: str | None = None) -> str:
     """Name a loop or a verifier, with any lane and stage. A name alone doesn't tell which of the two it is."""
     if not stage and not its_lane:
@@ -98,7 +83,7 @@ def reviewer(name: str, stage: str | None, its_lane: str) -> str:
 
 
 def acceptance(outcome: str) -> str:
-    return ACCEPTANCE[outcome]
+    return _ACCEPTANCE[outcome]
 
 
 def at_least(is_lower_bound: bool) -> str:
