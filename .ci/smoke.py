@@ -8,7 +8,7 @@ import sys
 import tempfile
 from http.cookiejar import CookieJar
 from pathlib import Path
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -27,6 +27,10 @@ def use(folder: Path) -> int:
             docs = opener.open(f"{url}/api/v1/docs/").read().decode()
             paths = {*re.findall(r'(?:src|href)="(/[^"?]*)"', report + docs), "/api/v1/schema/", "/healthz"}
             assert any(path.endswith(".css") for path in paths)
+            [plotly] = [path for path in paths if path.startswith("/assets/plotly-")]
+            headers = opener.open(Request(url + plotly, headers={"Accept-Encoding": "gzip"})).headers
+            assert headers["Content-Encoding"] == "gzip"
+            assert "immutable" in headers["Cache-Control"]
             for path in paths:
                 assert opener.open(url + path).read(), path
         finally:

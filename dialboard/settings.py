@@ -29,17 +29,23 @@ HOME = data_folder(DEMO)
 PUBLIC_READ = DEMO or _flag("DIALBOARD_PUBLIC_READ")
 PUBLIC_URL = urlsplit(_text("DIALBOARD_URL"))
 # The demo empties its database each day, so it never takes the real one.
-DATABASE_URL, REDIS_URL = ("", "") if DEMO else (_text("DATABASE_URL"), _text("REDIS_URL"))
+DATABASE_URL = "" if DEMO else _text("DATABASE_URL")
+REDIS_URL = "" if DEMO else _text("REDIS_URL")
 
 DEBUG = False
 SECRET_KEY = _text("DIALBOARD_SECRET_KEY") or secret_key(HOME)
 LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS = [*LOOPBACK, *filter(None, [PUBLIC_URL.hostname])]
-CSRF_TRUSTED_ORIGINS = [f"{PUBLIC_URL.scheme}://{PUBLIC_URL.netloc}"] if PUBLIC_URL.netloc else []
-_TLS = PUBLIC_URL.scheme == "https"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _TLS
-SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 * _TLS
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _TLS
+ALLOWED_HOSTS = list(LOOPBACK)
+if PUBLIC_URL.hostname:
+    ALLOWED_HOSTS.append(PUBLIC_URL.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{PUBLIC_URL.scheme}://{PUBLIC_URL.netloc}"]
+if PUBLIC_URL.scheme == "https":
+    SESSION_COOKIE_SECURE = True
+    CSRF_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_HSTS_PRELOAD = True
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [NONE],
@@ -148,11 +154,13 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_CALLABLE = "dialboard.web.errors.locked_out"
 AXES_ENABLE_ADMIN = False
 LOGIN_URL = "sign-in"
-LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "home"
 
 REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
@@ -183,7 +191,8 @@ CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 # Beat keeps no file: what is due is in the database.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 # A sweep and the messages can each hang on an outside service, and reports must still get a turn.
-CELERY_WORKER_POOL, CELERY_WORKER_CONCURRENCY = "threads", 4
+CELERY_WORKER_POOL = "threads"
+CELERY_WORKER_CONCURRENCY = 4
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Each task asks the database what is due, so it is safe to run them at any time and any number of times.

@@ -1,11 +1,9 @@
 """Who may call an API route: bearer tokens and their scopes."""
 
-from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any, cast
 
 from django.contrib.auth.models import AnonymousUser
-from django.core.paginator import Paginator
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication
@@ -14,12 +12,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from dialboard.web.api import REFUSALS, ApiRoute, Problem, explain, problems, require_valid, routes
-from dialboard.web.paging import PAGE_SIZE, CountedRows
+from dialboard.web.api import ApiRoute
 
 from .models import Token, TokenScope
-
-__all__ = ["PAGE_SIZE", "REFUSALS", "Problem", "ScopedView", "explain", "problems", "require_valid", "routes"]
 
 
 class BearerToken(BaseAuthentication):
@@ -74,11 +69,6 @@ class ScopedView(ApiRoute):
             # Django calls these once the answer is sent, so a read neither waits for a busy writer nor fails with it.
             response._resource_closers.append(self.allowed_token.note_use)  # type: ignore[attr-defined]
         return super().finalize_response(request, response, *args, **kwargs)
-
-    def paged(self, rows: Any, write: Callable[[list[Any]], list[Any]]) -> Response:
-        if isinstance(rows, Paginator):
-            rows = CountedRows(rows.object_list, rows.count)  # type: ignore[arg-type]
-        return super().paged(rows, write)
 
     @property
     def caller(self) -> str:

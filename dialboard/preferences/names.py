@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dialboard.figures.cost_measures import ModelSeenMeasure, PayerMeasure
+from dialboard.figures.costs import models_seen, payers_seen
 from dialboard.figures.lanes import LaneMeasure
 from dialboard.figures.verifiers import VerifierMeasure
 from dialboard.tallies.scope import Scope
@@ -15,8 +15,8 @@ class NamesSeen:
     reviews: list[str]
     lanes: list[str]
     models: list[str]
-    priced_lanes: list[str]
-    """The lanes that a price can apply to, which include those that only verify."""
+    payers: list[str]
+    """The models and lanes that a price can apply to, which include the lanes that only verify."""
 
 
 def names_seen() -> NamesSeen:
@@ -24,12 +24,10 @@ def names_seen() -> NamesSeen:
     totals = Scope().totals()
     loops = {measure.loop for measure in totals.of(LaneMeasure)}
     verifiers = {measure.verifier for measure in totals.of(VerifierMeasure)}
-    lanes = {measure.lane for measure in totals.of(LaneMeasure)}
-    models = {measure.model for measure in totals.of(ModelSeenMeasure)}
-    priced_lanes = lanes | {measure.paid_by for measure in totals.of(PayerMeasure)}
+    lanes = {measure.lane for measure in totals.of(LaneMeasure) if measure.lane}
     return NamesSeen(
         reviews=sorted(loops | verifiers),
-        lanes=sorted(lanes - {""}),
-        models=sorted(models),
-        priced_lanes=sorted(priced_lanes - {""}),
+        lanes=sorted(lanes),
+        models=models_seen(totals),
+        payers=payers_seen(totals),
     )

@@ -5,6 +5,7 @@ from postmortems.models import IngestSettings
 
 
 def healthz(request: HttpRequest) -> JsonResponse:
+    """Answer 200 while the database does, and 503 otherwise."""
     try:
         IngestSettings.objects.exists()
     except (DatabaseError, InterfaceError):

@@ -102,7 +102,6 @@ def test_before_any_run_only_an_unusual_lane_is_a_question(save):
     assert "Saved." in save(primary_lane="claude")
 
 
-@pytest.mark.xfail(reason="waits for the open model")
 def test_a_price_can_be_a_pattern_and_one_that_matches_nothing_is_marked(save, lead):
     review = {"loop": "plan", "pass": 1, "lane": "codex", "model": "GPT-5.5", "must_fix": 2, "tokens": 1_000_000}
     post(block(findings=FOUND, reviews=[review]))
@@ -125,7 +124,6 @@ def test_a_role_can_pay_for_a_review_of_any_name_and_is_marked_while_no_run_has_
     assert "The role critic pays for threat_model, a loop or verifier that no run has." in said
 
 
-@pytest.mark.xfail(reason="waits for the open model")
 def test_an_alias_renames_a_lane_in_stored_runs_and_in_the_other_settings(save):
     post(block(lanes=None, findings={"plan": {"pass1": {"codex": 0, "gem": 1}}}))
     said = save(

@@ -1,6 +1,6 @@
 import pytest
 
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from dialboard.profiles.models import Judged, StoredPlan
 from dialboard.profiles.planning import picked_for_audit, rezone
 from dialboard.rules.compliance import ComplianceStatus

@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from dialboard.profiles import changes, restarts
 from dialboard.profiles.board import Board
 from dialboard.rules.floors import Surface

@@ -4,7 +4,7 @@ import io
 import pytest
 from markdown_it import MarkdownIt
 
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from dialboard.reports.contents import as_text
 from tests.reports.weeks import found, spent
 from tests.support import block, post, text_of

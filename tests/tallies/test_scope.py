@@ -3,8 +3,8 @@ from datetime import UTC, date, datetime
 import pytest
 import time_machine
 
-from dialboard.accounts.preferences import change_settings
 from dialboard.figures.verifiers import VerifierMeasure
+from dialboard.preferences.stored import change_settings
 from dialboard.rules.measure_keys import Sum
 from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.weeks import Week

@@ -7,8 +7,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from dialboard.accounts.models import CostSettings
-from dialboard.accounts.preferences import change_settings
 from dialboard.figures import count_run
+from dialboard.preferences.stored import change_settings
 from dialboard.profiles.judging import PlansAndTables
 from dialboard.profiles.models import Judged
 from dialboard.rules.case_counts import count_case

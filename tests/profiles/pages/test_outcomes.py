@@ -2,7 +2,7 @@
 
 import pytest
 
-from dialboard.accounts.preferences import change_settings
+from dialboard.preferences.stored import change_settings
 from dialboard.profiles.models import Escape, StoredPlan
 from tests.profiles.pages.acts import QA, links, plan, press, qa_runs
 from tests.support import block, post, text_of
