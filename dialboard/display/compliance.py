@@ -85,6 +85,3 @@ def _payoff(gain: Gain) -> str:
     if gain.high:
         return f"Not for certain: {words.findings(0, gain.high)}"
     return "No: it found nothing more" if gain.answered else "No answer"
-
-
-moved = dial_words.moved

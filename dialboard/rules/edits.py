@@ -13,7 +13,7 @@ from .dials import Dial, Settings, Value, in_order
 from .floors import BUILT_IN_FLOORS, KNOWN_SURFACES, Surface
 from .habits import Used
 from .scores import LEAST_TOLERANCE, MOST_TOLERANCE
-from .support import Scores, require_support
+from .support import ScoreLookup, require_support
 from .table import (
     Answered,
     Audit,
@@ -91,7 +91,7 @@ def stands_at(table: Table, profile: str, dial: Dial, used: Used) -> Value:
     return dial.higher(least, habit or used(zone_row(profile)).get(dial.name, least))
 
 
-def set_dial(table: Table, profile: str, dial: Dial, to: Value, scores: Scores, used: Used) -> Edit:
+def set_dial(table: Table, profile: str, dial: Dial, to: Value, scores: ScoreLookup, used: Used) -> Edit:
     """Raise a cell, or lower it on evidence. Setting a dial for the first time is no way down either."""
     if table.row(profile).get(dial.name) == to and not table.is_provisional(profile, dial.name):
         raise DialRefusedError("{dial} is already {setting} in {profile}.", dial, to, profile=profile)
@@ -222,7 +222,7 @@ def _copied_to(profile: str, notes: list[NoteT], **changes: Any) -> list[NoteT]:
     return notes + copies
 
 
-def remove_row(table: Table, profile: str, scores: Scores, used: Used) -> Edit:
+def remove_row(table: Table, profile: str, scores: ScoreLookup, used: Used) -> Edit:
     """Remove a change type's row: a dial-down for each dial on which it exceeds its zone's, which then restarts."""
     settings = table.row(profile)
     if not type_of(profile):

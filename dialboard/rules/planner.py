@@ -7,7 +7,7 @@ from . import dials
 from .dials import ZONE, Dial, Value, in_order
 from .floors import FLOOR_ZONE, floors_among, with_floor
 from .plans import Deviation, Plan, PlanRequest, RequestedDeviation, standard
-from .support import Scores, require_support
+from .support import ScoreLookup, require_support
 from .table import DialRefusedError, Exemption, RefusedError, Table, highest, profile_name, zone_of
 
 
@@ -20,7 +20,7 @@ class Earlier:
 
 
 def make_plan(
-    table: Table, request: PlanRequest, scores: Scores, now: datetime, audit: bool, earlier: Earlier | None
+    table: Table, request: PlanRequest, scores: ScoreLookup, now: datetime, audit: bool, earlier: Earlier | None
 ) -> Plan:
     """Return the item's plan. Raises RefusedError for a deviation that can't be granted."""
     planner = _Planner(table, request, scores, earlier)
@@ -38,7 +38,7 @@ def make_plan(
 class _Planner:
     """A plan in the making. It starts as the item's own row, and each step moves it."""
 
-    def __init__(self, table: Table, request: PlanRequest, scores: Scores, earlier: Earlier | None) -> None:
+    def __init__(self, table: Table, request: PlanRequest, scores: ScoreLookup, earlier: Earlier | None) -> None:
         self.table = table
         self.request = request
         self.scores = scores

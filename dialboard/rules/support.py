@@ -7,11 +7,11 @@ from .dials import Dial, Value
 from .scores import Score, State
 from .table import DialRefusedError, RefusedError
 
-Scores: TypeAlias = Callable[[str, str], Mapping[Value, Score]]
+ScoreLookup: TypeAlias = Callable[[str, str], Mapping[Value, Score]]
 """A profile's and dial's score for each lower target, lowest first."""
 
 
-def require_support(scores: Scores, profile: str, dial: Dial, to: Value) -> None:
+def require_support(scores: ScoreLookup, profile: str, dial: Dial, to: Value) -> None:
     """Raise RefusedError, saying what is missing, unless `to` is at or above a supported target."""
     by_target = scores(profile, dial.name)
     relevant = [score for target, score in by_target.items() if not dial.is_below(to, target)]
@@ -20,7 +20,7 @@ def require_support(scores: Scores, profile: str, dial: Dial, to: Value) -> None
         raise DialRefusedError(refusal, dial, to, profile=profile, missing=_what_is_missing(dial, relevant))
 
 
-def is_supported(scores: Scores, profile: str, dial: Dial, to: Value) -> bool:
+def is_supported(scores: ScoreLookup, profile: str, dial: Dial, to: Value) -> bool:
     try:
         require_support(scores, profile, dial, to)
     except RefusedError:

@@ -2,11 +2,11 @@
 
 from django.utils import timezone
 
-from dialboard.display.differences import differences
 from dialboard.profiles import changes
 from dialboard.profiles.board import Board
 from dialboard.profiles.models import Restart, StoredPlan, Version
 from tests.profiles.acts import adopt, ask, run, signed
+from tests.support import text_of
 
 
 def plan(client, item, **keys):
@@ -19,9 +19,7 @@ def test_a_floor_that_the_lead_had_emptied_applies_again_and_the_history_still_s
     assert plan(client, "new", paths=["shop/billing/totals.py"]).json()["floors"] == ["money"]
     assert plan(client, "prose", paths=["docs/auth/setup.md"]).json()["floors"] == []
     assert "**/billing/**" in client.get("/profiles.json").json()["surfaces"]["money"]["patterns"]
-    emptied = Version.objects.get(reason="We keep billing elsewhere.")
-    tables = emptied.tables_to_compare(Version.objects.get(number=emptied.number - 1))
-    assert differences(*tables, emptied.at) == ["Paths of money: **/billing/** **/payments/** → none"]
+    assert "Paths of money: **/billing/** **/payments/** → none" in text_of(client.get("/profiles/history/"))
 
 
 def test_a_row_and_a_plan_under_the_other_spelling_keep_applying(upgraded_release):

@@ -151,7 +151,3 @@ def record(request: HttpRequest, pk: str) -> HttpResponse:
         raise Http404("There is no such run.") from None
     messages.success(request, "The escape is recorded." if is_new else "That escape was already recorded.")
     return redirect(stored)
-
-
-def listed(found: Iterable[Escape], name_runs: bool = True) -> list[TextTable]:
-    return [escape_table(found, editable=False, name_runs=name_runs)]

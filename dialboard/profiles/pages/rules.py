@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 
-from dialboard.display import dial_words
+from dialboard.display import dial_words, words
 from dialboard.profiles.board import Board
 from dialboard.profiles.export import PROSE_SENTENCE, exported_surfaces
 from dialboard.profiles.models import Restart
@@ -33,6 +33,7 @@ def rules_page(request: HttpRequest) -> HttpResponse:
         "opened": opened,
         "tolerance": tolerance,
         "exceptions": exceptions,
+        "new_models": [(new, words.review(new.review)) for new in board.new_models],
         "restarts": Restart.objects.reverse()[:LISTED_RESTARTS],
     }
     return page_with_forms(

@@ -109,7 +109,7 @@ class EffortDial(Dial):
         return None
 
     def _reviews(self, facts: RunFacts) -> list[Review]:
-        its_loop = facts.attribution.review_of(self.role)
+        its_loop = facts.attribution.review_of(self.role, facts.run)
         reviews = []
         for review in facts.run.reviews:
             if review.loop == its_loop or reviewer_of(review.loop) == self.role:
