@@ -18,6 +18,6 @@ class ChangePassword(SuccessMessageMixin[PasswordChangeForm], PasswordChangeView
 
 class SignOut(LogoutView):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        response = super().post(request, *args, **kwargs)  # type: ignore[arg-type]
+        response = super().post(request, *args, **kwargs)
         messages.success(request, "You are signed out.")
         return response

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dialboard.figures.costs import models_seen, payers_seen
+from dialboard.figures.cost_measures import ModelSeenMeasure, PayerMeasure
 from dialboard.figures.lanes import LaneMeasure
 from dialboard.figures.verifiers import VerifierMeasure
 from dialboard.tallies.scope import Scope
@@ -25,9 +25,11 @@ def names_seen() -> NamesSeen:
     loops = {measure.loop for measure in totals.of(LaneMeasure)}
     verifiers = {measure.verifier for measure in totals.of(VerifierMeasure)}
     lanes = {measure.lane for measure in totals.of(LaneMeasure) if measure.lane}
+    models = {measure.model for measure in totals.of(ModelSeenMeasure)}
+    paying_lanes = {measure.paid_by for measure in totals.of(PayerMeasure) if measure.paid_by}
     return NamesSeen(
         reviews=sorted(loops | verifiers),
         lanes=sorted(lanes),
-        models=models_seen(totals),
-        payers=payers_seen(totals),
+        models=sorted(models),
+        payers=sorted(models | lanes | paying_lanes),
     )

@@ -26,7 +26,7 @@ def settings_page(request: HttpRequest) -> HttpResponse:
         "form": form,
         "seen": seen,
         "models": [(model, entry_for(prices, model)) for model in seen.models],
-        "unmatched_prices": unmatched(prices, seen.payers + seen.lanes),
+        "unmatched_prices": unmatched(prices, seen.payers),
         "roles_for_nothing": _roles_for_nothing(form.stored_values["roles"], seen),
     }
     return page_with_forms(request, "preferences/settings.html", context, form)

@@ -136,7 +136,7 @@ class LeadForm(forms.Form):
 
 def labelled_errors(form: forms.BaseForm) -> str:
     """Return a form's errors as sentences, each with the label under which the page shows its field."""
-    sentences = []
+    sentences: list[str] = []
     for name, errors in form.errors.items():
         sentences.extend(str(error) for error in errors)
         if name != NON_FIELD_ERRORS and not form[name].is_hidden:

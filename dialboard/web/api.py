@@ -29,7 +29,7 @@ REFUSALS = {400: Problem, 401: Problem, 403: Problem}
 class ApiRoute(APIView):
     """A route of the API. `accounts.api.ScopedView` adds the token that it needs."""
 
-    content_negotiation_class = OneFormat  # type: ignore[assignment]
+    content_negotiation_class = OneFormat
     parser_classes = [JsonTextParser]
 
     def handle_exception(self, exc: Exception) -> Response:
