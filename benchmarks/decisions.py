@@ -15,8 +15,7 @@ from random import Random
 from statistics import quantiles
 
 from dialboard.rules.attribution import Attribution
-from dialboard.rules.case_counts import count_case
-from dialboard.rules.compliance import RunWithPlan, judge
+from dialboard.rules.compliance import judge
 from dialboard.rules.dials import RunFacts, dial
 from dialboard.rules.edits import set_dial
 from dialboard.rules.evidence import EvidenceIndex
@@ -25,8 +24,10 @@ from dialboard.rules.measure_keys import Measure
 from dialboard.rules.planner import make_plan
 from dialboard.rules.plans import AUDIT_ONE_IN, PlanRequest
 from dialboard.rules.rates import rate
+from dialboard.rules.run_with_plan import RunWithPlan
 from dialboard.rules.scores import Alarm
 from dialboard.rules.table import Audit, RefusedError, starter
+from dialboard.rules.table_counts import count_against_table
 from dialboard.rules.table_measures import AuditMeasure, TrialMeasure
 from dialboard.rules.watches import audit_watches
 from dialboard.rules.yields import Result
@@ -58,11 +59,15 @@ def measure_of(result: Result, kind: type[Measure]) -> Measure:
         f"qa_findings: {QA_FINDINGS[result]}\n"
     )
     record = read_document(text.encode())
-    work = RunFacts(merge(record.address, [record], "codex").run, "codex", Attribution())
+    facts = RunFacts(merge(record.address, [record], "codex").run, "codex", Attribution())
     plan = make_plan(LOWERED, PlanRequest("acme/shop", "1", 2, frozenset()), lambda *_: {}, START, True, None)
-    case = RunWithPlan(work, plan, LOWERED, START) if kind is AuditMeasure else RunWithPlan(work, None, TABLE, START)
+    judged = (
+        RunWithPlan(facts, plan, LOWERED, START) if kind is AuditMeasure else RunWithPlan(facts, None, TABLE, START)
+    )
     (name,) = (
-        name for name in count_case(case, judge(case), TABLE.surfaces) if isinstance(name, kind) and name.dial == DIAL
+        name
+        for name in count_against_table(judged, judge(judged), TABLE.surfaces)
+        if isinstance(name, kind) and name.dial == DIAL
     )
     return name
 

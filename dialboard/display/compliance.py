@@ -1,7 +1,8 @@
 """How a run compared with its plan, in words."""
 
-from dialboard.rules.compliance import Compliance, ComplianceStatus, Gain, Move
+from dialboard.rules.compliance import Compliance, ComplianceStatus
 from dialboard.rules.dials import DIALS, ZONE
+from dialboard.rules.moves import Gain, Move
 from dialboard.rules.names import in_sentence
 
 from . import dial_words, words

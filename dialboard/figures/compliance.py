@@ -17,7 +17,7 @@ class ComplianceFigure(Figure):
 
     @staticmethod
     def count(reviewed: ReviewedRun) -> Counted:
-        """A run alone can't tell. `rules.case_counts` counts it beside its plan."""
+        """A run alone can't tell. `rules.table_counts` counts it beside its plan."""
         return iter(())
 
     @classmethod

@@ -19,9 +19,9 @@ from dialboard.rules.dials import RunFacts, Settings, Value
 from dialboard.rules.edits import EditKind
 from dialboard.rules.evidence import PLAN_DAYS, EvidenceIndex
 from dialboard.rules.floors import surface_name
-from dialboard.rules.habits import DRAFT_RUNS, drafted_row, used_by
 from dialboard.rules.history import Overdue, Stretch
 from dialboard.rules.measure_keys import Totals
+from dialboard.rules.recent_settings import DRAFT_RUNS, drafted_row, used_by
 from dialboard.rules.replay import Replay, replay
 from dialboard.rules.scores import Score
 from dialboard.rules.stored import read_plan

@@ -61,7 +61,7 @@ class EscapedRun(NamedTuple):
 def with_settings(listed: list[Escape]) -> list[EscapedRun]:
     pairs = with_runs(listed)
     plans_and_tables = PlansAndTables([stored for _, stored in pairs])
-    return [EscapedRun(escape, stored, plans_and_tables.case(stored).settings_had()) for escape, stored in pairs]
+    return [EscapedRun(escape, stored, plans_and_tables.with_plan(stored).settings_had()) for escape, stored in pairs]
 
 
 @write_transaction()

@@ -9,9 +9,10 @@ from django.db.models import Exists, OuterRef, Q
 
 from dialboard.accounts.models import CostSettings
 from dialboard.rules.attribution import Attribution
-from dialboard.rules.compliance import NOTABLE, Compliance, RunWithPlan, judge
+from dialboard.rules.compliance import NOTABLE, Compliance, judge
 from dialboard.rules.dials import RunFacts
 from dialboard.rules.floors import KNOWN_SURFACES, Surface, surface_name
+from dialboard.rules.run_with_plan import RunWithPlan
 from postmortems.models import IngestSettings, StoredRun
 from postmortems.parsing import address
 from postmortems.signals import Change
@@ -23,7 +24,7 @@ from .models import Judged, StoredPlan, Version, leading_number
 class JudgedRun:
     stored: StoredRun
     plan: StoredPlan | None
-    case: RunWithPlan
+    with_plan: RunWithPlan
     compliance: Compliance
 
 
@@ -76,7 +77,7 @@ class PlansAndTables:
         earlier = [plan for plan in self._plans_of_item(stored) if plan.at <= stored.received_at]
         return earlier[-1] if earlier else None
 
-    def case(self, stored: StoredRun) -> RunWithPlan:
+    def with_plan(self, stored: StoredRun) -> RunWithPlan:
         """Return the run with its plan and the table that it ran under."""
         stored_plan = self.plan_of(stored)
         version = self._versions.get(self._version_of(stored))
@@ -87,8 +88,8 @@ class PlansAndTables:
         return RunWithPlan(facts, plan, table, stored.dated_at)
 
     def judge(self, stored: StoredRun) -> JudgedRun:
-        case = self.case(stored)
-        return JudgedRun(stored, self.plan_of(stored), case, judge(case))
+        with_plan = self.with_plan(stored)
+        return JudgedRun(stored, self.plan_of(stored), with_plan, judge(with_plan))
 
     def _surfaces_of(self, stored: StoredRun, its_plan: StoredPlan | None) -> frozenset[str]:
         surfaces = set(map(surface_name, stored.run.touched))

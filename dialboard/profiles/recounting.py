@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from dialboard.accounts.models import CostSettings
 from dialboard.figures import count_run
-from dialboard.rules.case_counts import count_case
 from dialboard.rules.floors import Surface
 from dialboard.rules.measure_keys import Measure
 from dialboard.rules.measures import EXCLUDED_RUNS
+from dialboard.rules.table_counts import count_against_table
 from dialboard.tallies.updates import earlier_counts, update_tallies
 from postmortems.signals import Cause, Change
 
@@ -38,5 +38,5 @@ def recount(changes: Sequence[Change], cause: Cause, **signal_arguments: object)
 def _counts(judged: JudgedRun, surfaces: dict[str, Surface]) -> dict[Measure, int]:
     if judged.stored.excluded:
         return {EXCLUDED_RUNS: 1}
-    found_and_spent = count_run(judged.stored.run, judged.case.facts.attribution)
-    return found_and_spent | count_case(judged.case, judged.compliance, surfaces)
+    found_and_spent = count_run(judged.stored.run, judged.with_plan.facts.attribution)
+    return found_and_spent | count_against_table(judged.with_plan, judged.compliance, surfaces)

@@ -40,7 +40,7 @@ def adopt(draft: Table, chosen: Mapping[str, Settings], evidence: DraftEvidence)
         if cut:
             audits.append(cut)
             restarts.add(profile)
-        for cell in _below_habit(profile, settings, evidence.used(profile)):
+        for cell in _below_recent(profile, settings, evidence.used(profile)):
             if cut is None or cell.dial != cut.dial:
                 unsupported.append(cell)
     table = draft.but(rows=rows, audits=audits, unsupported=unsupported)
@@ -81,9 +81,9 @@ def _supported_cut(draft: Table, rows: Mapping[str, Settings], profile: str, evi
     return Audit(profile=profile, dial=name, value=before[name])
 
 
-def _below_habit(profile: str, settings: Settings, habits: Settings) -> list[Cell]:
+def _below_recent(profile: str, settings: Settings, recent: Settings) -> list[Cell]:
     cells = []
     for dial in in_order(settings):
-        if dial.name in habits and dial.is_below(settings[dial.name], habits[dial.name]):
-            cells.append(Cell(profile=profile, dial=dial.name, value=habits[dial.name]))
+        if dial.name in recent and dial.is_below(settings[dial.name], recent[dial.name]):
+            cells.append(Cell(profile=profile, dial=dial.name, value=recent[dial.name]))
     return cells

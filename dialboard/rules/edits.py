@@ -11,7 +11,7 @@ from postmortems.parsing import values
 from . import dials
 from .dials import Dial, Settings, Value, in_order
 from .floors import BUILT_IN_FLOORS, KNOWN_SURFACES, Surface
-from .habits import Used
+from .recent_settings import Used
 from .scores import LEAST_TOLERANCE, MOST_TOLERANCE
 from .support import ScoreLookup, require_support
 from .table import (
@@ -81,14 +81,14 @@ def stands_at(table: Table, profile: str, dial: Dial, used: Used) -> Value:
     setting = table.rows[profile].get(dial.name)
     if setting and not table.is_provisional(profile, dial.name):
         return setting
-    habit = used(profile).get(dial.name)
+    recent = used(profile).get(dial.name)
     if dial.starter:
         least = dial.starter[zone_of(profile)]
-    elif habit:
-        return habit
+    elif recent:
+        return recent
     else:
         least = dial.presumed
-    return dial.higher(least, habit or used(zone_row(profile)).get(dial.name, least))
+    return dial.higher(least, recent or used(zone_row(profile)).get(dial.name, least))
 
 
 def set_dial(table: Table, profile: str, dial: Dial, to: Value, scores: ScoreLookup, used: Used) -> Edit:

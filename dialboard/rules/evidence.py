@@ -9,8 +9,8 @@ from math import ceil
 from typing import NamedTuple, Self
 
 from .dials import Dial, Value, dial, in_order
-from .habits import Used
 from .history import DailyCounts, Overdue, Stretch, daily_counts
+from .recent_settings import Used
 from .row_trials import RowRuns, RowTrials, dials_tried, row_trials
 from .scores import Score, TrialCounts, score
 from .table import ZONES, Table, type_of, zone_of
@@ -92,11 +92,11 @@ class EvidenceIndex:
     def cell(self, profile: str, name: str) -> dict[Value, Evidence]:
         """Return the evidence on each lower target of a row's dial, lowest first."""
         setting = self.table.rows[profile].get(name)
-        habit = None if setting else self._used(profile).get(name)
-        least_rank = dial(name).rank(setting or habit or dial(name).presumed)
+        recent = None if setting else self._used(profile).get(name)
+        least_rank = dial(name).rank(setting or recent or dial(name).presumed)
         key = (profile, name, least_rank)
         if key not in self._cells:
-            targets = dial(name).targets(setting, habit)
+            targets = dial(name).targets(setting, recent)
             self._cells[key] = {
                 target: self._evidence(_Lowering(profile, name, target), least_rank) for target in targets
             }

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from .case_counts import audited_row
 from .dials import Value, dial
 from .history import DailyCounts, Overdue, Stretch, daily_counts
 from .measure_keys import Measure
 from .rates import per
 from .scores import DECISIVE, NO_TRIALS, Alarm, TrialCounts, audit_alarm, payoff_score
 from .table import ZONES, Audit, Table, profile_name, type_of, zone_of
+from .table_counts import audited_row
 from .table_measures import AuditMeasure, PayoffMeasure, RaisedMeasure, ReviewerMeasure
 from .yields import Result
 

@@ -1,1 +1,1 @@
-"""Per-run counts, summed by day, and the filters that read them."""
+"""Per-run counts, summed by week and by day, and the filters that read them."""

@@ -5,8 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from dialboard.figures import count_run
 from dialboard.rules.attribution import Attribution
-from dialboard.rules.case_counts import count_case
-from dialboard.rules.compliance import RunWithPlan, judge
+from dialboard.rules.compliance import judge
 from dialboard.rules.dials import RunFacts, dial
 from dialboard.rules.evidence import EvidenceIndex
 from dialboard.rules.floors import KNOWN_SURFACES
@@ -14,8 +13,10 @@ from dialboard.rules.history import DailyCounts, Stretch
 from dialboard.rules.measure_keys import Sum, Totals
 from dialboard.rules.planner import make_plan
 from dialboard.rules.plans import PlanRequest, RequestedDeviation
+from dialboard.rules.run_with_plan import RunWithPlan
 from dialboard.rules.scores import TrialCounts, score
 from dialboard.rules.table import starter
+from dialboard.rules.table_counts import count_against_table
 from dialboard.tallies.packing import first_day_of_stretch
 from tests.support import block, run_of
 
@@ -89,7 +90,7 @@ def trials(found, name):
 
 
 def measures(found):
-    return count_case(found, judge(found), found.table.surfaces if found.table else KNOWN_SURFACES)
+    return count_against_table(found, judge(found), found.table.surfaces if found.table else KNOWN_SURFACES)
 
 
 def on(number, found, times=1):

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from dialboard.rules.compliance import ComplianceStatus, judge
-from dialboard.rules.habits import used_by
+from dialboard.rules.recent_settings import used_by
 from dialboard.rules.table import Exemption
 from tests.rules.cases import FULL_QA, NO_QA, NOW, TABLE, case, case_of, dual, looped, planned, table
 

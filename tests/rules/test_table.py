@@ -2,7 +2,7 @@ import pytest
 
 from dialboard.rules.attribution import DEFAULT_LANES, DEFAULT_ROLES, Attribution
 from dialboard.rules.dials import RunFacts
-from dialboard.rules.habits import used_by
+from dialboard.rules.recent_settings import used_by
 from dialboard.rules.table import read_profile, starter
 from tests.support import block, run_of
 

@@ -21,7 +21,7 @@ def the_run(pr=1):
 
 def breached():
     stored = StoredRun.objects.get()
-    return bool(judge(PlansAndTables([stored]).case(stored)).breaches)
+    return bool(judge(PlansAndTables([stored]).with_plan(stored)).breaches)
 
 
 def an_hour_later(time_machine):

@@ -11,9 +11,9 @@ from dialboard.figures import count_run
 from dialboard.preferences.stored import change_settings
 from dialboard.profiles.judging import PlansAndTables
 from dialboard.profiles.models import Judged
-from dialboard.rules.case_counts import count_case
 from dialboard.rules.compliance import judge
 from dialboard.rules.measures import EXCLUDED_RUNS
+from dialboard.rules.table_counts import count_against_table
 from dialboard.rules.weeks import Week
 from dialboard.tallies.models import ALL_TIME, EVERY_REPO, NO_ZONE, Contribution, DailyTally, Tally, WeekVersion
 from dialboard.tallies.scope import Scope
@@ -51,8 +51,10 @@ def summed_afresh():
     daily = Counter()
     for stored in StoredRun.objects.all():
         plans_and_tables = PlansAndTables([stored])
-        case = plans_and_tables.case(stored)
-        counts = count_run(stored.run, attribution) | count_case(case, judge(case), plans_and_tables.surfaces)
+        with_plan = plans_and_tables.with_plan(stored)
+        counts = count_run(stored.run, attribution) | count_against_table(
+            with_plan, judge(with_plan), plans_and_tables.surfaces
+        )
         counts = {EXCLUDED_RUNS: 1} if stored.excluded else counts
         kind = (NO_ZONE if stored.zone is None else stored.zone, stored.change_type)
         monday = Week.of(stored.day).monday

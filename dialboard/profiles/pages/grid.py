@@ -12,9 +12,9 @@ from dialboard.profiles.board import Board
 from dialboard.profiles.export import as_markdown, exported, floor_sentence
 from dialboard.rules import dials
 from dialboard.rules.dials import REVIEWERS, Dial, Value, in_order
-from dialboard.rules.habits import DRAFT_RUNS
 from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.names import in_sentence
+from dialboard.rules.recent_settings import DRAFT_RUNS
 from dialboard.rules.table import Table, zone_of
 from dialboard.tallies.links import Links
 from dialboard.web.access import for_readers

@@ -23,7 +23,7 @@ def run_standing(stored: StoredRun, editable: bool) -> dict[str, object]:
 
 def _compliance_section(stored: StoredRun) -> Section:
     plans_and_tables = PlansAndTables([stored])
-    run_with_plan = plans_and_tables.case(stored)
+    run_with_plan = plans_and_tables.with_plan(stored)
     judgment = judge(run_with_plan)
     compared_with = _compared_with(judgment, plans_and_tables.plan_of(stored), run_with_plan.table is not None)
     facts = [

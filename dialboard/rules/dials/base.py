@@ -156,8 +156,8 @@ class Dial(ABC):
         """Where it is taken to stand when neither a row nor the row's runs say."""
         return self.unset or self.ladder[-1]
 
-    def targets(self, setting: Value | None, habit: Value | None) -> Sequence[Value]:
-        """Return the lower settings that a cell gathers evidence on. `habit` is what the row's runs had."""
+    def targets(self, setting: Value | None, recent: Value | None) -> Sequence[Value]:
+        """Return the lower settings that a cell gathers evidence on. `recent` is what the row's runs had."""
         return self.below(setting or self.ladder[-1])
 
     def is_called_in(self, text: str) -> bool:

@@ -36,8 +36,8 @@ class PassesDial(Dial):
     def presumed(self) -> Value:
         return USUAL_CAP
 
-    def targets(self, setting: Value | None, habit: Value | None) -> Sequence[Value]:
-        return self.below(setting or habit or self.presumed)
+    def targets(self, setting: Value | None, recent: Value | None) -> Sequence[Value]:
+        return self.below(setting or recent or self.presumed)
 
     def ran_at(self, facts: RunFacts) -> Value | None:
         """Return the stated cap, or the passes used where the run went past it."""

@@ -32,7 +32,7 @@ class _Sightings:
         if bound:
             self.bounds.append(bound)
 
-    def habit(self, if_unstated: Value | None) -> Value | None:
+    def usual(self, if_unstated: Value | None) -> Value | None:
         """Return the commonest stated setting, the higher in a tie. Where most runs state none, their bounds count."""
         candidates = []
         if self.stated:
@@ -56,7 +56,7 @@ def _sightings(latest: Sequence[RunFacts], table: Table) -> list[_Sightings]:
 
 
 def _is_rare_role(seen: _Sightings, runs: int) -> bool:
-    """Say whether it is the effort of a role that few runs name, which is no habit of the row."""
+    """Say whether it is the effort of a role that few runs name, which says nothing of the row."""
     is_effort = seen.dial.name not in DIALS and not is_open(seen.dial)
     return is_effort and seen.stated.total() * 2 < runs
 
@@ -64,16 +64,16 @@ def _is_rare_role(seen: _Sightings, runs: int) -> bool:
 def used_by(latest: Sequence[RunFacts], table: Table, excepted: Collection[str] = ()) -> dict[str, Value]:
     """Return what these runs had on each dial that they tell of.
 
-    `excepted` names the dials that have had an exception. What one allowed must not pass for a habit, which an unset
-    dial could then be set to.
+    `excepted` names the dials that have had an exception. What one allowed must not pass for the row's own, which
+    an unset dial could then be set to.
     """
     used = {}
     for seen in _sightings(latest, table):
         dial = seen.dial
-        habit = seen.habit(if_unstated=dial.presumed if is_open(dial) else None)
-        if habit is None:
+        usual = seen.usual(if_unstated=dial.presumed if is_open(dial) else None)
+        if usual is None:
             continue
-        used[dial.name] = dial.higher(habit, dial.presumed) if dial.name in excepted else habit
+        used[dial.name] = dial.higher(usual, dial.presumed) if dial.name in excepted else usual
     return used
 
 
@@ -86,7 +86,7 @@ def drafted_row(profile: str, latest: Sequence[RunFacts]) -> dict[str, Value]:
     starter_values = outline.rows[profile]
     settings = dict(starter_values)
     for seen in _sightings(latest, outline):
-        habit = seen.habit(if_unstated=starter_values.get(seen.dial.name))
-        if habit and not is_open(seen.dial):
-            settings[seen.dial.name] = habit
+        usual = seen.usual(if_unstated=starter_values.get(seen.dial.name))
+        if usual and not is_open(seen.dial):
+            settings[seen.dial.name] = usual
     return settings

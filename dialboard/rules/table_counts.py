@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from .compliance import Compliance, ComplianceStatus, RunWithPlan, gain
+from .compliance import Compliance, ComplianceStatus
 from .dials import Trial, Value, dial
 from .floors import Surface, floors_among
 from .measure_keys import Counted, Measure
+from .moves import gain
 from .plans import Plan
+from .run_with_plan import RunWithPlan
 from .table import type_of, zone_of
 from .table_measures import (
     AuditMeasure,
@@ -23,17 +25,19 @@ from .table_measures import (
 from .yields import Result
 
 
-def count_case(case: RunWithPlan, compliance: Compliance, surfaces: Mapping[str, Surface]) -> dict[Measure, int]:
+def count_against_table(
+    judged: RunWithPlan, compliance: Compliance, surfaces: Mapping[str, Surface]
+) -> dict[Measure, int]:
     """Return the run's counts that are above zero.
 
     `surfaces` are today's, so a floor that was added later takes earlier runs out of the evidence too.
     """
-    on_floor = bool(floors_among(case.facts.surfaces, surfaces))
+    on_floor = bool(floors_among(judged.facts.surfaces, surfaces))
     parts = (
-        _trials(case, on_floor),
-        _audits(case),
-        _upward_deviations(case, compliance),
-        _compliance(case, compliance),
+        _trials(judged, on_floor),
+        _audits(judged),
+        _upward_deviations(judged, compliance),
+        _compliance(judged, compliance),
     )
     counts = Counter[Measure]()
     for part in parts:
@@ -43,35 +47,35 @@ def count_case(case: RunWithPlan, compliance: Compliance, surfaces: Mapping[str,
     return dict(counts)
 
 
-def _trials(case: RunWithPlan, on_floor: bool) -> Counted:
-    for name, trials in case.trials.items():
+def _trials(judged: RunWithPlan, on_floor: bool) -> Counted:
+    for name, trials in judged.trials.items():
         targets = set(trials)
-        if case.plan and name in case.plan.dials:
-            targets.update(dial(name).below(case.plan.dials[name]))
+        if judged.plan and name in judged.plan.dials:
+            targets.update(dial(name).below(judged.plan.dials[name]))
         for target in targets:
-            result = case.result(name, target)
+            result = judged.result(name, target)
             if result is None:
                 continue
             if on_floor and dial(name).floor:
                 yield OnFloorMeasure(name, target), 1
             else:
-                yield from _trial(case, name, target, result)
+                yield from _trial(judged, name, target, result)
 
 
-def _trial(case: RunWithPlan, name: str, target: Value, result: Result) -> Counted:
+def _trial(judged: RunWithPlan, name: str, target: Value, result: Result) -> Counted:
     if result is Result.CLEAN:
-        vouches_for = dial(name).vouches_for(case.facts, case.expected.get(name))
+        vouches_for = dial(name).vouches_for(judged.facts, judged.expected.get(name))
         yield TrialMeasure(name, target, result, vouches_for), 1
     else:
         yield TrialMeasure(name, target, result), 1
-        if case.plan and _left_its_row(case, case.plan):
-            yield CarriedMeasure(case.plan.zone, case.plan.change_type, name, target, result), 1
+        if judged.plan and _left_its_row(judged, judged.plan):
+            yield CarriedMeasure(judged.plan.zone, judged.plan.change_type, name, target, result), 1
     if result is not Result.NO_ANSWER:
-        yield from _savings(name, case.trials[name][target])
+        yield from _savings(name, judged.trials[name][target])
 
 
-def _left_its_row(case: RunWithPlan, plan: Plan) -> bool:
-    run = case.facts.run
+def _left_its_row(judged: RunWithPlan, plan: Plan) -> bool:
+    run = judged.facts.run
     return plan.zone != run.effective_zone or plan.change_type != (run.change_type or "")
 
 
@@ -92,15 +96,15 @@ def _savings(name: str, trial: Trial) -> Counted:
         yield SavingMeasure(name, target, "rough"), 1
 
 
-def _audits(case: RunWithPlan) -> Counted:
-    if case.plan is None:
+def _audits(judged: RunWithPlan) -> Counted:
+    if judged.plan is None:
         return
-    for name, lowered in case.plan.audited.items():
-        result = case.result(name, lowered)
+    for name, lowered in judged.plan.audited.items():
+        result = judged.result(name, lowered)
         if result is None and dial(name).needs_shadow:
             result = Result.NO_ANSWER
         if result is not None:
-            row = audited_row(case.plan, name)
+            row = audited_row(judged.plan, name)
             yield AuditMeasure(zone_of(row), type_of(row), name, result), 1
 
 
@@ -125,27 +129,27 @@ def _raised_by_agents(compliance: Compliance) -> dict[str, tuple[Value, Value]]:
     return raised
 
 
-def _upward_deviations(case: RunWithPlan, compliance: Compliance) -> Counted:
+def _upward_deviations(judged: RunWithPlan, compliance: Compliance) -> Counted:
     """Count what raising dials bought. A run is one observation of the pay-off, however many dials it raised."""
     raised = _raised_by_agents(compliance)
     if not (compliance.origin and raised):
         return
-    bought = gain(case, raised)
+    bought = gain(judged, raised)
     yield PayoffMeasure("deviations", bought.result), 1
     if bought.result is not Result.NO_ANSWER and bought.tokens is not None and bought.tokens_whole:
         yield PayoffMeasure("deviations", "tokens"), bought.tokens
         yield PayoffMeasure("deviations", "findings"), bought.low
     for name, (old, new) in raised.items():
-        result = gain(case, {name: (old, new)}).result
+        result = gain(judged, {name: (old, new)}).result
         yield RaisedMeasure(zone_of(compliance.origin), type_of(compliance.origin), name, old, new, result), 1
 
 
-def _compliance(case: RunWithPlan, compliance: Compliance) -> Counted:
+def _compliance(judged: RunWithPlan, compliance: Compliance) -> Counted:
     yield ComplianceMeasure(compliance.status), 1
     if not compliance.floors_checked:
         yield ComplianceMeasure("floors_not_checked"), 1
     followed = compliance.status is ComplianceStatus.FOLLOWED
-    for spend in case.facts.spends:
+    for spend in judged.facts.spends:
         if spend.model:
             yield ReviewerMeasure(spend.review, spend.lane, spend.model), 1
         if followed and spend.findings is not None and spend.tokens and spend.tokens.complete:
