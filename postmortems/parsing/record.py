@@ -18,26 +18,50 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
 
 
-class Review(Frozen):
+class Usage(Frozen):
+    """Tokens by class. `input` leaves out both cache classes. A class that was not stated is None."""
+
+    input: int | None = None
+    output: int | None = None
+    cache_read: int | None = None
+    cache_write: int | None = None
+
+    @property
+    def complete(self) -> bool:
+        """Whether input and output are both known. Many tools have no cache, and state nothing of one."""
+        return self.input is not None and self.output is not None
+
+
+class Spender(Frozen):
+    """What a review and an agent share: who did the work, and what it cost."""
+
+    lane: str | None = None
+    role: str | None = None
+    model: str | None = None
+    models: list[str] = Field(default_factory=list, description="Where it names several, in place of `model`.")
+    effort: str | None = None
+    wall_clock_s: int | None = None
+    tokens: int | None = Field(None, description="Input, output and cache writes. Cache reads are left out.")
+    tokens_lower_bound: bool = False
+    usage: Usage | None = Field(None, description="The same tokens by class, with the cache reads.")
+    cost_usd: float | None = Field(None, description="What it says that it cost.")
+    cost_lower_bound: bool = False
+    list_usd: float | None = Field(None, description="What its requests come to at list prices.")
+    list_lower_bound: bool = False
+
+
+class Review(Spender):
     """One lane's look at one pass. With no lane, it was the loop's only one."""
 
     loop: Loop
     number: int = Field(alias="pass")
-    lane: str | None = None
     phase: str | None = None
-    role: str | None = None
     attempt: int | None = None
-    model: str | None = None
-    models: list[str] = Field(default_factory=list, description="Where it names several, in place of `model`.")
-    effort: str | None = None
     shadow: bool = False
     failed: bool = False
     not_run: bool = Field(False, description="The lane was left out of this pass on purpose.")
     found: list[str] | int | None = None
     found_lower_bound: bool = False
-    tokens: int | None = None
-    tokens_lower_bound: bool = False
-    wall_clock_s: int | None = None
     measured_only: bool = Field(False, description="Only a measurement lists it.")
     parts: list["Review"] = Field(default_factory=list, description="The attempts or reviewers that it adds up.")
 
@@ -66,16 +90,8 @@ class Review(Frozen):
         return ".".join(steps)
 
 
-class Agent(Frozen):
-    role: str | None = None
-    lane: str | None = None
-    model: str | None = None
-    models: list[str] = Field(default_factory=list, description="Where it names several, in place of `model`.")
-    effort: str | None = None
+class Agent(Spender):
     dispatches: int | None = None
-    wall_clock_s: int | None = None
-    tokens: int | None = None
-    tokens_lower_bound: bool = False
 
 
 def agent_paths(agents: Iterable[Agent]) -> list[str]:

@@ -92,8 +92,12 @@ class Run(Frozen):
     reviews: list[Review]
     defects: dict[str, Defect]
     wall_clock_s: int | None
+    active_s: int | None = Field(None, description="The part of the wall clock in which agents worked.")
+    idle_s: int | None = Field(None, description="The part of the wall clock in which the run waited.")
     pr_size: Size
     tokens: Tokens
+    cost_usd: float | None = Field(None, description="What the whole run says that it cost, review included.")
+    cost_lower_bound: bool = False
     spend_ratio: float | None
     agents: list[Agent]
     judgment: Judgment | None
