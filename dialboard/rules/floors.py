@@ -40,8 +40,8 @@ _OTHER_PATTERNS = {
 KNOWN_SURFACES = {name: Surface(floor=True) for name in BUILT_IN_FLOORS}
 KNOWN_SURFACES |= {name: Surface(floor=False, patterns=text.split()) for name, text in _OTHER_PATTERNS.items()}
 
-# Between the words of `userLogin` and of `SSOLogin`.
-_CAMEL_CASE_GAP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+# What parts the words of `userLogin`, `SSOLogin`, `prod2` and `(auth)`.
+_WORD_GAP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[a-z])(?=[0-9])|[^\w./-]")
 
 
 def floors_among(names: Iterable[str], known: Mapping[str, Surface]) -> list[str]:
@@ -95,7 +95,7 @@ def _built_in_floors(files: Iterable[str]) -> set[str]:
     for file in files:
         if not prose.match_file(file.lower()):
             spellings.add(file.lower())
-            spellings.add(_CAMEL_CASE_GAP.sub("_", file).lower())
+            spellings.add(_WORD_GAP.sub("_", file).lower())
     return {name for name, patterns in FLOOR_PATTERNS.items() if _any_matches(patterns, spellings)}
 
 

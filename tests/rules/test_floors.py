@@ -63,16 +63,23 @@ def test_many_wildcards_match_the_longest_path():
 LAYOUTS = {
     "auth": """app/auth_service.py login.py src/AuthService.java web/UserLoginController.cs hooks/useAuth.ts
         internal/oauth2/client.go lib/authOptions.ts app/controllers/sessions_controller.rb pages/sign-in.vue
-        core/permissions.py src/SSOProvider.kt app/Authorizer.php reset_password.ex config/SecurityConfig.java""",
-    "schema": "db/schema.rb prisma/schema.prisma app/schemas/order.py OrderSchema.ts db/structure.sql tables.ddl",
+        core/permissions.py src/SSOProvider.kt app/Authorizer.php reset_password.ex config/SecurityConfig.java
+        app/(auth)/page.tsx routes/[login].svelte basicauth.go userlogin.php resetpassword.php core/security.py
+        TwoFactorController.php access_control.py app/policies/post_policy.rb Areas/Identity/Register.cshtml""",
+    "schema": """db/schema.rb prisma/schema.prisma app/schemas/order.py OrderSchema.ts db/structure.sql tables.ddl
+        dbschema.py Data/ShopDbContext.cs src/user.entity.ts keyspace.cql""",
     "migrations": """src/main/resources/db/migration/V2__totals.sql src/migration/0001.ts db/changelog/001.xml
-        resources/db.changelog-master.yaml Data/Migrations/Init.cs AddTotalsMigration.kt cmd/migrate/main.go""",
+        resources/db.changelog-master.yaml Data/Migrations/Init.cs AddTotalsMigration.kt cmd/migrate/main.go
+        db/changesets/1.xml src/main/resources/changelog/001.xml alembic.ini R__views.sql db/upgrades/3.py""",
     "money": """billing_service.py src/PaymentGateway.java app/invoice.rb pkg/payment/card.go useCheckout.tsx
-        SalesTaxCalculator.cs refunds/issue.php stripe_webhook.js lib/pricing.ex""",
+        SalesTaxCalculator.cs refunds/issue.php stripe_webhook.js lib/pricing.ex app/(billing)/page.tsx
+        InAppPurchase.swift CreditCard.java fee_calculator.py prepayment.rb coupons/apply.go""",
     "prod_config": """deploy/values-prod.yaml appsettings.Production.json settings_prod.py config/prod.exs .env.prod
-        config/environments/production.rb ProductionConfig.kt k8s/overlays/prod-eu/app.yaml application-prod.yml""",
+        config/environments/production.rb ProductionConfig.kt k8s/overlays/prod-eu/app.yaml application-prod.yml
+        env/prd/main.tf clusters/prod2/app.yaml terraform/production-eu/main.tf production-secrets.env""",
     "data_deletion": """jobs/purge.py deleteAccount.ts scripts/delete_old_orders.py AccountDeletionService.java
-        gdpr/export.rb retention_policy.go tasks/hard_delete.py PurgeUsersJob.cs anonymize.sql""",
+        gdpr/export.rb retention_policy.go tasks/hard_delete.py PurgeUsersJob.cs anonymize.sql
+        DeleteOrderHandler.cs delete_messages_job.rb removeUser.ts truncate_tables.py""",
 }
 
 
@@ -88,7 +95,9 @@ def floors_of(path, known=KNOWN_SURFACES):
 def test_names_that_only_hold_the_same_letters_are_on_no_floor():
     paths = """author.py authors/list.py AuthorCard.tsx book_author.rb coauthor.go authoring/editor.ts blog_index.py
         cataloging.py designing.md signing_day.py schematic.py immigration.py CHANGELOG.md syntax.py taxonomy.rb
-        payload.py product.py products/list.py reproduce.sh production_order.py DeleteButton.tsx purgecss.config.js"""
+        payload.py product.py products/list.py reproduce.sh production_order.py DeleteButton.tsx purgecss.config.js
+        BlogIndex.tsx catalog_in_stock.py (authors)/page.tsx authority.py SECURITY.md db/session.py tokenizer.py
+        billboard.py feed.py coffee.rb private.py production_line/robot.py delete-dialog.component.ts"""
     assert [path for path in paths.split() if floors_of(path)] == []
 
 
@@ -97,7 +106,9 @@ def test_built_in_patterns_apply_whatever_is_stored(stored):
     assert floors_of("shop/billing/totals.py", {"money": Surface(floor=True, patterns=stored)}) == ["money"]
 
 
-@pytest.mark.parametrize("path", ["docs/auth/setup.md", "shop/Doc/billing.rst", "auth/docs/login.txt"])
+@pytest.mark.parametrize(
+    "path", ["docs/auth/setup.md", "shop/Doc/billing.rst", "auth/docs/login.txt", "api-docs/auth.org"]
+)
 def test_prose_under_a_docs_folder_is_on_no_built_in_floor(path):
     assert floors_of(path) == []
 
