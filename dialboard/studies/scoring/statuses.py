@@ -6,7 +6,7 @@ from . import vocabulary
 from .fields import keyword
 from .keys import JsonObject, own_keys, quote
 from .study import ReviewStatus
-from .vocabulary import is_given, is_no, is_one_of, is_yes, squeezed
+from .vocabulary import is_given, is_no, is_one_of, is_yes, squeezed, tells_of_failure
 
 _ASK_FOR_STATUS = 'Give the review a "status": ok, partial or failed'
 
@@ -36,8 +36,9 @@ def refuse_failure_as_verdict(review: JsonObject) -> None:
     """Refuse a review that would count as clean although its verdict is a word such as "error"."""
     if "status" in review or review.get("findings"):
         return
-    if is_one_of(review.get("verdict"), vocabulary.NOT_COMPLETED):
-        raise _doubt("verdict", review["verdict"])
+    verdict = review.get("verdict")
+    if is_one_of(verdict, vocabulary.NOT_COMPLETED) or tells_of_failure(verdict):
+        raise _doubt("verdict", verdict)
 
 
 def _take_implied_statuses(review: JsonObject) -> dict[str, ReviewStatus]:
@@ -74,9 +75,29 @@ def _refuse_doubt(review: JsonObject) -> None:
         # A linter counts its errors and exits with 1, so these are no hint beside findings.
         if looks_clean and _hints_at_failure(squeezed(key), review[key]):
             raise _doubt(key, review[key])
+        # With no list of findings, a remark is all that tells a failure from a clean review.
+        if "findings" not in review and squeezed(key) not in vocabulary.NAMES and tells_of_failure(review[key]):
+            raise _doubt(key, review[key])
 
 
 def _hints_at_failure(word: str, value: object) -> bool:
+    """Say whether a key hints at a failure, or else one in the object under it, as in {"meta": {"error": "429"}}."""
+    if _key_hints_at_failure(word, value):
+        return True
+    if not isinstance(value, dict):
+        return False
+    return any(_inner_key_hints_at_failure(squeezed(key), inner) for key, inner in value.items())
+
+
+def _inner_key_hints_at_failure(word: str, value: object) -> bool:
+    if _status_implied_by(word, value) or _key_hints_at_failure(word, value):
+        return True
+    return word == "status" and tells_of_failure(value)
+
+
+def _key_hints_at_failure(word: str, value: object) -> bool:
+    if word in vocabulary.ENDINGS:
+        return tells_of_failure(value)
     if word in vocabulary.HTTP_STATUSES:
         return str(value).startswith(("4", "5"))
     if word in vocabulary.EXIT_CODES or word in vocabulary.FAILED_IF_TRUE - {"timeout"}:

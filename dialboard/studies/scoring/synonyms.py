@@ -36,6 +36,7 @@ def translate_review(review: JsonObject) -> None:
     if own_keys("review", review):
         _refuse_findings_under_another_key(review)
         _read_money(review)
+        _read_tokens(review)
         _read_attempt(review)
         _read_verdict(review)
         all_unjudged = _take_not_judged(review, own_keys("review", review))
@@ -81,7 +82,7 @@ def _refuse_findings_under_another_key(review: JsonObject) -> None:
     for key in own_keys("review", review):
         named_like_findings = squeezed(key) in vocabulary.FOUND and is_given(review[key])
         shaped_like_findings = "findings" not in review and _is_shaped_like_findings(review[key])
-        if named_like_findings or shaped_like_findings:
+        if named_like_findings or shaped_like_findings or _holds_matches(review[key]):
             raise UnreadableError(
                 f"{quote(key)} is not a key, and the review would count as clean. "
                 'List what it found as "findings": [{"matches": ["ID"]}], or "findings": [] for nothing'
@@ -92,6 +93,12 @@ def _is_shaped_like_findings(value: object) -> bool:
     if isinstance(value, dict):
         return bool(value.get("findings"))
     return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
+def _holds_matches(value: object) -> bool:
+    if not isinstance(value, list):
+        return False
+    return any(isinstance(item, dict) and item.get("matches") for item in value)
 
 
 def _move(row: JsonObject, key: str, proper_key: str, value: object) -> None:
@@ -111,6 +118,12 @@ def _read_money(review: JsonObject) -> None:
             raise UnreadableError(f"{quote(key)} is not a key. Give a review's cost in US dollars, as “cost_usd”")
 
 
+def _read_tokens(review: JsonObject) -> None:
+    for key in _keys_among("review", review, vocabulary.TOKENS):
+        if type(review[key]) is int:
+            _move(review, key, "tokens", review[key])
+
+
 def _read_attempt(review: JsonObject) -> None:
     for key in _keys_among("review", review, vocabulary.ATTEMPT):
         _move(review, key, "attempt", review[key])
@@ -120,12 +133,20 @@ def _read_attempt(review: JsonObject) -> None:
 
 
 def _read_verdict(review: JsonObject) -> None:
-    for key in _keys_among("review", review, vocabulary.VERDICT):
-        if isinstance(review[key], str) and vocabulary.is_approval(review[key]):
-            _move(review, key, "verdict", review[key])
-    for key in _keys_among("review", review, vocabulary.APPROVED_IF_TRUE):
-        if is_yes(review[key]):
+    for key in own_keys("review", review):
+        if _says_approved(squeezed(key), review[key]):
             _move(review, key, "verdict", "approve")
+
+
+def _says_approved(word: str, value: object) -> bool:
+    if word in vocabulary.APPROVED_IF_TRUE:
+        return is_yes(value)
+    if word in vocabulary.APPROVED_IF_FALSE:
+        return value is False
+    if word in vocabulary.VERDICT:
+        return isinstance(value, str) and vocabulary.is_approval(value)
+    # Under a key such as `outcome`, "ok" or "passed" may say only that the review ran.
+    return word in vocabulary.ENDINGS and is_one_of(value, vocabulary.APPROVED)
 
 
 def _take_not_judged(row: JsonObject, keys: list[str]) -> bool:
@@ -141,16 +162,17 @@ def _says_not_judged(word: str, value: object) -> bool:
         return is_yes(value)
     if word in vocabulary.NOT_JUDGED_IF_FALSE:
         return is_no(value)
+    if word in vocabulary.NOT_JUDGED_IF_GIVEN:
+        return is_given(value)
     return is_one_of(value, vocabulary.NOT_JUDGED)
 
 
 def _translate_finding(finding: JsonObject, all_unjudged: bool) -> None:
-    for key in _keys_among("findings", finding, vocabulary.GATING):
-        if isinstance(finding[key], bool):
-            _move(finding, key, "gating", finding[key])
+    _read_gating(finding)
     if finding.get("matches"):
         _keep_judged(finding)
         return
+    _refuse_true_without_matches(finding)
     null_matches = finding.get("matches", []) is None
     if null_matches:
         del finding["matches"]
@@ -159,6 +181,25 @@ def _translate_finding(finding: JsonObject, all_unjudged: bool) -> None:
         finding["judged"] = finding["judged"] or False
     elif null_matches or said_not_judged or all_unjudged:
         finding["judged"] = False
+
+
+def _read_gating(finding: JsonObject) -> None:
+    for key in _keys_among("findings", finding, vocabulary.GATING):
+        if is_yes(finding[key]) or is_no(finding[key]):
+            _move(finding, key, "gating", is_yes(finding[key]))
+    for key in _keys_among("findings", finding, vocabulary.NOT_GATING):
+        if is_yes(finding[key]):
+            _move(finding, key, "gating", False)
+
+
+def _refuse_true_without_matches(finding: JsonObject) -> None:
+    """Refuse a finding that is called true and has no `matches`, since it would count as false."""
+    if "matches" in finding:
+        return
+    for key in own_keys("findings", finding):
+        is_marked_true = squeezed(key) in vocabulary.TRUE_IF_TRUE and is_yes(finding[key])
+        if is_marked_true or is_one_of(finding[key], vocabulary.TRUE_FINDING):
+            raise UnreadableError(f"{quote(key)} calls a finding true. List the defects that it found under “matches”")
 
 
 def _keep_judged(finding: JsonObject) -> None:
