@@ -9,7 +9,8 @@ from dialboard.web.fields import ReadField, RepositoryField
 from postmortems.models import IngestSettings
 from postmortems.parsing import values
 
-from .scope import UNKNOWN, Scope, first_week, known_change_types, known_repos, today
+from .periods import NamedPeriod
+from .scope import UNKNOWN, Scope, first_week, known_change_types, known_repos, latest_week, today
 
 ZONES = [("", "All zones"), *((str(zone), f"Zone {zone}") for zone in range(4)), (UNKNOWN, "No zone")]
 
@@ -22,11 +23,20 @@ class WeekField(forms.Field):
             raise forms.ValidationError(str(error)) from None
 
 
+class PeriodField(forms.Field):
+    def to_python(self, value: Any) -> NamedPeriod | None:
+        try:
+            return NamedPeriod.parse(value) if value else None
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
 class ScopeForm(forms.Form):
-    """`week` is short for the same `from` and `to`."""
+    """`week` is short for the same `from` and `to`. A `period` ends with `to`, or else the latest week with runs."""
 
     week = WeekField(required=False)
     to = WeekField(required=False)
+    period = PeriodField(required=False)
     repo = RepositoryField(required=False)
     zone = forms.ChoiceField(choices=ZONES, required=False)
     change_type = ReadField(values.change_type, required=False)
@@ -35,13 +45,30 @@ class ScopeForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.fields["from"] = WeekField(required=False)
 
+    def clean(self) -> None:
+        if self.cleaned_data.get("period") and self.cleaned_data.get("from"):
+            self.add_error("period", "A period has its own start, so give either it or a week to start from.")
+
     def scope(self) -> Scope:
         data = self.cleaned_data
-        first, last = data["from"] or data["week"], data["to"] or data["week"]
-        if first and last and first > last:
-            first, last = last, first
+        first, last = self._weeks()
         repo = data["repo"] and IngestSettings.current().current_name(data["repo"])
         return Scope(first, last, repo, data["zone"], data["change_type"])
+
+    def _weeks(self) -> tuple[Week | None, Week | None]:
+        data = self.cleaned_data
+        last = data["to"] or data["week"]
+        if data["period"]:
+            last = last or latest_or_this_week()
+            return data["period"].first_week(last), last
+        first = data["from"] or data["week"]
+        if first and last and first > last:
+            return last, first
+        return first, last
+
+
+def latest_or_this_week() -> Week:
+    return latest_week() or Week.of(today())
 
 
 def filter_choices(scope: Scope) -> dict[str, object]:
