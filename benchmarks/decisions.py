@@ -61,15 +61,12 @@ def measure_of(result: Result, kind: type[Measure]) -> Measure:
     record = read_document(text.encode())
     facts = RunFacts(merge(record.address, [record], "codex").run, "codex", Attribution())
     plan = make_plan(LOWERED, PlanRequest("acme/shop", "1", 2, frozenset()), lambda *_: {}, START, True, None)
-    judged = (
-        RunWithPlan(facts, plan, LOWERED, START) if kind is AuditMeasure else RunWithPlan(facts, None, TABLE, START)
-    )
-    (name,) = (
-        name
-        for name in count_against_table(judged, judge(judged), TABLE.surfaces)
-        if isinstance(name, kind) and name.dial == DIAL
-    )
-    return name
+    judged = RunWithPlan(facts, None, TABLE, START)
+    if kind is AuditMeasure:
+        judged = RunWithPlan(facts, plan, LOWERED, START)
+    counts = count_against_table(judged, judge(judged), TABLE.surfaces)
+    (measure,) = [measure for measure in counts if isinstance(measure, kind) and measure.dial == DIAL]
+    return measure
 
 
 @cache
@@ -145,18 +142,23 @@ def first_alarm(random: Random, runs: Sequence[Result]) -> tuple[Alarm | None, i
     return watch.alarm, until, [number for number, _ in audits]
 
 
-def alarms_after_jump(years: int, seed: int, before: float, after: float) -> tuple[int, list[int], list[int]]:
-    """Half a year at one rate, then a year at the other. Of the series that were quiet until the jump: how many
-    there were, and the runs and the audits from the jump to each alarm."""
+def alarms_after_jump(years: int, seed: int, hits: float, no_answers: float) -> tuple[int, list[int], list[int]]:
+    """Simulate half a year with 3% of hits, then a year at these rates.
+
+    Return how many series were quiet until the jump, and the runs and the audits from the jump to each alarm.
+    """
     random = Random(seed)
     jump = RUNS_A_YEAR // 2
     quiet = 0
     runs = []
     audits = []
     for _ in range(years):
-        alarm, until, audited = first_alarm(random, draw(random, jump, before) + draw(random, RUNS_A_YEAR, after))
-        quiet += until > jump
-        if alarm and until > jump:
+        series = draw(random, jump, 0.03) + draw(random, RUNS_A_YEAR, hits, no_answers)
+        alarm, until, audited = first_alarm(random, series)
+        if until <= jump:
+            continue
+        quiet += 1
+        if alarm:
             runs.append(until - jump)
             audits.append(sum(jump <= number < until for number in audited))
     return quiet, runs, audits
@@ -180,52 +182,71 @@ def spread(found: Sequence[int]) -> str:
     return f"{deciles[4]:.0f} ({deciles[0]:.0f} to {deciles[8]:.0f})"
 
 
-def show(title: str, *rows: Sequence[str]) -> None:
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    print(title, "", lines[0], "|---" * len(rows[0]) + "|", *lines[1:], "", sep="\n")
+def show(title: str, heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    print(f"{title}\n")
+    print(f"| {' | '.join(heading)} |")
+    print("|---" * len(heading) + "|")
+    for row in rows:
+        print(f"| {' | '.join(row)} |")
+    print()
+
+
+def show_wrong_dial_downs(years: int, seed: int) -> None:
+    scenarios = [
+        ("10%", years, 0.10, 0),
+        ("15%", max(1, years // 8), 0.15, 0),
+        ("10%, but 3 in 10 hits are lost to outages", years, 0.07, 0.03),
+    ]
+    rows = []
+    for name, its_years, hits, no_answers in scenarios:
+        shares = [share(len(downs), its_years) for downs in dial_downs(its_years, seed, hits, no_answers).values()]
+        rows.append([name, f"{its_years:,}", *shares])
+    show("Years with a wrong dial-down (95% interval)", ["True rate", "Years", *RULES], rows)
+
+
+def show_waits(years: int, seed: int) -> None:
+    rates = [(0, 0), (0.01, 0), (0.03, 0), (0.05, 0), (0.08, 0), (0, 0.02), (0.01, 0.02), (0.03, 0.02), (0.01, 0.05)]
+    rows = []
+    for hits, no_answers in rates:
+        by_rule = dial_downs(years, seed, hits, no_answers)
+        waits = [f"{len(downs) / years:.1%} after {spread(downs)}" for downs in by_rule.values()]
+        rows.append([f"{hits:.0%}", f"{no_answers:.0%}", *waits])
+    title = f"Cleared within a year, and the median runs where it was (10th to 90th percentile), of {years:,} years"
+    show(title, ["True rate", "No answers", *RULES], rows)
+
+
+def show_alarms_after_jumps(years: int, seed: int) -> None:
+    jumps = [("Hits go to 30%", 0.30, 0), ("15% give no answer", 0.03, 0.15), ("None answers", 0, 1)]
+    rows = []
+    for name, hits, no_answers in jumps:
+        quiet, runs, audits = alarms_after_jump(years, seed, hits, no_answers)
+        most = str(max(audits, default="none"))
+        rows.append([name, f"{quiet:,}", share(len(runs), quiet), spread(runs), spread(audits), most])
+    heading = ["Jump", "Series", "Alarm within a year", "Runs", "Audits among them", "Most audits"]
+    show("From a jump to the audit alarm (median, 10th to 90th percentile)", heading, rows)
+
+
+def show_false_alarms(years: int, seed: int) -> None:
+    rows = []
+    for hits, no_answers in (0.03, 0), (0.05, 0), (0.10, 0), (0.03, 0.02), (0.03, 0.05):
+        sounded = alarms(years, seed, hits, no_answers)
+        shares = [share(sounded[alarm], years) for alarm in Alarm]
+        rows.append([f"{hits:.0%}", f"{no_answers:.0%}", *shares])
+    heading = ["True rate", "No answers", "Catching", "Unanswered"]
+    show(f"Years with an alarm though nothing changed, of {years:,}", heading, rows)
 
 
 def report(years: int, seed: int) -> None:
     fewer = max(1, years // 8)
-    wrong = [
-        ("10%", years, dial_downs(years, seed, 0.10)),
-        ("15%", fewer, dial_downs(fewer, seed, 0.15)),
-        ("10%, but 3 in 10 hits are lost to outages", fewer, dial_downs(fewer, seed, 0.07, 0.03)),
-    ]
-    show(
-        "Years with a wrong dial-down (95% interval)",
-        ["True rate", "Years", *RULES],
-        *([name, f"{n:,}", *(share(len(downs), n) for downs in found.values())] for name, n, found in wrong),
-    )
-    right = {hits: dial_downs(fewer, seed, hits) for hits in (0, 0.01, 0.03, 0.05, 0.08)}
-    show(
-        f"Cleared within a year, and the median runs where it was (10th to 90th percentile), of {fewer:,} years",
-        ["True rate", *RULES],
-        *(
-            [f"{hits:.0%}", *(f"{len(downs) / fewer:.1%} after {spread(downs)}" for downs in found.values())]
-            for hits, found in right.items()
-        ),
-    )
-    quiet, runs, audits = alarms_after_jump(fewer, seed, 0.03, 0.30)
-    show(
-        "From a jump to the audit alarm (median, 10th to 90th percentile)",
-        ["Jump", "Series", "Alarm within a year", "Runs", "Audits among them"],
-        ["3% to 30%", f"{quiet:,}", share(len(runs), quiet), spread(runs), spread(audits)],
-    )
-    steady = {rates: alarms(fewer, seed, *rates) for rates in ((0.03, 0), (0.05, 0), (0.10, 0), (0.03, 0.02))}
-    show(
-        f"Years with an alarm though nothing changed, of {fewer:,}",
-        ["True rate", "No answers", "Catching", "Unanswered"],
-        *(
-            [f"{hits:.0%}", f"{no_answers:.0%}", *(f"{found[alarm] / fewer:.1%}" for alarm in Alarm)]
-            for (hits, no_answers), found in steady.items()
-        ),
-    )
+    show_wrong_dial_downs(years, seed)
+    show_waits(fewer, seed)
+    show_alarms_after_jumps(fewer, seed)
+    show_false_alarms(years, seed)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--years", type=int, default=4000, help="for the main figure; the others get an eighth")
+    parser.add_argument("--years", type=int, default=4000, help="for the rates of error; the others get an eighth")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     if args.years < 1:

@@ -3,7 +3,7 @@
 A likelihood ratio may be looked at every week, where a confidence interval may not. A score's `level` is its logarithm.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
@@ -20,6 +20,8 @@ LATEST_RUNS = 100
 
 _DECISIVE_LEVEL = log(DECISIVE)
 _HIT_STEP = log(3)
+# A review may fail on just the changes that have defects, so a missing answer weighs most of a hit.
+_NO_ANSWER_STEP = log(2)
 # A level stays within this distance of zero, so that old evidence can't outlive a real change.
 _BOUND = log(DECISIVE**2)
 
@@ -79,36 +81,44 @@ def score(days: Days, tolerance: float, restarts: Collection[date] = ()) -> Scor
     clean_step = log((1 - tolerance / 3) / (1 - tolerance))
     in_order = sorted([*days, *(day for day in restarts if day not in days)])
     level = 0.0
+    level_of_answers = 0.0
     hits = clean = no_answer = 0
     for day in in_order:
         counts = days.get(day, NO_TRIALS)
         hits += counts.hits
         clean += counts.clean
         no_answer += counts.no_answer
-        level += counts.clean * clean_step - counts.hits * _HIT_STEP
-        if level > _BOUND:
-            level = _BOUND
-        elif level < -_BOUND:
-            level = -_BOUND
-        if day in restarts:
-            level = min(level, 0.0)
+        step = counts.clean * clean_step - counts.hits * _HIT_STEP
+        highest = 0.0 if day in restarts else _BOUND
+        level = _within(level + step - counts.no_answer * _NO_ANSWER_STEP, highest)
+        level_of_answers = _within(level_of_answers + step, highest)
 
     total = TrialCounts(hits, clean, no_answer)
     newest_first = (days[day] for day in reversed(in_order) if day in days)
+    state = _state(level, level_of_answers, total, newest_first, tolerance)
     clean_runs_needed = max(0, ceil((_DECISIVE_LEVEL - level) / clean_step))
-    return Score(_state(level, total, newest_first, tolerance), exp(level), total, clean_runs_needed)
+    return Score(state, exp(level), total, clean_runs_needed)
 
 
-def _state(level: float, total: TrialCounts, newest_first: Iterable[TrialCounts], tolerance: float) -> State:
+def _within(level: float, highest: float) -> float:
+    if level > highest:
+        return highest
+    return -_BOUND if level < -_BOUND else level
+
+
+def _state(
+    level: float, level_of_answers: float, total: TrialCounts, newest_first: Iterable[TrialCounts], tolerance: float
+) -> State:
+    """Return the state. Missing answers can hold a dial up, but only hits can show that it earns its keep."""
     if not total.trials:
         return State.NO_DATA
-    if level <= -_DECISIVE_LEVEL:
+    if level_of_answers <= -_DECISIVE_LEVEL:
         return State.EARNING
-    if level < _DECISIVE_LEVEL:
+    if level_of_answers < _DECISIVE_LEVEL:
         return State.COLLECTING
     if total.no_answer and _too_many_unanswered(newest_first, tolerance):
         return State.UNANSWERED
-    return State.SUPPORTED
+    return State.SUPPORTED if level >= _DECISIVE_LEVEL else State.COLLECTING
 
 
 def _too_many_unanswered(newest_first: Iterable[TrialCounts], tolerance: float) -> bool:
@@ -138,29 +148,27 @@ class Alarm(StrEnum):
 
 def audit_alarm(days: Days, tolerance: float) -> tuple[date, Alarm] | None:
     """Return the first day on which the audits sounded, and why. Later quiet days don't take it back."""
-    so_far: list[TrialCounts] = []
-    any_unanswered = False
-    for day, level in _watch_levels(days, tolerance, least=0.0):
-        if level >= _DECISIVE_LEVEL:
+    catching = 0.0
+    failing = 0.0
+    for day in sorted(days):
+        counts = days[day]
+        catching = max(0.0, catching + _watch_step(counts.hits, counts.clean, tolerance))
+        if catching >= _DECISIVE_LEVEL:
             return day, Alarm.CATCHING
-        so_far.append(days[day])
-        any_unanswered = any_unanswered or days[day].no_answer > 0
-        if any_unanswered and _too_many_unanswered(reversed(so_far), tolerance):
+        failing = max(0.0, failing + _watch_step(counts.no_answer, counts.trials, tolerance / 2))
+        if failing >= _DECISIVE_LEVEL:
             return day, Alarm.UNANSWERED
     return None
 
 
 def payoff_score(days: Days, tolerance: float) -> float:
     """Return the watch score of upward deviations, which may fall below 1."""
-    levels = [level for _, level in _watch_levels(days, tolerance, least=-_BOUND)]
-    return exp(levels[-1]) if levels else 1.0
-
-
-def _watch_levels(days: Days, tolerance: float, least: float) -> Iterator[tuple[date, float]]:
-    """Yield the level after each day. Hits raise it, and clean runs lower it."""
-    clean_step = log((1 - 3 * tolerance) / (1 - tolerance))
     level = 0.0
     for day in sorted(days):
-        level += days[day].hits * _HIT_STEP + days[day].clean * clean_step
-        level = min(max(level, least), _BOUND)
-        yield day, level
+        level = _within(level + _watch_step(days[day].hits, days[day].clean, tolerance), _BOUND)
+    return exp(level)
+
+
+def _watch_step(events: int, others: int, rate: float) -> float:
+    """Return how far some runs move a watch level, which asks whether events come at `rate` or at three times that."""
+    return events * _HIT_STEP + others * log((1 - 3 * rate) / (1 - rate))

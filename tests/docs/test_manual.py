@@ -19,3 +19,15 @@ def test_the_template_block_reads_with_no_warning_and_leaves_nothing_unknown():
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.+)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_headings(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text())
+    broken = [anchor for file, anchor in links if anchor not in anchors_of(page.parent / (file or page.name))]
+    assert broken == []

@@ -9,21 +9,32 @@ def days(*counts):
 
 
 def test_the_score_is_the_likelihood_ratio():
-    found = score(days(TrialCounts(hits=2, clean=10), TrialCounts(clean=5, no_answer=1)), 0.1)
+    found = score(days(TrialCounts(hits=2, clean=10), TrialCounts(clean=5)), 0.1)
     assert found.value == pytest.approx((29 / 27) ** 15 / 9)
-    assert found.counts == TrialCounts(2, 15, 1)
+    assert found.counts == TrialCounts(2, 15, 0)
+
+
+def test_each_missing_answer_halves_the_score():
+    found = score(days(TrialCounts(hits=2, clean=10, no_answer=1), TrialCounts(clean=5, no_answer=1)), 0.1)
+    assert found.value == pytest.approx((29 / 27) ** 15 / 9 / 4)
+    assert found.counts == TrialCounts(2, 15, 2)
 
 
 @pytest.mark.parametrize(
     ("counts", "state", "needed"),
     [
         (TrialCounts(), State.NO_DATA, 42),
-        (TrialCounts(no_answer=50), State.NO_DATA, 42),
+        (TrialCounts(no_answer=50), State.NO_DATA, 126),
         (TrialCounts(clean=31), State.COLLECTING, 11),
         (TrialCounts(clean=41), State.COLLECTING, 1),
         (TrialCounts(clean=42), State.SUPPORTED, 0),
-        (TrialCounts(clean=57, no_answer=3), State.SUPPORTED, 0),
-        (TrialCounts(clean=56, no_answer=3), State.UNANSWERED, 0),
+        (TrialCounts(clean=51, no_answer=1), State.COLLECTING, 1),
+        (TrialCounts(clean=52, no_answer=1), State.SUPPORTED, 0),
+        (TrialCounts(clean=57, no_answer=3), State.COLLECTING, 15),
+        (TrialCounts(clean=56, no_answer=3), State.UNANSWERED, 16),
+        (TrialCounts(clean=1000, no_answer=53), State.UNANSWERED, 0),
+        (TrialCounts(clean=1000, no_answer=52), State.SUPPORTED, 0),
+        (TrialCounts(clean=1, no_answer=50), State.COLLECTING, 126),
         (TrialCounts(hits=2), State.COLLECTING, 73),
         (TrialCounts(hits=3), State.EARNING, 89),
         (TrialCounts(hits=500, no_answer=500), State.EARNING, 126),
@@ -62,8 +73,8 @@ def test_a_restart_acts_on_a_day_with_no_runs_and_forgives_no_hit():
     assert score(days(TrialCounts(hits=3)), 0.1, [day(30)]).state is State.EARNING
 
 
-@pytest.mark.parametrize(("since", "state"), [(99, State.UNANSWERED), (100, State.SUPPORTED)])
-def test_an_old_outage_leaves_the_latest_runs(since, state):
+@pytest.mark.parametrize(("since", "state"), [(99, State.UNANSWERED), (100, State.COLLECTING), (126, State.SUPPORTED)])
+def test_an_old_outage_is_outgrown(since, state):
     assert score(days(TrialCounts(no_answer=30), TrialCounts(clean=since)), 0.1).state is state
 
 
@@ -82,8 +93,11 @@ def test_a_small_outage_cannot_push_a_large_one_out_of_the_latest_runs():
         ([TrialCounts(hits=3), TrialCounts(clean=500)], (day(0), Alarm.CATCHING)),
         ([TrialCounts(hits=3, clean=1)], (day(0), Alarm.CATCHING)),
         ([TrialCounts(hits=3, clean=2)], None),
-        ([TrialCounts(clean=19), TrialCounts(no_answer=1)], None),
-        ([TrialCounts(clean=18), TrialCounts(no_answer=1), TrialCounts(clean=500)], (day(1), Alarm.UNANSWERED)),
+        ([TrialCounts(no_answer=1)] * 2, None),
+        ([TrialCounts(no_answer=1)] * 3, (day(2), Alarm.UNANSWERED)),
+        ([TrialCounts(no_answer=1), TrialCounts(clean=19)] * 10, None),
+        ([TrialCounts(no_answer=1), TrialCounts(clean=4)] * 10, (day(6), Alarm.UNANSWERED)),
+        ([TrialCounts(clean=500), TrialCounts(no_answer=3), TrialCounts(clean=500)], (day(1), Alarm.UNANSWERED)),
     ],
 )
 def test_audit_alarms(audits, alarm):

@@ -41,12 +41,13 @@ def test_an_alarm_stays_until_it_is_answered():
 
 @pytest.mark.parametrize("keys", [{"verifiers": NO_QA}, {"qa_findings": "failed"}])
 def test_audits_that_are_skipped_or_fail_sound_the_alarm(keys):
-    assert watch(audited(0, 10) + audited(1, **keys)).alarm is Alarm.UNANSWERED
+    assert watch(audited(0, 10) + audited(1, 2, **keys)).alarm is None
+    assert watch(audited(0, 10) + audited(1, 3, **keys)).alarm is Alarm.UNANSWERED
 
 
 def test_so_do_audits_that_are_never_reported():
-    found = watch(audited(0, 10), overdue=[Overdue(day(1), AUDIT, 2)])
-    assert (found.alarm, found.counts) == (Alarm.UNANSWERED, TrialCounts(clean=10, no_answer=2))
+    found = watch(audited(0, 10), overdue=[Overdue(day(1), AUDIT, 3)])
+    assert (found.alarm, found.counts) == (Alarm.UNANSWERED, TrialCounts(clean=10, no_answer=3))
 
 
 def test_a_new_row_shares_the_audits_from_before_it():
