@@ -66,6 +66,8 @@ class State(StrEnum):
     SUPPORTED = "supported"
     EARNING = "earning"
     COLLECTING = "collecting"
+    HELD = "held"
+    """The score allows it, but a rule on a loop's lanes does not."""
 
 
 @dataclass(frozen=True)

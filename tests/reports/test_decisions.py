@@ -57,7 +57,8 @@ def test_an_action_that_does_not_apply_is_refused(lead, url, action):
 def test_every_offered_field_takes_a_value_or_says_what_it_expects(lead, value):
     stored = post((RECORDS / "01-full-postmortem.md").read_text()).run
     for path in correctable(stored.run):
-        response = lead.post(f"{stored.get_absolute_url()}correct/", {"path": path, "value": value, "reason": "test"})
+        url = StoredRun.objects.get().get_absolute_url()  # A corrected pull request moves the run.
+        response = lead.post(f"{url}correct/", {"path": path, "value": value, "reason": "test"})
         assert response.status_code == 302 or response.context["correction_form"].errors, path
     assert [lead.get(page, follow=True).status_code for page in (stored.get_absolute_url(), "/", "/runs/")] == [200] * 3
 
