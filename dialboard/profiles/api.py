@@ -34,10 +34,14 @@ class ChangedTable(ExportedTable):
 
 
 class PlanAnswer(BaseModel):
-    """`floors` are the item's floor surfaces. `audited` is what an audit's dials would otherwise have been."""
+    """`floors` are the item's floor surfaces. `audited` is what an audit's dials would otherwise have been.
+
+    `lanes` are the lanes to run in each loop.
+    """
 
     id: str
     dials: dict[str, Value]
+    lanes: dict[str, list[str]]
     profile: str
     zone: int
     version: int
@@ -88,7 +92,8 @@ class Adopt(ScopedView):
 class Changes(ScopedView):
     """Up is always allowed. Down needs a supported target at or below `to`.
 
-    Setting the dial of a loop or verifier that the runs show adds it to the row.
+    Setting the dial of a loop or verifier that the runs show adds it to the row. A lane's dial, such as
+    `post_pr_lane.gemini`, is `on` until it is set.
     """
 
     scopes = (TokenScope.LEAD,)

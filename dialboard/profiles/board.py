@@ -15,11 +15,13 @@ from django.utils.functional import cached_property
 from dialboard.accounts.models import CostSettings
 from dialboard.rules import watches
 from dialboard.rules.attribution import Attribution
-from dialboard.rules.dials import RunFacts, Settings, Value
+from dialboard.rules.dials import RunFacts, Settings, Value, dial
 from dialboard.rules.edits import EditKind
 from dialboard.rules.evidence import PLAN_DAYS, EvidenceIndex
 from dialboard.rules.floors import surface_name
 from dialboard.rules.history import Overdue, Stretch
+from dialboard.rules.lane_holds import LaneHolds, LoweredForNow, loop_of_lanes
+from dialboard.rules.lane_sets import KnownLanes
 from dialboard.rules.measure_keys import Totals
 from dialboard.rules.recent_settings import DRAFT_RUNS, drafted_row, used_by
 from dialboard.rules.replay import Replay, replay
@@ -32,6 +34,7 @@ from dialboard.tallies.scope import Scope
 from postmortems.models import IngestSettings
 from postmortems.parsing import Run
 
+from .known_lanes import known_lanes
 from .models import Restart, StoredPlan, Version
 
 _Pairs: TypeAlias = tuple[tuple[str, str], ...]
@@ -146,7 +149,39 @@ class Board:
         return history()
 
     @cached_property
+    def lanes(self) -> KnownLanes:
+        """The lanes that the runs show, by loop."""
+        return known_lanes(self.ingest_settings.primary_lane)
+
+    @cached_property
+    def _lanes_under_exception(self) -> list[LoweredForNow]:
+        lowered = []
+        for exception in self.outline.in_force(self.now):
+            if loop_of_lanes(dial(exception.dial)):
+                lowered.append(LoweredForNow(exception.profile, exception.dial, "a trial or an exception"))
+        return lowered
+
+    def _lanes_under_deviation(self) -> list[LoweredForNow]:
+        """Return the lanes that a deviation has lowered for an item whose run is still to come."""
+        if not self.latest or self.is_past:
+            return []
+        under_way = StoredPlan.objects.filter(awaited=True, deviates=True, at__gt=self.now - timedelta(PLAN_DAYS))
+        lowered = set()
+        for data in under_way.values_list("data", flat=True):
+            plan = _read_plan(data)
+            profile = self.table.row_for(plan.zone, plan.change_type)
+            for deviation in plan.deviations:
+                if deviation.notches < 0 and loop_of_lanes(dial(deviation.dial)):
+                    lowered.add(LoweredForNow(profile, deviation.dial, "a deviation"))
+        return sorted(lowered)
+
+    @cached_property
     def evidence(self) -> EvidenceIndex:
+        lowered = self._lanes_under_exception + self._lanes_under_deviation()
+        return self._bare_evidence.holding(LaneHolds(self.lanes, lowered))
+
+    @cached_property
+    def _bare_evidence(self) -> EvidenceIndex:
         restarts = frozenset((profile, frozenset(days)) for profile, days in self.restarts.items())
         stretches = tuple(stretch for stretch in self._history if stretch.counts)
         index = _evidence_index(self.table.model_dump_json(), stretches, self._overdue_rows, restarts, self.today)
@@ -154,9 +189,18 @@ class Board:
 
     def scores(self, profile: str, name: str) -> dict[Value, Score]:
         """Return what a dial-down is decided on. Raises RefusedError while the runs are being counted again."""
+        self._require_runs_counted()
+        return self.evidence.scores(profile, name)
+
+    def scores_for_item(self, profile: str, name: str) -> dict[Value, Score]:
+        """Return what a deviation is decided on. Another item's deviation takes no lane from this one."""
+        self._require_runs_counted()
+        holds = LaneHolds(self.lanes, self._lanes_under_exception)
+        return self._bare_evidence.holding(holds).scores(profile, name)
+
+    def _require_runs_counted(self) -> None:
         if self.ingest_settings.rebuild_after is not None:
             raise RefusedError("The runs are being counted again. Nothing can go down until that ends.")
-        return self.evidence.scores(profile, name)
 
     def replay(self, profile: str, name: str, target: Value) -> Replay:
         """Return the replay of a target over all of the row's runs."""
@@ -186,6 +230,8 @@ class Board:
 
 
 # These caches are keyed by everything that their answers depend on, so none can be stale.
+
+_read_plan = lru_cache(maxsize=256)(read_plan)
 
 
 @lru_cache(maxsize=4)

@@ -3,10 +3,11 @@
 from pydantic import BaseModel
 
 from dialboard.display import dial_words, markdown
-from dialboard.display.blocks import Section, Text, TextTable, absent, cell, listed, plain
-from dialboard.rules.dials import DIALS, Value, in_order
+from dialboard.display.blocks import Section, Text, TextCell, TextTable, absent, cell, listed, plain
+from dialboard.rules.dials import DIALS, ON, LaneDial, Settings, Value, dial, in_order
 from dialboard.rules.floor_patterns import FLOOR_PATTERNS, PROSE_PATTERNS
 from dialboard.rules.floors import FLOOR, FLOOR_ZONE, all_patterns
+from dialboard.rules.lane_sets import LoopLanes
 from dialboard.rules.names import in_sentence
 from dialboard.rules.table import Cell, CellNote, Exemption, Table
 
@@ -37,11 +38,13 @@ class ExportedTable(BaseModel):
 
     A `provisional` cell is of a dial that is newer than the table, and that the lead has not yet set.
     A surface's `built_in` patterns don't apply to a file that matches one of `prose_patterns`.
+    `lanes` are each loop's lanes. A row names one, as `LOOP_lane.LANE`, only once the lead has set it.
     """
 
     version: int
     adopted: bool
     profiles: dict[str, dict[str, Value]]
+    lanes: dict[str, LoopLanes]
     floors: Floors
     surfaces: dict[str, ExportedSurface]
     prose_patterns: list[str]
@@ -58,6 +61,7 @@ def exported(board: Board) -> ExportedTable:
         version=board.version,
         adopted=bool(board.latest),
         profiles=table.rows,
+        lanes=dict(board.lanes),
         floors=Floors(surfaces=table.floors, max_zone=FLOOR_ZONE, dials=dict(FLOOR)),
         surfaces=exported_surfaces(table),
         prose_patterns=PROSE_PATTERNS,
@@ -87,22 +91,23 @@ def floor_sentence(table: Table) -> str:
     for name, setting in FLOOR.items():
         least.append([f"{DIALS[name].word(setting)} {in_sentence(DIALS[name].label)}"])
     return (
-        f"An item on {plain(surfaces)} runs in zone 0 or 1, with {plain(listed(least))}, whatever else the table says."
+        f"An item on {plain(surfaces)} runs in zone 0 or 1, with {plain(listed(least))}, whatever else the table says. "
+        "Every lane is on for it."
     )
 
 
 def as_markdown(board: Board) -> str:
     state = f"Version {board.version}." if board.latest else "A draft: it has not been adopted."
-    return markdown.page("Review profiles", [[state]], [_profiles(board), _floors(board.table)])
+    return markdown.page("Review profiles", [[state]], [_profiles(board), _lanes(board), _floors(board.table)])
 
 
 def _profiles(board: Board) -> Section:
-    names = [dial.name for dial in in_order(*board.table.rows.values())]
+    names = [column.name for column in in_order(*board.table.rows.values())]
     rows = []
     for profile, settings in board.table.rows.items():
         row = [cell(profile)]
         for name in names:
-            row.append(cell(str(settings[name])) if name in settings else absent("unset"))
+            row.append(_setting(settings, name))
         rows.append(row)
     return Section(
         "profiles",
@@ -111,6 +116,21 @@ def _profiles(board: Board) -> Section:
         [TextTable(["Profile", *names], rows)],
         notes=_marks(board),
     )
+
+
+def _setting(settings: Settings, name: str) -> TextCell:
+    if name in settings:
+        return cell(str(settings[name]))
+    return cell(ON) if isinstance(dial(name), LaneDial) else absent("unset")
+
+
+def _lanes(board: Board) -> Section:
+    rows = []
+    for loop, lanes in board.lanes.items():
+        spare = cell(lanes.spare) if lanes.spare else absent("none")
+        rows.append([cell(loop), cell(", ".join(lanes.all)), cell(lanes.primary), spare])
+    rule = "Single runs the primary lane. Otherwise, run every lane that the row leaves on: two or more under dual."
+    return Section("lanes", "Lanes", [rule], [TextTable(["Loop", "Lanes", "Primary", "Spare, for dual"], rows)])
 
 
 def _marks(board: Board) -> list[Text]:

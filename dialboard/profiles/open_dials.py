@@ -1,8 +1,8 @@
-"""The dials of the loops and verifiers that only a team's runs tell of. The lead can add these, and no others."""
+"""The dials of the loops, verifiers and lanes that only a team's runs tell of. The lead can set no others."""
 
 from dialboard.figures.lanes import LaneMeasure
 from dialboard.figures.verifiers import VerifierMeasure
-from dialboard.rules.dials import Dial, dial, dials_shown, in_order, is_open, read_dial
+from dialboard.rules.dials import Dial, LaneDial, dial, dials_shown, in_order, is_open, lane_dial_name, read_dial
 from dialboard.tallies.scope import Scope
 
 from .board import Board
@@ -17,9 +17,22 @@ def open_dials(board: Board) -> list[Dial]:
     return [candidate for candidate in named if is_open(candidate)]
 
 
+def lane_dials(board: Board) -> list[Dial]:
+    """Return the dial of each lane that any run shows, or that any row already sets."""
+    shown = []
+    for loop, lanes in board.lanes.items():
+        shown += [lane_dial_name(loop, lane) for lane in lanes.all]
+    named = in_order(shown, *board.outline.rows.values())
+    return [candidate for candidate in named if isinstance(candidate, LaneDial)]
+
+
 def known_dial(text: str) -> Dial:
     """Return the dial that someone typed. Raises ValueError with the known ones, so that a typo creates none."""
     typed = dial(text)
+    if isinstance(typed, LaneDial):
+        names = [known.name for known in lane_dials(Board())]
+        if typed.name not in names:
+            raise ValueError(f"a lane that the runs show: one of {', '.join(names)}")
     if not is_open(typed):
         return typed
     return read_dial(text, [known.name for known in open_dials(Board())])

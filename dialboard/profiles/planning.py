@@ -59,11 +59,13 @@ def _plan_afresh(board: Board, request: PlanRequest) -> tuple[Plan, StoredPlan |
 
 def _plan(board: Board, request: PlanRequest, earlier: Earlier | None) -> Plan:
     audit = picked_for_audit(request.repo, request.item)
-    return make_plan(board.table, request, board.scores, board.now, audit, earlier)
+    return make_plan(board.table, request, board.scores_for_item, board.now, audit, earlier, board.lanes)
 
 
-def _same_answer(one: Plan, other: Plan) -> bool:
-    return one.model_dump(exclude={"notes"}) == other.model_dump(exclude={"notes"})
+def _same_answer(earlier: Plan, plan: Plan) -> bool:
+    """Say whether only the notes differ. A plan from before plans named their lanes is not replaced just for that."""
+    ignored = {"notes"} if earlier.lanes else {"notes", "lanes"}
+    return earlier.model_dump(exclude=ignored) == plan.model_dump(exclude=ignored)
 
 
 @write_transaction()

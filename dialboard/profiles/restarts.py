@@ -5,11 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from dialboard.rules.dials import Value
+from dialboard.rules.dials import OFF, Value
+from dialboard.rules.lane_holds import HitMeasure, holds_a_dial_up
 from dialboard.rules.measure_keys import Measure, read_measure
-from dialboard.rules.table import Table
-from dialboard.rules.table_measures import CarriedMeasure, TrialMeasure
-from dialboard.rules.yields import Result
+from dialboard.rules.table_measures import CarriedMeasure, CoverMeasure
 from dialboard.tallies.updates import CountsByText
 from postmortems.models import StoredRun
 from postmortems.signals import Cause, Change
@@ -57,28 +56,31 @@ def restart_rows_that_lost_hits(
     # A postmortem often settles a wrap-up's possible hit, and a row that restarted each time would never clear.
     if cause is Cause.DOCUMENTS:
         return
-    table = Board().outline
+    board = Board()
     # Moving a hit far into the past removes it too. A new time zone moves none by more than a day.
     dated = cause is Cause.DECISION
     hits_before = Counter[_Hit]()
     hits_after = Counter[_Hit]()
     for change in changes:
         if change.old:
-            hits_before.update(_hits(table, change.old, map(read_measure, before.get(change.id, {})), dated))
+            hits_before.update(_hits(board, change.old, map(read_measure, before.get(change.id, {})), dated))
         if change.new:
-            hits_after.update(_hits(table, change.new, after[change.id], dated))
+            hits_after.update(_hits(board, change.new, after[change.id], dated))
     profiles = {hit.profile for hit in hits_before - hits_after}
     _restart(profiles, f"{_CAUSES.get(cause, 'Counting the runs again')} removed a hit")
 
 
-def _hits(table: Table, run: StoredRun, measures: Iterable[Measure | None], dated: bool) -> set[_Hit]:
+def _hits(board: Board, run: StoredRun, measures: Iterable[Measure | None], dated: bool) -> set[_Hit]:
     """Return the run's hits in its own row, and in the row that it was planned for."""
     hits = set()
     for measure in measures:
-        if not isinstance(measure, TrialMeasure | CarriedMeasure) or measure.result is not Result.HIT:
+        if not isinstance(measure, HitMeasure):
             continue
         place = measure if isinstance(measure, CarriedMeasure) else run
-        if place.zone is not None:
-            profile = table.row_for(place.zone, place.change_type)
-            hits.add(_Hit(profile, measure.dial, measure.target, run.day if dated else None))
+        if place.zone is None:
+            continue
+        profile = board.outline.row_for(place.zone, place.change_type)
+        if holds_a_dial_up(measure, board.outline.rows[profile], board.lanes):
+            target = OFF if isinstance(measure, CoverMeasure) else measure.target
+            hits.add(_Hit(profile, measure.dial, target, run.day if dated else None))
     return hits

@@ -8,10 +8,10 @@ from pydantic import BaseModel
 
 from dialboard.rules.dials import Settings, Value
 from dialboard.rules.evidence import Evidence
+from dialboard.rules.lane_holds import HitMeasure, holds_a_dial_up
 from dialboard.rules.scores import Score
-from dialboard.rules.table import type_of, zone_of
-from dialboard.rules.table_measures import CarriedMeasure, TrialMeasure
-from dialboard.rules.yields import Result
+from dialboard.rules.table import type_of, zone_of, zone_row
+from dialboard.rules.table_measures import CarriedMeasure, CoverMeasure, TrialMeasure
 from dialboard.tallies.scope import Scope
 
 from .board import Board
@@ -26,7 +26,7 @@ class EvidenceEntry(BaseModel):
     trials: int
     hits: int
     no_answer: int
-    state: Literal["no_data", "unanswered", "supported", "earning", "collecting"]
+    state: Literal["no_data", "unanswered", "supported", "earning", "collecting", "held"]
     clean_runs_needed: int
 
     @classmethod
@@ -65,10 +65,10 @@ class RowEvidence:
         """Say whether a new change-type row would take any hit out of its zone's row."""
         zone = zone_of(profile)
         change_type = type_of(profile)
-        for trial in Scope(zone=str(zone), change_type=change_type).totals().of(TrialMeasure):
-            if trial.result is Result.HIT:
-                return True
+        its_runs = Scope(zone=str(zone), change_type=change_type).totals()
+        measures: list[HitMeasure] = [*its_runs.of(TrialMeasure), *its_runs.of(CoverMeasure)]
         for carried in Scope().totals().of(CarriedMeasure):
-            if (carried.zone, carried.change_type, carried.result) == (zone, change_type, Result.HIT):
-                return True
-        return False
+            if (carried.zone, carried.change_type) == (zone, change_type):
+                measures.append(carried)
+        settings = self.board.outline.rows[zone_row(profile)]
+        return any(holds_a_dial_up(measure, settings, self.board.lanes) for measure in measures)

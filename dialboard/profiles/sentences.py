@@ -77,8 +77,9 @@ def would_have(replayed: Replay, link: Links) -> Text:
 def caught(evidence: Evidence, link: Links) -> Text:
     counts = evidence.score.counts
     runs = words.count(counts.trials, "run")
-    if carried(evidence, Result.HIT):
-        # Some ran in other rows, so no one list has them. The cell's page links each kind.
+    if carried(evidence, Result.HIT) or evidence.uncovered:
+        # Some ran in other rows, or were clean when they ran, so no one list has them.
+        # The cell's page links each kind.
         return [f"caught something in {counts.hits:,} of {runs}"]
     hit = TrialMeasure(evidence.dial, evidence.target, Result.HIT)
     trials = link.any_of(runs, [hit, *evidence.vouching])
@@ -99,6 +100,9 @@ def state(board: Board, evidence: Evidence) -> Text:
     link = Links(board.scope(evidence.profile))
     dial = dials.dial(evidence.dial)
     counts = evidence.score.counts
+    if evidence.held:
+        caught_so_far = [" It ", *caught(evidence, link), "."] if counts.trials else []
+        return [f"Held: {evidence.held}.", *caught_so_far]
     match evidence.score.state:
         case State.SUPPORTED:
             replayed = board.replay(evidence.profile, evidence.dial, evidence.target)

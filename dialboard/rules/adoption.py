@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from .dials import Settings, Value, in_order
+from .dials import ON, LaneDial, Settings, Value, in_order
 from .edits import MAX_ROWS, Edit, EditKind, restarts_for_new_row
 from .scores import Score
 from .support import is_supported
@@ -40,11 +40,17 @@ def adopt(draft: Table, chosen: Mapping[str, Settings], evidence: DraftEvidence)
         if cut:
             audits.append(cut)
             restarts.add(profile)
-        for cell in _below_recent(profile, settings, evidence.used(profile)):
+        recent = {**_lanes_on(settings), **evidence.used(profile)}
+        for cell in _below_recent(profile, settings, recent):
             if cut is None or cell.dial != cut.dial:
                 unsupported.append(cell)
     table = draft.but(rows=rows, audits=audits, unsupported=unsupported)
     return Edit(table, EditKind.ADOPT, restarts=tuple(sorted(restarts)))
+
+
+def _lanes_on(settings: Settings) -> Settings:
+    """Return where the lanes among these settings stood before adoption."""
+    return {dial.name: ON for dial in in_order(settings) if isinstance(dial, LaneDial)}
 
 
 def _rows(draft: Table, chosen: Mapping[str, Settings]) -> dict[str, dict[str, Value]]:
@@ -66,7 +72,7 @@ def _supported_cut(draft: Table, rows: Mapping[str, Settings], profile: str, evi
     row has no evidence of its own, and shares the cut of its zone's row, as a row that is added later does.
     """
     zone = zone_row(profile)
-    before = {**evidence.used(zone), **draft.rows[zone]}
+    before = {**_lanes_on(rows[zone]), **evidence.used(zone), **draft.rows[zone]}
     supported = []
     for dial in in_order(rows[zone]):
         to = rows[zone][dial.name]

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from postmortems.parsing.record import Frozen
 
-from .dials import DIALS, ZONE, in_order
+from .dials import DIALS, ON, ZONE, LaneDial, in_order
 from .floors import FLOOR, FLOOR_ZONE
 from .moves import Move, moves_of
 from .run_with_plan import RunWithPlan
@@ -84,7 +84,16 @@ def _breaches(judged: RunWithPlan) -> list[str]:
     for name, least in FLOOR.items():
         if DIALS[name].skipped(judged.facts, least) or DIALS[name].lost(judged.facts):
             breaches.append(name)
-    return breaches
+    return breaches + _missing_lanes(judged)
+
+
+def _missing_lanes(judged: RunWithPlan) -> list[str]:
+    """Return the dials of the lanes that a run on a floor went without, though it had two others."""
+    missing = []
+    for dial in in_order(judged.expected):
+        if isinstance(dial, LaneDial) and dial.skipped(judged.facts, ON) and not judged.is_short_of_lanes(dial):
+            missing.append(dial.name)
+    return missing
 
 
 def _floors_checked(judged: RunWithPlan) -> bool:
@@ -101,7 +110,7 @@ def _outage(judged: RunWithPlan, breaches: list[str]) -> str | None:
     """Say which reviewers failed. Beside a breach, only those that caused it: their dial was set high enough."""
     facts = judged.facts
     if breaches:
-        breached = [DIALS[name] for name in breaches if name != ZONE]
+        breached = [DIALS[name] for name in breaches if name in FLOOR]
         suspects = [dial for dial in breached if not dial.skipped(facts, FLOOR[dial.name])]
     else:
         suspects = in_order(DIALS, judged.expected)

@@ -3,18 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from math import ceil
 from typing import NamedTuple, Self
 
-from .dials import Dial, Value, dial, in_order
+from .dials import Dial, LaneDial, Value, dial, in_order, lanes_off
 from .history import DailyCounts, Overdue, Stretch, daily_counts
+from .lane_holds import LaneHolds
 from .recent_settings import Used
-from .row_trials import RowRuns, RowTrials, dials_tried, row_trials
-from .scores import Score, TrialCounts, score
+from .row_trials import RowRuns, RowTrials, dials_tried, lost_covers, row_trials
+from .scores import Score, State, TrialCounts, score
 from .table import ZONES, Table, type_of, zone_of
-from .table_measures import CarriedMeasure, TrialMeasure
+from .table_measures import CarriedMeasure, CoverMeasure, TrialMeasure
 
 PLAN_DAYS = 14
 PACE_DAYS = 28
@@ -37,10 +38,17 @@ class Evidence:
     """The clean runs that don't count, because they had a lower setting than the row has."""
     carried: dict[CarriedMeasure, int]
     """The hits and missing answers of runs that were planned for this row and ran in another."""
+    uncovered: dict[CoverMeasure, int]
+    """The runs that count as a lane's hits because the lanes that covered for it are off."""
     overdue_plans: int
     on_floor: int
     no_zone: int
     in_future: int
+
+    @property
+    def held(self) -> str:
+        """Why the loop's lanes can't go down this way at present, whatever the score. It is empty if they can."""
+        return self.score.held
 
     @property
     def weeks_needed(self) -> int | None:
@@ -70,6 +78,7 @@ class EvidenceIndex:
         self.restarts = restarts
         self.today = today
         self._used: Used = lambda profile: {}
+        self._holds = LaneHolds()
         self._cells: dict[tuple[str, str, int], dict[Value, Evidence]] = {}
         self._carried = _carried_by_lowering(table, history)
         self._overdue = _overdue_by_lowering(table, overdue)
@@ -84,9 +93,15 @@ class EvidenceIndex:
         told._used = used
         return told
 
+    def holding(self, holds: LaneHolds) -> Self:
+        """Return the same index, told what keeps lanes on. The two share what they have worked out."""
+        told = copy(self)
+        told._holds = holds
+        return told
+
     def dials(self, profile: str) -> list[Dial]:
         """Return the dials that the row sets, and the unset ones on which it has evidence."""
-        tried = dials_tried(self._by_zone[zone_of(profile)], self._runs_of(profile))
+        tried = dials_tried(self._stretches_of(profile), self._runs_of(profile))
         return in_order(self.table.rows[profile], tried)
 
     def cell(self, profile: str, name: str) -> dict[Value, Evidence]:
@@ -100,7 +115,27 @@ class EvidenceIndex:
             self._cells[key] = {
                 target: self._evidence(_Lowering(profile, name, target), least_rank) for target in targets
             }
+        held = self._holds.why_held(profile, self.table.rows[profile], dial(name))
+        if held:
+            return {target: _held(evidence, held) for target, evidence in self._cells[key].items()}
         return self._cells[key]
+
+    def without_zone(self, name: str, target: Value) -> Evidence:
+        """Return the evidence of the runs that have no zone, as if they were a row with no name."""
+        key = ("", name, dial(name).rank(target))
+        if key not in self._cells:
+            self._cells[key] = {target: self._evidence(_Lowering("", name, target), least_rank=0)}
+        return self._cells[key][target]
+
+    def shared_only_with(self, profile: str, lane: LaneDial, others: frozenset[str]) -> int:
+        """Count the row's runs in which a lane had a finding that some of `others` reported too, and no lane else."""
+        lost = lost_covers(self._stretches_of(profile), self._runs_of(profile), lane.name, others)
+        return sum(sum(daily.totals.values()) for daily in lost)
+
+    def answered(self, profile: str, lane: LaneDial) -> int:
+        """Count the row's runs in which a lane answered, even if it is off by now."""
+        trials = row_trials(self._stretches_of(profile), self._runs_of(profile), lane.name, lane.ladder[0], 0)
+        return sum(counts.trials for counts in trials.days.values())
 
     def scores(self, profile: str, name: str) -> dict[Value, Score]:
         return {target: evidence.score for target, evidence in self.cell(profile, name).items()}
@@ -112,12 +147,18 @@ class EvidenceIndex:
                 everything += self.cell(profile, row_dial.name).values()
         return everything
 
+    def _stretches_of(self, profile: str) -> list[Stretch]:
+        return self._by_zone[zone_of(profile) if profile else None]
+
     def _runs_of(self, profile: str) -> RowRuns:
+        if not profile:
+            return _EVERY_RUN
         return RowRuns(type_of(profile), frozenset(self.table.types_in(zone_of(profile))))
 
     def _evidence(self, lowering: _Lowering, least_rank: int) -> Evidence:
         profile, name, target = lowering
-        trials = row_trials(self._by_zone[zone_of(profile)], self._runs_of(profile), name, target, least_rank)
+        trials = row_trials(self._stretches_of(profile), self._runs_of(profile), name, target, least_rank)
+        uncovered = self._count_lost_covers_as_hits(profile, dial(name), trials)
 
         carried = Counter[CarriedMeasure]()
         for daily in self._carried.get(lowering, ()):
@@ -141,11 +182,26 @@ class EvidenceIndex:
             vouching=sorted(vouching, key=str),
             too_low=dict(trials.too_low),
             carried=dict(carried),
+            uncovered=uncovered,
             overdue_plans=overdue.total(),
             on_floor=trials.on_floor,
             no_zone=row_trials(self._by_zone[None], _EVERY_RUN, name, target, least_rank).runs,
             in_future=in_future,
         )
+
+    def _count_lost_covers_as_hits(self, profile: str, cut: Dial, trials: RowTrials) -> dict[CoverMeasure, int]:
+        """Turn a lane's clean runs into hits where only lanes that are off covered for it, and return those runs."""
+        if not isinstance(cut, LaneDial):
+            return {}
+        gone = lanes_off(self.table.rows.get(profile, {}), cut.loop)
+        if not gone:
+            return {}
+        uncovered = Counter[CoverMeasure]()
+        for daily in lost_covers(self._stretches_of(profile), self._runs_of(profile), cut.name, gone):
+            for day, total in daily.totals.items():
+                uncovered[daily.measure] += total
+                trials.add(day, TrialCounts(hits=total, clean=-total))
+        return dict(uncovered)
 
     def _settle_days_ahead(self, trials: RowTrials) -> int:
         """Count the hits and missing answers of runs dated ahead as today's, and return how many clean ones wait.
@@ -158,6 +214,13 @@ class EvidenceIndex:
             waiting += counts.clean
             trials.add(self.today, TrialCounts(hits=counts.hits, no_answer=counts.no_answer))
         return waiting
+
+
+def _held(evidence: Evidence, why: str) -> Evidence:
+    state = evidence.score.state
+    if state is State.SUPPORTED:
+        state = State.HELD
+    return replace(evidence, score=replace(evidence.score, state=state, held=why))
 
 
 def _carried_by_lowering(
@@ -178,7 +241,7 @@ def _overdue_by_lowering(table: Table, overdue: Iterable[Overdue]) -> dict[_Lowe
     by_lowering: defaultdict[_Lowering, Counter[date]] = defaultdict(Counter)
     for day, plan, total in overdue:
         profile = table.row_for(plan.zone, plan.change_type)
-        for name, value in plan.dials.items():
+        for name, value in plan.settings.items():
             if plan.floors and dial(name).floor:
                 continue
             for target in dial(name).below(value):

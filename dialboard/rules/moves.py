@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from postmortems.parsing.record import Frozen
 
 from . import dials
-from .dials import ZONE, Dial, Settings, Trial, Value, in_order
+from .dials import ZONE, Dial, LaneDial, Settings, Trial, Value, in_order
 from .dials.base import added
 from .plans import Asker, Deviation
 from .run_with_plan import RunWithPlan
@@ -108,8 +108,10 @@ def _dial_move(judged: RunWithPlan, dial: Dial, most: Settings) -> Move | None:
     if ran is None:
         return None
     if not dial.is_below(least, ran):
+        if isinstance(dial, LaneDial) and judged.is_short_of_lanes(dial):
+            return None
         return Move(dial=dial.name, old=least, new=ran, up=False, granted=False, reason=run.deviations)
-    explained = most.get(dial.name, least)
+    explained = most.get(dial.name, dial.unset or least)
     if not dial.is_below(explained, ran):
         return None
     move = Move(dial=dial.name, old=explained, new=ran, up=True, granted=False, reason=run.deviations)

@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from postmortems.parsing.vocabulary import SINGLE
+
 from . import dials
-from .dials import ZONE, Dial, Value, in_order
-from .floors import FLOOR_ZONE, floors_among, with_floor
-from .plans import Deviation, Plan, PlanRequest, RequestedDeviation, standard
+from .dials import ZONE, Dial, LaneDial, Value, in_order
+from .floors import FLOOR_ZONE, floors_among
+from .lane_holds import share_lanes
+from .lane_sets import KnownLanes, lanes_to_run
+from .names import in_sentence
+from .plans import Deviation, Plan, PlanRequest, RequestedDeviation, raised_to_floor, standard
 from .support import ScoreLookup, require_support
 from .table import DialRefusedError, Exemption, RefusedError, Table, highest, profile_name, zone_of
 
@@ -20,7 +25,13 @@ class Earlier:
 
 
 def make_plan(
-    table: Table, request: PlanRequest, scores: ScoreLookup, now: datetime, audit: bool, earlier: Earlier | None
+    table: Table,
+    request: PlanRequest,
+    scores: ScoreLookup,
+    now: datetime,
+    audit: bool,
+    earlier: Earlier | None,
+    known_lanes: KnownLanes | None = None,
 ) -> Plan:
     """Return the item's plan. Raises RefusedError for a deviation that can't be granted."""
     planner = _Planner(table, request, scores, earlier)
@@ -32,7 +43,7 @@ def make_plan(
     was_an_audit = earlier is not None and bool(earlier.plan.audited)
     if audit or was_an_audit:
         planner.restore_for_audit()
-    return planner.plan()
+    return planner.plan(known_lanes or {})
 
 
 class _Planner:
@@ -124,6 +135,7 @@ class _Planner:
         for dial in in_order(self.settings, lighter):
             to = lighter.get(dial.name, dial.unset)
             if to and dial.is_below(to, self.settings.get(dial.name)):
+                self._require_no_other_lane_lowered(dial, to)
                 require_support(self.scores, self.profile, dial, to)
                 self._lower(dial, to)
 
@@ -135,11 +147,22 @@ class _Planner:
             if self.floors and dial.floor:
                 continue
             if exception.is_for_item(self.request.repo, self.request.item):
+                if self._has_lost_its_cover(dial):
+                    continue
                 if self.earlier and self.earlier.at <= exception.granted:
                     self.overrides[dial.name] = exception.value
                 self._lower_by_exception(dial, exception.value)
             elif exception.profile == self.profile:
                 self._lower_by_exception(dial, self._share_of(exception, dial))
+
+    def _has_lost_its_cover(self, dial: Dial) -> bool:
+        """Say whether a re-zoned item's new row has a lane off that its exception on this dial may have relied on."""
+        if self.earlier:
+            return False
+        for other in in_order(self.settings):
+            if share_lanes(dial, other) and self.settings[other.name] == other.ladder[0]:
+                return True
+        return False
 
     def _share_of(self, exception: Exemption, dial: Dial) -> Value:
         """Return how low a row's exception takes this item. Moving into a row is no way to share its exception."""
@@ -175,11 +198,19 @@ class _Planner:
             self._record(wanted, old, notches)
             self.notes.pop(dial.name, None)
         if notches < 0:
+            self._require_no_other_lane_lowered(dial, wanted.to)
             if zone_of(self.profile) > zone_of(self.origin):
                 require_support(self.scores, self.origin, dial, wanted.to)
             require_support(self.scores, self.profile, dial, wanted.to)
             self._lower(dial, wanted.to)
         self.settings[dial.name] = wanted.to
+
+    def _require_no_other_lane_lowered(self, dial: Dial, to: Value) -> None:
+        """Refuse a second cut to one loop's lanes. The evidence on each assumes that the others stay."""
+        for other in in_order(self.lowered_from):
+            if share_lanes(dial, other):
+                refusal = "{dial} can't go down to {setting}: this plan lowers {other}, and lanes cover for each other."
+                raise DialRefusedError(refusal, dial, to, other=in_sentence(other.label))
 
     def _record(self, wanted: RequestedDeviation, old: Value | None, notches: int) -> None:
         granted = Deviation(
@@ -248,8 +279,12 @@ class _Planner:
                 old_settings.append((audit.dial, audit.value))
 
         unaudited = dict(self.settings)
+        # Lanes come last, since one has nothing to show in a loop that stays single.
+        old_settings.sort(key=lambda setting: isinstance(dials.dial(setting[0]), LaneDial))
         for name, old in old_settings:
             dial = dials.dial(name)
+            if isinstance(dial, LaneDial) and self.settings.get(dial.single_or_dual.name) == SINGLE:
+                continue
             otherwise = unaudited.get(name, dial.unset)
             if otherwise and dial.is_below(self.settings.get(name), old):
                 self.settings[name] = old
@@ -262,7 +297,8 @@ class _Planner:
         if self.excepted.get(name) == otherwise:
             self.notes[name] = f"{name} stays {self.settings[name]}, because this plan is an audit of its exception."
 
-    def plan(self) -> Plan:
+    def plan(self, known_lanes: KnownLanes) -> Plan:
+        settings = raised_to_floor(self.settings) if self.floors else self.settings
         notches_up = sum(deviation.notches for deviation in self.deviations if deviation.notches > 0)
         return Plan(
             profile=self.profile,
@@ -270,7 +306,8 @@ class _Planner:
             change_type=self.change_type,
             surfaces=sorted(self.surfaces),
             floors=self.floors,
-            dials=with_floor(self.settings) if self.floors else self.settings,
+            dials=settings,
+            lanes=lanes_to_run(settings, known_lanes, on_floor=bool(self.floors)),
             usual=self.usual,
             audited=self.audited,
             deviations=sorted(self.deviations, key=lambda deviation: (deviation.dial != ZONE, deviation.dial)),

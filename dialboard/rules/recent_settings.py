@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from .dials import DIALS, Dial, RunFacts, Settings, Value, dials_of, is_open
+from .dials import DIALS, Dial, LaneDial, RunFacts, Settings, Value, dials_of, is_open
 from .floors import floors_among
 from .table import Table, starter
 
@@ -49,6 +49,9 @@ def _sightings(latest: Sequence[RunFacts], table: Table) -> list[_Sightings]:
     for facts in latest:
         on_floor = floors_among(facts.surfaces, table.surfaces)
         for dial in dials_of(facts):
+            # A lane is on until the lead turns it off, however rarely it runs.
+            if isinstance(dial, LaneDial):
+                continue
             # What a floor forced is not the row's doing.
             if not (on_floor and dial.floor):
                 by_dial.setdefault(dial.name, _Sightings(dial)).add(facts)

@@ -1,16 +1,18 @@
 """The trials that a row's own runs gave for one dial and target, gathered from the daily counts."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .dials import Value, dial
 from .history import DailyCounts, Stretch
 from .scores import TrialCounts
-from .table_measures import OnFloorMeasure, TrialMeasure
+from .table_measures import CoverMeasure, OnFloorMeasure, TrialMeasure
 from .yields import Result
+
+OfDialT = TypeVar("OfDialT", TrialMeasure, OnFloorMeasure, CoverMeasure)
 
 
 class RowRuns(NamedTuple):
@@ -66,14 +68,37 @@ def row_trials(stretches: Iterable[Stretch], runs: RowRuns, name: str, target: V
     return trials
 
 
+def _by_dial(stretch: Stretch, kind: type[OfDialT], name: str) -> Sequence[DailyCounts[OfDialT]]:
+    """Return a stretch's counts of one kind for one dial. They are sorted once, however many dials ask."""
+    if kind not in stretch.worked_out:
+        by_dial = defaultdict(list)
+        for daily in stretch.of(kind):
+            by_dial[daily.measure.dial].append(daily)
+        stretch.worked_out[kind] = by_dial
+    counts: Sequence[DailyCounts[OfDialT]] = stretch.worked_out[kind].get(name, ())
+    return counts
+
+
+def lost_covers(
+    stretches: Iterable[Stretch], runs: RowRuns, name: str, gone: frozenset[str]
+) -> list[DailyCounts[CoverMeasure]]:
+    """Return a lane's clean runs that had a finding which only these other lanes reported too."""
+    lost = []
+    for stretch in stretches:
+        for daily in _by_dial(stretch, CoverMeasure, name):
+            if runs.include(daily.change_type) and daily.measure.is_lost_without(gone):
+                lost.append(daily)
+    return lost
+
+
 def _in_stretch(stretch: Stretch, runs: RowRuns, name: str, target: Value, least_rank: int) -> RowTrials:
     trials = RowTrials()
-    for floored in stretch.of(OnFloorMeasure):
-        if floored.measure == OnFloorMeasure(name, target) and runs.include(floored.change_type):
+    for floored in _by_dial(stretch, OnFloorMeasure, name):
+        if floored.measure.target == target and runs.include(floored.change_type):
             trials.on_floor += sum(floored.totals.values())
-    for daily in stretch.of(TrialMeasure):
+    for daily in _by_dial(stretch, TrialMeasure, name):
         measure = daily.measure
-        if (measure.dial, measure.target) != (name, target) or not runs.include(daily.change_type):
+        if measure.target != target or not runs.include(daily.change_type):
             continue
         if measure.result is Result.CLEAN:
             if dial(name).rank(measure.vouches_for) < least_rank:

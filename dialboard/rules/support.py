@@ -33,6 +33,8 @@ def _what_is_missing(dial: Dial, scores: list[Score]) -> str:
         return f"the row has no evidence on it. Records need {dial.key_to_add}."
     nearest = min(reversed(scores), key=lambda score: score.clean_runs_needed)
     counts = nearest.counts
+    if nearest.held:
+        return f"{nearest.held}."
     if nearest.state is State.UNANSWERED:
         return f"too many of the latest runs gave no answer ({counts.no_answer} in all)."
 

@@ -15,6 +15,7 @@ from .table_measures import (
     AuditMeasure,
     CarriedMeasure,
     ComplianceMeasure,
+    CoverMeasure,
     OnFloorMeasure,
     PayoffMeasure,
     RaisedMeasure,
@@ -50,8 +51,8 @@ def count_against_table(
 def _trials(judged: RunWithPlan, on_floor: bool) -> Counted:
     for name, trials in judged.trials.items():
         targets = set(trials)
-        if judged.plan and name in judged.plan.dials:
-            targets.update(dial(name).below(judged.plan.dials[name]))
+        if judged.plan and name in judged.expected:
+            targets.update(dial(name).below(judged.expected[name]))
         for target in targets:
             result = judged.result(name, target)
             if result is None:
@@ -66,6 +67,9 @@ def _trial(judged: RunWithPlan, name: str, target: Value, result: Result) -> Cou
     if result is Result.CLEAN:
         vouches_for = dial(name).vouches_for(judged.facts, judged.expected.get(name))
         yield TrialMeasure(name, target, result, vouches_for), 1
+        covers = judged.trials[name][target].covers
+        if covers:
+            yield CoverMeasure.of(name, covers), 1
     else:
         yield TrialMeasure(name, target, result), 1
         if judged.plan and _left_its_row(judged, judged.plan):

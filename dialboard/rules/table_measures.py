@@ -1,12 +1,15 @@
 """The measures that set a run against the table: evidence, replay, audits and deviations."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator
 
 from .measure_keys import Measure
 from .yields import Result
+
+_MOST_GROUPS = 4
 
 
 def _number_or_word(text: str) -> int | str:
@@ -35,6 +38,35 @@ class TrialMeasure(Measure):
     target: DialValue
     result: Result
     vouches_for: DialValue = ""
+
+
+@dataclass(frozen=True)
+class CoverMeasure(Measure):
+    """Clean runs of a lane that had findings, by which other lanes reported them too.
+
+    Such a run is a hit once all the lanes of any one group are off, which is known only when it is read.
+    """
+
+    topic = "cover"
+    title = "Covered by other lanes"
+    by_day = True
+
+    dial: str
+    groups: str
+    """`a|b+c` says that a finding was also reported by a or b, and another by c."""
+
+    @classmethod
+    def of(cls, dial: str, covers: Collection[frozenset[str]]) -> Self:
+        """Return the measure of a trial's covers. To keep it short, many groups count only one lane each."""
+        smallest = [cover for cover in covers if not any(other < cover for other in covers)]
+        if len(smallest) > _MOST_GROUPS:
+            groups = {min(cover) for cover in smallest}
+        else:
+            groups = {"|".join(sorted(cover)) for cover in smallest}
+        return cls(dial, "+".join(sorted(groups)))
+
+    def is_lost_without(self, lanes: frozenset[str]) -> bool:
+        return any(lanes.issuperset(group.split("|")) for group in self.groups.split("+"))
 
 
 @dataclass(frozen=True)

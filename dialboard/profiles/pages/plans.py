@@ -61,7 +61,7 @@ class TryPlanForm(forms.Form):
         if data["deviation"]:
             deviations.append(RequestedDeviation(data["deviation"].name, data["deviation"].value, "a trial"))
         request = PlanRequest("", "trial", data["zone"], surfaces, data["change_type"], deviations)
-        return make_plan(board.table, request, board.scores, board.now, audit=False, earlier=None)
+        return make_plan(board.table, request, board.scores_for_item, board.now, False, None, board.lanes)
 
 
 class RezoneForm(LeadForm):

@@ -1,15 +1,21 @@
 """Each dial, defined once: its ladder, its words, and how a run is judged against it."""
 
-from .base import Dial, RunFacts, Settings, Trial, Value
+from .base import OFF, ON, Dial, RunFacts, Settings, Trial, Value
 from .effort import REVIEWERS
-from .lookup import ZONE, dial, dials_of, dials_shown, in_order, is_open, judged_dial, read_dial
+from .lanes import LanesDial
+from .lookup import ZONE, dial, dials_of, dials_shown, in_order, is_open, judged_dial, lane_dial, read_dial
+from .one_lane import LaneDial, lane_dial_name, lanes_off
 from .registry import DIALS
 
 __all__ = [
     "DIALS",
+    "OFF",
+    "ON",
     "REVIEWERS",
     "ZONE",
     "Dial",
+    "LaneDial",
+    "LanesDial",
     "RunFacts",
     "Settings",
     "Trial",
@@ -20,5 +26,8 @@ __all__ = [
     "in_order",
     "is_open",
     "judged_dial",
+    "lane_dial",
+    "lane_dial_name",
+    "lanes_off",
     "read_dial",
 ]

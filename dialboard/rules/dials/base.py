@@ -1,6 +1,7 @@
 """What every dial must say of itself, and of a run."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,10 +9,10 @@ from typing import TypeAlias
 
 from dialboard.rules.attribution import Attribution
 from dialboard.rules.costs import Amount, Spend, spends
-from dialboard.rules.yields import Answer, Result, Span, answers
+from dialboard.rules.yields import Answer, Result, Span, answers, ids
 from postmortems.parsing import Run, values
 from postmortems.parsing.record import Review
-from postmortems.parsing.run import total_found
+from postmortems.parsing.run import reviews_of, total_found
 from postmortems.parsing.vocabulary import Loop, Stage
 
 Value: TypeAlias = int | str
@@ -21,6 +22,7 @@ Slot: TypeAlias = tuple[str | None, int]
 """A phase, and the number of a pass in it."""
 
 OFF = "off"
+ON = "on"
 NOTHING = Span(0, 0)
 
 
@@ -45,6 +47,27 @@ class RunFacts:
             for stage in Stage:
                 by_stage[loop, stage] = answers(self.run, loop, stage)
         return by_stage
+
+    @cached_property
+    def reporters(self) -> defaultdict[tuple[Loop, Slot, str], set[str]]:
+        """The lanes that reported each finding, by loop, pass and id. A review that failed reported none."""
+        lanes = defaultdict(set)
+        for (loop, stage), stage_answers in self.answers.items():
+            for answer in stage_answers:
+                if not answer.reviews:
+                    continue
+                for review in reviews_of(self.run.reviews, loop, stage, answer.lane):
+                    reported = () if review.failed else ids(self.run, [review])
+                    for finding in reported:
+                        lanes[loop, slot_of(review), finding].add(answer.lane)
+        return lanes
+
+    def lanes_due(self, loop: Loop) -> list[str]:
+        """Return the lanes that were asked for any of a loop's passes, whether or not they answered."""
+        if not self.has_loop(loop):
+            return []
+        both_stages = self.answers[loop, Stage.PASS1] + self.answers[loop, Stage.LATER]
+        return sorted({answer.lane for answer in both_stages})
 
     def has_loop(self, loop: Loop) -> bool:
         return loop in self.run.findings
@@ -73,6 +96,8 @@ class Trial:
     tokens: Amount | None = None
     seconds: Amount | None = None
     rough: bool = False
+    covers: frozenset[frozenset[str]] = frozenset()
+    """For each of a lane's findings that it did not have alone, the other lanes that reported it."""
 
 
 def slot_of(review: Review) -> Slot:
@@ -126,7 +151,7 @@ class Dial(ABC):
         if value is False or word == "skipped":  # YAML reads `off` as false.
             word = OFF
         if value is True:
-            word = "on"
+            word = ON
         if word not in self.ladder:
             raise ValueError(f"one of {', '.join(map(str, self.ladder))}")
         return word
@@ -173,6 +198,10 @@ class Dial(ABC):
     @abstractmethod
     def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
         """Yield a trial for each target that the run paid to be above. Where that is unknown, it gave no answer."""
+
+    def trials_under(self, facts: RunFacts, expected: Settings, unaudited: Settings) -> Iterator[Trial]:
+        """Yield the trials, for a dial that depends on others. `unaudited` is what such runs usually get."""
+        return self.trials(facts, expected.get(self.name))
 
     def unanswered(self, expected: Value | None) -> Iterator[Trial]:
         """Yield the trials of a run that says nothing of this review: no answer if it was due, and otherwise none."""

@@ -65,7 +65,7 @@ class LanesDial(Dial):
         """Return what the lanes other than the primary bought."""
         if not facts.answers[self.loop, Stage.PASS1]:
             return Trial(SINGLE, Result.NO_ANSWER)
-        findings = Span(0, self._reported_again(facts) + self._of_any_lane(facts))
+        findings = Span(0, self._reported_again(facts) + self.of_any_lane(facts))
         for stage in Stage:
             findings += _beyond_primary(facts, facts.answers[self.loop, stage])
         answered = all(answer.complete for answer in self._answers(facts))
@@ -80,7 +80,7 @@ class LanesDial(Dial):
     def _answers(self, facts: RunFacts) -> list[Answer]:
         return facts.answers[self.loop, Stage.PASS1] + facts.answers[self.loop, Stage.LATER]
 
-    def _of_any_lane(self, facts: RunFacts) -> int:
+    def of_any_lane(self, facts: RunFacts) -> int:
         """Count the findings with no lane, unless the lanes' own counts account for them."""
         placed = sum(answer.findings for answer in self._answers(facts))
         return max(0, facts.unplaced(self.loop) - placed)

@@ -1,9 +1,11 @@
 """From a name to its dial.
 
-Beside the registered dials there is one for each role's effort, and there are the open dials: the lanes and passes of
-any other loop, and any other verifier. A row sets those only once the lead has added them.
+Beside the registered dials there is one for each role's effort and one for each lane of a loop. There are also the
+open dials: the lanes and passes of any other loop, and any other verifier. A row sets those only once the lead has
+added them.
 """
 
+import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
@@ -13,6 +15,7 @@ from postmortems.parsing.vocabulary import Loop, Verifier
 from .base import Dial, RunFacts, Settings
 from .effort import EffortDial, roles_with_effort
 from .lanes import LanesDial
+from .one_lane import LaneDial, lane_dial_name
 from .passes import PassesDial
 from .registry import DIALS
 from .verifiers import VerifierDial
@@ -20,10 +23,15 @@ from .verifiers import VerifierDial
 ZONE = "zone"
 """A deviation may move the zone as it moves a dial, so no dial has this name."""
 
+_ONE_LANE = re.compile(r"(?P<loop>[^.]+)[ _-]lane\.(?P<lane>.+)", re.IGNORECASE)
 
-@lru_cache(maxsize=256)
+
+@lru_cache(maxsize=1024)
 def dial(text: str) -> Dial:
     """Return the dial that a name stands for. Any name may be a verifier's, so read typed text with `read_dial`."""
+    one_lane = _ONE_LANE.fullmatch(text[:200])
+    if one_lane:
+        return LaneDial(values.name(one_lane["loop"]), values.label(one_lane["lane"]))
     name = values.key(text[:100])
     if not name:
         raise ValueError("a dial's name")
@@ -38,25 +46,29 @@ def dial(text: str) -> Dial:
     return VerifierDial(name)
 
 
+def lane_dial(loop: Loop, lane: str) -> Dial:
+    return dial(lane_dial_name(loop, lane))
+
+
 def is_open(named: Dial) -> bool:
     """Say whether it is the dial of a loop or verifier that only the runs tell of."""
-    return named.name not in DIALS and not isinstance(named, EffortDial)
+    return named.name not in DIALS and not isinstance(named, EffortDial | LaneDial)
 
 
 def read_dial(text: str, open_names: Collection[str]) -> Dial:
     """Return the dial that someone typed. Raises ValueError for an open dial that is not one of `open_names`."""
     typed = dial(text)
     if is_open(typed) and typed.name not in open_names:
-        raise ValueError(f"one of {', '.join([*DIALS, *sorted(open_names)])} or effort.ROLE")
+        raise ValueError(f"one of {', '.join([*DIALS, *sorted(open_names)])}, LOOP_lane.LANE or effort.ROLE")
     return typed
 
 
 def in_order(*named: Iterable[str]) -> list[Dial]:
-    """Return the dials that any of these names or sets: registered ones first, then open ones, then efforts."""
+    """Return the dials that any of these names or sets: registered ones, open ones, single lanes, then efforts."""
     names = set().union(*named)
     registered = [DIALS[name] for name in DIALS if name in names]
     others = [dial(name) for name in sorted(names - DIALS.keys())]
-    others.sort(key=lambda other: isinstance(other, EffortDial))
+    others.sort(key=lambda other: (isinstance(other, EffortDial), isinstance(other, LaneDial)))
     return registered + others
 
 
@@ -76,7 +88,10 @@ def dials_shown(loops: Iterable[Loop], verifiers: Iterable[Verifier]) -> set[str
 def dials_of(facts: RunFacts, *settings: Settings) -> list[Dial]:
     """Return the dials that a run may have something to say about, and those that the settings set."""
     efforts = [f"effort.{role}" for role in roles_with_effort(facts.run)]
-    return in_order(DIALS, dials_shown(facts.run.loops, facts.run.verifiers), efforts, *settings)
+    lanes = []
+    for loop in facts.run.loops:
+        lanes += [lane_dial_name(loop, lane) for lane in facts.lanes_due(loop)]
+    return in_order(DIALS, dials_shown(facts.run.loops, facts.run.verifiers), lanes, efforts, *settings)
 
 
 def judged_dial(run: Run) -> str | None:
