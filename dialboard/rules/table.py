@@ -7,6 +7,7 @@ from typing import Any, Self
 from postmortems.parsing import values
 from postmortems.parsing.record import Frozen
 
+from . import dials
 from .dials import DIALS, Dial, Settings, Value, in_order
 from .floors import KNOWN_SURFACES, Surface, floors_among
 from .names import in_sentence
@@ -115,6 +116,8 @@ class Exemption(Frozen):
     granted: datetime
     until: datetime
     reason: str
+    trial: int | None = None
+    """The id of the trial that granted it."""
 
     @property
     def subject(self) -> str:
@@ -176,11 +179,9 @@ class Table(Frozen):
         return [exception for exception in self.exceptions if exception.granted <= at < exception.until]
 
     def exception_on(self, profile: str, dial: str, at: datetime) -> Exemption | None:
-        """Return the exception that holds a cell down at that moment."""
-        for exception in self.in_force(at):
-            if exception.is_at(profile, dial):
-                return exception
-        return None
+        """Return the exception that holds a cell down at that moment: the lowest, if there are several."""
+        on_cell = [exception for exception in self.in_force(at) if exception.is_at(profile, dial)]
+        return min(on_cell, key=lambda exception: dials.dial(dial).rank(exception.value), default=None)
 
     def audits_of(self, profile: str) -> list[Audit]:
         """Return a row's audits, with those of its removed change-type rows, whose items it has taken over."""
