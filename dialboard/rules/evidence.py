@@ -13,7 +13,8 @@ from .history import DailyCounts, Overdue, Stretch, daily_counts
 from .lane_holds import LaneHolds
 from .recent_settings import Used
 from .row_trials import RowRuns, RowTrials, dials_tried, lost_covers, row_trials
-from .scores import Score, State, TrialCounts, score
+from .scores import Score, TrialCounts, score
+from .support import HeldScore
 from .table import ZONES, Table, type_of, zone_of
 from .table_measures import CarriedMeasure, CoverMeasure, TrialMeasure
 
@@ -48,7 +49,7 @@ class Evidence:
     @property
     def held(self) -> str:
         """Why the loop's lanes can't go down this way at present, whatever the score. It is empty if they can."""
-        return self.score.held
+        return self.score.why if isinstance(self.score, HeldScore) else ""
 
     @property
     def weeks_needed(self) -> int | None:
@@ -217,10 +218,7 @@ class EvidenceIndex:
 
 
 def _held(evidence: Evidence, why: str) -> Evidence:
-    state = evidence.score.state
-    if state is State.SUPPORTED:
-        state = State.HELD
-    return replace(evidence, score=replace(evidence.score, state=state, held=why))
+    return replace(evidence, score=HeldScore.of(evidence.score, why))
 
 
 def _carried_by_lowering(

@@ -1,7 +1,8 @@
 """Whether the evidence lets a dial go down."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from dataclasses import dataclass
+from typing import Self, TypeAlias
 
 from .dials import Dial, Value
 from .scores import Score, State
@@ -9,6 +10,18 @@ from .table import DialRefusedError, RefusedError
 
 ScoreLookup: TypeAlias = Callable[[str, str], Mapping[Value, Score]]
 """A profile's and dial's score for each lower target, lowest first."""
+
+
+@dataclass(frozen=True)
+class HeldScore(Score):
+    """The score of a dial that a rule on its loop's lanes keeps up, however high the score gets."""
+
+    why: str
+
+    @classmethod
+    def of(cls, score: Score, why: str) -> Self:
+        state = State.HELD if score.state is State.SUPPORTED else score.state
+        return cls(state, score.value, score.counts, score.clean_runs_needed, why)
 
 
 def require_support(scores: ScoreLookup, profile: str, dial: Dial, to: Value) -> None:
@@ -33,8 +46,8 @@ def _what_is_missing(dial: Dial, scores: list[Score]) -> str:
         return f"the row has no evidence on it. Records need {dial.key_to_add}."
     nearest = min(reversed(scores), key=lambda score: score.clean_runs_needed)
     counts = nearest.counts
-    if nearest.held:
-        return f"{nearest.held}."
+    if isinstance(nearest, HeldScore):
+        return f"{nearest.why}."
     if nearest.state is State.UNANSWERED:
         return f"too many of the latest runs gave no answer ({counts.no_answer} in all)."
 
