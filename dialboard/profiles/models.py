@@ -26,8 +26,9 @@ class Version(models.Model):
     prompt = models.CharField(max_length=200, help_text="The postmortem or week that led to it.")
     kind = models.CharField(max_length=12)
     profile = models.CharField(max_length=70, blank=True)
-    dial = models.CharField(max_length=70, blank=True)
+    dial = models.CharField(max_length=130, blank=True)
     evidence = models.JSONField(default=list, help_text="On what it changed, as it stood just before.")
+    promises = models.JSONField(default=dict, help_text="What replay promised for each row that it dialled down.")
     data = models.TextField(help_text="The table, as JSON.")
 
     class Meta:
@@ -49,6 +50,20 @@ class Version(models.Model):
         if before.format != after.format:
             return earlier.table, self.table
         return before, after
+
+
+class StoredTrial(models.Model):
+    """A trial, with its renewals. It needs no table, so it stands beside the versions."""
+
+    number = models.IntegerField(primary_key=True)
+    started = models.DateTimeField()
+    data = models.TextField(help_text="The trial, as JSON.")
+
+    class Meta:
+        ordering = ["number"]
+
+    def __str__(self) -> str:
+        return f"trial {self.number}"
 
 
 class Restart(models.Model):

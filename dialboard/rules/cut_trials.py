@@ -1,0 +1,174 @@
+"""A trial: some cuts that run for a while with no evidence. Once there is a table, they are exceptions in it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import Self
+
+from postmortems.parsing.record import Frozen
+
+from .cuts import Cut
+from .dials import Settings, Value, dial
+from .edits import EXCEPTION_DAYS, stands_at
+from .promises import Promise
+from .recent_settings import Used
+from .table import CellNote, DialRefusedError, Exemption, RefusedError, Table, zone_row
+
+
+class LoweredCell(CellNote):
+    old: Value
+    to: Value
+
+
+class Stint(Frozen):
+    """A stretch of time in which a cut held. With no `end`, it holds until the table changes again."""
+
+    start: datetime
+    end: datetime | None = None
+
+    def has(self, moment: datetime) -> bool:
+        return self.start <= moment and (self.end is None or moment < self.end)
+
+
+class TrialStint(Stint):
+    end: datetime
+    by: str
+    reason: str
+
+
+class CutTrial(Frozen):
+    """It has a stint for its start, and one for each renewal."""
+
+    id: int
+    cuts: list[Cut]
+    rows: list[str]
+    """The rows that the table had at the start."""
+    cells: list[LoweredCell]
+    """Every cell that it has lowered."""
+    restored: list[CellNote] = []
+    """The cells that the answer to an alarm took out of it."""
+    stints: list[TrialStint] = []
+    ended_by: str = ""
+    """Who ended its latest stint early."""
+    promise: Promise
+
+    @property
+    def started(self) -> datetime:
+        return self.stints[0].start
+
+    @property
+    def until(self) -> datetime:
+        return self.stints[-1].end
+
+    def runs_at(self, moment: datetime) -> bool:
+        return any(stint.has(moment) for stint in self.stints)
+
+    def renewed(self, stint: TrialStint) -> Self:
+        """Return it with one more stint. One that is under way gives way to the new one."""
+        if self.stints and stint.end <= self.until:
+            raise RefusedError("This trial already runs for longer than that. To stop it sooner, end it.")
+        earlier = self.ended(stint.start, by="").stints
+        return self.model_copy(update={"stints": [*earlier, stint], "ended_by": ""})
+
+    def ended(self, now: datetime, by: str) -> Self:
+        stints = [stint.model_copy(update={"end": min(stint.end, now)}) for stint in self.stints]
+        return self.model_copy(update={"stints": stints, "ended_by": by})
+
+    def has_restored(self, cell: CellNote) -> bool:
+        return any(restored.is_at(cell.profile, cell.dial) for restored in self.restored)
+
+    def with_cells(self, cells: Iterable[LoweredCell]) -> Self:
+        """Return it with those of these cells that it doesn't have yet."""
+        known = {(cell.profile, cell.dial) for cell in self.cells}
+        added = [cell for cell in cells if (cell.profile, cell.dial) not in known]
+        return self.model_copy(update={"cells": self.cells + added})
+
+
+def new_stint(now: datetime, days: int, by: str, reason: str) -> TrialStint:
+    if not 1 <= days <= EXCEPTION_DAYS:
+        raise RefusedError(f"A trial lasts from 1 to {EXCEPTION_DAYS} days.")
+    return TrialStint(start=now, end=now + timedelta(days), by=by, reason=reason)
+
+
+def total_days(stints: Iterable[TrialStint]) -> int:
+    """Return how many days the stints last in all, to the nearest day and at least one. An overlap counts once."""
+    total = timedelta()
+    counted_until = None
+    for stint in sorted(stints, key=lambda stint: stint.start):
+        start = max(stint.start, counted_until or stint.start)
+        if stint.end > start:
+            total += stint.end - start
+            counted_until = stint.end
+    return max(1, math.floor(total / timedelta(days=1) + 0.5))
+
+
+def require_each_lowers(table: Table, cuts: Sequence[Cut], used: Used) -> None:
+    """Raise RefusedError if any of the cuts names no row of the table, or would lower nothing."""
+    if not cuts:
+        raise RefusedError("A trial needs at least one cut.")
+    for cut in cuts:
+        if cut.profile:
+            table.row(cut.profile)
+        if not lowered_cells(table, [cut], list(table.rows), used):
+            refusal = "{dial} is already {setting} or lower in {rows}, so there is nothing to try."
+            raise DialRefusedError(refusal, dial(cut.dial), cut.to, rows=cut.profile or "every row")
+
+
+def lowered_cells(table: Table, cuts: Sequence[Cut], rows_at_start: Sequence[str], used: Used) -> list[LoweredCell]:
+    """Return the cells that the cuts lower. Of two cuts on one cell, the lower counts."""
+    cells: dict[tuple[str, str], LoweredCell] = {}
+    for cut in sorted(cuts, key=lambda cut: -dial(cut.dial).rank(cut.to)):
+        for profile in table.rows:
+            if cut.profile not in ("", _row_at_start(profile, rows_at_start)):
+                continue
+            old = stands_at(table, profile, dial(cut.dial), used)
+            if dial(cut.dial).is_below(cut.to, old):
+                cells[profile, cut.dial] = LoweredCell(profile=profile, dial=cut.dial, old=old, to=cut.to)
+    return [cells[key] for key in sorted(cells)]
+
+
+def _row_at_start(profile: str, rows_at_start: Sequence[str]) -> str:
+    """Return the row that this row's items were in when the trial started."""
+    return profile if profile in rows_at_start else zone_row(profile)
+
+
+def cells_to_lower(trial: CutTrial, table: Table, used: Used) -> list[LoweredCell]:
+    """Return the cells that the trial lowers in this table, less those that were restored after an alarm."""
+    return [cell for cell in lowered_cells(table, trial.cuts, trial.rows, used) if not trial.has_restored(cell)]
+
+
+def exceptions_of(trial: CutTrial, table: Table, used: Used, version: int, now: datetime) -> list[Exemption]:
+    """Return the exceptions that carry the trial out from now on. A dial that a row's plans leave out gets none."""
+    exceptions = []
+    for cell in cells_to_lower(trial, table, used):
+        if not dial(cell.dial).is_below(cell.to, table.rows[cell.profile].get(cell.dial)):
+            continue
+        exception = Exemption(
+            id=version,
+            trial=trial.id,
+            profile=cell.profile,
+            dial=cell.dial,
+            value=cell.to,
+            granted=now,
+            until=trial.until,
+            reason=trial.stints[-1].reason,
+        )
+        exceptions.append(exception)
+    return exceptions
+
+
+def as_before_trials(settings: Settings, profile: str, trials: Sequence[CutTrial]) -> dict[str, Value]:
+    """Return what a row's runs had, with each setting that a trial allowed put back to what the row had before.
+
+    Otherwise a trial's cut would pass for the row's own setting, and could be adopted with no evidence.
+    """
+    restored = dict(settings)
+    for trial in reversed(trials):
+        row = _row_at_start(profile, trial.rows)
+        for cell in trial.cells:
+            had = restored.get(cell.dial)
+            if had is None or cell.profile not in (profile, row):
+                continue
+            if not dial(cell.dial).is_below(had, cell.to):
+                restored[cell.dial] = dial(cell.dial).higher(had, cell.old)
+    return restored
