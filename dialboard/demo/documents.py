@@ -10,11 +10,12 @@ from typing import Any
 from postmortems.ingest import Incoming
 from postmortems.models import Source
 
+from .defects import titled_defects
 from .reviews import SECURITY_LOOP, Row, agent, loop_reviews, security_review, shadow_review
 from .team import LOOPS, ORIGIN, PRACTICES, WorkItem, ZonePractice
 
 DAYS = 14 * 7
-RUNS_A_DAY = 6
+RUNS_A_DAY = 4
 FIRST_PR = 100
 OUTAGE_DAYS_AGO = (2, 3)
 SHADOW_DAYS = 10
@@ -101,12 +102,13 @@ def _postmortem(random: Random, run: _SyntheticRun) -> str:
         reviews += loop_reviews(random, run.practice, loop, run.in_outage)
     record = _dial_record(random, run, reviews)
     _add_other_reviews(record, run)
+    record["defects"] = titled_defects(random, record["reviews"])
     return _POSTMORTEM.format(
         item=run.item.name,
         pr=run.pr,
         repo=random.choice(("demo/shop", "demo/shop", "demo/warehouse")),
         record=as_yaml(record),
-        judgment=_judgment(random, run.practice, reviews[-1]),
+        judgment=_judgment(random, run.practice, reviews),
         acceptance=_acceptance(random),
     )
 
@@ -119,8 +121,7 @@ def _dial_record(random: Random, run: _SyntheticRun, reviews: list[Row]) -> dict
         "zone": practice.zone,
         "change_type": run.item.change_type,
         "surfaces": [run.item.surface],
-        "lanes": "dual" if practice.is_dual else "single",
-        "passes": {loop: f"{last}/{practice.cap}" for loop, last in last_passes.items()},
+        "passes": {loop: f"{last}/{practice.caps[loop]}" for loop, last in last_passes.items()},
         "reviews": list(reviews),
         "verifiers": {"frontend": "skipped", "qa_pass": practice.qa_pass},
         "qa_findings": _qa_findings(random, practice),
@@ -135,9 +136,7 @@ def _dial_record(random: Random, run: _SyntheticRun, reviews: list[Row]) -> dict
     if run.has_frontend:
         record["verifiers"]["frontend"] = "ran"
         record["frontend_findings"] = int(random.random() < 0.25)
-    if run.in_outage and practice.is_dual:
-        record["requested_lanes"] = "dual"
-        record["effective_lanes"] = "single-codex"
+    if any(review.get("status") == "failed" for review in reviews):
         record["fallback_cause"] = "usage limit reached"
     return record
 
@@ -169,9 +168,11 @@ def _agents(random: Random, run: _SyntheticRun) -> list[Row]:
     return agents
 
 
-def _judgment(random: Random, practice: ZonePractice, last_review: Row) -> str:
-    if last_review.get("found"):
-        if last_review["pass"] == practice.cap and random.random() < 0.6:
+def _judgment(random: Random, practice: ZonePractice, reviews: list[Row]) -> str:
+    last_review = reviews[-1]
+    last_pass = reviews[-len(practice.reviewers["post_pr"]) :]
+    if any(review.get("found") for review in last_pass):
+        if last_review["pass"] == practice.caps["post_pr"] and random.random() < 0.6:
             return "Judgment: underdone. One more post-PR pass would have checked the last fix."
     elif last_review["pass"] > 1 and random.random() < 0.5:
         return "Judgment: overdone. The last post-PR pass found nothing."

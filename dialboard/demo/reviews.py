@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any, TypeAlias
 
-from .team import CLAUDE, CODEX, SHADOW_LANE, Reviewer, ZonePractice
+from .team import CLAUDE, CODEX, DOLLARS_A_MILLION, SHADOW_LANE, CostReport, Reviewer, ZonePractice
 
 Row: TypeAlias = dict[str, Any]
 
@@ -14,18 +14,19 @@ _SHARE_OF_TOKENS = {"high": 1.0, "medium": 0.5}
 def loop_reviews(random: Random, practice: ZonePractice, loop: str, in_outage: bool) -> list[Row]:
     """Returns the reviews of one loop, which ends at its cap or after a pass that finds nothing."""
     reviews = []
-    for number in range(1, practice.cap + 1):
+    for number in range(1, practice.caps[loop] + 1):
         defects = _defects(random, practice, loop, number)
-        this_pass = []
-        for reviewer in practice.reviewers:
+        caught: set[str] = set()
+        for reviewer in practice.reviewers[loop]:
             review: Row = {"loop": loop, "pass": number, "lane": reviewer.lane}
-            if in_outage and reviewer is CLAUDE:
+            if in_outage and reviewer.lane == CLAUDE.lane:
                 review["status"] = "failed"
             else:
-                review |= _answer(random, reviewer, loop, practice.effort, defects)
-            this_pass.append(review)
-        reviews += this_pass
-        if not any(review.get("found") for review in this_pass):
+                review |= _spending(random, reviewer, loop, practice.effort)
+                review["found"] = _found(random, reviewer, defects, caught)
+                caught.update(review["found"])
+            reviews.append(review)
+        if not caught:
             break
     return reviews
 
@@ -35,20 +36,32 @@ def _defects(random: Random, practice: ZonePractice, loop: str, number: int) -> 
     chance = practice.first_pass_chance if number == 1 else practice.later_pass_chance
     if random.random() >= chance:
         return []
-    count = random.randint(1, 4)
+    count = random.randint(1, 3)
     return [f"{loop[:2].upper()}{number}-{position}" for position in range(1, count + 1)]
 
 
-def _answer(random: Random, reviewer: Reviewer, loop: str, effort: str, defects: list[str]) -> Row:
-    found = [defect for defect in defects if random.random() < reviewer.catch_chance]
+def _found(random: Random, reviewer: Reviewer, defects: list[str], caught: set[str]) -> list[str]:
+    """Returns the defects that a lane reports, given those that the lanes before it have caught."""
+    found = []
+    for defect in defects:
+        chance = reviewer.catch_chance if defect in caught else reviewer.first_chance
+        if random.random() < chance:
+            found.append(defect)
+    return found
+
+
+def _spending(random: Random, reviewer: Reviewer, loop: str, effort: str) -> Row:
     tokens = _about(random, reviewer.usual_tokens[loop] * _SHARE_OF_TOKENS[effort])
-    return {
-        "model": reviewer.model,
-        "effort": effort,
-        "tokens": tokens,
-        "wall_clock": f"{tokens // 250}s",
-        "found": found,
-    }
+    spending: Row = {"model": reviewer.model, "effort": effort, "tokens": tokens, "wall_clock": f"{tokens // 250}s"}
+    if reviewer.cost_report is CostReport.BY_CLASS:
+        spending["tokens"] = _by_class(tokens)
+    elif reviewer.cost_report is CostReport.DOLLARS:
+        spending["cost_usd"] = round(tokens * DOLLARS_A_MILLION / 1e6, 2)
+    return spending
+
+
+def _by_class(tokens: int) -> dict[str, int]:
+    return {"input": tokens // 5, "output": tokens // 10, "cache_read": tokens * 3, "cache_write": tokens * 7 // 10}
 
 
 def security_review(pr: int) -> Row:
@@ -69,7 +82,7 @@ def security_review(pr: int) -> Row:
 
 
 def shadow_review(pr: int) -> Row:
-    """Returns a review by the lane that is on trial. It fails now and then, and otherwise has up to two findings."""
+    """Returns a review by the lane that is being tried out. It fails now and then, and otherwise has up to two findings."""
     review: Row = {"loop": "post_pr", "pass": 1, "lane": SHADOW_LANE, "shadow": True}
     if pr % 11 == 0:
         review["status"] = "failed"

@@ -34,7 +34,7 @@ def prepare() -> Person:
     if lead:
         return lead
     call_command("flush", interactive=False, verbosity=0)
-    change_settings(prices={"codex": 4.0, "claude": 9.0})
+    change_settings(prices={"codex": 4.0, "claude": 9.0, "gemini": 7.0, "sonnet": 5.0})
     _store_history(now)
     story.tell(now, LEAD)
     run_study(LEAD)

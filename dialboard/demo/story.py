@@ -44,6 +44,7 @@ def _add_breach_in_an_outage(now: datetime) -> None:
     reviews = _clean_reviews()
     for loop in LOOPS:
         reviews.append({"loop": loop, "pass": 1, "lane": "claude", "status": "failed"})
+    reviews += [_review("post_pr", "copilot", found=[]), _review("post_pr", "gemini", found=[])]
     _store_planned_run(now, 902, request, reviews, fallback_cause="usage limit reached")
 
 

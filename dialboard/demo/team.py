@@ -1,10 +1,19 @@
 """The synthetic team: what it works on, and how it reviews each zone. Every name and number here is invented."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 ORIGIN = "synthetic demo"
 LOOPS = ("plan", "post_pr")
 SHADOW_LANE = "scout"
+
+
+class CostReport(Enum):
+    """How a lane's harness tells what a review cost."""
+
+    TOTAL = auto()
+    BY_CLASS = auto()
+    DOLLARS = auto()
 
 
 @dataclass(frozen=True)
@@ -14,11 +23,26 @@ class Reviewer:
     lane: str
     model: str
     catch_chance: float
+    first_chance: float
+    """The chance that it catches a defect which the lanes listed before it have missed."""
     usual_tokens: dict[str, int]
+    cost_report: CostReport = CostReport.TOTAL
 
 
-CODEX = Reviewer("codex", "gpt-5", catch_chance=0.8, usual_tokens={"plan": 38_000, "post_pr": 85_000})
-CLAUDE = Reviewer("claude", "opus", catch_chance=0.55, usual_tokens={"plan": 30_000, "post_pr": 120_000})
+CODEX = Reviewer("codex", "gpt-5", 0.7, 0.7, {"plan": 38_000, "post_pr": 85_000})
+CLAUDE = Reviewer("claude", "opus", 0.55, 0.55, {"plan": 30_000, "post_pr": 90_000}, CostReport.BY_CLASS)
+COPILOT = Reviewer("copilot", "gpt-5", 0.3, 0.6, {"post_pr": 40_000})
+GEMINI = Reviewer("gemini", "gemini-2.5-pro", 0.5, 0.04, {"post_pr": 160_000}, CostReport.DOLLARS)
+EVERY_LANE = (CODEX, CLAUDE, COPILOT, GEMINI)
+
+PRICES = {
+    "codex": 4.0,
+    "opus": {"input": 5.0, "output": 25.0, "cache_read": 0.5, "cache_write": 6.25},
+    "sonnet": 5.0,
+}
+FLAT_PRICES = [{"loop": "post_pr", "lane": COPILOT.lane, "monthly": 19.0, "seats": 4}]
+DOLLARS_A_MILLION = 7.0
+"""What the lane that states its own cost is charged for its tokens."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +59,8 @@ class ZonePractice:
     zone: int
     weight: int
     """How many runs it has, relative to the other zones."""
-    reviewers: tuple[Reviewer, ...]
-    cap: int
+    reviewers: dict[str, tuple[Reviewer, ...]]
+    caps: dict[str, int]
     effort: str
     qa_pass: str
     first_pass_chance: float
@@ -44,17 +68,13 @@ class ZonePractice:
     qa_chance: float
     items: tuple[WorkItem, ...]
 
-    @property
-    def is_dual(self) -> bool:
-        return len(self.reviewers) > 1
-
 
 PRACTICES = (
     ZonePractice(
         zone=0,
-        weight=3,
-        reviewers=(CODEX, CLAUDE),
-        cap=3,
+        weight=2,
+        reviewers={"plan": (CODEX, CLAUDE), "post_pr": EVERY_LANE},
+        caps={"plan": 3, "post_pr": 3},
         effort="high",
         qa_pass="ran",
         first_pass_chance=0.8,
@@ -70,8 +90,8 @@ PRACTICES = (
     ZonePractice(
         zone=1,
         weight=4,
-        reviewers=(CODEX,),
-        cap=3,
+        reviewers={"plan": (CODEX,), "post_pr": EVERY_LANE},
+        caps={"plan": 3, "post_pr": 3},
         effort="high",
         qa_pass="ran",
         first_pass_chance=0.6,
@@ -85,14 +105,14 @@ PRACTICES = (
     ),
     ZonePractice(
         zone=2,
-        weight=3,
-        reviewers=(CODEX,),
-        cap=1,
+        weight=4,
+        reviewers={"plan": (CODEX,), "post_pr": (CODEX, replace(CLAUDE, first_chance=0))},
+        caps={"plan": 1, "post_pr": 1},
         effort="medium",
         qa_pass="trimmed",
         first_pass_chance=0.3,
         later_pass_chance=0.0,
-        qa_chance=0.04,
+        qa_chance=0.08,
         items=(
             WorkItem("empty-states", "fix", "ui"),
             WorkItem("api-guide", "docs", "docs"),
@@ -102,8 +122,8 @@ PRACTICES = (
     ZonePractice(
         zone=3,
         weight=1,
-        reviewers=(CODEX,),
-        cap=1,
+        reviewers={"plan": (CODEX,), "post_pr": (CODEX,)},
+        caps={"plan": 1, "post_pr": 1},
         effort="medium",
         qa_pass="skipped",
         first_pass_chance=0.08,
