@@ -32,12 +32,12 @@ def loop_reviews(random: Random, practice: ZonePractice, loop: str, in_outage: b
 
 
 def _defects(random: Random, practice: ZonePractice, loop: str, number: int) -> list[str]:
-    """Returns the ids of the defects that this pass could find, such as PO1-2."""
+    """Returns the ids of the defects that this pass could find, such as PO1b."""
     chance = practice.first_pass_chance if number == 1 else practice.later_pass_chance
     if random.random() >= chance:
         return []
     count = random.randint(1, 3)
-    return [f"{loop[:2].upper()}{number}-{position}" for position in range(1, count + 1)]
+    return [f"{loop[:2].upper()}{number}{letter}" for letter in "abc"[:count]]
 
 
 def _found(random: Random, reviewer: Reviewer, defects: list[str], caught: set[str]) -> list[str]:
@@ -68,7 +68,7 @@ def security_review(pr: int) -> Row:
     """Returns the one pass of the team's own loop, which the starter table doesn't have."""
     random = Random(pr)
     tokens = _about(random, 60_000)
-    found = ["SE1-1"] if random.random() < 0.3 else []
+    found = ["SE1a"] if random.random() < 0.3 else []
     return {
         "loop": SECURITY_LOOP,
         "pass": 1,
@@ -87,7 +87,7 @@ def shadow_review(pr: int) -> Row:
     if pr % 11 == 0:
         review["status"] = "failed"
     else:
-        review["found"] = ["PO1-1", "SH-1"][: pr % 3]
+        review["found"] = ["PO1a", "SH1a"][: pr % 3]
     return review
 
 

@@ -35,7 +35,7 @@ def _add_row_for_docs(lead: str) -> None:
 def _add_deviation_that_paid_off(now: datetime) -> None:
     second_lane = RequestedDeviation("post_pr_lanes", "dual", "It rewrites the cache's locking.")
     request = PlanRequest(REPO, "cache-locks", 2, frozenset({"api"}), "feature", [second_lane])
-    reviews = [*_clean_reviews(), _review("post_pr", "claude", found=["PO1-1"])]
+    reviews = [*_clean_reviews(), _review("post_pr", "claude", found=["PO1a"])]
     _store_planned_run(now, 901, request, reviews)
 
 
