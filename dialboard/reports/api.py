@@ -15,6 +15,7 @@ from dialboard.accounts.api import ScopedView
 from dialboard.accounts.models import CostSettings, TokenScope
 from dialboard.display.run_summary import summary
 from dialboard.rules.weeks import Week
+from dialboard.tallies.periods import NamedPeriod
 from dialboard.web.api import REFUSALS, Problem, require_valid
 from dialboard.web.downloads import MARKDOWN
 from postmortems.links import find_run
@@ -25,6 +26,7 @@ from .report import json_shape
 
 _FILTERS = [
     OpenApiParameter("from", description="The first week of a range, such as 2026-W28."),
+    OpenApiParameter("period", enum=list(map(str, NamedPeriod)), description="4 weeks, 13 weeks, or all time."),
     OpenApiParameter("repo", description="owner/name"),
     OpenApiParameter("zone", enum=["0", "1", "2", "3", "unknown"], description="The zone that a run ran at."),
     OpenApiParameter("change_type"),
@@ -80,11 +82,14 @@ class Reports(ScopedView):
     scopes = (TokenScope.READ,)
 
     @extend_schema(
-        summary="A week's report, up to date", parameters=_FILTERS, responses={200: json_shape(), **REFUSALS}
+        summary="A week's report, up to date",
+        description="The week is such as 2026-W30, or `latest` for the latest with runs. A `period` ends with it.",
+        parameters=_FILTERS,
+        responses={200: json_shape(), **REFUSALS},
     )
     def get(self, request: Request, week: str) -> Response:
         try:
-            last = Week.parse(week)
+            last = None if week == "latest" else Week.parse(week)
         except ValueError as error:
             raise exceptions.ParseError(str(error)) from None
         try:

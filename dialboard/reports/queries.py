@@ -13,6 +13,7 @@ from dialboard.rules.measure_keys import Measure, read_measure
 from dialboard.rules.measures import ALL_RUNS, EXCLUDED_RUNS
 from dialboard.rules.weeks import Week
 from dialboard.tallies.forms import ScopeForm
+from dialboard.tallies.periods import NamedPeriod
 from dialboard.tallies.scope import Scope
 from dialboard.web.api import problems
 from dialboard.web.paging import CountedRows
@@ -20,23 +21,26 @@ from postmortems.models import IngestSettings, StoredRun
 from postmortems.parsing import values
 from postmortems.parsing.address import pull_request
 
-from .report import Report, build_report, latest_report
+from .report import Report, build_report
 
 MAX_MEASURES = 120
 _NAMES_A_PULL_REQUEST = re.compile(r"#\d+$|/pulls?/\d")
 
 
-def requested_report(query: QueryDict, week: Week | None) -> Report:
-    """Return the report that ends with `week`, unless the query names another. With neither, return the latest."""
+def requested_report(query: QueryDict, week: Week | None, unless_asked: NamedPeriod | None = None) -> Report:
+    """Return the report that ends with `week`, unless the query names another. With neither, return the latest.
+
+    It is of one week, unless the query gives a start or a period. `unless_asked` is the period if no week is named.
+    """
     form = ScopeForm(query)
     if not form.is_valid():
         raise BadRequest(problems(form))
-    scope = form.scope()
-    last = scope.last or week
-    if last is None:
-        return latest_report(scope.first, **scope.filters)
-    first = scope.first or last
-    return build_report(min(first, last), max(first, last), **scope.filters)
+    asked = form.cleaned_data
+    last = asked["to"] or asked["week"] or week
+    start = form.named_period or asked["from"] or asked["week"]
+    if start is None and last is None:
+        start = unless_asked
+    return build_report(start, last, **form.filters())
 
 
 class MeasuresField(forms.CharField):

@@ -1,7 +1,8 @@
 """A report: the figures of some weeks, with the table's advice and the studies of their lanes."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime, time, timedelta, tzinfo
+from functools import cached_property
 from typing import Any, get_type_hints
 
 from django.conf import settings
@@ -20,8 +21,10 @@ from dialboard.rules.compliance import ComplianceStatus
 from dialboard.rules.table_measures import ComplianceMeasure
 from dialboard.rules.weeks import Week
 from dialboard.studies.selectors import LaneStudy, lane_studies
+from dialboard.tallies.forms import latest_or_this_week
 from dialboard.tallies.links import Links
-from dialboard.tallies.scope import Scope, latest_week, today
+from dialboard.tallies.periods import NamedPeriod
+from dialboard.tallies.scope import Scope, first_week
 from postmortems.models import Document
 
 
@@ -39,15 +42,24 @@ class ReportHeading:
 
 @dataclass(frozen=True)
 class Report(ReportHeading):
+    """The `scope` of all time has no first week, so that it is read from the sums of all time."""
+
     first: Week
     last: Week
+    scope: Scope
+    named_period: NamedPeriod | None
     period: Period
-    advice: Advice
-    studies: list[LaneStudy]
+    board: Board
 
-    @property
-    def scope(self) -> Scope:
-        return Scope(self.first, self.last, other_than=(), **self.filters)
+    @cached_property
+    def advice(self) -> Advice:
+        breaches = self.period.totals[ComplianceMeasure(ComplianceStatus.BREACH)].total
+        failing = [Notice(NoticeKind.SOURCE_FAILING.value, text, reverse("sources")) for text in shortfalls()]
+        return advise(self.board, replace(self.scope, first=self.first), breaches, failing)
+
+    @cached_property
+    def studies(self) -> list[LaneStudy]:
+        return lane_studies({row.lane for row in self.period.figure(LanesFigure).lanes})
 
     @property
     def parts(self) -> list[Figure]:
@@ -74,25 +86,32 @@ def json_shape() -> type[BaseModel]:
     return create_model("WeeklyReport", **keys, advice=Advice, studies=list[LaneStudy])
 
 
-def build_report(first: Week, last: Week, **filters: str) -> Report:
-    """Return the report of these weeks. If the last has ended, the advice is what stood at its end."""
-    return _report(first, last, filters, board_at_end_of(last))
+def build_report(start: Week | NamedPeriod | None, last: Week | None, **filters: str) -> Report:
+    """Return the report from a week, or of a named period, that ends with `last`. With no start it is of one week.
+
+    If `last` has ended, the advice is what stood at its end. With no `last`, the report ends with the latest week
+    that has runs, and has today's advice.
+    """
+    return _report(start, last or latest_or_this_week(), filters, board_at_end_of(last))
 
 
 def report_with_todays_advice(week: Week) -> Report:
     """Return a week's report, led by the advice of the table as it stands."""
-    return _report(week, week, {}, Board())
+    return _report(None, week, {}, Board())
 
 
-def latest_report(first: Week | None = None, **filters: str) -> Report:
-    """Return the report of the latest week that has runs, or from `first` to that week, with today's advice."""
-    last = latest_week() or Week.of(today())
-    first = first or last
-    return _report(min(first, last), max(first, last), filters, Board())
+def _weeks(start: Week | NamedPeriod | None, last: Week) -> Scope:
+    if isinstance(start, NamedPeriod):
+        return Scope(start.first_week(last), last)
+    first = start or last
+    return Scope(min(first, last), max(first, last))
 
 
-def _report(first: Week, last: Week, filters: dict[str, str], board: Board) -> Report:
-    scope = Scope(first, last, other_than=(), **filters)
+def _report(start: Week | NamedPeriod | None, end: Week, filters: dict[str, str], board: Board) -> Report:
+    weeks = _weeks(start, end)
+    last = weeks.last or end
+    first = weeks.first or min(first_week() or last, last)
+    scope = Scope(weeks.first, last, other_than=(), **filters)
     cost_settings = CostSettings.current()
     period = Period(
         totals=scope.totals(),
@@ -102,8 +121,6 @@ def _report(first: Week, last: Week, filters: dict[str, str], board: Board) -> R
         unreadable_documents=_unreadable_documents(first, last, board.ingest_settings.zone),
         inbox_url=reverse("inbox"),
     )
-    breaches = period.totals[ComplianceMeasure(ComplianceStatus.BREACH)].total
-    failing_sources = [Notice(NoticeKind.SOURCE_FAILING.value, text, reverse("sources")) for text in shortfalls()]
     return Report(
         week=str(last),
         first_week=str(first),
@@ -113,9 +130,10 @@ def _report(first: Week, last: Week, filters: dict[str, str], board: Board) -> R
         runs=period.runs,
         first=first,
         last=last,
+        scope=scope,
+        named_period=start if isinstance(start, NamedPeriod) else None,
         period=period,
-        advice=advise(board, scope, breaches, failing_sources),
-        studies=lane_studies({row.lane for row in period.figure(LanesFigure).lanes}),
+        board=board,
     )
 
 

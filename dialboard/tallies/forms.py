@@ -45,22 +45,28 @@ class ScopeForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.fields["from"] = WeekField(required=False)
 
-    def clean(self) -> None:
-        if self.cleaned_data.get("period") and self.cleaned_data.get("from"):
-            self.add_error("period", "A period has its own start, so give either it or a week to start from.")
+    @property
+    def named_period(self) -> NamedPeriod | None:
+        """The period that it asks for by name. A week to start from overrules that."""
+        period: NamedPeriod | None = self.cleaned_data["period"]
+        return None if self.cleaned_data["from"] else period
 
     def scope(self) -> Scope:
-        data = self.cleaned_data
         first, last = self._weeks()
+        return Scope(first, last, other_than=(), **self.filters())
+
+    def filters(self) -> dict[str, str]:
+        """Return the repository, zone and change type that it asks for."""
+        data = self.cleaned_data
         repo = data["repo"] and IngestSettings.current().current_name(data["repo"])
-        return Scope(first, last, repo, data["zone"], data["change_type"])
+        return Scope(repo=repo, zone=data["zone"], change_type=data["change_type"]).filters
 
     def _weeks(self) -> tuple[Week | None, Week | None]:
         data = self.cleaned_data
         last = data["to"] or data["week"]
-        if data["period"]:
+        if period := self.named_period:
             last = last or latest_or_this_week()
-            return data["period"].first_week(last), last
+            return period.first_week(last), last
         first = data["from"] or data["week"]
         if first and last and first > last:
             return last, first
