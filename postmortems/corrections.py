@@ -9,8 +9,8 @@ from .parsing.record import agent_paths
 from .parsing.tree import printable
 from .parsing.vocabulary import Stage, count_key
 
-_REVIEW_VALUES = ("found", "tokens", "model", "effort", "wall_clock")
-_AGENT_VALUES = ("tokens", "model", "effort", "wall_clock")
+_REVIEW_VALUES = ("found", "tokens", "cost_usd", "model", "effort", "wall_clock")
+_AGENT_VALUES = ("tokens", "cost_usd", "model", "effort", "wall_clock")
 
 
 def correctable(run: Run) -> Iterator[str]:
@@ -20,7 +20,8 @@ def correctable(run: Run) -> Iterator[str]:
         yield from _loop_paths(run, loop)
     for verifier in run.verifiers:
         yield from (f"verifiers.{verifier}", count_key(verifier))
-    yield from ("wall_clock", "pr_size.files_changed", "pr_size.additions", "pr_size.deletions", "tokens.total")
+    yield from ("wall_clock", "active_time", "idle_time")
+    yield from ("pr_size.files_changed", "pr_size.additions", "pr_size.deletions", "cost_usd", "tokens.total")
     for spent in run.tokens.by_role:
         yield f"tokens.{spent.source}.by_role.{spent.role}"
     yield from _row_paths(run)

@@ -1,16 +1,11 @@
-"""Amounts of tokens as people write them: one number, a split into input and output, or a list by source."""
+"""Amounts of tokens in a line of text: one number, or a list of them by class or by source."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from . import values
-
-TOTAL = "total"
-_TOTALS = re.compile(r"(?:in_|grand_)?(?:totals?|all|overall|sum|combined|altogether)")
-_INPUT = re.compile(r"in|input|prompt|↑")
-_OUTPUT = re.compile(r"out|output|completion|↓")
-_CACHE_WRITE = re.compile(r"cache_(?:write|creation)s?(?:_input)?")
-_OTHER_CLASSES = re.compile(r"cached?(?:_\w+)?|reasoning(?:_output)?|thinking")
+from .token_classes import TOTAL, is_class, label_of
 
 _SEPARATOR = re.compile(r"[;/·•|()]|,(?!\d)|(?<=[a-z]),|\+(?= ?[~≈]?\w)(?<![\dkmb]\+)|<br ?/?>| and ")
 _NUMBER = r"(?:[~≈≥>]|at least |about )? ?\d[\d,._]*(?: \d{3})*(?: ?(?:k|m|b|thousand|million|billion)\b)?\+?"
@@ -18,6 +13,19 @@ _NUMBER_FIRST = re.compile(rf"(?P<number>{_NUMBER}) ?(?:(?:for|by|from|on) )?(?P
 _LABEL_FIRST = re.compile(
     rf"(?P<label>[^\W\d][\w .-]{{0,40}}?)(?: ?[:=] ?| )(?P<number>{_NUMBER}|unknown|n.a)(?: tokens)?"
 )
+_CLASS = r"(?:in|input|out|output|total|reasoning|cached?(?:[ _](?:read|write)s?)?)(?:[ _]tokens)?"
+_PLAINER = [
+    (re.compile(r"^token usage: ?"), ""),
+    (re.compile(rf"↑ ?({_NUMBER})|({_NUMBER}) ?↑"), r"\1\2 in;"),
+    (re.compile(rf"↓ ?({_NUMBER})|({_NUMBER}) ?↓"), r"\1\2 out;"),
+    (re.compile(r" = ?(?=[~≈]?\d[\d,.]* ?[kmb]?(?: tokens| total)?$)"), "; total "),
+    (re.compile(rf"(?:\+|\bplus|\bexcl\w*\.?) ?({_NUMBER}) cached?\b(?![ _]\w)"), r"; \1 cache read"),
+    (re.compile(rf"(?:\(|(?:of which|incl\w*\.?) )({_NUMBER}) (?:w\w+ )?cached?\b(?![ _]\w)"), r"; \1 cached input"),
+]
+"""Other ways to write a list, each with the plain way. The last two say whether the input holds the cache."""
+
+_GAP_AFTER_LABEL = re.compile(rf"(?<=[\dkmb])( {_CLASS}) (?=[~≈]?\d)")
+_GAP_BEFORE_LABEL = re.compile(rf"(?<=[\dkmb]) (?={_CLASS} ?[:= ] ?[~≈]?\d)")
 
 
 class TokenAmount(NamedTuple):
@@ -25,35 +33,58 @@ class TokenAmount(NamedTuple):
     lower_bound: bool
 
 
-def amount(text: str) -> list[int | bool]:
-    """Tokens, and whether they are a lower bound. The two travel as one fact through a merge.
+def labelled(text: str) -> dict[str, str]:
+    """Each number in a list as written, by its label. A bare one is the total only if it comes first, or after `=`."""
+    text = values.plain(text[:500])
+    if re.fullmatch(_NUMBER, text):
+        return {}
+    text = _with_separators(text)
+    found: dict[str, str] = {}
+    for position, written in enumerate(_SEPARATOR.split(text)):
+        part = written.strip()
+        match = _NUMBER_FIRST.fullmatch(part) or _LABEL_FIRST.fullmatch(part.removesuffix(" total"))
+        if match is None:
+            found |= _unreadable_class(part)
+        elif match["label"]:
+            found[label_of(match["label"])] = match["number"]
+        elif position == 0 and amount_or_none(text):
+            found[TOTAL] = match["number"]
+    return found
 
-    Where the text splits them and gives a total, it is the total.
-    """
-    if text.isdecimal():
-        return [values.whole(text), False]
-    parts = _labelled(text)
-    found = parts.get(TOTAL) or _sum_of_classes(parts)
-    if found is None:
-        return [values.whole(text), values.says_lower_bound(text)]
-    return [found.tokens, found.lower_bound or values.says_lower_bound(text)]
+
+def _with_separators(text: str) -> str:
+    for pattern, plainer in _PLAINER:
+        text = pattern.sub(plainer, text)
+    if re.match(_NUMBER, text):
+        return _GAP_AFTER_LABEL.sub(r"\1;", text)
+    return _GAP_BEFORE_LABEL.sub(";", text)
+
+
+def _unreadable_class(part: str) -> dict[str, str]:
+    """`3-4k out` or `input: lots` by its class, so that a warning can quote it."""
+    if match := re.fullmatch(rf"(?P<number>\S+) (?P<label>{_CLASS})", part):
+        return {label_of(match["label"]): match["number"]}
+    if match := re.fullmatch(rf"(?P<label>{_CLASS}) ?[:=] ?(?P<number>.+)", part):
+        return {label_of(match["label"]): match["number"]}
+    return {}
 
 
 def by_source(text: str) -> dict[str, TokenAmount | None]:
     """The sources and the total in `820k Codex, 310k Claude, 1.13M total`. Other texts give none."""
-    parts = _labelled(text)
+    parts = {label: amount_or_none(number) for label, number in labelled(text).items()}
     total = parts.pop(TOTAL, None)
     if len(parts) < 2 or any(map(is_class, parts)):
         return {}
-    added = add(list(parts.values()))
+    added = add(parts.values())
     # Numbers of something else, as in "900k (3 sessions, 2 retries)", come nowhere near the total.
     if added is None or (total and added.tokens * 100 < total.tokens):
         return {}
     return parts | {TOTAL: total or added}
 
 
-def add(parts: list[TokenAmount | None]) -> TokenAmount | None:
-    """The sum of the known parts. It is a lower bound if one is unknown."""
+def add(amounts: Iterable[TokenAmount | None]) -> TokenAmount | None:
+    """The sum of the known amounts. It is a lower bound if one is unknown."""
+    parts = list(amounts)
     known = [part for part in parts if part]
     if not known:
         return None
@@ -61,49 +92,12 @@ def add(parts: list[TokenAmount | None]) -> TokenAmount | None:
     return TokenAmount(sum(part.tokens for part in known), lower_bound)
 
 
-def label_of(text: str) -> str:
-    """The source or class that words such as `Codex tokens` name. With no name, it is the total."""
-    label = values.key(re.sub(r"(?:\b|_)(?:tokens?|tok|used|spent)(?:\b|_)", " ", values.snake(text).lower()))
-    return TOTAL if not label or _TOTALS.fullmatch(label) else label[:60]
-
-
-def is_class(label: str) -> bool:
-    """Whether a label is a class of tokens, such as `input`, and no source."""
-    return any(pattern.fullmatch(label) for pattern in (_INPUT, _OUTPUT, _CACHE_WRITE, _OTHER_CLASSES))
-
-
-def _labelled(text: str) -> dict[str, TokenAmount | None]:
-    """Each amount in a list, by its label. A bare number is the total only if it comes first, or after `=`."""
-    text = values.plain(text[:500])
-    if re.fullmatch(_NUMBER, text):
-        return {}
-    text = re.sub(r" = ?(?=[~≈]?\d[\d,.]* ?[kmb]?(?: tokens| total)?$)", "; total ", text)
-    found: dict[str, TokenAmount | None] = {}
-    for position, part in enumerate(_SEPARATOR.split(text)):
-        match = _NUMBER_FIRST.fullmatch(part.strip()) or _LABEL_FIRST.fullmatch(part.strip().removesuffix(" total"))
-        if match is None:
-            continue
-        label = label_of(match["label"] or "")
-        if match["label"] or (position == 0 and _is_one_number(text)):
-            found[label] = amount_or_none(match["number"])
-    return found
-
-
-def _is_one_number(text: str) -> bool:
-    """Whether the text opens with a number that is no part of a sum or a range."""
-    return amount_or_none(text) is not None
+def one_amount(text: str) -> TokenAmount:
+    return TokenAmount(values.whole(text), values.says_lower_bound(text))
 
 
 def amount_or_none(text: str) -> TokenAmount | None:
     try:
-        return TokenAmount(values.whole(text), values.says_lower_bound(text))
+        return one_amount(text)
     except ValueError:
         return None
-
-
-def _sum_of_classes(parts: dict[str, TokenAmount | None]) -> TokenAmount | None:
-    """Input, output and cache writes. Cache reads are left out, as the agents' own counts leave them out."""
-    inputs = [part for label, part in parts.items() if _INPUT.fullmatch(label)]
-    outputs = [part for label, part in parts.items() if _OUTPUT.fullmatch(label)]
-    writes = [part for label, part in parts.items() if _CACHE_WRITE.fullmatch(label)]
-    return add([*(inputs or [None]), *(outputs or [None]), *writes])

@@ -14,7 +14,7 @@ from .verifiers import read_verifiers
 from .vocabulary import LANE_KEYS, STARTER_LOOPS, Loop, WarningKind
 from .zeros import lanes_caveat
 
-_SCALARS = ("zone", "effective_zone", "change_type", "finished_at", "date", "plan", "wall_clock", "spend_ratio")
+_SCALARS = ("zone", "effective_zone", "change_type", "finished_at", "date", "plan", "spend_ratio")
 _SENTENCES = ("deviations", "runtime_fallback", "fallback_cause")
 
 _ZONE = r"(?:zone[ -]?)?([0-3])\b(?![./]\d| (?:pass|lane|review))"

@@ -16,16 +16,19 @@ from .notes import Keys, Notes, quote
 from .outcomes import read_outcomes
 from .record import NO_DIAL_BLOCK, Record, Thread
 from .reviews import read_reviews
+from .row_costs import MONEY_KEYS
 from .run_address import read_address
+from .run_time import TIME_KEYS, read_times
 from .schema import DIAL_KEYS, KEYS
-from .spending import read_agents, read_tokens
+from .spending import read_agents, read_spending
 from .steps import read_steps
 from .tree import Tree, flatten
 from .verifiers import counted_by
 from .vocabulary import DocumentKind, WarningKind
 from .zeros import lanes_caveat
 
-_KEYS = Keys(*KEYS, judgment="judgement", repo="repository", pr="pull_request", deviations="deviation")
+_OTHER_WORDS = {"judgment": "judgement", "repo": "repository", "pr": "pull_request", "deviations": "deviation"}
+_KEYS = Keys(*KEYS, **_OTHER_WORDS, **MONEY_KEYS, **TIME_KEYS)
 _KINDS = {
     "postmortem": DocumentKind.POSTMORTEM,
     "wrapup": DocumentKind.WRAP_UP,
@@ -64,7 +67,8 @@ def read_document(data: bytes | str, repo: str | None = None, thread: Thread | N
     reviews = read_reviews(notes, stated.get("reviews"), lanes_caveat(stated))
     read_dials(notes, stated, other_keys, reviews)
     read_defects(notes, stated.get("defects"))
-    read_tokens(notes, stated.get("tokens"), stated.get("spend_ratio"))
+    read_times(notes, stated)
+    read_spending(notes, stated)
     agents = read_agents(notes, stated.get("agents"))
     read_outcomes(notes, layout, stated, reviews)
     if "anchor" in stated:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from typing import Any
 
-from . import amounts, count_text, ids, lanes, models_and_efforts, paths, prose, surfaces, times, values
+from . import count_text, ids, lanes, models_and_efforts, money, paths, prose, surfaces, times, token_counts, values
 from .vocabulary import LANE_KEYS, Count
 
 _ID = re.compile(r"#?\w[\w-]*|[^\W\d]\S*")
@@ -37,6 +37,10 @@ def _lines(text: str) -> int:
     return values.whole(text.lstrip("+-−"))
 
 
+def _idle_time(text: str) -> int:
+    return 0 if text == "0" or values.is_nothing(text) else times.hours(text)
+
+
 def _found(text: str) -> list[str] | Count:
     """What one review found: a count, `failed`, `not_run`, or ids such as `A, B`. Brackets make `[7]` an id."""
     if re.fullmatch(r"\d+|none|failed|not[ _-]run", values.plain(text)):
@@ -63,6 +67,9 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "runtime_fallback": _sentence,
     "fallback_cause": _sentence,
     "wall_clock": times.hours,
+    "active_time": times.hours,
+    "idle_time": _idle_time,
+    "cost_usd": money.dollars,
     "spend_ratio": _ratio,
     "acceptance": prose.acceptance,
     "rework_commits": _commits,
@@ -75,12 +82,14 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "findings.*": count_text.count,
     "verifiers.*": values.setting,
     "pr_size.*": _lines,
-    "tokens.*": amounts.amount,
+    "tokens.*": token_counts.amount,
     "defects.title.*": _sentence,
     "defects.outcome.*": _outcome,
     "defects.*": values.name,
     "reviews.*.found": _found,
-    "*.tokens": amounts.amount,
+    "*.tokens": token_counts.amount_with_classes,
+    "*.cost_usd": money.dollars,
+    "*.list_usd": money.dollars,
     "*.model": models_and_efforts.model,
     "*.effort": models_and_efforts.effort,
     "*.wall_clock": times.minutes,
@@ -104,9 +113,10 @@ def show(path: str, value: Any) -> str:
     head = path.partition(".")[0]
     name = path.rpartition(".")[2] if paths.is_row_value(path) else head
     if name == "tokens":
-        tokens, lower_bound = value
-        return f"at least {tokens:,}" if lower_bound else f"{tokens:,}"
-    if name == "wall_clock":
+        return token_counts.show(value)
+    if name in ("cost_usd", "list_usd"):
+        return money.show(value)
+    if name in ("wall_clock", "active_time", "idle_time"):
         return f"{value // 3600}:{value // 60 % 60:02}:{value % 60:02}"
     if isinstance(value, bool):
         return "yes" if value else "no"

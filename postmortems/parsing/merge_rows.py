@@ -1,19 +1,15 @@
 """Several documents' reviews and agents, and the lead's corrections of them, to one list of each."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from .counts import SettledCounts
-from .precedence import Provenance, Sourced, best_cost
+from .merge_costs import COSTS, cost_fields, cost_of, with_best_costs, with_corrected_costs
+from .precedence import Provenance, Sourced
 from .record import Agent, Facts, Record, Review, agent_paths
 from .review_parts import one_per_pass
 from .run import Defect
 from .vocabulary import Count, NoCount, Stage, ValueOrigin, weight
-
-Row = TypeVar("Row", Agent, Review)
-
-_COSTS = {"tokens": "tokens", "wall_clock": "wall_clock_s", "model": "model", "effort": "effort"}
-"""The end of each cost's path, and the field that holds it."""
 
 
 def merge_reviews(
@@ -30,7 +26,7 @@ def merge_reviews(
     reviews = []
     for path, versions in by_path.items():
         review = _with_best_answer(path, versions, corrections, notes)
-        review = _with_best_costs(path, review, versions, notes)
+        review = with_best_costs(path, review, versions, notes)
         reviews.append(_corrected(path, review, corrections))
     return reviews
 
@@ -60,8 +56,8 @@ def merge_agents(records: Sequence[Record], corrections: Mapping[str, Any], note
     bases = [_filled(versions) for versions in roster]
     agents = []
     for path, base, versions in zip(agent_paths(bases), bases, roster, strict=True):
-        agent = _with_best_costs(path, base, versions, notes)
-        agents.append(_corrected(path, agent, corrections))
+        agent = with_best_costs(path, base, versions, notes)
+        agents.append(with_corrected_costs(path, agent, corrections))
     return agents
 
 
@@ -71,7 +67,7 @@ def row_values(reviews: list[Review], agents: list[Agent]) -> Facts:
     rows: list[tuple[str, Agent | Review]] = [(review.path, review) for review in reviews]
     rows += zip(agent_paths(agents), agents, strict=True)
     for path, row in rows:
-        found |= {f"{path}.{name}": _cost_of(row, name) for name in _COSTS}
+        found |= {f"{path}.{name}": cost_of(row, name) for name in COSTS}
     return {path: value for path, value in found.items() if value is not None}
 
 
@@ -120,59 +116,18 @@ def _agrees(answer: list[str] | Count | None, kept: list[str] | Count | None) ->
     return answer is None or answer == kept
 
 
-def _cost_of(row: Agent | Review, name: str) -> Any:
-    """One cost as a fact. Tokens travel with whether they are a lower bound."""
-    value = getattr(row, _COSTS[name])
-    if name == "tokens" and value is not None:
-        return [value, row.tokens_lower_bound]
-    return value
-
-
-def _cost_fields(name: str, value: Any) -> dict[str, Any]:
-    if name == "model":
-        return {"model": value, "models": []}
-    if name != "tokens":
-        return {_COSTS[name]: value}
-    tokens, lower_bound = value or (None, False)
-    return {"tokens": tokens, "tokens_lower_bound": lower_bound}
-
-
-def _with_best_costs(path: str, row: Row, versions: list[Sourced[Row]], notes: Provenance) -> Row:
-    chosen: dict[str, Any] = {}
-    for name in _COSTS:
-        stated = [Sourced(_cost_of(version, name), origin) for version, origin in versions]
-        known = [claim for claim in stated if claim.value is not None]
-        if not known:
-            continue
-        value, notes.origins[f"{path}.{name}"] = best_cost(known)
-        if value != _cost_of(row, name) or (name == "model" and row.models):
-            chosen |= _cost_fields(name, value)
-        if len(known) > 1:
-            notes.compare(f"{path}.{name}", value, [claim.value for claim in known])
-    return _updated(row, chosen)
-
-
-def _corrected(path: str, row: Row, corrections: Mapping[str, Any]) -> Row:
-    changes: dict[str, Any] = {}
-    for name in _COSTS:
-        if f"{path}.{name}" in corrections:
-            changes |= _cost_fields(name, corrections[f"{path}.{name}"])
-    if f"{path}.found" in corrections:
-        answer = corrections[f"{path}.found"]
-        changes["failed"] = answer == NoCount.FAILED
-        changes["not_run"] = answer == NoCount.NOT_RUN
-        changes["found"] = None if isinstance(answer, str) else answer
-        changes["found_lower_bound"] = False
-    return _updated(row, changes)
-
-
-def _updated(row: Row, changes: dict[str, Any]) -> Row:
-    """The row with these changes. Its parts go once they no longer account for its cost."""
-    if not changes:
-        return row
-    if isinstance(row, Review) and ("tokens" in changes or "model" in changes):
-        changes = changes | {"parts": []}
-    return row.model_copy(update=changes)
+def _corrected(path: str, review: Review, corrections: Mapping[str, Any]) -> Review:
+    review = with_corrected_costs(path, review, corrections)
+    if f"{path}.found" not in corrections:
+        return review
+    answer = corrections[f"{path}.found"]
+    changes = {
+        "failed": answer == NoCount.FAILED,
+        "not_run": answer == NoCount.NOT_RUN,
+        "found": None if isinstance(answer, str) else answer,
+        "found_lower_bound": False,
+    }
+    return review.model_copy(update=changes)
 
 
 def _ran(step: Review, counts: SettledCounts) -> bool:
@@ -197,7 +152,9 @@ def _is_listed_otherwise(step: Review, reviews: list[Review]) -> bool:
 
 
 def _costed(review: Review, step: Review) -> Review:
-    costs = _cost_fields("tokens", _cost_of(step, "tokens"))
+    costs = cost_fields("tokens", cost_of(step, "tokens"))
+    if review.cost_usd is None:
+        costs |= cost_fields("cost_usd", cost_of(step, "cost_usd"))
     return review.model_copy(update=costs | {"wall_clock_s": review.wall_clock_s or step.wall_clock_s})
 
 

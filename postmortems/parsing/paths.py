@@ -62,7 +62,7 @@ def is_count(path: str) -> bool:
 
 def is_cost(path: str) -> bool:
     """Whether the fact is one in which a measurement beats a self-report."""
-    return path.startswith("tokens.") or path in ("wall_clock", "spend_ratio")
+    return path.startswith("tokens.") or path in ("cost_usd", "wall_clock", "active_time", "idle_time", "spend_ratio")
 
 
 @_recalled

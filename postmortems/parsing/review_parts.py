@@ -1,9 +1,10 @@
 """Several rows of one document for one lane in one pass: its attempts, or several reviewers, as one review."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from .record import Review
+from . import money
+from .record import Review, Usage
 from .run import Defect, total_found
 
 T = TypeVar("T")
@@ -34,15 +35,42 @@ def _added_up(rows: list[Review], defects: dict[str, Defect]) -> Review:
 
 
 def _costs(parts: list[Review]) -> dict[str, object]:
-    """The parts' tokens and time. With one part unknown, tokens are a lower bound and the time is unknown."""
-    tokens = [part.tokens for part in parts]
-    seconds = [part.wall_clock_s for part in parts]
-    is_partial = None in tokens or any(part.tokens_lower_bound for part in parts)
+    """The parts' costs. With one part unknown, tokens and money are lower bounds, and the time is unknown."""
+    tokens, tokens_lower_bound = _sum([(part.tokens, part.tokens_lower_bound) for part in parts])
+    cost_usd, cost_lower_bound = _sum([(part.cost_usd, part.cost_lower_bound) for part in parts])
+    list_usd, list_lower_bound = _sum([(part.list_usd, part.list_lower_bound) for part in parts])
+    seconds, lacks_a_time = _sum([(part.wall_clock_s, False) for part in parts])
     return {
-        "tokens": sum(filter(None, tokens)) or None,
-        "tokens_lower_bound": any(tokens) and is_partial,
-        "wall_clock_s": None if None in seconds else sum(filter(None, seconds)),
+        "tokens": tokens,
+        "tokens_lower_bound": tokens_lower_bound,
+        "usage": _usage(parts),
+        "cost_usd": cost_usd,
+        "cost_lower_bound": cost_lower_bound,
+        "list_usd": list_usd,
+        "list_lower_bound": list_lower_bound,
+        "wall_clock_s": None if lacks_a_time else seconds,
     }
+
+
+def _sum(amounts: Sequence[tuple[float | None, bool]]) -> tuple[float | None, bool]:
+    """The sum of the known amounts, and whether it is a lower bound. Each comes with whether it is one itself."""
+    known = [amount for amount, _ in amounts if amount is not None]
+    if not known:
+        return None, False
+    lower_bound = len(known) < len(amounts) or any(is_partial for _, is_partial in amounts)
+    return money.rounded(sum(known)), lower_bound
+
+
+def _usage(parts: list[Review]) -> Usage | None:
+    """The parts' tokens by class. There are none if a part gives only a total, since they would leave it out."""
+    usages = [part.usage for part in parts if part.usage]
+    if not usages or any(part.tokens and not part.usage for part in parts):
+        return None
+    classes = {}
+    for name in Usage.model_fields:
+        number, is_partial = _sum([(getattr(usage, name), False) for usage in usages])
+        classes[name] = None if is_partial and name in ("input", "output") else number
+    return Usage.model_validate(classes)
 
 
 def _final_answers(parts: list[Review]) -> list[Review]:

@@ -9,7 +9,7 @@ from .notes import Keys, Notes
 from .record import Review
 from .remarks import CountOwner, Sign
 from .review_signs import ReviewSign
-from .spending import COST_KEYS, read_cost
+from .row_costs import COST_KEYS, read_cost, sort_row
 from .tree import Tree, flatten
 from .vocabulary import NoCount, WarningKind
 from .zeros import doubt_in_comments, read_count, warn_of_doubt, warn_of_words
@@ -83,7 +83,7 @@ def _distinct_rows(notes: Notes, tree: Tree | None) -> list[_Row]:
         if first_path != path:
             notes.warn(WarningKind.OTHER, f"reviews lists {first_path} twice, word for word; they count as one.")
             continue
-        known, others = _KEYS.sort(notes.entries(path, entry))
+        known, others = sort_row(_KEYS, notes.entries(path, entry))
         notes.keep(path, others)
         rows.append(_Row(path, entry, known, _without_totals(entry, others)))
     return rows
@@ -186,7 +186,7 @@ def _as_list_if_range(written: Tree | None) -> Tree | None:
 def _sign(row: _Row, review: Review) -> ReviewSign:
     """The worse of what the status and the other keys say. A status that is `unknown` is not understood."""
     is_retry = (review.attempt or 1) > 1
-    others = review_signs.of_other_keys(row.others, is_retry)
+    others = review_signs.of_other_keys(row.others | _words_for_costs(row), is_retry)
     status = flatten(row.known.get("status", ""))
     if not status:
         return others
@@ -196,6 +196,12 @@ def _sign(row: _Row, review: Review) -> ReviewSign:
     if stated.sign is Sign.FAILED or others.sign is Sign.HARMLESS:
         return stated
     return stated if stated.sign is Sign.NOT_RUN and others.sign is not Sign.FAILED else others
+
+
+def _words_for_costs(row: _Row) -> dict[str, Tree]:
+    """The costs that are given in words, such as `usage: limit reached`."""
+    stated = {key: flatten(row.known[key]) for key in ("tokens", "usage", "cost", "cost_usd") if key in row.known}
+    return {key: text for key, text in stated.items() if re.search(r"[a-zA-Z]{3}", text)}
 
 
 def _with_findings(

@@ -7,6 +7,7 @@ from typing import Any
 from .counts import SettledCounts
 from .record import Facts, Record
 from .run import Judgment, Passes, RoleTokens, Size, Tokens
+from .run_time import time_fields
 from .vocabulary import Stage, ValueOrigin, count_key
 
 _AS_STATED = (
@@ -25,11 +26,13 @@ _AS_STATED = (
 
 def stated_fields(facts: Facts) -> dict[str, Any]:
     """The fields that need no settling."""
-    as_stated = {name: facts.get(name) for name in _AS_STATED}
+    as_stated = {name: facts.get(name) for name in _AS_STATED} | time_fields(facts)
+    cost_usd, cost_lower_bound = facts.get("cost_usd", (None, False))
     return as_stated | {
         "finished_at": facts.get("finished_at", facts.get("date")),
         "effective_zone": facts.get("effective_zone", facts.get("zone")),
-        "wall_clock_s": facts.get("wall_clock"),
+        "cost_usd": cost_usd,
+        "cost_lower_bound": cost_lower_bound,
         "pr_size": Size(**{name: facts.get(f"pr_size.{name}") for name in Size.model_fields}),
         "tokens": _tokens(facts),
         "judgment": _judgment(facts),

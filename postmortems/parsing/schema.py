@@ -20,8 +20,19 @@ from .vocabulary import (
 Unknown: TypeAlias = Literal["unknown"]
 Whole: TypeAlias = Annotated[int, Field(ge=0)]
 Zone: TypeAlias = Annotated[int, Field(ge=0, le=3)] | Unknown
-Amount: TypeAlias = Whole | Annotated[str, Field(pattern=r"^([~≈≥] ?)?[0-9]|^unknown$")]
+Amount: TypeAlias = Whole | Annotated[str, Field(pattern=r"^([~≈≥] ?|at least )?[0-9]|^unknown$")]
 Lanes: TypeAlias = str | list[str]
+Dollars: TypeAlias = (
+    Annotated[float, Field(ge=0)] | Annotated[str, Field(pattern=r"^([~≈≥] ?|at least )?\$?[0-9]|^unknown$")]
+)
+
+
+class TokensByClass(BaseModel):
+    input: Amount | None = Field(None, description="Leaves out both cache classes.")
+    output: Amount | None = Field(None, description="With any reasoning.")
+    cache_read: Amount | None = None
+    cache_write: Amount | None = None
+    total: Amount | None = None
 
 
 class ReviewEntry(BaseModel):
@@ -33,7 +44,9 @@ class ReviewEntry(BaseModel):
     attempt: int | None = Field(None, ge=1, description="A retry answers for the attempts before it.")
     model: str | list[str] | None = Field(None, description="The one that ran.")
     effort: str | None = Field(None, description="The one that ran.")
-    tokens: Amount | None = None
+    tokens: Amount | TokensByClass | None = None
+    cost_usd: Dollars | None = Field(None, description="What it cost, in US dollars.")
+    list_usd: Dollars | None = Field(None, description="In a measurement, its requests at list prices.")
     wall_clock: str | None = Field(None, description="m:ss, or with units")
     shadow: bool = Field(False, description="It did not steer the run, and is no part of yield.")
     status: Literal["ok", "failed", "skipped"] = "ok"
@@ -54,7 +67,9 @@ class AgentEntry(BaseModel):
     effort: str | None = Field(None, description="The one that ran.")
     dispatches: Whole | Unknown | None = None
     wall_clock: str | None = Field(None, description="m:ss, or with units")
-    tokens: Amount | None = None
+    tokens: Amount | TokensByClass | None = None
+    cost_usd: Dollars | None = Field(None, description="What it cost, in US dollars.")
+    list_usd: Dollars | None = Field(None, description="In a measurement, its requests at list prices.")
 
 
 class TokenSource(BaseModel):
@@ -106,9 +121,12 @@ class DialBlock(BaseModel):
     qa_findings: Whole | NoCount | None = None
     frontend_findings: Whole | NoCount | None = None
     wall_clock: str | None = Field(None, description="h:mm, or with units")
+    active_time: str | None = Field(None, description="The part of the wall clock in which agents worked.")
+    idle_time: str | None = Field(None, description="The part of the wall clock in which the run waited.")
     deviations: str | None = None
     pr_size: dict[Literal["files_changed", "additions", "deletions"], Amount] | Unknown | None = None
     tokens: dict[str, Amount | TokenSource] | Unknown | None = None
+    cost_usd: Dollars | None = Field(None, description="What the whole run cost, in US dollars.")
     spend_ratio: float | str | None = None
     agents: list[AgentEntry] | Unknown | None = None
     judgment: JudgmentEntry | str | None = None

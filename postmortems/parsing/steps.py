@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection
 from itertools import islice
 from typing import TypeVar
 
-from . import amounts, models_and_efforts, names, paths, times, values
+from . import models_and_efforts, money, names, paths, times, token_counts, values
 from .errors import MAX_ROWS
 from .layout import Layout
+from .merge_costs import cost_fields
 from .record import Facts, Review
 from .reviews import numbered_from_one
 from .vocabulary import POST_PR, USUAL_LANES, Loop
@@ -21,6 +22,7 @@ _COLUMNS = {
     "lane": re.compile(r"lane"),
     "model": re.compile(r"model"),
     "wall_clock": re.compile(r"dur|wall|elapsed"),
+    "cost": re.compile(r"cost|price|usd"),
     "tokens": re.compile(r"(?:total_)?tok(?:ens)?(?:_(?:total|used|spent))?$"),
 }
 _REVIEW = re.compile(r"\W*(?P<loop>[^\W\d]\w*(?:[ -](?:pr|impl\w*))?)[ _-]review(?:er)?s?\b(?P<rest>.*)")
@@ -83,7 +85,7 @@ def _read_step(row: dict[str, str], lanes: Collection[str]) -> Review | None:
         return None
     loop = _or_none(_loop, review["loop"])
     number = _pass_number(row.get("pass") or review["rest"])
-    amount = _or_none(amounts.amount, row.get("tokens"))
+    amount = _or_none(token_counts.amount_with_classes, row.get("tokens"))
     if loop is None or number is None or amount is None:
         return None
     return Review(
@@ -92,8 +94,8 @@ def _read_step(row: dict[str, str], lanes: Collection[str]) -> Review | None:
         lane=_or_none(values.label, row.get("lane")) or lane,
         model=_or_none(models_and_efforts.model, row.get("model")),
         wall_clock_s=_or_none(times.minutes, row.get("wall_clock")),
-        tokens=amount[0],
-        tokens_lower_bound=bool(amount[1]),
+        **cost_fields("tokens", amount),
+        **cost_fields("cost_usd", _or_none(money.named_dollars, row.get("cost"))),
     )
 
 

@@ -8,6 +8,7 @@ from .errors import MAX_ROWS, UnreadableError
 from .notes import Notes, quote
 from .schema import KEYS
 from .table_cells import findings_cell, passes_cell, verifiers_cell
+from .token_classes import TOTAL, is_class, label_of
 from .tree import Tree, scalar
 from .verifiers import counted_by
 from .vocabulary import PLAN, POST_PR, STARTER_LOOPS, STARTER_VERIFIERS, USUAL_LANES, Loop, Verifier
@@ -22,6 +23,10 @@ _ROWS = {
     "lanes": re.compile(r"(?:review(?:er)?_)?lanes?$"),
     "qa_findings": re.compile(r"qa.*(?:must_?fix|finding)"),
     "frontend_findings": re.compile(r"front_?end.*(?:must_?fix|finding)"),
+    "active_time": re.compile(r"(?:active|working)(?:_time|_wall_?clock)?$|(?:time|wall_?clock)_active"),
+    "idle_time": re.compile(r"(?:idle|wait|waiting)(?:_time)?$|(?:time|wall_?clock)_idle"),
+    "cost_usd": re.compile(r"(?:total_|run_)?cost_(?:in_)?usd$"),
+    "cost": re.compile(r"(?:total_|run_)?cost$"),
     "wall_clock": re.compile(r"wall_?clock|duration"),
     "pr_size": re.compile(r"(?:pr|diff)_size"),
     "deviations": re.compile(r"deviation"),
@@ -142,8 +147,8 @@ class _TableBlock:
     def _add_tokens(self, name: str, written: str, value: str) -> bool:
         if not _TOKENS.search(name) or _NO_SOURCE.search(name) or self._loop_of(name):
             return False
-        source = amounts.label_of(re.sub(r"(?i)\bby (?:source|lane)\b", "", written))
-        if source in self._tokens or amounts.is_class(source):
+        source = label_of(re.sub(r"(?i)\bby (?:source|lane)\b", "", written))
+        if source in self._tokens:
             return False
         self._tokens[source] = value
         return True
@@ -159,10 +164,10 @@ class _TableBlock:
 
     def _token_tree(self) -> Tree:
         """The rows of tokens. Where each source has its own and none gives the total, that is their sum."""
-        if self._tokens.keys() == {amounts.TOTAL}:
-            return self._tokens[amounts.TOTAL]
+        if self._tokens.keys() == {TOTAL}:
+            return self._tokens[TOTAL]
         tree: dict[str, Tree] = dict(self._tokens)
-        if len(self._tokens) > 1 and amounts.TOTAL not in self._tokens:
+        if len(self._tokens) > 1 and TOTAL not in self._tokens and not any(map(is_class, self._tokens)):
             total = amounts.add([amounts.amount_or_none(text) for text in self._tokens.values()])
-            tree[amounts.TOTAL] = fields.show("tokens", total)
+            tree[TOTAL] = fields.show("tokens", total)
         return tree

@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from . import fields, paths
-from .record import Agent, Facts, Record, Review
+from .merge_costs import cost_of
+from .record import Agent, Facts, Record, Review, Spender
 from .vocabulary import NoCount
 
 _PARTIAL_REMARKS = {NoCount.UNKNOWN: "partial", NoCount.FAILED: "partial, a pass failed"}
@@ -59,7 +60,7 @@ def _written(path: str, facts: Facts) -> Any:
         return f"{value} ({_PARTIAL_REMARKS[reason]})"
     if paths.is_count(path) and value == NoCount.UNKNOWN:
         return "0?"
-    if isinstance(value, list) and not path.startswith("tokens."):
+    if isinstance(value, list) and not paths.is_cost(path):
         return value
     return fields.show(path, value)
 
@@ -88,15 +89,21 @@ def _agent_row(agent: Agent) -> dict[str, Any]:
     return _known({"role": agent.role, "dispatches": agent.dispatches} | _costs(agent))
 
 
-def _costs(row: Agent | Review) -> dict[str, Any]:
-    costs: dict[str, Any] = {"lane": row.lane, "model": row.model, "effort": row.effort, "tokens": row.tokens}
-    if row.models:
-        costs["model"] = row.models
-    if row.tokens is not None and row.tokens_lower_bound:
-        costs["tokens"] = f"at least {row.tokens}"
-    if row.wall_clock_s is not None:
-        costs["wall_clock"] = fields.show("wall_clock", row.wall_clock_s)
+def _costs(row: Spender) -> dict[str, Any]:
+    costs: dict[str, Any] = {"lane": row.lane, "model": row.models or row.model, "effort": row.effort}
+    costs["tokens"] = _tokens(row)
+    for name in ("cost_usd", "list_usd", "wall_clock"):
+        fact = cost_of(row, name)
+        if fact is not None:
+            costs[name] = fields.show(name, fact)
     return costs
+
+
+def _tokens(row: Spender) -> dict[str, Any] | str | int | None:
+    total = f"at least {row.tokens}" if row.tokens_lower_bound else row.tokens
+    if row.usage is None:
+        return total
+    return _known(row.usage.model_dump() | {"total": total})
 
 
 def _known(row: dict[str, Any]) -> dict[str, Any]:
