@@ -82,7 +82,7 @@ def security_review(pr: int) -> Row:
 
 
 def shadow_review(pr: int) -> Row:
-    """Returns a review by the lane that is being tried out. It fails now and then, and otherwise has up to two findings."""
+    """Returns a review by the shadow lane. It fails now and then, and otherwise has up to two findings."""
     review: Row = {"loop": "post_pr", "pass": 1, "lane": SHADOW_LANE, "shadow": True}
     if pr % 11 == 0:
         review["status"] = "failed"

@@ -17,21 +17,14 @@ from postmortems.signals import Cause, Change
 from postmortems.tasks import start_rebuild
 from postmortems.transactions import write_transaction
 
+from . import trials
+from .versions import Signature as Signature
+from .versions import store_version
 from .board import Board
 from .models import Restart, Version
 from .planning import latest_plan
 from .recounting import recount
 from .row_evidence import EvidenceEntry, RowEvidence
-
-
-@dataclass(frozen=True)
-class Signature:
-    """Who makes a change and why, and the version that they were looking at."""
-
-    version: int
-    by: str
-    reason: str
-    prompt: str = ""
 
 
 @write_transaction()
@@ -40,7 +33,8 @@ def adopt(chosen: Mapping[str, Settings], by: str, reason: str = "") -> Version:
     if board.latest:
         raise RefusedError("The table has already been adopted. Change it a dial at a time.")
     edit = adoption.adopt(board.table, chosen, RowEvidence(board))
-    return _store(board, edit, Signature(0, by, reason or "Adopted the draft."))
+    edit = trials.carried_into(board, edit)
+    return store_version(board, edit, Signature(0, by, reason or "Adopted the draft."))
 
 
 @write_transaction()
@@ -54,7 +48,7 @@ def _commit(signature: Signature, make_edit: Callable[[Board], Edit]) -> Version
         )
     edit = make_edit(board)
     _require_alarms_answered(board, edit)
-    return _store(board, edit, signature)
+    return store_version(board, edit, signature)
 
 
 def _require_alarms_answered(board: Board, edit: Edit) -> None:
@@ -69,52 +63,6 @@ def _require_alarms_answered(board: Board, edit: Edit) -> None:
         if watch.alarm and watch.profile in rows:
             refusal = "Answer the audit alarm on {dial} in {profile} first."
             raise DialRefusedError(refusal, dials.dial(watch.dial), profile=watch.profile)
-
-
-def _store(board: Board, edit: Edit, signature: Signature) -> Version:
-    version = Version.objects.create(
-        number=board.version + 1,
-        at=board.now,
-        by=signature.by,
-        reason=signature.reason,
-        prompt=signature.prompt or str(Week.of(board.today)),
-        kind=edit.kind,
-        profile=edit.profile,
-        dial=edit.dial,
-        evidence=[EvidenceEntry.of(evidence).model_dump() for evidence in _evidence_before(board, edit)],
-        data=edit.table.model_dump_json(),
-    )
-    for profile in edit.restarts:
-        Restart.objects.create(profile=profile, at=board.now, reason=f"Version {version.number} of the table")
-    if edit.table.floors != board.table.floors:
-        start_rebuild()
-    else:
-        _recount_runs_dated_ahead(board)
-    return version
-
-
-def _evidence_before(board: Board, edit: Edit) -> list[Evidence]:
-    """Return the evidence on the cells that an edit changes. A new row had its zone's."""
-    if edit.kind is EditKind.ADOPT:
-        cells = [(audit.profile, audit.dial) for audit in edit.table.audits if audit.profile in board.table.rows]
-    elif edit.profile:
-        row = edit.profile if edit.profile in board.table.rows else zone_row(edit.profile)
-        names = [edit.dial] if edit.dial else [dial.name for dial in board.evidence.dials(row)]
-        cells = [(row, name) for name in names]
-    else:
-        cells = []
-    evidence: list[Evidence] = []
-    for profile, name in cells:
-        evidence += board.evidence.cell(profile, name).values()
-    return evidence
-
-
-def _recount_runs_dated_ahead(board: Board) -> None:
-    """Judge them again, since they fall under the new version."""
-    ahead = StoredRun.objects.filter(day__gte=board.today, dated_at__gte=board.now)
-    changes = [Change(run.pk, run, run) for run in ahead]
-    if changes:
-        recount(changes, Cause.REBUILD)
 
 
 def set_dial(signature: Signature, profile: str, dial: Dial, to: Value) -> Version:
@@ -220,6 +168,8 @@ def answer_alarm(signature: Signature, profile: str, dial: Dial, restore: bool) 
         alarmed = [(watch.profile, watch.dial) for watch in board.audits if watch.alarm]
         if (profile, dial.name) not in alarmed:
             raise DialRefusedError("There is no alarm on {dial} in {profile}.", dial, profile=profile)
+        if restore:
+            trials.restore_cell(board, profile, dial.name)
         return edits.answer_alarm(board.table, profile, dial, board.today, restore)
 
     return _commit(signature, make_edit)

@@ -9,7 +9,7 @@ from postmortems.parsing.record import Frozen
 
 from .cuts import Cut
 from .dials import Settings, Value, dial
-from .edits import EXCEPTION_DAYS, stands_at
+from .edits import EXCEPTION_DAYS
 from .promises import Promise
 from .recent_settings import Used
 from .table import CellNote, DialRefusedError, Exemption, RefusedError, Table, zone_row
@@ -43,7 +43,9 @@ class CutTrial(Frozen):
     cuts: list[Cut]
     rows: list[str]
     """The rows that the table had at the start."""
-    cells: list[LoweredCell]
+    had_table: bool
+    """Whether a table had been adopted at the start."""
+    cells: list[LoweredCell] = []
     """Every cell that it has lowered."""
     restored: list[CellNote] = []
     """The cells that the answer to an alarm took out of it."""
@@ -102,59 +104,9 @@ def total_days(stints: Iterable[TrialStint]) -> int:
     return max(1, math.floor(total / timedelta(days=1) + 0.5))
 
 
-def require_each_lowers(table: Table, cuts: Sequence[Cut], used: Used) -> None:
-    """Raise RefusedError if any of the cuts names no row of the table, or would lower nothing."""
-    if not cuts:
-        raise RefusedError("A trial needs at least one cut.")
-    for cut in cuts:
-        if cut.profile:
-            table.row(cut.profile)
-        if not lowered_cells(table, [cut], list(table.rows), used):
-            refusal = "{dial} is already {setting} or lower in {rows}, so there is nothing to try."
-            raise DialRefusedError(refusal, dial(cut.dial), cut.to, rows=cut.profile or "every row")
-
-
-def lowered_cells(table: Table, cuts: Sequence[Cut], rows_at_start: Sequence[str], used: Used) -> list[LoweredCell]:
-    """Return the cells that the cuts lower. Of two cuts on one cell, the lower counts."""
-    cells: dict[tuple[str, str], LoweredCell] = {}
-    for cut in sorted(cuts, key=lambda cut: -dial(cut.dial).rank(cut.to)):
-        for profile in table.rows:
-            if cut.profile not in ("", _row_at_start(profile, rows_at_start)):
-                continue
-            old = stands_at(table, profile, dial(cut.dial), used)
-            if dial(cut.dial).is_below(cut.to, old):
-                cells[profile, cut.dial] = LoweredCell(profile=profile, dial=cut.dial, old=old, to=cut.to)
-    return [cells[key] for key in sorted(cells)]
-
-
-def _row_at_start(profile: str, rows_at_start: Sequence[str]) -> str:
-    """Return the row that this row's items were in when the trial started."""
+def row_at_start(profile: str, rows_at_start: Sequence[str]) -> str:
+    """Return the row that this row's items were in when a trial started."""
     return profile if profile in rows_at_start else zone_row(profile)
-
-
-def cells_to_lower(trial: CutTrial, table: Table, used: Used) -> list[LoweredCell]:
-    """Return the cells that the trial lowers in this table, less those that were restored after an alarm."""
-    return [cell for cell in lowered_cells(table, trial.cuts, trial.rows, used) if not trial.has_restored(cell)]
-
-
-def exceptions_of(trial: CutTrial, table: Table, used: Used, version: int, now: datetime) -> list[Exemption]:
-    """Return the exceptions that carry the trial out from now on. A dial that a row's plans leave out gets none."""
-    exceptions = []
-    for cell in cells_to_lower(trial, table, used):
-        if not dial(cell.dial).is_below(cell.to, table.rows[cell.profile].get(cell.dial)):
-            continue
-        exception = Exemption(
-            id=version,
-            trial=trial.id,
-            profile=cell.profile,
-            dial=cell.dial,
-            value=cell.to,
-            granted=now,
-            until=trial.until,
-            reason=trial.stints[-1].reason,
-        )
-        exceptions.append(exception)
-    return exceptions
 
 
 def as_before_trials(settings: Settings, profile: str, trials: Sequence[CutTrial]) -> dict[str, Value]:
@@ -164,7 +116,7 @@ def as_before_trials(settings: Settings, profile: str, trials: Sequence[CutTrial
     """
     restored = dict(settings)
     for trial in reversed(trials):
-        row = _row_at_start(profile, trial.rows)
+        row = row_at_start(profile, trial.rows)
         for cell in trial.cells:
             had = restored.get(cell.dial)
             if had is None or cell.profile not in (profile, row):

@@ -1,0 +1,181 @@
+"""Start, renew and end trials. Each is one transaction, so all of a trial's cuts are granted, or none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from dialboard.rules import edits
+from dialboard.rules.cut_trials import CutTrial, LoweredCell, new_stint
+from dialboard.rules.cuts import Cut
+from dialboard.rules.dials import Value, dial, lanes_off
+from dialboard.rules.edits import Edit, EditKind
+from dialboard.rules.lane_sets import why_too_few
+from dialboard.rules.names import spelled
+from dialboard.rules.table import CellNote, DialRefusedError, RefusedError, Table
+from dialboard.rules.trial_cells import as_single_reviews, cells_of, exceptions_for, is_planned, lowered_cells
+from dialboard.tallies.scope import UNKNOWN, Scope
+from postmortems.parsing.vocabulary import SINGLE
+from postmortems.transactions import write_transaction
+
+from .board import Board
+from .lane_guard import require_lanes_kept, why_not_together
+from .promising import promise_for_trial, touches_runs
+from .stored_trials import next_trial_number, save_trial
+from .versions import Signature, store_version
+
+
+@dataclass(frozen=True)
+class TrialTerms:
+    days: int
+    by: str
+    reason: str
+
+
+@write_transaction()
+def start_trial(cuts: Sequence[Cut], replayed: Scope, terms: TrialTerms) -> CutTrial:
+    """Start the cuts as a trial, or renew the one that had the same cuts. The promise is from the replayed weeks."""
+    return start_trial_on(Board(), cuts, replayed, terms)
+
+
+def start_trial_on(board: Board, cuts: Sequence[Cut], replayed: Scope, terms: TrialTerms) -> CutTrial:
+    """Do the same at the board's moment. The caller holds the writers' lock."""
+    cuts = list(dict.fromkeys(cuts))
+    _require_each_lowers(board, cuts)
+    for earlier in board.trials:
+        if set(earlier.cuts) == set(cuts):
+            return _run_for(board, earlier.model_copy(update={"restored": []}), terms)
+    trial = CutTrial(
+        id=next_trial_number(),
+        cuts=cuts,
+        rows=list(board.table.rows),
+        had_table=board.latest is not None,
+        promise=promise_for_trial(board, cuts, replayed),
+    )
+    return _run_for(board, trial, terms)
+
+
+@write_transaction()
+def renew_trial(number: int, terms: TrialTerms) -> CutTrial:
+    """Let a trial run for so many days from now, whether or not it has ended."""
+    board = Board()
+    trial = _trial(board, number)
+    _require_each_lowers(board, trial.cuts)
+    return _run_for(board, trial, terms)
+
+
+@write_transaction()
+def end_trial(number: int, by: str) -> CutTrial:
+    board = Board()
+    trial = _trial(board, number)
+    if not trial.runs_at(board.now):
+        raise RefusedError("That trial has already ended.")
+    ended = trial.ended(board.now, by)
+    save_trial(ended)
+    if any(exception.trial == number for exception in board.outline.exceptions):
+        store_version(board, edits.end_trial(board.table, number), Signature(board.version, by, "Ended early."))
+    return ended
+
+
+def _trial(board: Board, number: int) -> CutTrial:
+    for trial in board.trials:
+        if trial.id == number:
+            return trial
+    raise RefusedError("There is no such trial.")
+
+
+def _require_each_lowers(board: Board, cuts: Sequence[Cut]) -> None:
+    """Raise RefusedError if a cut names no row of the table, or would lower nothing."""
+    if not cuts:
+        raise RefusedError("A trial needs at least one cut.")
+    if board.ingest_settings.rebuild_after is not None:
+        raise RefusedError("The runs are being counted again. Nothing can go down until that ends.")
+    for cut in cuts:
+        if cut.profile:
+            board.table.row(cut.profile)
+        if lowered_cells(board.table, [cut], list(board.table.rows), board.used):
+            continue
+        if cut.profile or not touches_runs(Scope(zone=UNKNOWN), cut):
+            refusal = "{dial} is already {setting} or lower in {rows}, so there is nothing to try."
+            raise DialRefusedError(refusal, dial(cut.dial), cut.to, rows=cut.profile or "every row")
+
+
+def _run_for(board: Board, trial: CutTrial, terms: TrialTerms) -> CutTrial:
+    """Give the trial one more stint, and store it with its exceptions."""
+    trial = trial.renewed(new_stint(board.now, terms.days, terms.by, terms.reason))
+    if board.latest:
+        trial, edit = _granted(board, trial, board.table)
+        _require_no_alarm(board, trial, edit.table)
+        store_version(board, edit, Signature(board.version, terms.by, terms.reason))
+    else:
+        trial = trial.with_cells(cells_of(trial, board.table, board.used))
+        _require_lanes_left(board, trial)
+    save_trial(trial)
+    return trial
+
+
+def _granted(board: Board, trial: CutTrial, table: Table) -> tuple[CutTrial, Edit]:
+    """Return the trial with the cells that it lowers in this table, and the edit that grants their exceptions."""
+    cells = cells_of(trial, table, board.used)
+    if not trial.had_table:
+        cells = as_single_reviews(cells, table, board.lanes)
+    planned = [cell for cell in cells if is_planned(cell, table) and not trial.has_restored(cell)]
+    exceptions = exceptions_for(trial, planned, board.version + 1, board.now)
+    return trial.with_cells(cells), edits.grant_trial(table, trial.id, exceptions)
+
+
+def _require_no_alarm(board: Board, trial: CutTrial, table: Table) -> None:
+    granted = [exception for exception in table.exceptions if exception.trial == trial.id]
+    for watch in board.audits:
+        if watch.alarm and any(exception.is_at(watch.profile, watch.dial) for exception in granted):
+            refusal = "Answer the audit alarm on {dial} in {profile} first."
+            raise DialRefusedError(refusal, dial(watch.dial), profile=watch.profile)
+
+
+def _require_lanes_left(board: Board, trial: CutTrial) -> None:
+    """With no table, raise RefusedError if the running trials leave a loop no lane, or no cover."""
+    cells = list(trial.cells)
+    for other in board.trials:
+        if other.id != trial.id and other.runs_at(board.now):
+            cells += other.cells
+    for profile in board.table.rows:
+        _require_lanes_left_in_row(board, profile, cells)
+
+
+def _require_lanes_left_in_row(board: Board, profile: str, cells: Sequence[LoweredCell]) -> None:
+    settings: dict[str, Value] = {cell.dial: cell.to for cell in cells if cell.profile == profile}
+    for loop, lanes in board.lanes.items():
+        off = lanes_off(settings, loop)
+        if settings.get(f"{loop}_lanes") == SINGLE and lanes.primary not in off:
+            continue
+        why = why_too_few(settings, loop, lanes) or why_not_together(board, profile, loop, off)
+        if why:
+            raise RefusedError(f"The {spelled(loop)} lanes can't go down that far: {why}.")
+
+
+def carried_into(board: Board, adoption: Edit) -> Edit:
+    """Return the adoption with the exceptions of each trial that is under way, so that the trial simply goes on."""
+    require_lanes_kept(board, adoption)
+    table = adoption.table
+    for trial in board.trials:
+        if trial.runs_at(board.now):
+            trial, edit = _granted(board, trial, table)
+            save_trial(trial)
+            table = edit.table
+    carried = replace(adoption, table=table)
+    try:
+        require_lanes_kept(board, carried)
+    except RefusedError as refusal:
+        raise RefusedError(f"This table can't hold the trial that is under way, so end that first. {refusal}") from None
+    return carried
+
+
+def restore_cell(board: Board, profile: str, name: str) -> None:
+    """Take a cell out of the trials that hold it down, for good. One that is left with no exception ends."""
+    in_force = board.table.in_force(board.now)
+    for trial in board.trials:
+        its_own = [exception for exception in in_force if exception.trial == trial.id]
+        if not any(exception.is_at(profile, name) for exception in its_own):
+            continue
+        trial = trial.model_copy(update={"restored": [*trial.restored, CellNote(profile=profile, dial=name)]})
+        if len(its_own) == 1:
+            trial = trial.ended(board.now, by="the answer to an audit alarm").model_copy(update={"restored": []})
+        save_trial(trial)
