@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, time, timedelta, tzinfo
-from functools import cached_property
 from typing import Any, get_type_hints
 
 from django.conf import settings
 from django.urls import reverse
+from django.utils.functional import cached_property
 from pydantic import BaseModel, create_model
 from pydantic_core import to_jsonable_python
 
