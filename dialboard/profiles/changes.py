@@ -1,30 +1,23 @@
 """The one way that the table changes: under the writers' lock, from a named version, with a reason."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from datetime import timedelta
 
 from dialboard.rules import adoption, dials, edits
 from dialboard.rules.dials import Dial, Settings, Value
 from dialboard.rules.edits import UNDO_DAYS, Edit, EditKind
-from dialboard.rules.evidence import Evidence
 from dialboard.rules.floors import Surface, floors_among
 from dialboard.rules.table import DialRefusedError, Exemption, RefusedError, profile_name, zone_of, zone_row
-from dialboard.rules.weeks import Week
-from postmortems.models import StoredRun
 from postmortems.parsing import values
-from postmortems.signals import Cause, Change
-from postmortems.tasks import start_rebuild
 from postmortems.transactions import write_transaction
 
 from . import trials
+from .board import Board
+from .models import Version
+from .planning import latest_plan
+from .row_evidence import RowEvidence
 from .versions import Signature as Signature
 from .versions import store_version
-from .board import Board
-from .models import Restart, Version
-from .planning import latest_plan
-from .recounting import recount
-from .row_evidence import EvidenceEntry, RowEvidence
 
 
 @write_transaction()

@@ -11,8 +11,7 @@ from .cuts import Cut
 from .dials import Settings, Value, dial
 from .edits import EXCEPTION_DAYS
 from .promises import Promise
-from .recent_settings import Used
-from .table import CellNote, DialRefusedError, Exemption, RefusedError, Table, zone_row
+from .table import CellNote, RefusedError, zone_row
 
 
 class LoweredCell(CellNote):
