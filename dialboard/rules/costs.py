@@ -23,19 +23,10 @@ class Amount:
 
 
 @dataclass(frozen=True)
-class Charge:
-    """Tokens that have one price. A model or a lane that is unknown, or more than one, is an empty string."""
-
-    model: str
-    lane: str
-    tokens: int
-
-
-@dataclass(frozen=True)
 class Spend:
     """One review's cost beside what it found: a lane in a loop, a lane in one stage, or a verifier.
 
-    `findings` is None unless every pass answered. A verifier has no `lane`. `charges` add up to `tokens`.
+    `findings` is None unless every pass answered. A verifier has no `lane`. `accounts` are the rival accounts of it.
     """
 
     review: str
@@ -48,11 +39,11 @@ class Spend:
     seconds: Amount | None
     model: str
     effort: str
-    charges: Sequence[Charge] = ()
+    accounts: Sequence["Account"]
 
 
 @dataclass(frozen=True)
-class _Account:
+class Account:
     """The rows of one account. It is not `whole` if other rows may belong in it."""
 
     rows: list[Outlay]
@@ -68,6 +59,10 @@ class _Account:
             if row.lower_bound or not row.tokens:
                 complete = False
         return Amount(total, complete) if total else None
+
+    @property
+    def has_classes(self) -> bool:
+        return bool(self.rows) and all(row.usage for row in self.rows)
 
     @property
     def seconds(self) -> Amount | None:
@@ -115,11 +110,10 @@ def _may_have_run(run: Run, verifier: Verifier) -> bool:
 
 def _verifier_spend(run: Run, verifier: Verifier, accounts: Accounts) -> Spend:
     count = run.verifier_count(verifier)
-    by_role = _Account([row for row in accounts.by_role if row.tokens])
-    agents = _Account(accounts.agents)
+    by_role = Account([row for row in accounts.by_role if row.tokens])
+    agents = Account(accounts.agents)
     model = _one(row.model for row in agents.rows)
     paid_by = _one(row.lane for row in [*accounts.by_role, *accounts.agents])
-    tokens, charges = _paid([by_role, agents], model, paid_by)
     return Spend(
         review=verifier,
         stage=None,
@@ -127,11 +121,11 @@ def _verifier_spend(run: Run, verifier: Verifier, accounts: Accounts) -> Spend:
         paid_by=paid_by,
         passes=1,
         findings=count if isinstance(count, int) and not missing_from_verifier(run, verifier) else None,
-        tokens=tokens,
+        tokens=best_tokens([by_role, agents]),
         seconds=agents.seconds,
         model=model,
         effort=_one(row.effort for row in agents.rows),
-        charges=charges,
+        accounts=[by_role, agents],
     )
 
 
@@ -142,8 +136,8 @@ def _lane_spends(run: Run, loop: Loop, lane: str, by_stage: dict[Stage, Answer],
     own = of_loop.of_lane(lane)
     due = {stage: run.passes_due(loop, stage, lane) or 1 for stage in by_stage}
     # Spending that belongs to no known lane may be this one's.
-    by_role = _Account(own.by_role, whole=all(row.lane or not row.tokens for row in of_loop.by_role))
-    agents = _Account(own.agents, whole=all(row.lane for row in of_loop.agents))
+    by_role = Account(own.by_role, whole=all(row.lane or not row.tokens for row in of_loop.by_role))
+    agents = Account(own.agents, whole=all(row.lane for row in of_loop.agents))
 
     listed = _listed(own.listed, sum(due.values()))
     yield _lane_spend(loop, None, list(by_stage.values()), [listed, by_role, agents], own.agents)
@@ -152,9 +146,9 @@ def _lane_spends(run: Run, loop: Loop, lane: str, by_stage: dict[Stage, Answer],
         yield _lane_spend(loop, stage, [answer], [listed], own.agents)
 
 
-def _listed(rows: list[Outlay], due: int) -> _Account:
+def _listed(rows: list[Outlay], due: int) -> Account:
     """Every row costs, but two reviewers or two attempts in one pass don't make up for a pass that is missing."""
-    return _Account(rows, whole=len({row.pass_id for row in rows}) >= due)
+    return Account(rows, whole=len({row.pass_id for row in rows}) >= due)
 
 
 def _in_stage(rows: list[Outlay], stage: Stage) -> list[Outlay]:
@@ -162,12 +156,11 @@ def _in_stage(rows: list[Outlay], stage: Stage) -> list[Outlay]:
 
 
 def _lane_spend(
-    loop: Loop, stage: Stage | None, lane_answers: list[Answer], accounts: list[_Account], agents: list[Outlay]
+    loop: Loop, stage: Stage | None, lane_answers: list[Answer], accounts: list[Account], agents: list[Outlay]
 ) -> Spend:
     """The first of `accounts` is the listed reviews. Where they name no model or effort, the `agents` may."""
     lane = lane_answers[0].lane
     model, effort = _model_and_effort(accounts[0].rows, agents)
-    tokens, charges = _paid(accounts, model, lane)
     answered = all(answer.complete for answer in lane_answers)
     return Spend(
         review=loop,
@@ -176,11 +169,11 @@ def _lane_spend(
         paid_by=lane,
         passes=sum(answer.passes for answer in lane_answers),
         findings=sum(answer.findings for answer in lane_answers) if answered else None,
-        tokens=tokens,
+        tokens=best_tokens(accounts),
         seconds=_best([account.seconds for account in accounts]),
         model=model,
         effort=effort,
-        charges=charges,
+        accounts=accounts,
     )
 
 
@@ -190,51 +183,10 @@ def _model_and_effort(listed: list[Outlay], agents: list[Outlay]) -> tuple[str, 
     return model, effort
 
 
-def _paid(accounts: list[_Account], model: str, lane: str) -> tuple[Amount | None, list[Charge]]:
-    """Return the tokens of the best account, and what they are charged to.
-
-    `by_role` names no model. Where there were several, a complete account that names them shares its tokens out.
-    """
-    amounts = [account.tokens for account in accounts]
-    tokens = _best(amounts)
-    if not tokens:
-        return None, []
-    chosen = accounts[amounts.index(tokens)]
-    if model == MIXED and not _names_models(chosen):
-        chosen = next(filter(_names_models, accounts), chosen)
-    return tokens, _scaled(_charges(chosen.rows, model, lane), tokens.value)
-
-
-def _names_models(account: _Account) -> bool:
-    tokens = account.tokens
-    return tokens is not None and tokens.complete and any(row.model for row in account.rows)
-
-
-def _charges(rows: list[Outlay], model: str, lane: str) -> list[Charge]:
-    """Return a charge for each row. One that names no model or lane takes the review's."""
-    charges = []
-    for row in rows:
-        if row.tokens:
-            charges.append(Charge(_unless_mixed(row.model or model), _unless_mixed(row.lane or lane), row.tokens))
-    return charges
-
-
-def _unless_mixed(name: str) -> str:
-    return "" if name == MIXED else name
-
-
-def _scaled(charges: list[Charge], total: int) -> list[Charge]:
-    """Return the charges in the same proportions, adding up to exactly this total."""
-    stated = sum(charge.tokens for charge in charges)
-    if stated == total:
-        return charges
-    scaled = []
-    for charge in charges:
-        share = charge.tokens * total // stated
-        scaled.append(Charge(charge.model, charge.lane, share))
-        stated -= charge.tokens
-        total -= share
-    return scaled
+def best_tokens(accounts: Sequence[Account]) -> Amount | None:
+    """Return the tokens of the best account. One that gives every row's classes has counted them, so it comes first."""
+    exact_first = sorted(accounts, key=lambda account: not account.has_classes)
+    return _best([account.tokens for account in exact_first])
 
 
 def _best(amounts: list[Amount | None]) -> Amount | None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from postmortems.parsing import Run
-from postmortems.parsing.record import Agent, Review
+from postmortems.parsing.record import Agent, Review, Usage
 from postmortems.parsing.run import RoleTokens
 from postmortems.parsing.vocabulary import Stage
 
@@ -29,6 +29,15 @@ class Outlay:
     effort: str | None = None
     stage: Stage | None = None
     pass_id: tuple[str | None, int] | None = None
+    usage: Usage | None = None
+    cost_usd: float | None = None
+    cost_lower_bound: bool = False
+    list_usd: float | None = None
+    list_lower_bound: bool = False
+
+    @property
+    def has_dollars(self) -> bool:
+        return self.cost_usd is not None or self.list_usd is not None
 
 
 @dataclass
@@ -59,7 +68,8 @@ class _Payroll:
 class RunAccounts:
     """Sorts a run's rows of spending by the loop or verifier that they paid for.
 
-    `of_others` holds the reviewers that work for no loop or verifier of this run.
+    `of_others` holds the reviewers that work for no loop or verifier of this run, and `shadows` each loop's shadow
+    reviews.
     """
 
     def __init__(self, run: Run, attribution: Attribution) -> None:
@@ -67,12 +77,13 @@ class RunAccounts:
         self.of_loop: defaultdict[str, Accounts] = defaultdict(Accounts)
         self.of_verifier: defaultdict[str, Accounts] = defaultdict(Accounts)
         self.of_others: defaultdict[str, Accounts] = defaultdict(Accounts)
+        self.shadows: defaultdict[str, list[Outlay]] = defaultdict(list)
         self.models: set[str] = set()
         self._attribution = attribution
         # Shadow lanes too, so that what they spent is not put down to another.
         self._lanes = {review.lane for review in run.reviews if review.lane}.union(run.lanes or ())
         for review in run.reviews:
-            if review.steered:
+            if not review.not_run:
                 self._add_review(review)
         for role_tokens in run.tokens.by_role:
             self._add_role(role_tokens)
@@ -81,19 +92,9 @@ class RunAccounts:
 
     def _add_review(self, review: Review) -> None:
         """Each attempt, and each of a lane's reviewers in one pass, is a row with a model of its own."""
+        rows = self.shadows[review.loop] if review.shadow else self.of_loop[review.loop].listed
         for part in review.parts or [review]:
-            self.of_loop[review.loop].listed.append(
-                Outlay(
-                    lane=review.lane,
-                    tokens=part.tokens,
-                    lower_bound=part.tokens_lower_bound,
-                    seconds=part.wall_clock_s,
-                    model=self._model_of(part),
-                    effort=part.effort,
-                    stage=review.stage,
-                    pass_id=(review.phase, review.number),
-                )
-            )
+            rows.append(self._outlay(part, review.lane, review))
 
     def _add_role(self, spent: RoleTokens) -> None:
         if payroll := self._payroll(spent.role):
@@ -103,9 +104,25 @@ class RunAccounts:
     def _add_agent(self, agent: Agent) -> None:
         if payroll := self._payroll(agent.role):
             lane = self._lane_of_agent(agent, payroll)
-            model = self._model_of(agent)
-            outlay = Outlay(lane, agent.tokens, agent.tokens_lower_bound, agent.wall_clock_s, model, agent.effort)
-            payroll.accounts.agents.append(outlay)
+            payroll.accounts.agents.append(self._outlay(agent, lane))
+
+    def _outlay(self, row: Agent | Review, lane: str | None, review: Review | None = None) -> Outlay:
+        """Return the outlay of an agent, or of a part of `review`."""
+        return Outlay(
+            lane=lane,
+            tokens=row.tokens,
+            lower_bound=row.tokens_lower_bound,
+            seconds=row.wall_clock_s,
+            model=self._model_of(row),
+            effort=row.effort,
+            stage=review.stage if review else None,
+            pass_id=(review.phase, review.number) if review else None,
+            usage=row.usage,
+            cost_usd=row.cost_usd,
+            cost_lower_bound=row.cost_lower_bound,
+            list_usd=row.list_usd,
+            list_lower_bound=row.list_lower_bound,
+        )
 
     def _payroll(self, role: str | None) -> _Payroll | None:
         """Return where a role's spending goes, or None if it is no reviewer."""

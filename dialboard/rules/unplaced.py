@@ -1,72 +1,88 @@
-"""Reviewers' tokens that fit no pass: those of a review that didn't run, or of a lane that can't be told."""
+"""Reviewers' spending that fits no pass: that of a review that didn't run, or of a lane that can't be told."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from .costs import Amount, Spend
+from .charges import shared_out
+from .costs import Account, Amount, Spend
 from .outlays import Accounts, Outlay, RunAccounts
 
 _NONE = Amount(0, complete=True)
 
 
-def unplaced_tokens(accounts: RunAccounts, spent: Sequence[Spend]) -> dict[str, Amount]:
+@dataclass(frozen=True)
+class Leftover:
+    """What one loop, verifier or role spent beyond its passes. `accounts` hold the rows that are left of each."""
+
+    name: str
+    is_loop: bool
+    accounts: list[Account]
+
+    @property
+    def tokens(self) -> Amount | None:
+        """The most that any one account leaves over, since they describe the same spending."""
+        known = [account.tokens for account in self.accounts if account.tokens]
+        return max(known, key=lambda amount: amount.value, default=None)
+
+
+def leftovers(accounts: RunAccounts, spent: Sequence[Spend]) -> list[Leftover]:
     """Return what a run's reviewers spent beyond `spent`, by the review that they work for or else by their role."""
-    unplaced: dict[str, Amount] = {}
+    found = []
     for loop, of_loop in accounts.of_loop.items():
         lanes = [spend for spend in spent if spend.review == loop and spend.lane]
-        _add(unplaced, loop, _left_over(of_loop, lanes, _shadow_lanes(accounts, loop)))
+        shadow_lanes = {row.lane for row in accounts.shadows.get(loop, []) if row.lane}
+        found.append(Leftover(loop, True, _left_over(of_loop, lanes, shadow_lanes)))
     verifiers_that_ran = {spend.review for spend in spent if not spend.lane}
-    for verifier in accounts.of_verifier.keys() - verifiers_that_ran:
-        _add(unplaced, verifier, _left_over(accounts.of_verifier[verifier], [], set()))
+    for verifier, of_verifier in accounts.of_verifier.items():
+        if verifier not in verifiers_that_ran:
+            found.append(Leftover(verifier, False, _left_over(of_verifier, [], set())))
     for name, of_other in accounts.of_others.items():
-        _add(unplaced, name, _left_over(of_other, [], set()))
+        found.append(Leftover(name, False, _left_over(of_other, [], set())))
+    return [leftover for leftover in found if leftover.accounts]
+
+
+def unplaced_tokens(left: Sequence[Leftover]) -> dict[str, Amount]:
+    """Return the tokens of the leftovers, by name."""
+    unplaced: dict[str, Amount] = {}
+    for leftover in left:
+        if tokens := leftover.tokens:
+            earlier = unplaced.get(leftover.name, _NONE)
+            unplaced[leftover.name] = Amount(earlier.value + tokens.value, earlier.complete and tokens.complete)
     return unplaced
 
 
-def _add(unplaced: dict[str, Amount], name: str, tokens: Amount) -> None:
-    if tokens.value:
-        earlier = unplaced.get(name, _NONE)
-        unplaced[name] = Amount(earlier.value + tokens.value, earlier.complete and tokens.complete)
-
-
-def _shadow_lanes(accounts: RunAccounts, loop: str) -> set[str]:
-    """Return the lanes that reviewed a loop in shadow. Their tokens have a pass, though it is no part of yield."""
-    shadows = [review for review in accounts.run.reviews if review.shadow]
-    return {review.lane for review in shadows if review.loop == loop and review.lane}
-
-
-def _left_over(accounts: Accounts, placed: list[Spend], shadows: set[str]) -> Amount:
-    """Return the most that any one account leaves over, since the three describe the same spending."""
-    most = _NONE
-    for rows in (accounts.listed, accounts.by_role, accounts.agents):
-        left = _left_in(rows, placed, shadows) if rows else _NONE
-        if left.value > most.value:
-            most = left
-    return most
-
-
-def _left_in(rows: list[Outlay], placed: list[Spend], shadows: set[str]) -> Amount:
+def _left_over(accounts: Accounts, placed: list[Spend], shadows: set[str]) -> list[Account]:
+    """Return what is left of each account, where anything is. A shadow lane's spending has a pass."""
     lanes = {spend.lane for spend in placed}
-    of_other_lanes = 0
-    of_no_lane = 0
-    of_placed_lanes = 0
-    complete = True
-    for row in rows:
-        tokens = row.tokens or 0
-        if row.lane in lanes:
-            of_placed_lanes += tokens
-        elif row.lane not in shadows:
-            complete = complete and not row.lower_bound
-            if row.lane:
-                of_other_lanes += tokens
-            else:
-                of_no_lane += tokens
-    return Amount(of_other_lanes + _not_accounted_for(of_no_lane, of_placed_lanes, placed), complete)
+    telling = []
+    for rows in (accounts.listed, accounts.by_role, accounts.agents):
+        if spending := [row for row in rows if row.tokens or row.has_dollars]:
+            telling.append(spending)
+    left = []
+    for rows in telling:
+        rows_left = [row for row in rows if row.lane and row.lane not in lanes | shadows]
+        of_no_lane = [row for row in rows if not row.lane]
+        if of_no_lane and placed and len(telling) > 1:
+            of_placed_lanes = sum(row.tokens or 0 for row in rows if row.lane in lanes)
+            of_no_lane = _not_accounted_for(of_no_lane, of_placed_lanes, placed)
+        if rows_left or of_no_lane:
+            left.append(Account(rows_left + of_no_lane))
+    return left
 
 
-def _not_accounted_for(of_no_lane: int, of_placed_lanes: int, placed: list[Spend]) -> int:
-    """Return the tokens of no known lane, less those that another account has given to the lanes."""
+def _not_accounted_for(of_no_lane: list[Outlay], of_placed_lanes: int, placed: list[Spend]) -> list[Outlay]:
+    """Return the rows of no known lane, less the tokens that another account has given to the lanes."""
     amounts = [spend.tokens for spend in placed if spend.tokens]
-    if placed and sum(amount.complete for amount in amounts) == len(placed):
-        return 0
+    if sum(amount.complete for amount in amounts) == len(placed):
+        return []
     from_other_accounts = max(0, sum(amount.value for amount in amounts) - of_placed_lanes)
-    return max(0, of_no_lane - from_other_accounts)
+    stated = [row.tokens or 0 for row in of_no_lane]
+    shares = shared_out(max(0, sum(stated) - from_other_accounts), stated)
+    return [_shrunk(row, tokens) for row, tokens in zip(of_no_lane, shares, strict=True) if tokens]
+
+
+def _shrunk(row: Outlay, tokens: int) -> Outlay:
+    """Return the row with fewer tokens. Its classes and its money are of the whole, so a part has none."""
+    if tokens == row.tokens:
+        return row
+    return replace(row, tokens=tokens, usage=None, cost_usd=None, list_usd=None)

@@ -1,0 +1,143 @@
+"""The measures that a bill is read from, and what one run adds to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import AfterValidator
+
+from postmortems.parsing import Run
+from postmortems.parsing.vocabulary import Stage
+
+from .attribution import is_reviewer
+from .costs import Amount
+from .expenses import Expense, spending_of
+from .measure_keys import Counted, Measure
+from .meters import GAPS, ReviewKind, read_meter, tokens_in
+from .reviewed_run import ReviewedRun
+
+
+def _checked(text: str) -> str:
+    return str(read_meter(text))
+
+
+MeterText: TypeAlias = Annotated[str, AfterValidator(_checked)]
+
+
+@dataclass(frozen=True)
+class MeterMeasure(Measure):
+    """What all the reviews added to a meter, whatever they found."""
+
+    topic = "meter"
+    title = "On the bill"
+
+    meter: MeterText
+
+
+@dataclass(frozen=True)
+class BillItemMeasure(Measure):
+    """Runs that have an item of the bill. A shadow review counts under its loop."""
+
+    topic = "billed"
+    title = "On the bill"
+
+    kind: ReviewKind
+    review: str
+    lane: str
+
+
+@dataclass(frozen=True)
+class BilledRunsMeasure(Measure):
+    """Runs by what they say of the cost of review.
+
+    An `unknown` run had reviews, or may have had, and gives the cost of none. A `silent` one is unknown, and doesn't
+    even say what ran. A `partial` one gives the cost of only some.
+    """
+
+    topic = "billed_runs"
+    title = "Cost of review"
+
+    figure: Literal["unknown", "silent", "partial"]
+
+
+@dataclass(frozen=True)
+class ReviewShareMeasure(Measure):
+    """Review's tokens and all tokens in the runs that give both, and the runs in which review's are a lower bound."""
+
+    topic = "review_share"
+    title = "Review's share"
+
+    figure: Literal["review", "all", "lower_bound"]
+
+
+@dataclass(frozen=True)
+class RunTimeMeasure(Measure):
+    """Seconds on the wall clock, and in the runs that tell the two apart, seconds at work and seconds of waiting."""
+
+    topic = "run_time"
+    title = "Time"
+
+    figure: Literal["elapsed", "split", "active", "idle"]
+
+
+def item_kind(kind: ReviewKind) -> ReviewKind:
+    """Return the kind of the bill's item that spending of this kind is in."""
+    return ReviewKind.LOOP if kind is ReviewKind.SHADOW else kind
+
+
+def count_bill(reviewed: ReviewedRun) -> Counted:
+    """Yield what a run adds to the bill."""
+    spending = spending_of(reviewed.expenses)
+    for meter, quantity in spending.items():
+        yield MeterMeasure(str(meter)), quantity
+    for item in {(item_kind(expense.kind), expense.review, expense.lane) for expense in reviewed.expenses}:
+        yield BillItemMeasure(*item), 1
+
+    gaps = sum(meter.unit in GAPS for meter in spending)
+    if _is_silent(reviewed.run, reviewed.expenses):
+        yield BilledRunsMeasure("silent"), 1
+        yield BilledRunsMeasure("unknown"), 1
+    elif gaps and gaps == len(spending):
+        yield BilledRunsMeasure("unknown"), 1
+    else:
+        yield BilledRunsMeasure("partial"), gaps > 0
+        yield from _count_share(reviewed, tokens_in(spending) if spending else Amount(0, complete=True))
+    yield from _count_time(reviewed.run)
+
+
+def _is_silent(run: Run, expenses: Sequence[Expense]) -> bool:
+    """Return whether a run has no expenses only because it doesn't say what ran."""
+    return not expenses and any(run.passes_in(loop, Stage.PASS1) is None for loop in run.loops)
+
+
+def _count_share(reviewed: ReviewedRun, review: Amount | None) -> Counted:
+    """A whole that is only a lower bound, or is smaller than its part, would overstate the share."""
+    if review is None:
+        return
+    whole = _all_tokens(reviewed, review)
+    if whole and whole >= review.value:
+        yield ReviewShareMeasure("all"), whole
+        yield ReviewShareMeasure("review"), review.value
+        yield ReviewShareMeasure("lower_bound"), not review.complete
+
+
+def _all_tokens(reviewed: ReviewedRun, review: Amount) -> int | None:
+    """Return a run's stated total or, if it lists its other agents with their tokens, theirs added to review's."""
+    run = reviewed.run
+    if run.tokens.total:
+        return None if run.tokens.lower_bound else run.tokens.total
+    others = []
+    for agent in run.agents:
+        if not (reviewed.attribution.review_of(agent.role, run) or is_reviewer(agent.role or "")):
+            others.append(agent)
+    if not others or any(agent.tokens_lower_bound or not agent.tokens for agent in others):
+        return None
+    return review.value + sum(agent.tokens or 0 for agent in others)
+
+
+def _count_time(run: Run) -> Counted:
+    yield RunTimeMeasure("elapsed"), run.wall_clock_s or 0
+    if run.active_s is not None and run.idle_s is not None:
+        yield RunTimeMeasure("split"), 1
+        yield RunTimeMeasure("active"), run.active_s
+        yield RunTimeMeasure("idle"), run.idle_s

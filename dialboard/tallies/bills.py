@@ -1,0 +1,34 @@
+"""Read the bill of a scope from the tallies."""
+
+from dataclasses import replace
+from datetime import date
+
+from dialboard.accounts.models import CostSettings
+from dialboard.rules.bills import Bill, BillSources, previous_start
+from dialboard.rules.cost_jumps import WEEKS_BEFORE
+from dialboard.rules.prices import PriceBook
+from dialboard.rules.weeks import Week
+
+from .caching import cached_until_tallies_change
+from .scope import Scope, first_week, today
+
+
+def bill_of(scope: Scope) -> Bill:
+    """Return the bill of these runs. An open start is the first week with runs, and an open end is this week."""
+    return _bill(scope, CostSettings.current().price_book, today())
+
+
+@cached_until_tallies_change
+def _bill(scope: Scope, book: PriceBook, day: date) -> Bill:
+    records_start = first_week()
+    this_week = Week.of(day)
+    first = scope.first or min(records_start or this_week, scope.last or this_week)
+    earliest = min(previous_start(first, max(first, scope.last or this_week)), first + -WEEKS_BEFORE)
+    weekly = replace(scope, first=earliest).weekly()
+    # A run that is dated in the future is in an open scope too.
+    last = scope.last or max([first, this_week, *weekly])
+
+    unfiltered = None
+    if book.flat_prices and (scope.filters or scope.other_than):
+        unfiltered = Scope(earliest, scope.last).weekly()
+    return Bill(first, last, BillSources(weekly, book, day, records_start, unfiltered))
