@@ -7,9 +7,11 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from pydantic import TypeAdapter
 from rest_framework_api_key.models import AbstractAPIKey
 
 from dialboard.rules.attribution import DEFAULT_LANES, DEFAULT_ROLES, Attribution
+from dialboard.rules.prices import FlatPrice, PriceBook, TokenPrice
 
 
 class Role(models.TextChoices):
@@ -105,13 +107,18 @@ def _default_lanes() -> list[tuple[str, str]]:
     return list(DEFAULT_LANES.items())
 
 
+_FLAT_PRICES = TypeAdapter(tuple[FlatPrice, ...])
+
+
 class CostSettings(models.Model):
     """The one row that says whose tokens are whose and what they cost. Pairs, since their order matters."""
 
     roles = models.JSONField(default=_default_roles)
     lanes = models.JSONField(default=_default_lanes)
     prices = models.JSONField(default=dict, help_text="Model or lane to its price for a million tokens.")
+    flat_prices = models.JSONField(default=list, help_text="Subscriptions, each for a lane in a loop.")
     currency = models.CharField(max_length=5, default="$")
+    usd_rate = models.FloatField(null=True, help_text="What a US dollar is in the currency.")
 
     class Meta:
         db_table = "team_costing"
@@ -126,3 +133,13 @@ class CostSettings(models.Model):
     @property
     def attribution(self) -> Attribution:
         return Attribution(dict(self.roles), dict(self.lanes))
+
+    @property
+    def price_book(self) -> PriceBook:
+        """The prices. One for tokens is stored as a number, or as an object by class."""
+        token_prices = []
+        for name, stored in sorted(self.prices.items()):
+            price = TokenPrice(**stored) if isinstance(stored, dict) else TokenPrice(total=stored)
+            token_prices.append((name, price))
+        flat_prices = _FLAT_PRICES.validate_python(self.flat_prices)
+        return PriceBook(tuple(token_prices), flat_prices, self.currency, self.usd_rate)

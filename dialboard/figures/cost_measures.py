@@ -5,8 +5,11 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BeforeValidator
 
+from dialboard.rules.bill_measures import MeterText
+from dialboard.rules.charges import charges_of, metered
 from dialboard.rules.costs import Spend
 from dialboard.rules.measure_keys import Counted, Measure
+from dialboard.rules.meters import ReviewKind
 from postmortems.parsing.vocabulary import Stage
 
 StageOrAll: TypeAlias = Annotated[Stage | None, BeforeValidator(lambda text: text or None)]
@@ -57,16 +60,29 @@ class SecondsMeasure(Measure):
 
 @dataclass(frozen=True)
 class PayerMeasure(Measure):
-    """The tokens of TokensMeasure, by the model and the lane that price them."""
+    """What a review added to a meter, in the runs that give both its cost and its findings."""
 
     topic = "payer"
-    title = "Tokens by model"
+    title = "Cost by model"
+
+    stage: StageOrAll
+    meter: MeterText
+
+
+@dataclass(frozen=True)
+class BeyondTokensMeasure(Measure):
+    """A review's runs and findings that TokensMeasure lacks, since money can be known where tokens are not.
+
+    A run is `paid` if it gives all its dollars, and `unpaid` if only a flat price can tell what it cost.
+    """
+
+    topic = "beyond_tokens"
+    title = "Findings without tokens"
 
     review: str
     stage: StageOrAll
     lane: str
-    model: str
-    paid_by: str
+    figure: Literal["paid", "paid_findings", "unpaid", "unpaid_findings"]
 
 
 @dataclass(frozen=True)
@@ -91,8 +107,24 @@ def count_spend(spend: Spend) -> Counted:
     if spend.tokens and spend.tokens.complete:
         yield TokensMeasure(*payee, "spent"), spend.tokens.value
         yield TokensMeasure(*payee, "findings"), spend.findings
-        for charge in spend.charges:
-            yield PayerMeasure(*payee, charge.model, charge.lane), charge.tokens
+    yield from _count_money(spend, spend.findings)
     if spend.seconds and spend.seconds.complete:
         yield SecondsMeasure(*payee, "spent"), spend.seconds.value
         yield SecondsMeasure(*payee, "findings"), spend.findings
+
+
+def _count_money(spend: Spend, findings: int) -> Counted:
+    payee = (spend.review, spend.stage, spend.lane)
+    charges = charges_of(spend)
+    if not all(charge.is_known for charge in charges):
+        # A flat price is for a lane's whole loop.
+        if spend.lane and not spend.stage:
+            yield BeyondTokensMeasure(*payee, "unpaid"), 1
+            yield BeyondTokensMeasure(*payee, "unpaid_findings"), findings
+        return
+    kind = ReviewKind.LOOP if spend.lane else ReviewKind.VERIFIER
+    for meter, quantity in metered(charges, kind, spend.review, spend.lane).items():
+        yield PayerMeasure(spend.stage, str(meter)), quantity
+    if not (spend.tokens and spend.tokens.complete):
+        yield BeyondTokensMeasure(*payee, "paid"), 1
+        yield BeyondTokensMeasure(*payee, "paid_findings"), findings

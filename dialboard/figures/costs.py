@@ -11,13 +11,15 @@ from dialboard.display.charts import Chart, bar_chart
 from dialboard.display.links import RunLinks
 from dialboard.rules.measure_keys import Counted
 from dialboard.rules.names import in_sentence
-from dialboard.rules.prices import price_of
+from dialboard.rules.meters import Meter, ReviewKind, read_meter
+from dialboard.rules.bill_measures import BillItemMeasure
 from dialboard.rules.rates import per
 from dialboard.rules.reviewed_run import ReviewedRun
 from postmortems.parsing.vocabulary import Stage
 
 from .base import Figure, Period, review_order
 from .cost_measures import (
+    BeyondTokensMeasure,
     ModelSeenMeasure,
     Payee,
     PayerMeasure,
@@ -27,8 +29,6 @@ from .cost_measures import (
     count_spend,
 )
 from .ratios import Ratio, RatioMeasures
-
-TOKENS_PRICED_TOGETHER = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -70,11 +70,12 @@ class CostsFigure(Figure):
 
     @classmethod
     def read(cls, period: Period) -> Self:
-        payers = defaultdict(list)
+        spending: defaultdict[Payee, dict[Meter, int]] = defaultdict(dict)
         for payer in period.totals.of(PayerMeasure):
-            payers[payer.review, payer.stage, payer.lane].append(payer)
+            meter = read_meter(payer.meter)
+            spending[meter.review, payer.stage, meter.lane][meter] = period.totals[payer].total
         payees = {(spent.review, spent.stage, spent.lane) for spent in period.totals.of(SpentMeasure)}
-        costs = [_read_cost(period, payee, payers[payee]) for payee in sorted(payees, key=_by_name)]
+        costs = [_read_cost(period, payee, spending[payee]) for payee in sorted(payees, key=_by_name)]
         return cls(sorted(_worth_showing(costs), key=_cheapest_first), period.currency)
 
     def section(self, period: Period) -> Section:
@@ -127,12 +128,12 @@ def _seconds_measures(payee: Payee) -> RatioMeasures:
     return RatioMeasures(SecondsMeasure(*payee, "spent"), SecondsMeasure(*payee, "findings"))
 
 
-def _read_cost(period: Period, payee: Payee, payers: list[PayerMeasure]) -> Cost:
+def _read_cost(period: Period, payee: Payee, spending: dict[Meter, int]) -> Cost:
     totals = period.totals
     review, stage, lane = payee
     ran = totals[SpentMeasure(*payee, "ran")].total
     tokens = tokens_measures(payee).read(totals)
-    priced = _priced(period, payers)
+    money, money_lower_bound = _money_per_finding(period, payee, spending)
     return Cost(
         review=review,
         stage=stage,
@@ -142,19 +143,36 @@ def _read_cost(period: Period, payee: Payee, payers: list[PayerMeasure]) -> Cost
         tokens_spent_lower_bound=totals[SpentMeasure(*payee, "known")].total < ran,
         tokens=tokens,
         seconds=_seconds_measures(payee).read(totals),
-        money_per_finding=per(sum(priced), tokens.findings) if priced and tokens else None,
-        money_lower_bound=0 < len(priced) < len(payers),
+        money_per_finding=money,
+        money_lower_bound=money_lower_bound,
     )
 
 
-def _priced(period: Period, payers: list[PayerMeasure]) -> list[float]:
-    """Return the money of each payer that has a price, smallest first, so that their sum never depends on order."""
-    amounts = []
-    for payer in payers:
-        price = price_of(period.prices, payer.model, payer.paid_by)
-        if price is not None:
-            amounts.append(price * period.totals[payer].total / TOKENS_PRICED_TOGETHER)
-    return sorted(amounts)
+def _money_per_finding(period: Period, payee: Payee, spending: dict[Meter, int]) -> tuple[float | None, bool]:
+    """Return the money a finding at the bill's prices, and whether that is a lower bound.
+
+    `spending` is that of the runs which give both cost and findings. A flat price is shared among all the lane's runs,
+    and those that give findings bear their part. It can't be shared among stages.
+    """
+    totals = period.totals
+    review, stage, lane = payee
+    findings = totals[TokensMeasure(*payee, "findings")].total
+    findings += totals[BeyondTokensMeasure(*payee, "paid_findings")].total
+    used = period.bill.price(spending)
+    money = per(used.money, findings) if used.money is not None else None
+    flat = period.bill.flat_money(review, lane)
+    if not flat:
+        return money, used.money_lower_bound
+    if stage:
+        return None, False
+
+    answered = totals[TokensMeasure(*payee, "spent")].runs
+    answered += totals[BeyondTokensMeasure(*payee, "paid")].runs + totals[BeyondTokensMeasure(*payee, "unpaid")].runs
+    findings += totals[BeyondTokensMeasure(*payee, "unpaid_findings")].total
+    if not findings:
+        return None, False
+    billed = totals[BillItemMeasure(ReviewKind.LOOP, review, lane)].runs
+    return (money or 0) + flat * answered / billed / findings, used.money_lower_bound
 
 
 def _worth_showing(costs: list[Cost]) -> list[Cost]:
@@ -163,7 +181,7 @@ def _worth_showing(costs: list[Cost]) -> list[Cost]:
     shown = []
     for cost in costs:
         repeats_its_loop = cost.stage is Stage.PASS1 and (cost.review, cost.lane) in whole
-        if not cost.stage or (cost.tokens and not repeats_its_loop):
+        if not cost.stage or ((cost.tokens or cost.money_per_finding) and not repeats_its_loop):
             shown.append(cost)
     return shown
 
@@ -207,7 +225,8 @@ def tokens_spent(cost: Cost, link: RunLinks) -> TextCell:
 
 def _money(cost: Cost, currency: str, link: RunLinks) -> TextCell:
     if cost.money_per_finding is not None:
-        amount = link(words.money(cost.money_per_finding, currency), cost.paid)
+        runs = cost.paid if cost.tokens else SpentMeasure(*cost.payee, "ran")
+        amount = link(words.money(cost.money_per_finding, currency), runs)
         return cell(words.at_least(cost.money_lower_bound), amount)
     if not cost.tokens:
         return absent("unknown")

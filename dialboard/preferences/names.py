@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from dialboard.figures.cost_measures import ModelSeenMeasure, PayerMeasure
+from dialboard.figures.cost_measures import ModelSeenMeasure
 from dialboard.figures.lanes import LaneMeasure
 from dialboard.figures.verifiers import VerifierMeasure
+from dialboard.rules.bill_measures import MeterMeasure
+from dialboard.rules.meters import read_meter
 from dialboard.tallies.scope import Scope
 
 
@@ -26,7 +28,7 @@ def names_seen() -> NamesSeen:
     verifiers = {measure.verifier for measure in totals.of(VerifierMeasure)}
     lanes = {measure.lane for measure in totals.of(LaneMeasure) if measure.lane}
     models = {measure.model for measure in totals.of(ModelSeenMeasure)}
-    paying_lanes = {measure.paid_by for measure in totals.of(PayerMeasure) if measure.paid_by}
+    paying_lanes = {read_meter(measure.meter).paid_by for measure in totals.of(MeterMeasure)} - {""}
     return NamesSeen(
         reviews=sorted(loops | verifiers),
         lanes=sorted(lanes),

@@ -24,7 +24,9 @@ def current_settings() -> dict[str, Any]:
         "roles": dict(cost_settings.roles),
         "lanes": dict(cost_settings.lanes),
         "prices": cost_settings.prices,
+        "flat_prices": cost_settings.flat_prices,
         "currency": cost_settings.currency,
+        "usd_rate": cost_settings.usd_rate,
     }
 
 
@@ -45,7 +47,9 @@ def change_settings(**changes: Any) -> bool:
         roles=list(new["roles"].items()),
         lanes=list(new["lanes"].items()),
         prices=new["prices"],
+        flat_prices=new["flat_prices"],
         currency=new["currency"],
+        usd_rate=new["usd_rate"],
     )
     if not _changes_counting(old, new):
         return False

@@ -55,10 +55,10 @@ class BillLine(NamedTuple):
 class Charges:
     """What some reviews cost. Unknown is None, and a sum with a part missing is a lower bound."""
 
-    tokens: int | None = None
-    money: float | None = None
-    tokens_lower_bound: bool = False
-    money_lower_bound: bool = False
+    tokens: int | None
+    money: float | None
+    tokens_lower_bound: bool
+    money_lower_bound: bool
 
     @classmethod
     def of(cls, lines: Iterable[BillLine]) -> Self:

@@ -7,15 +7,16 @@ from postmortems.parsing.vocabulary import Loop
 
 from .attribution import Attribution
 from .costs import Amount, RunAnswers, Spend, all_answers, spends_from
+from .expenses import Expense, expenses_from
 from .outlays import RunAccounts
-from .unplaced import unplaced_tokens
+from .unplaced import Leftover, leftovers, unplaced_tokens
 from .yields import Span, still_finding
 
 
 class ReviewedRun:
     def __init__(self, run: Run, attribution: Attribution) -> None:
         self.run = run
-        self._attribution = attribution
+        self.attribution = attribution
 
     @cached_property
     def answers(self) -> RunAnswers:
@@ -44,7 +45,12 @@ class ReviewedRun:
     @cached_property
     def unplaced(self) -> dict[str, Amount]:
         """The reviewers' tokens that fit no pass, by the review that their role works for, or else by the role."""
-        return unplaced_tokens(self._accounts, self.whole_spends)
+        return unplaced_tokens(self._leftovers)
+
+    @cached_property
+    def expenses(self) -> list[Expense]:
+        """All that it spent on review, in parts that don't overlap."""
+        return expenses_from(self._accounts, self.whole_spends, self._leftovers)
 
     @property
     def models(self) -> set[str]:
@@ -52,5 +58,9 @@ class ReviewedRun:
         return self._accounts.models
 
     @cached_property
+    def _leftovers(self) -> list[Leftover]:
+        return leftovers(self._accounts, self.whole_spends)
+
+    @cached_property
     def _accounts(self) -> RunAccounts:
-        return RunAccounts(self.run, self._attribution)
+        return RunAccounts(self.run, self.attribution)
