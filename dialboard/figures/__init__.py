@@ -9,6 +9,7 @@ from postmortems.parsing import Run
 
 from .acceptance import AcceptanceFigure
 from .base import Figure
+from .bill import BillFigure
 from .caps import CapsFigure
 from .compliance import ComplianceFigure
 from .costs import CostsFigure
@@ -22,6 +23,7 @@ from .unplaced_tokens import UnplacedTokensFigure
 from .verifiers import VerifiersFigure
 
 FIGURES: list[type[Figure]] = [
+    BillFigure,
     CostsFigure,
     UnplacedTokensFigure,
     LanesFigure,

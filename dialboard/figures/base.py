@@ -1,13 +1,14 @@
 """What a figure is, and what it is read from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
 from dialboard.display.blocks import Section, Text
 from dialboard.display.charts import Chart
 from dialboard.display.links import RunLinks
+from dialboard.rules.bills import Bill
 from dialboard.rules.measure_keys import Counted, Totals
 from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.reviewed_run import ReviewedRun
@@ -50,11 +51,14 @@ class Period:
 
     totals: Totals
     link: RunLinks
-    prices: Mapping[str, float]
-    currency: str
+    bill: Bill
     unreadable_documents: int
     inbox_url: str
     _figures: dict[type[Figure], Figure] = field(default_factory=dict, init=False)
+
+    @property
+    def currency(self) -> str:
+        return self.bill.currency
 
     @property
     def runs(self) -> int:

@@ -9,10 +9,10 @@ from dialboard.display import words
 from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, absent, cell, in_a_row, listed, plain
 from dialboard.display.charts import Chart, bar_chart
 from dialboard.display.links import RunLinks
-from dialboard.rules.measure_keys import Counted
-from dialboard.rules.names import in_sentence
-from dialboard.rules.meters import Meter, ReviewKind, read_meter
 from dialboard.rules.bill_measures import BillItemMeasure
+from dialboard.rules.measure_keys import Counted
+from dialboard.rules.meters import Meter, ReviewKind, read_meter
+from dialboard.rules.names import in_sentence
 from dialboard.rules.rates import per
 from dialboard.rules.reviewed_run import ReviewedRun
 from postmortems.parsing.vocabulary import Stage

@@ -10,7 +10,6 @@ from django.utils.functional import cached_property
 from pydantic import BaseModel, create_model
 from pydantic_core import to_jsonable_python
 
-from dialboard.accounts.models import CostSettings
 from dialboard.figures import FIGURES
 from dialboard.figures.base import Figure, Period
 from dialboard.figures.lanes import LanesFigure
@@ -21,6 +20,7 @@ from dialboard.rules.compliance import ComplianceStatus
 from dialboard.rules.table_measures import ComplianceMeasure
 from dialboard.rules.weeks import Week
 from dialboard.studies.selectors import LaneStudy, lane_studies
+from dialboard.tallies.bills import bill_of
 from dialboard.tallies.forms import latest_or_this_week
 from dialboard.tallies.links import Links
 from dialboard.tallies.periods import NamedPeriod
@@ -112,12 +112,10 @@ def _report(start: Week | NamedPeriod | None, end: Week, filters: dict[str, str]
     last = weeks.last or end
     first = weeks.first or min(first_week() or last, last)
     scope = Scope(weeks.first, last, other_than=(), **filters)
-    cost_settings = CostSettings.current()
     period = Period(
         totals=scope.totals(),
         link=Links(scope),
-        prices=cost_settings.prices,
-        currency=cost_settings.currency,
+        bill=bill_of(scope),
         unreadable_documents=_unreadable_documents(first, last, board.ingest_settings.zone),
         inbox_url=reverse("inbox"),
     )

@@ -1,8 +1,14 @@
 import pytest
 
-from dialboard.rules.prices import price_of, unmatched
+from dialboard.rules.prices import PriceBook, TokenPrice, unmatched
 
 PRICES = {"gpt*": 10, "gpt-5-mini*": 2, "gpt-5-mini-high": 3, "codex": 1, "claude*": 7, "local": 0}
+
+
+def price_of(prices, model, lane):
+    book = PriceBook(tuple((name, TokenPrice(price)) for name, price in prices.items()))
+    entries = book.entries_for(model, lane)
+    return entries[0][1].total if entries else None
 
 
 @pytest.mark.parametrize("prices", [PRICES, dict(reversed(PRICES.items()))])

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from dialboard.rules.attribution import Attribution
-from dialboard.rules.costs import Amount, Charge
+from dialboard.rules.charges import Charge, charges_of
+from dialboard.rules.costs import Amount
 from dialboard.rules.reviewed_run import ReviewedRun
 from tests.rules.counts import listed, plan, review
 from tests.support import block, run_of
@@ -33,15 +34,15 @@ def reviewer(tokens, **keys):
 
 def test_each_listed_review_is_charged_to_its_own_model():
     reviews = [review(1, "codex", 1, model="big", tokens=70), review(2, "codex", 1, model="small", tokens=30)]
-    assert spend("plan", **listed("2/2", *reviews, lanes="single")).charges == [
-        Charge("big", "codex", 70),
-        Charge("small", "codex", 30),
+    assert charges_of(spend("plan", **listed("2/2", *reviews, lanes="single"))) == [
+        Charge("big", "codex", 70, number=1),
+        Charge("small", "codex", 30, number=2),
     ]
 
 
 def test_a_roles_tokens_are_shared_among_the_models_that_its_agents_name():
     agents = [reviewer(20, model="gpt-5"), reviewer(10, model="gpt-6")]
-    assert spend("plan", **SINGLE, tokens=by_role(plan_reviewer=100), agents=agents).charges == [
+    assert charges_of(spend("plan", **SINGLE, tokens=by_role(plan_reviewer=100), agents=agents)) == [
         Charge("gpt-5", "codex", 66),
         Charge("gpt-6", "codex", 34),
     ]
@@ -50,12 +51,12 @@ def test_a_roles_tokens_are_shared_among_the_models_that_its_agents_name():
 def test_a_roles_tokens_go_to_no_model_where_nothing_splits_them():
     agents = [reviewer("unknown", model="gpt-5"), reviewer(10, model="gpt-6")]
     found = spend("plan", **SINGLE, tokens=by_role(plan_reviewer=100), agents=agents)
-    assert found.charges == [Charge("", "codex", 100)]
+    assert charges_of(found) == [Charge("", "codex", 100)]
 
 
 def test_a_verifiers_agents_are_charged_to_their_own_models_and_lanes():
     agents = [{"role": "qa", "model": "gpt-5", "tokens": 5}, {"role": "qa", "model": "opus", "tokens": 7}]
-    assert spend("qa_pass", "", agents=agents).charges == [Charge("gpt-5", "codex", 5), Charge("opus", "claude", 7)]
+    assert charges_of(spend("qa_pass", "", agents=agents)) == [Charge("gpt-5", "codex", 5), Charge("opus", "claude", 7)]
 
 
 @pytest.mark.parametrize(

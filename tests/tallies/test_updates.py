@@ -146,7 +146,7 @@ def test_a_weeks_version_goes_up_only_when_its_counts_change():
         return {str(Week(monday)): version for monday, version in WeekVersion.objects.values_list("monday", "version")}
 
     run_id = post(block()).run.pk
-    post(block(wall_clock="1:00"))
+    post(block(spend_ratio=12.5))
     rebuild.request_rebuild()
     rebuild.finish_rebuild()
     assert versions() == {"2026-W30": 1}
