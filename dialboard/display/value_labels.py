@@ -35,6 +35,7 @@ _FIXED = {
     "pr_size.additions": ValueLabel("Lines added", _RUN),
     "pr_size.deletions": ValueLabel("Lines removed", _RUN),
     "tokens.total": ValueLabel("Tokens of the whole run", _TOKENS),
+    "cost_usd": ValueLabel("Cost of the whole run, in dollars", _TOKENS),
     "judgment.verdict": ValueLabel("Judgment", _OUTCOME),
     "acceptance": ValueLabel("Acceptance", _OUTCOME),
     "rework_commits": ValueLabel("Rework commits", _OUTCOME),
@@ -48,7 +49,7 @@ _OF_A_LOOP = {
     "passes.cap": "cap on passes",
     "passes.phases": "passes in each phase",
 }
-_OF_A_ROW = {"found": "findings", "wall_clock": "time"}
+_OF_A_ROW = {"found": "findings", "wall_clock": "time", "cost_usd": "cost in dollars", "list_usd": "list price"}
 _REVIEW = re.compile(
     r"reviews\.(?P<loop>\w+)(?:\.phase:(?P<phase>.+?))?\.pass(?P<number>\d+)\.(?P<lane>.+?)"
     r"(?:\.shadow:(?P<shadow>.*))?\.(?P<value>\w+)"

@@ -8,6 +8,8 @@ from .record import Review
 from .statement import Statement
 from .vocabulary import DUAL, LANE_KEYS, PLAN, POST_PR, SINGLE, STARTER_LOOPS, USUAL_LANES, Loop, Stage, is_positive
 
+_NO_COSTS = dict.fromkeys(("tokens", "usage", "cost_usd", "list_usd"))
+
 
 @dataclass(frozen=True)
 class DueLanes:
@@ -44,7 +46,7 @@ def with_lanes(statement: Statement) -> list[Review]:
         if len(lanes) == 1:
             reviews.append(review.model_copy(update={"lane": lanes[0]}))
         elif lanes and review.size == 0 and len(reviews) < 2 * MAX_ROWS:
-            reviews += [review.model_copy(update={"lane": lane, "tokens": None}) for lane in lanes]
+            reviews += [review.model_copy(update={"lane": lane} | _NO_COSTS) for lane in lanes]
         else:
             reviews.append(review)
     return reviews
