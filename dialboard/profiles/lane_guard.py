@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from dialboard.rules.dials import LaneDial, Settings, Value, lanes_off
+from dialboard.rules.dials import ON, LaneDial, Settings, Value, dial, lanes_off
 from dialboard.rules.edits import Edit, EditKind
 from dialboard.rules.lane_sets import LoopLanes, why_too_few
 from dialboard.rules.names import spelled
-from dialboard.rules.table import Exemption, RefusedError, Table, type_of, zone_of
+from dialboard.rules.table import DialRefusedError, Exemption, RefusedError, Table, type_of, zone_of
 from postmortems.parsing.vocabulary import SINGLE, Loop
 
 from .board import Board
@@ -38,11 +38,19 @@ def require_lanes_kept(board: Board, edit: Edit) -> None:
 
     Only what goes down is checked, so going up is never refused.
     """
+    if edit.kind is EditKind.UP:
+        _require_a_change(board.table, edit)
     for shift in _shifts(board, edit):
         for loop, lanes in board.lanes.items():
             why = _why_refused(board, edit, shift, loop, lanes)
             if why:
                 raise RefusedError(f"The {spelled(loop)} lanes of {shift.subject} can't go down that far: {why}.")
+
+
+def _require_a_change(table: Table, edit: Edit) -> None:
+    raised = dial(edit.dial)
+    if isinstance(raised, LaneDial) and raised.name not in table.rows[edit.profile]:
+        raise DialRefusedError("{dial} is already {setting} in {profile}.", raised, ON, profile=edit.profile)
 
 
 def _shifts(board: Board, edit: Edit) -> Iterator[_Shift]:

@@ -9,7 +9,7 @@ from dialboard.display import dial_words, words
 from dialboard.display.blocks import Link, Text, listed
 from dialboard.rules import dials
 from dialboard.rules.costs import Amount
-from dialboard.rules.dials import REVIEWERS, Dial, Value
+from dialboard.rules.dials import REVIEWERS, Dial, LaneDial, Value
 from dialboard.rules.dials.effort import EffortDial
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.replay import Replay
@@ -18,6 +18,7 @@ from dialboard.rules.table_measures import CarriedMeasure, OnFloorMeasure, Savin
 from dialboard.rules.yields import Result
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
+from postmortems.parsing.vocabulary import SINGLE
 
 from .board import Board
 
@@ -38,6 +39,14 @@ def leading(cell: Mapping[Value, Evidence]) -> Evidence | None:
         if evidence.score.counts.paid:
             return evidence
     return targets[-1] if targets else None
+
+
+def is_idle(board: Board, profile: str, dial: Dial) -> bool:
+    """Say whether it is the dial of a lane that the row's plans leave out anyway, since its loop is single."""
+    if not isinstance(dial, LaneDial) or dial.loop not in board.lanes:
+        return False
+    is_single = board.table.rows[profile].get(dial.single_or_dual.name) == SINGLE
+    return is_single and dial.lane != board.lanes[dial.loop].primary
 
 
 def carried(evidence: Evidence, result: Result) -> dict[CarriedMeasure, int]:
@@ -170,6 +179,8 @@ def cautions(board: Board, profile: str, dial: Dial, setting: Value) -> list[str
             f"{dial.word(exception.value)} until {words.day(board.day_of(exception.until))}. "
             "You can end it early on the Rules page."
         )
+    if is_idle(board, profile, dial):
+        said.append("This loop is single in this row, so the setting matters only for an item that goes up to dual.")
     if isinstance(dial, EffortDial) and not _is_known_role(board, profile, dial):
         said.append(f"Few or none of this row's latest runs give an effort for “{dial.role}”. Check its spelling.")
     return said

@@ -11,9 +11,11 @@ from dialboard.display import words
 from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, absent, cell
 from dialboard.profiles import advice, sentences
 from dialboard.profiles.board import Board
+from dialboard.profiles.failed_reviews import failed_reviews
+from dialboard.profiles.lane_guard import require_lanes_kept
 from dialboard.profiles.open_dials import known_dial
 from dialboard.rules import edits
-from dialboard.rules.dials import Dial, Value
+from dialboard.rules.dials import Dial, LaneDial, Value
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.plans import AUDIT_ONE_IN
 from dialboard.rules.scores import DECISIVE, State
@@ -41,8 +43,12 @@ class _Preview:
 def _preview(board: Board, profile: str, dial: Dial, to: Value) -> _Preview:
     try:
         edit = edits.set_dial(board.table, profile, dial, to, board.scores, board.used)
+        require_lanes_kept(board, edit)
     except RefusedError as refusal:
-        return _Preview("Refused", [[refusal.in_words]], allowed=False)
+        why: list[Text] = [[refusal.in_words]]
+        if to in board.evidence.cell(profile, dial.name):
+            why.append(failed_reviews(board, profile, dial, to))
+        return _Preview("Refused", why, allowed=False)
     cautions: list[Text] = [[caution] for caution in sentences.cautions(board, profile, dial, to)]
     if edit.kind is edits.EditKind.DOWN:
         return _Preview(f"Lower to {dial.word(to)}", _if_lowered(board, profile, dial, to) + cautions, allowed=True)
@@ -61,6 +67,7 @@ def _if_lowered(board: Board, profile: str, dial: Dial, to: Value) -> list[Text]
     runs = link.any_of(words.count(replayed.judged, "past run"), replayed.judged_measures)
     return [
         ["Over ", runs, ", this ", *sentences.would_have(replayed, link), "."],
+        failed_reviews(board, profile, dial, to),
         [f"One plan in {AUDIT_ONE_IN} will keep the old setting, as an audit. Floors still apply."],
         [f"Dials cover for each other, so the evidence on every dial of {profile} starts again."],
     ]
@@ -89,15 +96,24 @@ def _evidence_row(board: Board, dial: Dial, evidence: Evidence) -> list[TextCell
         cell(Link(dial.word(evidence.target), replay_url(evidence.profile, dial.name, evidence.target))),
         cell(*sentences.state(board, evidence), note=sentences.left_out(board, evidence)),
         _hits(evidence, link),
-        cell(link.any_of(counts.clean, evidence.vouching) if counts.clean else "0"),
+        _clean(evidence, link),
         cell(f"{evidence.score.value:.3g}") if counts.trials else absent("none"),
     ]
+
+
+def _clean(evidence: Evidence, link: Links) -> TextCell:
+    clean = evidence.score.counts.clean
+    # The run list would add the runs that were clean until their cover went off.
+    if not clean or evidence.uncovered:
+        return cell(f"{clean:,}")
+    return cell(link.any_of(clean, evidence.vouching))
 
 
 def _hits(evidence: Evidence, link: Links) -> TextCell:
     if not evidence.score.counts.hits:
         return cell("0")
-    hits = link(evidence.score.counts.hits, TrialMeasure(evidence.dial, evidence.target, Result.HIT))
+    hit = TrialMeasure(evidence.dial, evidence.target, Result.HIT)
+    hits = link.any_of(evidence.score.counts.hits, [hit, *evidence.uncovered])
     carried = sentences.carried(evidence, Result.HIT)
     if not carried:
         return cell(hits)
@@ -109,6 +125,8 @@ def _evidence_notes(board: Board, profile: str, dial: Dial, targets: list[Eviden
     states = [evidence.score.state for evidence in targets]
     if len(targets) > 1 and State.SUPPORTED in states:
         notes.append(["Any setting above a supported target is allowed too."])
+    if isinstance(dial, LaneDial):
+        notes.append(["A hit is a finding that no lane which stays on reported in the same pass."])
     if any(_has_possible_hits(board, evidence) for evidence in targets):
         notes.append([f"Some hits are only possible ones, and count as hits. To settle them, add {dial.key_to_add}."])
     if profile in board.restarts:
@@ -169,7 +187,8 @@ def cell_page(request: HttpRequest, profile: str, name: str) -> HttpResponse:
         "profile": profile,
         "label": dial.label,
         "setting": dial.word(setting),
-        "is_unset": setting is None,
+        "is_unset": setting is None and not isinstance(dial, LaneDial),
+        "is_idle": sentences.is_idle(board, profile, dial),
         "is_provisional": board.table.is_provisional(profile, dial.name),
         "ladder": [(value, dial.word(value), value == selected) for value in dial.ladder],
         "preview": _preview(board, profile, dial, to) if to else None,

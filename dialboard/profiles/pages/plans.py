@@ -13,11 +13,13 @@ from dialboard.profiles import changes
 from dialboard.profiles.board import Board, overdue_plans
 from dialboard.profiles.changes import Signature
 from dialboard.profiles.models import StoredPlan, Version
+from dialboard.profiles.open_dials import lane_dials
 from dialboard.profiles.planning import plans_for, rezone
 from dialboard.rules import dials
 from dialboard.rules.dials import ZONE, Value, in_order
 from dialboard.rules.evidence import PLAN_DAYS
 from dialboard.rules.floors import implied
+from dialboard.rules.names import titled
 from dialboard.rules.planner import make_plan
 from dialboard.rules.plans import AUDIT_ONE_IN, Plan, PlanRequest, RequestedDeviation
 from dialboard.rules.table import ZONES, RefusedError
@@ -48,7 +50,7 @@ class TryPlanForm(forms.Form):
         self.board = board
         self.fields["surfaces"].choices = choices_of(board.table.surfaces)  # type: ignore[attr-defined]
         offered: dict[str, Iterable[Value]] = {ZONE: ZONES}
-        for dial in in_order(*board.table.rows.values()):
+        for dial in [*in_order(*board.table.rows.values()), *lane_dials(board)]:
             offered[dial.name] = dial.ladder[:OFFERED_SETTINGS]
         self.fields["deviation"] = dial_setting_field(offered, "Deviation", required=False)
 
@@ -59,9 +61,10 @@ class TryPlanForm(forms.Form):
         surfaces = frozenset(data["surfaces"]) | implied(data["paths"].splitlines(), board.table.surfaces)
         deviations = []
         if data["deviation"]:
-            deviations.append(RequestedDeviation(data["deviation"].name, data["deviation"].value, "a trial"))
-        request = PlanRequest("", "trial", data["zone"], surfaces, data["change_type"], deviations)
-        return make_plan(board.table, request, board.scores_for_item, board.now, False, None, board.lanes)
+            deviations.append(RequestedDeviation(data["deviation"].name, data["deviation"].value, "to see the plan"))
+        request = PlanRequest("", "untitled", data["zone"], surfaces, data["change_type"], deviations)
+        scores = board.scores_for_item
+        return make_plan(board.table, request, scores, board.now, audit=False, earlier=None, known_lanes=board.lanes)
 
 
 class RezoneForm(LeadForm):
@@ -87,8 +90,9 @@ class ItemExceptionForm(ChangeForm):
         super().__init__(request, board)
         self.stored = stored
         self.lower_settings: dict[str, Iterable[Value]] = {}
-        for dial in in_order(stored.plan.dials):
-            lower = dial.below(stored.plan.dials[dial.name])
+        settings = stored.plan.settings
+        for dial in in_order(settings):
+            lower = dial.below(settings[dial.name])
             if lower:
                 self.lower_settings[dial.name] = lower
         self.put_first(setting=dial_setting_field(self.lower_settings, "Run it at"))
@@ -107,6 +111,8 @@ def _dials_section(plan: Plan) -> Section:
         if dial.name in plan.audited:
             note.append(f"an audit: otherwise {dial.word(plan.audited[dial.name])}")
         rows.append([cell(dial.label), cell(dial.word(plan.dials[dial.name]), note=note)])
+    for loop, lanes in plan.lanes.items():
+        rows.append([cell(f"{titled(loop)} lanes to run"), cell(", ".join(lanes))])
     surfaces = f"Surfaces: {', '.join(plan.surfaces) or 'none'}."
     return Section("dials", f"Dials, from {plan.profile}", [surfaces], [TextTable(["", ""], rows)], notes=_notes(plan))
 

@@ -125,6 +125,8 @@ class Dial(ABC):
     name: str
     """Its key in the table, in plans and in the API."""
     label: str
+    group = "Verifiers"
+    """The heading over its column of the table, and over those of the dials like it."""
     ladder: Sequence[Value]
     """Its settings, from the least review to the most."""
     words: Mapping[Value, str] = {}
@@ -142,6 +144,11 @@ class Dial(ABC):
     rough_word = "about"
     needs_shadow = False
     """Whether only a shadow review can show what the dial bought."""
+
+    @property
+    def heading(self) -> str:
+        """What its column is called, under its group."""
+        return self.label.removeprefix(f"{self.group} ")
 
     # Its settings
 

@@ -73,6 +73,7 @@ def _same_model(review: Review, shadow: Review) -> bool:
 
 class EffortDial(Dial):
     ladder = ("low", "medium", "high", "xhigh", "max")
+    group = "Effort"
     unset = "high"
     needs_shadow = True
     key_to_add = "a shadow review of the same pass at the lower effort, under reviews"
@@ -81,6 +82,10 @@ class EffortDial(Dial):
         self.role = role
         self.name = f"effort.{role}"
         self.label = f"{titled(role)} effort"
+
+    @property
+    def heading(self) -> str:
+        return titled(self.role)
 
     def ran_at(self, facts: RunFacts) -> Value | None:
         """Return the role's effort: the lowest, where its dispatches differ."""

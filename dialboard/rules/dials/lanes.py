@@ -19,6 +19,7 @@ class LanesDial(Dial):
         self.loop = loop
         self.name = f"{loop}_lanes"
         self.label = f"{titled(loop)} lanes"
+        self.group = titled(loop)
         self.starter = starter
         self.floor = floor
         if loop not in STARTER_LOOPS:

@@ -44,7 +44,15 @@ class LaneDial(Dial):
         self.lane = lane
         self.name = lane_dial_name(loop, lane)
         self.label = f"{titled(loop)} lane {lane}"
+        self.group = titled(loop)
         self.single_or_dual = LanesDial(loop)
+
+    @property
+    def heading(self) -> str:
+        return self.lane
+
+    def word(self, value: Value | None) -> str:
+        return super().word(value or ON)
 
     def ran_at(self, facts: RunFacts) -> Value | None:
         """Return on for a lane that was due, even if it failed. It was off only if the record has all the others."""

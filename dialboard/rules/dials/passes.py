@@ -22,6 +22,7 @@ class PassesDial(Dial):
         self.loop = loop
         self.name = f"{loop}_passes"
         self.label = f"{titled(loop)} passes"
+        self.group = titled(loop)
         self.starter = starter
         if loop not in STARTER_LOOPS:
             self.called = (f"{loop} pass", f"{loop} passes")
