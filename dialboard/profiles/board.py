@@ -15,6 +15,7 @@ from django.utils.functional import cached_property
 from dialboard.accounts.models import CostSettings
 from dialboard.rules import watches
 from dialboard.rules.attribution import Attribution
+from dialboard.rules.cut_trials import CutTrial, as_before_trials
 from dialboard.rules.dials import RunFacts, Settings, Value, dial
 from dialboard.rules.edits import EditKind
 from dialboard.rules.evidence import PLAN_DAYS, EvidenceIndex
@@ -36,6 +37,7 @@ from postmortems.parsing import Run
 
 from .known_lanes import known_lanes
 from .models import Restart, StoredPlan, Version
+from .stored_trials import trials_at
 
 _Pairs: TypeAlias = tuple[tuple[str, str], ...]
 _OverdueRows: TypeAlias = tuple[tuple[date, str, int], ...]
@@ -85,7 +87,16 @@ class Board:
         """The adopted table. Until then it is a draft: what the latest runs used, or else the starter's values."""
         if self.latest:
             return self.latest.table
-        return Table(rows={profile: _drafted_row(profile, self._latest_runs(profile)) for profile in self.outline.rows})
+        rows = {}
+        for profile in self.outline.rows:
+            drafted = _drafted_row(profile, self._latest_runs(profile))
+            rows[profile] = as_before_trials(drafted, profile, self.trials)
+        return Table(rows=rows)
+
+    @cached_property
+    def trials(self) -> list[CutTrial]:
+        """The trials that have started, oldest first, whether or not they still run."""
+        return trials_at(self.now)
 
     @cached_property
     def outline(self) -> Table:
@@ -106,7 +117,8 @@ class Board:
         """Return the settings that the row's latest runs mostly had."""
         if profile not in self._used:
             table_json = self.outline.model_dump_json()
-            self._used[profile] = _used_by(self._latest_runs(profile), table_json, self._excepted_dials(profile))
+            used = _used_by(self._latest_runs(profile), table_json, self._excepted_dials(profile))
+            self._used[profile] = as_before_trials(used, profile, self.trials)
         return self._used[profile]
 
     def _latest_runs(self, profile: str) -> _LatestRuns:
@@ -154,11 +166,16 @@ class Board:
         return known_lanes(self.ingest_settings.primary_lane)
 
     @cached_property
-    def _lanes_under_exception(self) -> list[LoweredForNow]:
+    def _lowered_by_lead(self) -> list[LoweredForNow]:
+        """The dials that a trial or an exception has lowered. With no table, a trial has no exceptions to show it."""
         lowered = []
         for exception in self.outline.in_force(self.now):
-            if loop_of_lanes(dial(exception.dial)):
-                lowered.append(LoweredForNow(exception.profile, exception.dial, "a trial or an exception"))
+            by = "a trial" if exception.trial else "an exception"
+            lowered.append(LoweredForNow(exception.profile, exception.dial, by))
+        if not self.latest:
+            for trial in self.trials:
+                if trial.runs_at(self.now):
+                    lowered += [LoweredForNow(cut.profile, cut.dial, "a trial") for cut in trial.cuts]
         return lowered
 
     def _lanes_under_deviation(self) -> list[LoweredForNow]:
@@ -177,7 +194,7 @@ class Board:
 
     @cached_property
     def evidence(self) -> EvidenceIndex:
-        lowered = self._lanes_under_exception + self._lanes_under_deviation()
+        lowered = self._lowered_by_lead + self._lanes_under_deviation()
         return self._bare_evidence.holding(LaneHolds(self.lanes, lowered))
 
     @cached_property
@@ -195,7 +212,7 @@ class Board:
     def scores_for_item(self, profile: str, name: str) -> dict[Value, Score]:
         """Return what a deviation is decided on. Another item's deviation takes no lane from this one."""
         self._require_runs_counted()
-        holds = LaneHolds(self.lanes, self._lanes_under_exception)
+        holds = LaneHolds(self.lanes, self._lowered_by_lead)
         return self._bare_evidence.holding(holds).scores(profile, name)
 
     def _require_runs_counted(self) -> None:

@@ -17,7 +17,7 @@ def open_dials(board: Board) -> list[Dial]:
     return [candidate for candidate in named if is_open(candidate)]
 
 
-def lane_dials(board: Board) -> list[Dial]:
+def lane_dials(board: Board) -> list[LaneDial]:
     """Return the dial of each lane that any run shows, or that any row already sets."""
     shown = []
     for loop, lanes in board.lanes.items():

@@ -60,6 +60,12 @@ class LaneHolds:
         return ""
 
 
+def has_lanes_to_spare(lane: LaneDial, settings: Settings, known: KnownLanes) -> bool:
+    """Say whether this lane's loop has more lanes than a row with these settings must keep on."""
+    needed = 2 if lane.single_or_dual.name in settings else 1
+    return lane.loop in known and len(known[lane.loop].all) > needed
+
+
 def holds_a_dial_up(measure: HitMeasure, settings: Settings, known: KnownLanes) -> bool:
     """Say whether a run with this measure is a hit in a row with these settings.
 
@@ -67,8 +73,7 @@ def holds_a_dial_up(measure: HitMeasure, settings: Settings, known: KnownLanes) 
     """
     its_dial = dials.dial(measure.dial)
     if isinstance(its_dial, LaneDial):
-        needed = 2 if its_dial.single_or_dual.name in settings else 1
-        if its_dial.loop not in known or len(known[its_dial.loop].all) <= needed:
+        if not has_lanes_to_spare(its_dial, settings, known):
             return False
         if isinstance(measure, CoverMeasure):
             return measure.is_lost_without(lanes_off(settings, its_dial.loop))

@@ -32,7 +32,7 @@ def test_every_page_and_export_opens_with_the_dial_at_its_highest(upgraded_relea
     assert {row["secret_scan"] for row in table["profiles"].values()} == {"on"}
     assert len(table["provisional"]) == len(table["profiles"]) == 5
     assert table["floors"]["dials"]["secret_scan"] == "on"
-    assert "Scan for secrets always provisional" in text_of(client.get("/profiles/"))
+    assert "always provisional" in text_of(client.get("/profiles/"))
     assert "scan for secrets always" in text_of(client.get("/profiles/history/"))
     assert "Provisional: secret" in client.get("/profiles.md").text
 
@@ -64,5 +64,5 @@ def test_only_runs_that_had_it_are_evidence_and_they_can_lower_it(upgraded_relea
     post(*[scanned(pr, secret_scan_findings=0) for pr in range(900, 942)], at=timezone.now())
     assert (evidence(client)["trials"], evidence(client)["state"]) == (42, "supported")
     assert "Saved as version" in press(client, CELL, "set", to="off")
-    assert "Scan for secrets never audited" in text_of(client.get("/profiles/"))
+    assert "never audited" in text_of(client.get("/profiles/"))
     assert judged_dial(run_of(block(judgment="Overdone: the secret scan found nothing."))) == "secret_scan"

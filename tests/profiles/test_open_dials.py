@@ -9,6 +9,7 @@ from dialboard.rules.dials import dial, judged_dial
 from dialboard.rules.table import RefusedError
 from tests.profiles.acts import ENOUGH, REPO, adopt, ask, evidence, run, set_dial, signed
 from tests.profiles.pages.acts import press
+from tests.profiles.pages.grid_cells import cells
 from tests.support import block, run_of, text_of
 
 pytestmark = pytest.mark.usefixtures("wait")
@@ -126,7 +127,7 @@ def test_the_lead_adds_one_on_the_pages_and_can_replay_it(lead):
     adopt()
     assert "Add the dial of another loop" not in text_of(lead.get("/profiles/rules/"))
     run(**secured(claude=2))
-    assert "Security lanes unset" in text_of(lead.get("/profiles/"))
+    assert cells(lead.get("/profiles/"))["Security lanes in zone-2"] == "◐ unset"
     assert "Saved as version 2." in press(lead, "/profiles/rules/", "add_dial", row="zone-2", setting="a11y=full")
     assert "Set to dual" in text_of(lead.get("/profiles/zone-2/security_lanes/", {"to": "dual"}))
     assert "zone-2, a11y: unset → full" in text_of(lead.get("/profiles/history/"))

@@ -8,6 +8,7 @@ from dialboard.profiles import changes
 from dialboard.profiles.board import Board
 from dialboard.profiles.open_dials import lane_dials
 from dialboard.rules.dials import ON, Dial, LaneDial, Value, in_order
+from dialboard.rules.lane_holds import has_lanes_to_spare
 from dialboard.rules.table import Table
 from dialboard.web.action_forms import LeadForm
 from dialboard.web.fields import ReasonField
@@ -16,7 +17,7 @@ from .forms import setting_field
 
 
 class AdoptionForm(LeadForm):
-    """It has a field for each cell of the draft, and for each lane."""
+    """It has a field for each cell of the draft, and for each lane of a loop that has some to spare."""
 
     key = "adopt"
     reason = ReasonField(required=False)
@@ -26,8 +27,8 @@ class AdoptionForm(LeadForm):
         self.cells: dict[str, tuple[str, Dial]] = {}
         if board.latest:
             return
-        lanes = lane_dials(board)
         for profile, settings in board.table.rows.items():
+            lanes = [lane for lane in lane_dials(board) if has_lanes_to_spare(lane, settings, board.lanes)]
             for dial in [*in_order(settings), *lanes]:
                 field = setting_field(dial, f"{dial.label} in {profile}")
                 field.initial = settings.get(dial.name, dial.unset)

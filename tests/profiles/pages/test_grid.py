@@ -3,27 +3,37 @@ import pytest
 from dialboard.profiles.board import Board
 from dialboard.profiles.changes import Signature, add_row
 from tests.profiles.pages.acts import QA, links, press, qa_runs, setting
+from tests.profiles.pages.grid_cells import cells
 from tests.support import block, post, text_of
 
 
 @pytest.mark.parametrize(
-    ("clean", "hits", "said"),
+    ("clean", "hits", "sign", "meaning", "said"),
     [
-        (31, 0, "11 more clean runs needed, about 2 weeks at this pace. It caught nothing in 31 runs."),
-        (10, 5, "Earning its keep: caught something in 5 of 15 runs."),
-        (60, 1, "Can go down to off: would have saved 3.05M reviewer tokens and missed 1 finding."),
-        (0, 0, "No evidence yet: no run that counts here went above off."),
+        (
+            31,
+            0,
+            "◐",
+            "too early to say",
+            "11 more clean runs needed, about 2 weeks at this pace. It caught nothing in 31 runs.",
+        ),
+        (10, 5, "●", "earns its keep", "Earning its keep: caught something in 5 of 15 runs."),
+        (60, 1, "↓", "can go down", "Can go down to off: would have saved 3.05M reviewer tokens and missed 1 finding."),
+        (0, 0, "○", "no evidence", "No evidence yet: no run that counts here went above off."),
     ],
 )
-def test_a_cell_says_its_state_in_words(adopted, viewer, clean, hits, said):
+def test_a_cell_has_a_mark_and_its_page_says_its_state_in_words(adopted, viewer, clean, hits, sign, meaning, said):
     qa_runs(clean, hits)
-    assert f"QA pass trimmed {said}" in text_of(viewer.get("/profiles/"))
+    assert said in text_of(viewer.get(QA))
+    table = viewer.get("/profiles/")
+    assert cells(table)["QA pass in zone-2"] == f"{sign} trimmed"
+    assert f"{sign} {meaning}" in text_of(table)
 
 
 def test_a_cell_that_the_records_cannot_answer_names_the_key(adopted, viewer):
     qa_runs(3, qa_findings=None)
-    said = "QA pass trimmed The records can't answer this. Add qa_findings. Left out: 3 with no answer."
-    assert said in text_of(viewer.get("/profiles/"))
+    said = "The records can't answer this. Add qa_findings. Left out: 3 with no answer."
+    assert said in text_of(viewer.get(QA))
 
 
 def test_each_number_in_a_cell_leads_to_that_many_runs(adopted, viewer):
@@ -46,7 +56,8 @@ def test_the_lead_edits_the_draft_and_adopts_it_once(lead):
     post(block(zone=2, verifiers={"qa_pass": "ran"}))
     assert "Plans are refused until a lead adopts it" in text_of(lead.get("/profiles/"))
     said = press(lead, "/profiles/", "adopt", **{"zone-2:qa_pass": "trimmed", "zone-3:plan_passes": "2"})
-    assert "QA pass trimmed unsupported" in said
+    assert "It has 1 setting below what recent runs used." in said
+    assert cells(lead.get("/profiles/"))["QA pass in zone-2"] == "◐ trimmed unsupported"
     assert (setting("zone-2", "qa_pass"), setting("zone-3", "plan_passes")) == ("trimmed", 2)
     assert "Unsupported: QA pass in zone-2 was adopted below what recent runs used" in text_of(lead.get("/"))
     assert "already been adopted" in press(lead, "/profiles/", "adopt", **{"zone-2:qa_pass": "off"})
