@@ -19,7 +19,6 @@ from dialboard.rules.cut_trials import CutTrial, as_before_trials
 from dialboard.rules.dials import RunFacts, Settings, Value, dial
 from dialboard.rules.edits import EditKind
 from dialboard.rules.evidence import PLAN_DAYS, EvidenceIndex
-from dialboard.rules.floors import surface_name
 from dialboard.rules.history import Overdue, Stretch
 from dialboard.rules.lane_holds import LaneHolds, LoweredForNow, loop_of_lanes
 from dialboard.rules.lane_sets import KnownLanes
@@ -34,6 +33,7 @@ from dialboard.tallies.days import history
 from dialboard.tallies.scope import Scope
 from postmortems.models import IngestSettings
 from postmortems.parsing import Run
+from postmortems.parsing.surfaces import surface_name
 
 from .known_lanes import known_lanes
 from .models import Restart, StoredPlan, Version

@@ -11,10 +11,11 @@ from dialboard.accounts.models import CostSettings
 from dialboard.rules.attribution import Attribution
 from dialboard.rules.compliance import NOTABLE, Compliance, judge
 from dialboard.rules.dials import RunFacts
-from dialboard.rules.floors import KNOWN_SURFACES, Surface, surface_name
+from dialboard.rules.floors import KNOWN_SURFACES, Surface
 from dialboard.rules.run_with_plan import RunWithPlan
 from postmortems.models import IngestSettings, StoredRun
 from postmortems.parsing import address
+from postmortems.parsing.surfaces import surface_name
 from postmortems.signals import Change
 
 from .models import Judged, StoredPlan, Version, leading_number

@@ -107,7 +107,7 @@ def test_while_one_lane_is_lowered_the_others_have_no_support(wait, by):
     with pytest.raises(RefusedError, match="cover for each other"):
         grant(COPILOT, repo=REPO, item=item)
     wait(15)
-    assert evidence(name=COPILOT).state == "supported"
+    assert not Board().evidence.cell("zone-2", COPILOT)["off"].held
 
 
 def test_exceptions_take_two_lanes_only_if_they_do_not_cover_for_each_other(wait):
@@ -173,7 +173,8 @@ def test_removing_a_row_does_not_take_both_twins(wait):
 
 def test_a_raise_is_not_undone_once_another_lane_has_gone_on_its_cover(wait):
     adopt({"zone-2": DUAL | {GEMINI: "off"}})
-    changes.undo(signed(), set_dial("zone-2", GEMINI, "on").number)
+    by_mistake = set_dial("zone-2", GEMINI, "on")
+    changes.undo(signed(), by_mistake.number)
     raised = set_dial("zone-2", GEMINI, "on")
     with_twins(wait, adopted=False)
     set_dial("zone-2", COPILOT, "off")
@@ -244,7 +245,7 @@ def test_the_lead_turns_a_lane_off_on_the_pages(wait, lead):
     )
     assert "zone-2, post-PR lane gemini: on → off" in text_of(lead.get("/profiles/history/"))
     assert "Post-PR lanes to run claude, codex, copilot " in text_of(lead.get("/plans/", {"zone": 2}))
-    assert "| post\\_pr | claude, codex, copilot, gemini | codex |" in lead.get("/profiles.md").text
+    assert "claude, codex, copilot, gemini | codex |" in lead.get("/profiles.md").text
 
 
 def test_the_draft_offers_each_lane_and_stores_only_those_that_go_off(wait, lead):

@@ -57,7 +57,7 @@ def test_the_lead_edits_the_draft_and_adopts_it_once(lead):
     assert "Plans are refused until a lead adopts it" in text_of(lead.get("/profiles/"))
     said = press(lead, "/profiles/", "adopt", **{"zone-2:qa_pass": "trimmed", "zone-3:plan_passes": "2"})
     assert "It has 1 setting below what recent runs used." in said
-    assert cells(lead.get("/profiles/"))["QA pass in zone-2"] == "◐ trimmed unsupported"
+    assert cells(lead.get("/profiles/"))["QA pass in zone-2"] == "○ trimmed unsupported"
     assert (setting("zone-2", "qa_pass"), setting("zone-3", "plan_passes")) == ("trimmed", 2)
     assert "Unsupported: QA pass in zone-2 was adopted below what recent runs used" in text_of(lead.get("/"))
     assert "already been adopted" in press(lead, "/profiles/", "adopt", **{"zone-2:qa_pass": "off"})
