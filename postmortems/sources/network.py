@@ -5,6 +5,7 @@ import ssl
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Literal
 from urllib.request import getproxies, proxy_bypass
 
 import certifi
@@ -19,16 +20,17 @@ PRIVATE_AUTHORITY_CURE = (
 PROXY_VARIABLES = "HTTPS_PROXY, HTTP_PROXY or ALL_PROXY"
 
 
-def tls_context() -> ssl.SSLContext:
+def tls_context(protocol: Literal["http", "smtp"]) -> ssl.SSLContext:
     """Return a context that trusts the public authorities, the system's, and those that `SSL_CERT_FILE` names.
 
-    Left to themselves, OpenSSL and httpx would trust that file instead of the others.
+    Left to themselves, OpenSSL and httpx would trust that file instead of the others. Each protocol has its own
+    context, because httpx makes the one that it is given announce HTTP, and a mail server such as Exim refuses that.
     """
-    return _tls_context(os.environ.get("SSL_CERT_FILE", ""), os.environ.get("SSL_CERT_DIR", ""))
+    return _tls_context(protocol, os.environ.get("SSL_CERT_FILE", ""), os.environ.get("SSL_CERT_DIR", ""))
 
 
 @cache
-def _tls_context(private_file: str, private_folder: str) -> ssl.SSLContext:
+def _tls_context(protocol: str, private_file: str, private_folder: str) -> ssl.SSLContext:
     context = ssl.create_default_context()
     context.load_verify_locations(cafile=certifi.where())
     system = ssl.get_default_verify_paths()

@@ -98,7 +98,8 @@ def request(service: str, method: str, url: httpx.URL, **options: Any) -> Reply:
 def _exchange(service: str, method: str, url: httpx.URL, proxy: httpx.Proxy | None, options: dict[str, Any]) -> Reply:
     deadline = monotonic() + TIMEOUT_SECONDS
     body = bytearray()
-    client = httpx.Client(verify=network.tls_context(), proxy=proxy, timeout=TIMEOUT_SECONDS, trust_env=False)
+    trusted = network.tls_context("http")
+    client = httpx.Client(verify=trusted, proxy=proxy, timeout=TIMEOUT_SECONDS, trust_env=False)
     with (
         client,
         _socks_time_limit() as trace,

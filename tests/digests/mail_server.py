@@ -72,6 +72,9 @@ class MailServer:
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         self.asked_for.append(address)
+        tls = server.transport.get_extra_info("ssl_object")
+        if tls and tls.selected_alpn_protocol():
+            return "554 5.7.0 This port is not for the protocol that you announced"
         if self.hangs:
             await self._stopped.wait()
         if not session.authenticated:

@@ -1,12 +1,15 @@
 import ssl
 
 import certifi
+import httpx
 import pytest
 
 from dialboard.reports.digests.mail import SENDER, VARIABLE, send
 from dialboard.reports.digests.message import Message
+from postmortems.sources import web
 from postmortems.sources.base import LastingError
 from tests.digests.certificates import make_certificate
+from tests.sweeps.standin import StandIn
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +82,17 @@ def test_a_bad_sender_is_explained(server, send_by, sender):
     with pytest.raises(LastingError, match=SENDER):
         send_by(server.url(), sender)
     assert server.received == []
+
+
+def test_mail_does_not_announce_http_after_a_request_to_a_web_service(server, send_by, monkeypatch, tmp_path):
+    path, key = make_certificate(tmp_path)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(path, key)
+    context.set_alpn_protocols(["http/1.1"])
+    monkeypatch.setenv("SSL_CERT_FILE", str(path))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with StandIn(tls=context) as service:
+        assert web.request("Service", "GET", httpx.URL(service.url)).status == 200
+    server.start(starttls=context)
+    send_by(server.url("submission"))
+    assert server.texts == ["A line.\n"]

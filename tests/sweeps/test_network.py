@@ -58,7 +58,7 @@ def test_a_certificate_file_that_is_missing_or_broken_is_named(tmp_path, monkeyp
         (tmp_path / "ca.pem").write_text(content)
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     with pytest.raises(LastingError, match="SSL_CERT_FILE names no certificates"):
-        network.tls_context()
+        network.tls_context("http")
 
 
 def relay(client, server):

@@ -75,7 +75,7 @@ def _backend() -> EmailBackend:
         timeout=web.TIMEOUT_SECONDS,
     )
     if backend.use_tls or backend.use_ssl:
-        backend.ssl_context = network.tls_context()  # type: ignore[attr-defined]
+        backend.ssl_context = network.tls_context("smtp")  # type: ignore[attr-defined]
     return backend
 
 
