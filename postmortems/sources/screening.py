@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from postmortems.parsing import UnreadableError, as_document, read_document
 from postmortems.parsing.document import decode
-from postmortems.parsing.errors import MAX_BYTES, NoAddressError, NotARecordError
+from postmortems.parsing.errors import NoAddressError, NotARecordError
 from postmortems.parsing.record import Record
 from postmortems.parsing.schema import DIAL_KEYS
 
@@ -55,15 +55,15 @@ def _screened(text: SourceText, drops_markers: bool) -> ScreenedText:
     marker, body = split_marker(text.body)
     if marker and not marker.is_whole:
         return ScreenedText(text, part=RecordPart(marker, body) if marker.is_part_of_a_record else None)
+    decoded = decode(body, errors="replace")
     if drops_markers and text.thread and not marker:
-        marker = _implied_marker(body)
+        marker = _implied_marker(decoded)
         if marker:
             return ScreenedText(text, part=RecordPart(marker, body))
-    return ScreenedText(text, document=body if is_record(body) else b"")
+    return ScreenedText(text, document=body if _is_meant_as_a_record(decoded) else b"")
 
 
-def _implied_marker(body: bytes) -> Marker | None:
-    text = decode(body, errors="replace")
+def _implied_marker(text: str) -> Marker | None:
     if unmarked_parts.opens_a_record(text):
         return OPENING
     return CONTINUATION if unmarked_parts.may_continue_a_record(text) else None
@@ -71,12 +71,13 @@ def _implied_marker(body: bytes) -> Marker | None:
 
 def is_record(body: bytes) -> bool:
     """Return whether a text is meant as a record. If so it is kept even when it can't be read, so it can be fixed."""
-    text = decode(body, errors="replace")
+    return _is_meant_as_a_record(decode(body, errors="replace"))
+
+
+def _is_meant_as_a_record(text: str) -> bool:
     keys = {key.lower() for key in _DIAL_KEY.findall(text)}
     if not _looks_like_a_record(text, keys):
         return False
-    if len(body) > MAX_BYTES:
-        return True
     try:
         read_document(text, "any/repository")
     except NotARecordError:

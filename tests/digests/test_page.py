@@ -65,6 +65,12 @@ def test_a_test_names_a_refused_address_and_says_that_the_rest_went(mail, lead):
     assert "sent to 1 of 2 addresses" in page
 
 
+def test_a_test_that_fails_in_part_leads_back_to_the_page_so_that_a_reload_sends_nothing(mail, lead):
+    add_recipients("bo")
+    mail.refusals = {"ada@acme.test": "550 No such user"}
+    assert lead.post("/digest/", {"form": "test", "channel": "email"}).url == "/digest/"
+
+
 def test_a_test_stops_at_a_wrong_password_and_is_not_queued(mail, lead):
     add_recipients("bo", "cy")
     mail.password = "another"

@@ -8,13 +8,14 @@ from uuid import uuid4
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from dialboard.display import words
 from dialboard.reports.models import Delivery, Recipient
 from dialboard.rules.table import RefusedError
 from dialboard.tallies.scope import last_closed_week
 from dialboard.web.access import for_leads
-from dialboard.web.action_forms import LeadForm, page_with_forms
+from dialboard.web.action_forms import LeadForm, act_on, page_with_forms
 from postmortems.sources.base import LastingError, SourceError
 
 from .channels import CHANNELS, Channel
@@ -119,10 +120,14 @@ def _send_at_once(channel: Channel, message: Message) -> None:
 @for_leads
 def digest_page(request: HttpRequest) -> HttpResponse:
     preview = weekly_digest(last_closed_week())
+    test_form = SendTestForm(request, preview)
+    if test_form.is_bound:
+        # A test that fails may still have reached some addresses, so a reload must not send it again.
+        act_on(request, test_form)
+        return redirect(request.path)
     context = {
         "preview": preview,
         "channels": CHANNELS,
         "deliveries": Delivery.objects.order_by("-pk")[:LISTED_DELIVERIES],
     }
-    offered = (RecipientsForm(request), SendTestForm(request, preview))
-    return page_with_forms(request, "reports/digest.html", context, *offered)
+    return page_with_forms(request, "reports/digest.html", context, RecipientsForm(request))
