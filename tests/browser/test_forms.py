@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from dialboard.studies.scoring.reading import MAX_BYTES
+
 PHONE = {"width": 390, "height": 700}
 RECORD_PRESSES = """buttons => {
     document.querySelector("main").innerHTML = `<form method="post"><input aria-label="Reason">${buttons}</form>`;
@@ -43,3 +45,16 @@ def test_a_refusal_far_down_a_page_is_in_view_with_its_field(page, demo):
     expect(page.get_by_label("Prices")).to_have_value("codex = cheap")
     page.get_by_role("button", name="Close this message").click()
     expect(page.locator(".messages .notice")).to_have_count(0)
+
+
+def test_a_file_over_the_limit_is_refused_before_it_is_sent(page, demo, tmp_path):
+    large = tmp_path / "study.jsonl"
+    large.write_bytes(b" " * (MAX_BYTES + 1))
+    page.goto(demo.link)
+    page.goto(f"{demo.url}/studies/")
+    page.get_by_text("Add a study").click()
+    box = page.locator("#add_file")
+    box.set_input_files(large)
+    expect(box).to_have_js_property("validationMessage", "This file is over the limit of 64 MB.")
+    box.set_input_files({"name": "small.jsonl", "mimeType": "text/plain", "buffer": b"{}"})
+    expect(box).to_have_js_property("validationMessage", "")

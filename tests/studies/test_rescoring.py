@@ -121,3 +121,11 @@ def test_the_releases_own_demo_keeps_its_scores_and_verdict(release):
 
 def test_the_releases_rating_of_a_shadows_finding_still_counts(upgraded_release):
     assert "1 of 1 rated finding is useful" in text_of(upgraded_release.get("/studies/shadows/scout/"))
+
+
+def test_a_qualification_by_the_first_rules_says_what_cannot_be_checked(reader):
+    def page_of(name):
+        return text_of(reader.get(Registration.objects.get(name=name).get_absolute_url()))
+
+    assert "took those reviews for clean" in page_of("sound")
+    assert "took those reviews for clean" not in page_of("open")

@@ -53,6 +53,16 @@ function handleEnter(event) {
   if (box.matches("input")) defaultButton(box.form)?.click();
 }
 
+// The server refuses a large file too, but only after the upload, and on a page that has lost the form.
+function checkFileSize(event) {
+  const box = event.target;
+  if (!box.matches("input[data-max-bytes]")) return;
+  const limit = Number(box.dataset.maxBytes);
+  const isTooLarge = box.files.length > 0 && box.files[0].size > limit;
+  box.setCustomValidity(isTooLarge ? `This file is over the limit of ${limit >> 20} MB.` : "");
+  if (isTooLarge) box.reportValidity();
+}
+
 function showRefusedForm() {
   const form = document.querySelector("[data-refused]")?.closest("form");
   if (!form) return;
@@ -88,6 +98,7 @@ async function refreshLivePart() {
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
 document.addEventListener("click", handleClick);
 document.addEventListener("submit", sendOnce);
+document.addEventListener("change", checkFileSize);
 document.addEventListener("keydown", handleEnter);
 document.addEventListener("DOMContentLoaded", showRefusedForm);
 document.addEventListener("DOMContentLoaded", selectLineAtFault);

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 
 from dialboard.studies import queries, storing
 from dialboard.studies.models import Registration
+from dialboard.studies.scoring.scores import FIRST_RULES
 from dialboard.studies.verdicts import outcome
 from dialboard.web.access import for_readers
 from dialboard.web.action_forms import LeadForm, page_with_forms
@@ -32,6 +33,7 @@ def registration_page(request: HttpRequest, pk: int) -> HttpResponse:
         "rule": registration.rule,
         "verdict": registration.verdict,
         "outcome": outcome(registration),
+        "is_by_first_rules": queries.studies().filter(pk=registration.study_id or 0, rules=FIRST_RULES).exists(),
     }
     results_form = ResultsForm(request, registration)
     withdraw_form = WithdrawRegistrationForm(request, registration)

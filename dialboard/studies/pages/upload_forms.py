@@ -16,7 +16,11 @@ _SETTLE_LABEL = "Settle the registrations that it fits"
 
 
 class _StudyFileForm(LeadForm):
-    file = forms.FileField(label="File", help_text=f"JSON Lines, of up to {MAX_BYTES >> 20} MB.")
+    file = forms.FileField(
+        label="File",
+        help_text=f"JSON Lines, of up to {MAX_BYTES >> 20} MB.",
+        widget=forms.FileInput({"data-max-bytes": MAX_BYTES}),
+    )
 
     def act(self) -> str:
         upload = self.cleaned_data["file"]
