@@ -1,0 +1,223 @@
+"""Set the runs that had a cut against its control, row by row, so that a change in the mix of work is no saving."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from operator import methodcaller
+
+from dialboard.rules.dials import dial
+from dialboard.rules.dials.verifiers import VerifierDial
+from dialboard.rules.measure_keys import Totals
+from dialboard.rules.promises import RowPromise
+
+from .estimates import Estimate, on_same_runs
+from .samples import CostUnit, Pricer, Sample, Spender
+
+LEAST_AUDITS = 5
+"""A row's audits are its control once it has this many."""
+ERRORS_FOR_A_RISE = 2.6
+"""Many things are checked for a rise, so each must stand further out than the saving has to."""
+LEAST_RISE = 0.15
+LEAST_DROP_IN_USE = 0.2
+
+
+@dataclass(frozen=True)
+class RowRuns:
+    """The sums of one row's runs, before a cut and since."""
+
+    promised: RowPromise
+    before: Totals
+    since: Totals
+
+
+@dataclass(frozen=True)
+class ComparedRow:
+    promised: RowPromise
+    cut: Sample
+    control: Sample
+    by_audits: bool
+
+
+class RiseKind(StrEnum):
+    PASSES = "passes"
+    LANE = "lane"
+    TIME = "time"
+    REWORK = "rework"
+
+
+@dataclass(frozen=True)
+class Rise:
+    """Something that went up with the cut, as a mean for a run. `spender` names the loop, or the lane or verifier."""
+
+    kind: RiseKind
+    old: float
+    new: float
+    spender: Spender | None = None
+
+
+@dataclass(frozen=True)
+class _Shift:
+    """A mean in the control, and how far the runs with the cut lie above it."""
+
+    old: float
+    change: Estimate
+
+    @property
+    def is_a_rise(self) -> bool:
+        return self.change.low(ERRORS_FOR_A_RISE) > 0 and self.change.value > LEAST_RISE * self.old
+
+    def rise(self, kind: RiseKind, spender: Spender | None = None) -> Rise:
+        return Rise(kind, self.old, self.old + self.change.value, spender)
+
+
+def review_of(name: str) -> str | None:
+    """Return the loop or verifier whose cost a dial sets, or None if it may be any."""
+    if isinstance(dial(name), VerifierDial):
+        return name
+    return getattr(dial(name), "loop", None)
+
+
+def share_a_review(some: Collection[str], others: Collection[str]) -> bool:
+    """Say whether any of these dials sets the cost of the same review as any of the others."""
+    reviews = set(map(review_of, some))
+    other_reviews = set(map(review_of, others))
+    if not reviews or not other_reviews:
+        return False
+    return None in reviews | other_reviews or not reviews.isdisjoint(other_reviews)
+
+
+class Comparison:
+    """Every figure is a mean for one run that had the cut. Rows that have no control are left out."""
+
+    def __init__(self, dial_names: frozenset[str], rows: Sequence[RowRuns], price: Pricer) -> None:
+        self._names = dial_names
+        self._reviews = set(map(review_of, dial_names))
+        self.runs_since = 0
+        self.rows: list[ComparedRow] = []
+        for row in rows:
+            cut = Sample(row.since, dial_names.isdisjoint, price)
+            audits = Sample(row.since, self._is_control, price)
+            by_audits = audits.runs >= LEAST_AUDITS
+            control = audits if by_audits else Sample(row.before, lambda audited: not audited, price)
+            self.runs_since += cut.runs
+            if cut.runs and control.runs:
+                self.rows.append(ComparedRow(row.promised, cut, control, by_audits))
+        self.runs = sum(row.cut.runs for row in self.rows)
+        self.audits_as_control = sum(row.control.runs for row in self.rows if row.by_audits)
+        self.runs_before = sum(row.control.runs for row in self.rows if not row.by_audits)
+
+    def _is_control(self, audited: frozenset[str]) -> bool:
+        """Say whether an audit undid this cut, and no other cut of the same review."""
+        return bool(audited & self._names) and not share_a_review(self._names, audited - self._names)
+
+    def _is_cut(self, spender: Spender) -> bool:
+        return None in self._reviews or spender.review in self._reviews
+
+    @cached_property
+    def _spenders(self) -> list[Spender]:
+        spenders: set[Spender] = set()
+        for row in self.rows:
+            spenders |= row.cut.spenders | row.control.spenders
+        return sorted(spenders)
+
+    def _shift(self, read: Callable[[Sample], Estimate | None]) -> _Shift | None:
+        """Return how a figure moved, over the rows that have it on both sides, or None if none has."""
+        old = 0.0
+        change = Estimate()
+        runs = 0
+        for row in self.rows:
+            in_control = read(row.control)
+            with_cut = read(row.cut)
+            if in_control and with_cut:
+                old += in_control.value * row.cut.runs
+                change += (with_cut - in_control) * row.cut.runs
+                runs += row.cut.runs
+        return _Shift(old / runs, change * (1 / runs)) if runs else None
+
+    def _cost_shift(self, spender: Spender, unit: CostUnit) -> _Shift | None:
+        """Return how a reviewer's cost moved, or None if a row where it reviewed doesn't say."""
+        for row in self.rows:
+            if row.cut.cost(spender, unit) is None or row.control.cost(spender, unit) is None:
+                return None
+        return self._shift(methodcaller("cost", spender, unit))
+
+    def without_cost(self, unit: CostUnit) -> list[Spender]:
+        """Return the reviewers of the cut reviews that the saving leaves out, since their cost is unknown."""
+        return [spender for spender in self._spenders if self._is_cut(spender) and not self._cost_shift(spender, unit)]
+
+    def saving(self, unit: CostUnit) -> Estimate | None:
+        """Return how much less the cut reviews cost, less what other reviews clearly cost more. None is unknown."""
+        of_cut_reviews = []
+        moved = Estimate()
+        for spender in self._spenders:
+            shift = self._cost_shift(spender, unit)
+            if not self._is_cut(spender):
+                if shift and shift.is_a_rise:
+                    moved += shift.change
+            elif shift:
+                of_cut_reviews.append(shift.change)
+            elif self._use_changed(spender):
+                return None
+        if not of_cut_reviews:
+            return None
+        return (on_same_runs(of_cut_reviews) + moved) * -1
+
+    def _use_changed(self, spender: Spender) -> bool:
+        """Say whether a reviewer came or went with the cut, so that no saving can be told without its cost."""
+        for row in self.rows:
+            if abs(row.cut.share_with(spender) - row.control.share_with(spender)) > LEAST_DROP_IN_USE:
+                return True
+        return False
+
+    def promised(self, unit: CostUnit) -> float | None:
+        """Return what replay promised for a run, in the mix of rows that the compared runs have."""
+        total = 0.0
+        is_known = False
+        for row in self.rows:
+            saved = row.promised.tokens if unit is CostUnit.TOKENS else row.promised.money
+            if saved is not None and row.promised.runs:
+                total += saved / row.promised.runs * row.cut.runs
+                is_known = True
+        return total / self.runs if is_known else None
+
+    def rises(self, unit: CostUnit) -> list[Rise]:
+        """Return where the cost has moved to. A loop that takes more passes explains the rise of its lanes."""
+        rises = self._more_passes()
+        longer_loops = {rise.spender.review for rise in rises if rise.spender}
+        for spender in self._spenders:
+            shift = self._cost_shift(spender, unit)
+            if shift and shift.is_a_rise and not (shift.old and spender.review in longer_loops):
+                rises.append(shift.rise(RiseKind.LANE, spender))
+        for kind, shift in self._side_effects.items():
+            if shift and shift.is_a_rise:
+                rises.append(shift.rise(kind))
+        return rises
+
+    def _more_passes(self) -> list[Rise]:
+        rises = []
+        for loop in sorted(self._loops):
+            shift = self._shift(methodcaller("passes", loop))
+            if shift and shift.is_a_rise:
+                rises.append(shift.rise(RiseKind.PASSES, Spender(loop, "")))
+        return rises
+
+    @cached_property
+    def _loops(self) -> set[str]:
+        loops: set[str] = set()
+        for row in self.rows:
+            loops |= row.cut.loops & row.control.loops
+        return loops
+
+    @cached_property
+    def _side_effects(self) -> dict[RiseKind, _Shift | None]:
+        return {RiseKind.TIME: self._shift(Sample.seconds), RiseKind.REWORK: self._shift(Sample.rework)}
+
+    def unchecked(self, unit: CostUnit) -> list[RiseKind]:
+        """Return the places to which the cost could have moved unseen, since the records don't tell of them."""
+        kinds = []
+        if not self._loops:
+            kinds.append(RiseKind.PASSES)
+        if not any(self._cost_shift(spender, unit) for spender in self._spenders if spender.lane):
+            kinds.append(RiseKind.LANE)
+        return kinds + [kind for kind, shift in self._side_effects.items() if shift is None]
