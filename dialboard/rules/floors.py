@@ -9,7 +9,6 @@ import re2
 from pathspec import GitIgnoreSpec
 
 from postmortems.parsing.record import Frozen
-from postmortems.parsing.surfaces import surface_name as surface_name
 
 from .dials import DIALS, Settings, Value
 from .floor_patterns import FLOOR_PATTERNS, PROSE_PATTERNS
