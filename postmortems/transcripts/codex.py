@@ -1,0 +1,300 @@
+"""One rollout of Codex, to its reviews and its other requests."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, ValidationError, convert, json
+
+from .json_lines import JsonLines, UnreadableFileError
+from .options import ReadingOptions
+from .remotes import repository_of
+from .sessions import ANY_PARENT, FAILED, UNKNOWN, Count, Lane, Moment, Request, SeenReview, Session, Verdict, Workplace
+from .titles import relative_path
+from .verdicts import ListedFindings, read_verdict, verdict_of_list
+
+BUILT_IN_REVIEW = "/review"
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
+_UUID_7 = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
+
+
+class CodexUsage(Struct, frozen=True, gc=False):
+    """`input_tokens` includes both cache classes, and `output_tokens` includes reasoning."""
+
+    input_tokens: Count = 0
+    cached_input_tokens: Count = 0
+    cache_write_input_tokens: Count = 0
+    output_tokens: Count = 0
+
+    def as_request(self, request_id: str, at: datetime, model: str, effort: str) -> Request:
+        read = self.cached_input_tokens
+        written = self.cache_write_input_tokens
+        fresh = max(0, self.input_tokens - read - written)
+        return Request(request_id, at, model, effort, fresh, self.output_tokens, read, written)
+
+
+class _TokenInfo(Struct, gc=False):
+    total_token_usage: CodexUsage
+    last_token_usage: CodexUsage
+
+
+class _Git(Struct):
+    repository_url: str | None = None
+    branch: str | None = None
+    commit_hash: str | None = None
+
+
+class _Text(Struct):
+    text: str = ""
+
+
+class _Item(Struct):
+    type: str = ""
+    review_output: Any = None
+    content: list[_Text] | str | None = None
+
+
+class _Payload(Struct, gc=False):
+    """The fields that matter, of every kind of line."""
+
+    type: str = ""
+    id: str | None = None
+    timestamp: Moment | None = None
+    cwd: str | None = None
+    source: Any = None
+    git: _Git | None = None
+    parent_thread_id: str | None = None
+    forked_from_id: str | None = None
+    agent_role: str | None = None
+    model: str | None = None
+    effort: str | None = None
+    turn_id: str | None = None
+    info: _TokenInfo | None = None
+    message: str | None = None
+    last_agent_message: str | None = None
+    error: Any = None
+    review_output: Any = None
+    item: _Item | None = None
+    input: str = ""
+
+
+class _Line(Struct, gc=False):
+    timestamp: Moment
+    type: str
+    payload: _Payload
+
+
+_LINE = json.Decoder(_Line)
+
+
+def _is_wanted(line: bytes) -> bool:
+    """Say whether a line may matter. Most bytes are response items, of which only the patches do."""
+    return line.find(b'"response_item"', 0, 100) < 0 or line.find(b'"apply_patch"', 0, 400) >= 0
+
+
+@dataclass
+class _OpenReview:
+    """A review that has begun. It is a `call` on the parent's side of a built-in one."""
+
+    id: str
+    loop: str
+    role: str
+    started: datetime
+    is_call: bool = False
+    requests: list[Request] = field(default_factory=list)
+
+
+def read_rollout(path: Path, options: ReadingOptions) -> tuple[Session | None, list[str]]:
+    """Return the session in this file, and what went wrong with it."""
+    lines = JsonLines(path, _LINE, _is_wanted)
+    rollout = None
+    try:
+        for line in lines:
+            if rollout:
+                rollout.read(line)
+            elif line.type == "session_meta" and line.payload.id:
+                rollout = _Rollout(line.payload.id, line, options)
+    except UnreadableFileError as error:
+        return None, [str(error)]
+    if rollout is None:
+        return None, [f"{path}: it does not say which session it is"] if path.stat().st_size else []
+    problems = [f"{path}: {lines.damaged:,} of its lines are damaged, and were skipped"] if lines.damaged else []
+    return rollout.session(is_damaged=lines.damaged > 0), problems
+
+
+class _Rollout:
+    def __init__(self, thread_id: str, first_line: _Line, options: ReadingOptions) -> None:
+        meta = first_line.payload
+        git = meta.git or _Git()
+        self._options = options
+        self._id = thread_id
+        self._meta = meta
+        self._workplace = Workplace(
+            meta.cwd or "", git.branch or "", repository_of(git.repository_url or ""), git.commit_hash or ""
+        )
+        self._last_seen = first_line.timestamp
+        self._reviews: list[SeenReview] = []
+        self._other_requests: list[Request] = []
+        self._patched: set[str] = set()
+        self._open: _OpenReview | None = None
+        self._model = ""
+        self._effort = ""
+        self._total = CodexUsage()
+        self._calls = 0
+
+        # A fork begins by replaying its ancestors' lines, under new timestamps.
+        self._is_replaying = meta.forked_from_id is not None
+        self._oldest_ancestor = meta.forked_from_id or thread_id
+        self._root = thread_id
+
+        self._subagent = meta.source.get("subagent") if isinstance(meta.source, dict) else None
+        self._is_review_child = self._subagent == "review"
+        if self._is_review_child:
+            self._begin_built_in(thread_id, meta.timestamp or first_line.timestamp, is_call=False)
+
+    def read(self, line: _Line) -> None:
+        payload = line.payload
+        if line.type == "event_msg":
+            self._read_event(payload, line.timestamp)
+        elif line.type == "turn_context":
+            self._model = payload.model or ""
+            self._effort = payload.effort or ""
+        elif line.type == "session_meta" and payload.id and payload.id != self._id:
+            self._is_replaying = True
+            self._oldest_ancestor = payload.id
+        elif line.type == "response_item" and not self._is_replaying:
+            self._patched.update(_PATCHED_FILE.findall(payload.input))
+        self._last_seen = line.timestamp
+
+    def _read_event(self, event: _Payload, at: datetime) -> None:
+        if event.type == "task_started":
+            self._start_turn(event.turn_id or "")
+        elif event.type == "token_count" and event.info:
+            self._count(event.info, at)
+        elif not self._is_replaying:
+            self._read_own_event(event, at)
+
+    def _read_own_event(self, event: _Payload, at: datetime) -> None:
+        item = event.item if event.type == "item_completed" and event.item else _Item()
+        if event.type == "user_message":
+            self._read_prompt(event.message or "", at)
+        elif item.type == "UserMessage" and isinstance(item.content, list):
+            self._read_prompt("\n".join(part.text for part in item.content), at)
+        elif event.type == "entered_review_mode" or item.type == "EnteredReviewMode":
+            self._enter_review_mode(at)
+        elif event.type == "exited_review_mode" or item.type == "ExitedReviewMode":
+            self._exit_review_mode(event.review_output or item.review_output, at)
+        elif event.type in ("task_complete", "turn_aborted"):
+            self._end_turn(event, at)
+
+    def _start_turn(self, turn_id: str) -> None:
+        """End a fork's replay at its first own turn. Where turn ids can't tell, `combining` drops the copies."""
+        if not self._is_replaying:
+            return
+        if not (_UUID_7.match(turn_id) and _UUID_7.match(self._id)):
+            self._is_replaying = False
+            self._root = self._oldest_ancestor
+        elif turn_id > self._id:
+            self._is_replaying = False
+
+    def _count(self, info: _TokenInfo, at: datetime) -> None:
+        if info.total_token_usage == self._total:
+            return
+        self._total = info.total_token_usage
+        if self._is_replaying:
+            return
+        request = info.last_token_usage.as_request(self._position(), at, self._model, self._effort)
+        requests = self._open.requests if self._open else self._other_requests
+        requests.append(request)
+
+    def _position(self) -> str:
+        """Return an id for this point of the conversation, which a copy of it has too."""
+        return f"{self._root} {self._total.input_tokens} {self._total.output_tokens}"
+
+    def _read_prompt(self, prompt: str, at: datetime) -> None:
+        if self._open or self._is_review_child:
+            return
+        rules = self._options.rules
+        role = self._role()
+        loop = rules.loop_of_prompt(prompt) if role is None else rules.loop_of_agent(role, prompt)
+        if loop:
+            self._open = _OpenReview(f"{self._position()} prompt {len(self._reviews)}", loop, role or "", at)
+
+    def _role(self) -> str | None:
+        """Return the role of an agent that another spawned, or None if a person or a script began the session."""
+        if self._subagent is None:
+            return None
+        if not isinstance(self._subagent, dict):
+            return str(self._subagent)
+        spawn = self._subagent.get("thread_spawn")
+        role = spawn.get("agent_role") if isinstance(spawn, dict) else self._subagent.get("other")
+        return str(role or self._meta.agent_role or "")
+
+    def _begin_built_in(self, review_id: str, at: datetime, is_call: bool) -> None:
+        loop = self._options.rules.loop_of_command(BUILT_IN_REVIEW)
+        if loop:
+            self._open = _OpenReview(review_id, loop, BUILT_IN_REVIEW, at, is_call)
+
+    def _enter_review_mode(self, at: datetime) -> None:
+        if self._is_review_child or (self._open and self._open.is_call and self._open.started == at):
+            return
+        if self._open and not self._open.is_call and not self._open.requests:
+            self._open = None  # Its prompt was the built-in review's own.
+        self._close(UNKNOWN, self._last_seen, has_ended=False)
+        self._calls += 1
+        self._begin_built_in(f"{self._position()} call {self._calls}", at, is_call=True)
+
+    def _exit_review_mode(self, output: Any, at: datetime) -> None:
+        if not (self._open and self._open.is_call):
+            return
+        if output is None:
+            self._close(FAILED, at)
+            return
+        try:
+            listed = convert(output, ListedFindings)
+        except ValidationError:
+            self._close(UNKNOWN, at)
+        else:
+            self._close(verdict_of_list(listed, self._workplace.folder, self._options.titles), at)
+
+    def _end_turn(self, event: _Payload, at: datetime) -> None:
+        if self._open is None or (self._open.is_call and event.type == "task_complete"):
+            return
+        # Older files save no error: a turn that was refused only has no last message.
+        if event.error or not event.last_agent_message:
+            self._close(FAILED, at)
+        else:
+            self._close(read_verdict(event.last_agent_message, self._workplace.folder, self._options.titles), at)
+
+    def _close(self, verdict: Verdict, at: datetime, has_ended: bool = True) -> None:
+        opened = self._open
+        if opened is None:
+            return
+        self._open = None
+        review = SeenReview(
+            opened.id, opened.loop, opened.role, opened.started, at, self._workplace, verdict, opened.requests
+        )
+        review.is_call = opened.is_call
+        review.partial = not has_ended
+        if self._is_review_child:
+            review.called_by = self._meta.parent_thread_id or ANY_PARENT
+        self._reviews.append(review)
+
+    def session(self, is_damaged: bool) -> Session:
+        self._close(UNKNOWN, self._last_seen, has_ended=False)
+        for review in self._reviews:
+            review.partial = review.partial or is_damaged
+        patched = {relative_path(path, self._workplace.folder) for path in self._patched}
+        paths = {path for path in patched if path}
+        return Session(
+            lane=Lane.CODEX,
+            id=self._id,
+            root=self._root,
+            workplace=self._workplace,
+            reviews=self._reviews,
+            other_requests=self._other_requests,
+            surfaces={self._workplace.branch: sorted(self._options.surfaces_of(paths))} if paths else {},
+            is_damaged=is_damaged,
+        )

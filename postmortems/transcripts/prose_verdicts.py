@@ -1,0 +1,237 @@
+"""Count the Must Fixes in an answer that is written as Markdown."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+_MUST_FIX = r"must[ -]?fix(?:es)?"
+_GRAVE = rf"(?:{_MUST_FIX}|critical|blockers?|blocking|required|high|p[01])"
+_LESSER = (
+    r"(?:should[ -]?fix|important|major|medium|minor|low|nits?|nitpicks?|suggestions?|warnings?|optional"
+    r"|nice to have|non[ -]?blocking|improvements?|p[23])"
+)
+_NOUNS = r"(?:[ -](?:severity|priority|issues?|findings?|bugs?|problems?|items?|changes?|fix(?:es)?|found|identified))*"
+_NOTHING = r"(?:none|n/a|nothing)(?: (?:found|identified|noted|to report))?"
+_NUMBER = r"\d{1,3}(?![\d%]|[.,]\d)"
+
+_DECORATION = re.compile(r"[*_`]|[^\w\s:;,.()\[\]/|·—–%#?-]")
+_LIST_MARK = re.compile(r"(?:[-*+•]|(?:\*\*)?\d{1,3}[.)])\s")
+_FENCE = re.compile(r"\s*(?:```|~~~)")
+_RULE = re.compile(r"\s*([-*_])\1{2,}\s*")
+
+_GRAVE_LABEL = re.compile(rf"(?P<label>{_GRAVE}){_NOUNS}(?: ?[/&] ?{_GRAVE}{_NOUNS})?(?P<rest>(?: ?[(:—–-].*| \d+)?)")
+_LESSER_LABEL = re.compile(rf"{_LESSER}{_NOUNS}(?: ?[(:].{{0,40}})?")
+_REST_OF_HEADING = re.compile(
+    rf"(?: ?[(—–-] ?(?:{_GRAVE}|fix before|confidence|score)[^)]{{0,30}}\)?)? ?"
+    rf"(?:[(:—–-]? ?(?:(?P<number>{_NUMBER}){_NOUNS}|(?P<nothing>{_NOTHING}))\)?)? ?[:.]?"
+)
+_IN_COUNTS_LINE = re.compile(rf"(?:^|[:·|,;] ?)(?P<label>{_GRAVE}){_NOUNS}: ?(?P<number>{_NUMBER}) ?(?=$|[·|,;.(])")
+_NUMBER_FIRST = re.compile(
+    rf"(?:^|found |[:,] ?)(?P<number>{_NUMBER}) (?P<label>{_GRAVE}){_NOUNS}(?=[.,;:]|$| and \d)",
+)
+_NEGATED = re.compile(
+    rf"(?:(?:i |we )?found |there are )?(?:no|zero) (?P<label>{_GRAVE}){_NOUNS}(?: (?:were|was) found| remain)?"
+    r"(?=$|[.:;]| ?[—–-] )"
+)
+_TAGGED_GRAVE = re.compile(rf"(?:[\[(]{_GRAVE}[\])]|{_GRAVE} ?(?::|[—–/]| -) |mf[ -]?\d+\b)[:\s]*(?!see |not )\S+ \w")
+_TAGGED_P2_OR_P3 = re.compile(r"\[p[23]\] ")
+_FAULTS = r"(?:issues|findings|problems|blockers|bugs)"
+_SAYS_NOTHING = re.compile(rf"\(?(?:{_NOTHING}|no (?:new )?(?:{_GRAVE} )?{_FAULTS}{_NOUNS})\)?(?:$|\.| ?[—–-] )")
+_ALL_CLEAN = re.compile(rf"(?:i found no {_FAULTS}|no {_FAULTS} (?:were )?found|no findings)(?:$|\.)")
+_FOUND_SOME = re.compile(rf"(?:i )?found (?P<number>{_NUMBER}) (?:issues?|problems?|bugs?) ?[:.]?")
+_HEDGE = re.compile(r"\b(?:but|however|except|although|though|apart from|other than|could ?not|couldnt|unable|cant)\b")
+
+
+@dataclass(frozen=True)
+class ProseCount:
+    """`first_lines` has the first line of each Must Fix that the answer lists."""
+
+    must_fix: int
+    first_lines: list[str]
+
+
+@dataclass(frozen=True)
+class _Line:
+    text: str
+    words: str
+    """In lower case, with no list mark, emphasis or emoji."""
+    depth: int
+    """A heading's number of hashes, or else 0."""
+    is_item: bool
+    indent: int
+
+    @property
+    def is_numbered(self) -> bool:
+        return self.is_item and self.text.lstrip("*")[0].isdecimal()
+
+    @property
+    def is_bold(self) -> bool:
+        return self.text.startswith("**")
+
+
+@dataclass
+class _GraveSection:
+    heading: _Line
+    lines: list[_Line] = field(default_factory=list)
+
+    def is_ended_by(self, line: _Line) -> bool:
+        if _LESSER_LABEL.fullmatch(line.words) and not line.indent:
+            return True
+        if self.heading.depth:
+            return 0 < line.depth <= self.heading.depth
+        is_bold_heading = line.is_bold and not line.is_item and line.text.rstrip(":").endswith("**")
+        return line.depth > 0 or is_bold_heading
+
+    def items(self) -> list[_Line]:
+        """Return the first line of each finding: its subheadings, or else the outermost of its lists."""
+        subheadings = [line for line in self.lines if line.depth]
+        if subheadings:
+            outermost = min(line.depth for line in subheadings)
+            return [line for line in subheadings if line.depth == outermost]
+        listed = [line for line in self.lines if line.is_item]
+        least_indent = min((line.indent for line in listed), default=0)
+        listed = [line for line in listed if line.indent == least_indent and not _SAYS_NOTHING.match(line.words)]
+        bold_numbered = [line for line in listed if line.is_numbered and line.is_bold]
+        numbered = [line for line in listed if line.is_numbered]
+        return bold_numbered or numbered or listed
+
+    @property
+    def says_nothing(self) -> bool:
+        return bool(self.lines) and _SAYS_NOTHING.match(self.lines[0].words) is not None
+
+
+def count_in_prose(answer: str) -> ProseCount | None:
+    """Return the count, or None if the answer has none of the shapes that give one."""
+    lines = list(_lines_of(answer))
+    sections = _grave_sections(lines)
+    stated = _stated_counts(lines)
+    listed = _listed(lines, sections)
+    must_fix = max(len(listed), _total(stated))
+    if must_fix:
+        return ProseCount(must_fix, listed)
+    if _says_none_are_grave(lines, sections, stated):
+        return ProseCount(0, [])
+    return _count_without_severities(lines)
+
+
+def _lines_of(answer: str) -> Iterator[_Line]:
+    """Yield the lines that say something, outside code and quotations."""
+    in_code = False
+    for raw in answer.splitlines():
+        text = raw.strip()[:1000]
+        if _FENCE.match(text):
+            in_code = not in_code
+        elif text and not in_code and not text.startswith(">") and not _RULE.fullmatch(text):
+            yield _line(text, indent=len(raw) - len(raw.lstrip()))
+
+
+def _line(text: str, indent: int) -> _Line:
+    body = text.lstrip("#")
+    depth = len(text) - len(body) if body.startswith(" ") else 0
+    body = body.lstrip()
+    mark = _LIST_MARK.match(body)
+    if mark:
+        body = body[mark.end() :]
+    words = " ".join(_DECORATION.sub("", body[:300]).lower().split())
+    return _Line(text, words, depth, is_item=mark is not None and not depth, indent=indent)
+
+
+def _as_grave_heading(line: _Line) -> tuple[str, int | None] | None:
+    """Return the label of a line that heads Must Fixes, and the count that it states."""
+    labelled = _GRAVE_LABEL.fullmatch(line.words)
+    rest = labelled and _REST_OF_HEADING.fullmatch(labelled["rest"])
+    if not (labelled and rest):
+        return None
+    if rest["number"]:
+        return labelled["label"], int(rest["number"])
+    return labelled["label"], 0 if rest["nothing"] else None
+
+
+def _grave_sections(lines: list[_Line]) -> list[_GraveSection]:
+    sections: list[_GraveSection] = []
+    current = None
+    for line in lines:
+        heading = _as_grave_heading(line)
+        if heading and not line.is_item and not line.indent:
+            # A count on a plain line, as in "Must Fix: 0", heads nothing: what follows it is about something else.
+            is_only_a_count = heading[1] == 0 or (heading[1] is not None and not line.depth)
+            current = None if is_only_a_count else _GraveSection(line)
+            if current:
+                sections.append(current)
+        elif current and current.is_ended_by(line):
+            current = None
+        elif current:
+            current.lines.append(line)
+    return sections
+
+
+def _stated_counts(lines: list[_Line]) -> dict[str, int]:
+    """Return the largest count that the answer states under each label."""
+    stated: dict[str, int] = {}
+    for line in lines:
+        for label, count in _counts_in(line):
+            name = "must fix" if re.match(rf"{_MUST_FIX}|block|required", label) else label
+            stated[name] = max(count, stated.get(name, 0))
+    return stated
+
+
+def _counts_in(line: _Line) -> Iterator[tuple[str, int]]:
+    label, count = _as_grave_heading(line) or ("", None)
+    if count is not None:
+        yield label, count
+    for pattern in _IN_COUNTS_LINE, _NUMBER_FIRST:
+        for counted in pattern.finditer(line.words):
+            yield counted["label"], int(counted["number"])
+    negated = _NEGATED.match(line.words)
+    if negated and not line.indent:
+        yield negated["label"], 0
+
+
+def _total(stated: dict[str, int]) -> int:
+    """Return what the stated counts come to. Critical and high add up, and "Must Fix" covers them both."""
+    by_severity = sum(count for label, count in stated.items() if label != "must fix")
+    return max(by_severity, stated.get("must fix", 0))
+
+
+def _listed(lines: list[_Line], sections: list[_GraveSection]) -> list[str]:
+    """Return the first line of each Must Fix: those under a heading for them, or else those that are tagged as one."""
+    findings = []
+    for section in sections:
+        if not section.says_nothing:
+            findings += section.items()
+    if not findings:
+        findings = [line for line in lines if _is_tagged_grave(line)]
+    return list({line.words: line.text for line in findings}.values())
+
+
+def _is_tagged_grave(line: _Line) -> bool:
+    is_a_count = next(_counts_in(line), None) is not None
+    _, _, after_tag = line.words.partition(": ")
+    return _TAGGED_GRAVE.match(line.words) is not None and not is_a_count and not _SAYS_NOTHING.match(after_tag)
+
+
+def _says_none_are_grave(lines: list[_Line], sections: list[_GraveSection], stated: dict[str, int]) -> bool:
+    """Say whether the answer rules Must Fixes out. A section of them in plain prose leaves the count open."""
+    if any(section.lines and not section.says_nothing for section in sections):
+        return False
+    if stated.keys() - {"high", "p0", "p1"} or stated.keys() >= {"p0", "p1"}:
+        return True
+    if any(section.says_nothing for section in sections):
+        return True
+    return any(_TAGGED_P2_OR_P3.match(line.words) for line in lines)
+
+
+def _count_without_severities(lines: list[_Line]) -> ProseCount | None:
+    """Return the count of an answer that says "Found 3 issues" or "No issues found", and gives no severity."""
+    if any(_LESSER_LABEL.fullmatch(line.words) for line in lines):
+        return None
+    items = [line for line in lines if line.is_item]
+    for line in lines:
+        if found := _FOUND_SOME.fullmatch(line.words):
+            numbered = [item.text for item in items if item.is_numbered and not item.indent]
+            return ProseCount(int(found["number"]), numbered[: int(found["number"])])
+    if items or any(_HEDGE.search(line.words) for line in lines):
+        return None
+    if any(_ALL_CLEAN.match(line.words) for line in lines[:3]):
+        return ProseCount(0, [])
+    return None
