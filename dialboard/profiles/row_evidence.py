@@ -6,7 +6,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from dialboard.rules.dials import Settings, Value
+from dialboard.figures.lanes import LaneMeasure
+from dialboard.rules.dials import LaneDial, Settings, Value
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.lane_holds import HitMeasure, holds_a_dial_up
 from dialboard.rules.scores import Score
@@ -60,6 +61,10 @@ class RowEvidence:
         tokens = replayed.tokens.value if replayed.tokens else -1
         seconds = replayed.seconds.value if replayed.seconds else -1
         return tokens, seconds
+
+    def has_had(self, profile: str, lane: LaneDial) -> bool:
+        measures = self.board.scope(profile).totals().of(LaneMeasure)
+        return any(measure.loop == lane.loop and measure.lane == lane.lane for measure in measures)
 
     def takes_hits(self, profile: str) -> bool:
         """Say whether a new change-type row would take any hit out of its zone's row."""

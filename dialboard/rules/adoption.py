@@ -20,6 +20,9 @@ class DraftEvidence(Protocol):
     def saving(self, profile: str, name: str, target: Value) -> tuple[int, int]:
         """Return a key by which dial-downs sort from the smallest saving to the largest."""
 
+    def has_had(self, profile: str, lane: LaneDial) -> bool:
+        """Say whether the lane was due in any of the row's runs."""
+
     def takes_hits(self, profile: str) -> bool:
         """Say whether a new change-type row would take any hit out of its zone's row."""
 
@@ -40,7 +43,7 @@ def adopt(draft: Table, chosen: Mapping[str, Settings], evidence: DraftEvidence)
         if cut:
             audits.append(cut)
             restarts.add(profile)
-        recent = {**_lanes_on(settings), **evidence.used(profile)}
+        recent = {**_lanes_had(profile, settings, evidence), **evidence.used(profile)}
         for cell in _below_recent(profile, settings, recent):
             if cut is None or cell.dial != cut.dial:
                 unsupported.append(cell)
@@ -48,9 +51,13 @@ def adopt(draft: Table, chosen: Mapping[str, Settings], evidence: DraftEvidence)
     return Edit(table, EditKind.ADOPT, restarts=tuple(sorted(restarts)))
 
 
-def _lanes_on(settings: Settings) -> Settings:
-    """Return where the lanes among these settings stood before adoption."""
-    return {dial.name: ON for dial in in_order(settings) if isinstance(dial, LaneDial)}
+def _lanes_had(profile: str, settings: Settings, evidence: DraftEvidence) -> Settings:
+    """Return, as on, the lanes among these settings that the row has had. To turn another off is no cut."""
+    had = {}
+    for dial in in_order(settings):
+        if isinstance(dial, LaneDial) and evidence.has_had(profile, dial):
+            had[dial.name] = ON
+    return had
 
 
 def _rows(draft: Table, chosen: Mapping[str, Settings]) -> dict[str, dict[str, Value]]:
@@ -72,7 +79,7 @@ def _supported_cut(draft: Table, rows: Mapping[str, Settings], profile: str, evi
     row has no evidence of its own, and shares the cut of its zone's row, as a row that is added later does.
     """
     zone = zone_row(profile)
-    before = {**_lanes_on(rows[zone]), **evidence.used(zone), **draft.rows[zone]}
+    before = {**_lanes_had(zone, rows[zone], evidence), **evidence.used(zone), **draft.rows[zone]}
     supported = []
     for dial in in_order(rows[zone]):
         to = rows[zone][dial.name]

@@ -1,5 +1,6 @@
 """A team with four reviewers of its pull requests."""
 
+from dialboard.profiles.board import Board
 from tests.profiles.acts import adopt, run
 
 LANES = ("claude", "codex", "copilot", "gemini")
@@ -24,3 +25,9 @@ def with_twins(wait, runs=42, adopted=True):
     wait(1)
     run(runs, **reviewed(copilot=["A"], gemini=["A"]))
     wait(1)
+
+
+def widen_budget():
+    board = Board()
+    board.latest.data = board.table.but(budget=3).model_dump_json()
+    board.latest.save()

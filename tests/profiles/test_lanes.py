@@ -10,7 +10,7 @@ from dialboard.rules.dials import dial
 from dialboard.rules.lane_sets import LoopLanes, lanes_to_run
 from dialboard.rules.table import RefusedError
 from tests.profiles.acts import ENOUGH, REPO, adopt, ask, evidence, restarted, run, set_dial, signed
-from tests.profiles.lane_acts import CLAUDE, CODEX, COPILOT, DUAL, GEMINI, LANES, reviewed, with_twins
+from tests.profiles.lane_acts import CLAUDE, CODEX, COPILOT, DUAL, GEMINI, LANES, reviewed, widen_budget, with_twins
 from tests.profiles.pages.acts import press
 from tests.profiles.pages.grid_cells import cells
 from tests.support import text_of
@@ -28,12 +28,6 @@ def lanes_of(stored):
 
 def grant(name, to="off", **subject):
     changes.grant_exception(signed(), dial(name), to, 7, **(subject or {"profile": "zone-2"}))
-
-
-def widen_budget():
-    board = Board()
-    board.latest.data = board.table.but(budget=3).model_dump_json()
-    board.latest.save()
 
 
 def test_a_lane_goes_down_through_the_routes_and_an_offline_copy_agrees_with_each_plan(wait, api):
@@ -154,11 +148,12 @@ def test_a_rezoned_item_loses_its_exception_where_the_other_twin_is_off(wait):
 
 def test_adoption_takes_one_twin_with_audits_and_never_both(wait):
     with_twins(wait, adopted=False)
+    run(zone=0, **reviewed())
     with pytest.raises(RefusedError, match="cover for each other"):
         adopt({"zone-2": DUAL | {GEMINI: "off", COPILOT: "off"}})
     with pytest.raises(RefusedError, match="primary lane, codex"):
         adopt({"zone-2": {CODEX: "off"}})
-    table = changes.adopt({"zone-2": {GEMINI: "off"}, "zone-0": {GEMINI: "off"}}, "ada").table
+    table = changes.adopt({f"zone-{zone}": {GEMINI: "off"} for zone in (0, 1, 2)}, "ada").table
     assert [(audit.profile, audit.dial, audit.value) for audit in table.audits] == [("zone-2", GEMINI, "on")]
     assert [(cell.profile, cell.dial) for cell in table.unsupported] == [("zone-0", GEMINI)]
 

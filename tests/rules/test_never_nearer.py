@@ -4,6 +4,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dialboard.rules.scores import State, TrialCounts, score
+from tests.profiles.lane_acts import DUAL, reviewed
+from tests.profiles.lane_acts import LANES as FOUR_LANES
 from tests.rules.cases import book, case, day, on, planned, table
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -45,7 +47,7 @@ def test_a_restart(days, tolerance, restarted, when):
     assert_no_nearer(score(days, tolerance, restarted), score(days, tolerance, {*restarted, when}))
 
 
-LANES = ("codex", "claude")
+LANES = ("codex", "claude", "gemini")
 EVERY_DIAL = table({"zone-0": {"effort.plan_reviewer": "high"}})
 ids = st.lists(st.sampled_from("ABC"), max_size=2, unique=True)
 
@@ -53,7 +55,7 @@ ids = st.lists(st.sampled_from("ABC"), max_size=2, unique=True)
 @st.composite
 def damaged_records(draw):
     """A zone 0 record, and the same with one count failed or unknown."""
-    used, lanes = draw(st.integers(1, 3)), LANES[: draw(st.integers(1, 2))]
+    used, lanes = draw(st.integers(1, 3)), LANES[: draw(st.integers(1, 3))]
     keys = {
         "zone": 0,
         "lanes": list(lanes),
@@ -87,7 +89,35 @@ def damaged_records(draw):
 @given(damaged_records(), st.sampled_from([None, planned(0, under=EVERY_DIAL)]))
 def test_a_count_lost_from_a_record_makes_no_trial_clean_and_hides_no_run(records, plan):
     before, after = (book(on(0, case(plan, EVERY_DIAL, **keys)), EVERY_DIAL).everything() for keys in records)
+    assert_none_cleaner(before, after)
+
+
+def assert_none_cleaner(before, after):
     for whole, damaged in zip(before, after, strict=True):
         was, now = whole.score.counts, damaged.score.counts
         assert now.clean <= was.clean, whole
         assert now.hits + now.no_answer >= was.hits + was.no_answer, whole
+
+
+def without(*lanes):
+    return table({"zone-0": {f"plan_lane.{lane}": "off" for lane in lanes}})
+
+
+@quick
+@given(damaged_records(), st.sampled_from(LANES), st.booleans())
+def test_nor_does_a_lost_count_once_a_lane_is_off(records, gone, off_at_the_time):
+    then = without(gone) if off_at_the_time else without()
+    before, after = (book(on(0, case(None, then, **keys)), without(gone)).everything() for keys in records)
+    assert_none_cleaner(before, after)
+
+
+@quick
+@given(st.fixed_dictionaries(dict.fromkeys(FOUR_LANES, ids)), st.sets(st.sampled_from(FOUR_LANES)), st.booleans())
+def test_a_lane_is_clean_only_if_those_that_stay_on_had_all_its_findings(found, gone, off_at_the_time):
+    now = table({"zone-2": DUAL | {f"post_pr_lane.{lane}": "off" for lane in gone}})
+    then = now if off_at_the_time else table({"zone-2": DUAL})
+    evidence = book(on(0, case(None, then, **reviewed(**found))), now)
+    for lane in set(FOUR_LANES) - gone:
+        covered = set().union(*(found[other] for other in set(FOUR_LANES) - gone - {lane}))
+        expected = TrialCounts(clean=1) if covered >= set(found[lane]) else TrialCounts(hits=1)
+        assert evidence.cell("zone-2", f"post_pr_lane.{lane}")["off"].score.counts == expected

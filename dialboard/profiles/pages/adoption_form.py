@@ -15,6 +15,8 @@ from dialboard.web.fields import ReasonField
 
 from .forms import setting_field
 
+_SHOWN_ABOVE = 4
+
 
 class AdoptionForm(LeadForm):
     """It has a field for each cell of the draft, and for each lane of a loop that has some to spare."""
@@ -30,11 +32,7 @@ class AdoptionForm(LeadForm):
         for profile, settings in board.table.rows.items():
             lanes = [lane for lane in lane_dials(board) if has_lanes_to_spare(lane, settings, board.lanes)]
             for dial in [*in_order(settings), *lanes]:
-                field = setting_field(dial, f"{dial.label} in {profile}")
-                field.initial = settings.get(dial.name, dial.unset)
-                # The draft may have gained a dial since the page was opened.
-                field.required = False
-                self.fields[f"{profile}:{dial.name}"] = field
+                self.fields[f"{profile}:{dial.name}"] = _field(profile, dial, settings.get(dial.name, ON))
                 self.cells[f"{profile}:{dial.name}"] = (profile, dial)
 
     def field_of(self, profile: str, name: str) -> forms.BoundField | None:
@@ -50,6 +48,17 @@ class AdoptionForm(LeadForm):
                 chosen.setdefault(profile, {})[dial.name] = setting
         version = changes.adopt(chosen, self.by, self.cleaned_data["reason"])
         return _confirmation(version.table)
+
+
+def _field(profile: str, dial: Dial, drafted: Value) -> forms.Field:
+    """Return a cell's list. It takes any setting, but shows a long ladder only to a little above the draft's."""
+    field = setting_field(dial, f"{dial.label} in {profile}")
+    field.initial = drafted
+    # The draft may have gained a dial since the page was opened.
+    field.required = False
+    shown = dial.ladder[: dial.rank(drafted) + 1 + _SHOWN_ABOVE]
+    field.widget.choices = [(str(value), dial.word(value)) for value in shown]
+    return field
 
 
 def _confirmation(adopted: Table) -> str:

@@ -11,7 +11,7 @@ from dialboard.web.action_forms import page_with_forms
 from dialboard.web.downloads import MARKDOWN, download
 
 from .adoption_form import AdoptionForm
-from .grid_cells import column_groups, grid_row, legend, unset_dials
+from .grid_cells import column_groups, grid_row, legend, other_dials
 
 
 @for_readers
@@ -29,7 +29,7 @@ def table_page(request: HttpRequest) -> HttpResponse:
         "groups": groups,
         "rows": rows,
         "legend": legend(rows),
-        "unset": unset_dials(board, columns),
+        "others": other_dials(board, columns),
         "notices": advice.alarms(board) + advice.proposals(board),
         "version": board.version,
         "draft_runs": DRAFT_RUNS,

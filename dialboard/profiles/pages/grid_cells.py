@@ -11,7 +11,8 @@ from dialboard.display.blocks import Link
 from dialboard.profiles import sentences
 from dialboard.profiles.board import Board
 from dialboard.profiles.open_dials import lane_dials
-from dialboard.rules.dials import REVIEWERS, Dial, in_order
+from dialboard.rules.dials import REVIEWERS, Dial, LaneDial, in_order
+from dialboard.rules.lane_holds import has_lanes_to_spare
 from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.scores import State
 from dialboard.rules.table import zone_of
@@ -67,7 +68,7 @@ class GridRow:
     cells: list[GridCell]
 
 
-class UnsetDial(NamedTuple):
+class OtherDial(NamedTuple):
     """A dial with no column, and a link to its cell in each row."""
 
     label: str
@@ -75,10 +76,13 @@ class UnsetDial(NamedTuple):
 
 
 def column_groups(board: Board) -> list[ColumnGroup]:
-    """Return the dials that any row sets or has evidence on, and every lane's. A loop's dials stand together."""
-    names = {dial.name for dial in lane_dials(board)}
-    for profile in board.table.rows:
-        names.update(dial.name for dial in board.evidence.dials(profile))
+    """Return the dials that any row sets or has evidence on, and the lanes that could go. A loop's stand together."""
+    lanes = lane_dials(board)
+    names: set[str] = set()
+    for profile, settings in board.table.rows.items():
+        names.update(settings)
+        names.update(dial.name for dial in board.evidence.dials(profile) if not isinstance(dial, LaneDial))
+        names.update(lane.name for lane in lanes if has_lanes_to_spare(lane, settings, board.lanes))
     columns = in_order(names)
     titles = [dial.group for dial in columns]
     columns.sort(key=lambda dial: titles.index(dial.group))
@@ -142,14 +146,15 @@ def legend(rows: Iterable[GridRow]) -> list[StateMark]:
     return [mark for mark in [*_MARKS.values(), _IDLE, _LOWEST] if mark in used]
 
 
-def unset_dials(board: Board, columns: Iterable[Dial]) -> list[UnsetDial]:
-    """Return the dials that have no column: those of the rows' latest runs, and the reviewers' efforts."""
+def other_dials(board: Board, columns: Iterable[Dial]) -> list[OtherDial]:
+    """Return the dials that have no column: those of the rows' latest runs, other lanes, and reviewers' efforts."""
     names = {f"effort.{role}" for role in REVIEWERS.values()}
+    names.update(lane.name for lane in lane_dials(board))
     for profile in board.table.rows:
         names.update(board.used(profile))
     names.difference_update(dial.name for dial in columns)
-    unset = []
+    others = []
     for dial in in_order(names):
         links = [Link(profile, sentences.cell_url(profile, dial.name)) for profile in board.table.rows]
-        unset.append(UnsetDial(dial.label, links))
-    return unset
+        others.append(OtherDial(dial.label, links))
+    return others

@@ -10,5 +10,14 @@ def cells(response):
     """What each cell shows, by its dial and row: `QA pass in zone-2` is `◐ trimmed`."""
     shown = {}
     for label, inside in re.findall(_CELL, response.text):
-        shown[unescape(label)] = " ".join(unescape(re.sub(r"<[^>]+>", " ", inside)).split())
+        shown[unescape(label)] = _as_seen(inside)
     return shown
+
+
+def legend(response):
+    return _as_seen(re.search(r'(?s)<ul class="legend".*?</ul>', response.text)[0])
+
+
+def _as_seen(markup):
+    with_signs = re.sub(r'<span class="sign" data-sign="(.)">', r"\1", markup)
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", with_signs)).split())

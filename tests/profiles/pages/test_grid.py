@@ -3,7 +3,7 @@ import pytest
 from dialboard.profiles.board import Board
 from dialboard.profiles.changes import Signature, add_row
 from tests.profiles.pages.acts import QA, links, press, qa_runs, setting
-from tests.profiles.pages.grid_cells import cells
+from tests.profiles.pages.grid_cells import cells, legend
 from tests.support import block, post, text_of
 
 
@@ -27,7 +27,7 @@ def test_a_cell_has_a_mark_and_its_page_says_its_state_in_words(adopted, viewer,
     assert said in text_of(viewer.get(QA))
     table = viewer.get("/profiles/")
     assert cells(table)["QA pass in zone-2"] == f"{sign} trimmed"
-    assert f"{sign} {meaning}" in text_of(table)
+    assert f"{sign} {meaning}" in legend(table)
 
 
 def test_a_cell_that_the_records_cannot_answer_names_the_key(adopted, viewer):
