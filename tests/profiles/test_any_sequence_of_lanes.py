@@ -63,8 +63,8 @@ class Team(RuleBasedStateMachine):
     def check_every_row(self):
         board = Board()
         for profile in board.table.rows:
-            request = PlanRequest(REPO, "new", int(profile[5]), frozenset(), profile[7:])
-            for audit in (False, True):
+            for surfaces, audit in ([], False), ([], True), (["auth"], False):
+                request = PlanRequest(REPO, "new", int(profile[5]), frozenset(surfaces), profile[7:])
                 self.check(make_plan(board.table, request, board.scores, board.now, audit, None, board.lanes))
 
     def check(self, plan):
