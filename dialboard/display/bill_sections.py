@@ -157,7 +157,9 @@ def _classes(bill: Bill) -> Section:
 
 def _class_money(lines: list[BillLine], currency: str) -> TextCell:
     """A flat price, a stated cost and a measured list price are for all classes together, and have no part here."""
-    by_class = [line for line in lines if line.price.money or line.price.source in (PriceSource.OWN, PriceSource.MISSING)]
+    by_class = [
+        line for line in lines if line.price.money or line.price.source in (PriceSource.OWN, PriceSource.MISSING)
+    ]
     if not by_class:
         return absent("not priced by class")
     money = money_cell(by_class, currency) if Charges.of(by_class).money is not None else absent("no price")

@@ -155,10 +155,10 @@ def what_is_missing(bill: Bill, link: RunLinks) -> list[Text]:
 def _unrecorded(bill: Bill, link: RunLinks, has_gaps: bool) -> Iterator[Text]:
     unknown = BilledRunsMeasure("unknown" if has_gaps else "silent")
     if runs := bill.sum_of(unknown).runs:
-        yield ["The cost of review was not recorded in ", link.runs(runs, unknown), "."]
+        yield ["No cost of review was recorded in ", link.runs(runs, unknown), "."]
     partial = BilledRunsMeasure("partial")
     if has_gaps and (runs := bill.sum_of(partial).runs):
-        yield ["Only part of it was recorded in " if said_so(bill, unknown) else "Only part of the cost was recorded in ", link.runs(runs, partial), "."]
+        yield ["The cost of some reviews was not recorded in ", link.runs(runs, partial), "."]
 
 
 def _unpriced(book: PriceBook, line: BillLine) -> tuple[str, bool]:

@@ -3,6 +3,7 @@
 from dialboard.rules.attribution import Attribution
 from dialboard.rules.dials import judged_dial
 from dialboard.rules.names import spelled
+from dialboard.rules.pricing import DayPrices
 from dialboard.rules.reviewed_run import ReviewedRun
 from dialboard.rules.yields import Answer, only
 from postmortems.parsing import Run, paths
@@ -11,14 +12,15 @@ from postmortems.parsing.vocabulary import NoCount, Stage, ValueOrigin
 from . import dial_words, run_cells, run_listings, words
 from .blocks import Section, TextCell, TextTable, absent, cell
 from .run_cells import known
+from .run_cost import cost_section
 from .value_labels import label_of
 
 _MISSING_PART = {NoCount.FAILED: "a review failed", NoCount.UNKNOWN: "part of the count was not recorded"}
 
 
-def sections(run: Run, attribution: Attribution) -> list[Section]:
+def sections(run: Run, attribution: Attribution, prices: DayPrices) -> list[Section]:
     reviewed = ReviewedRun(run, attribution)
-    always = [_dials(run), _yield(reviewed), _cost(reviewed), _outcome(run)]
+    always = [_dials(run), _yield(reviewed), cost_section(reviewed, prices), _outcome(run)]
     listings = [run_listings.passes(run), run_listings.agents(run)]
     return always + [section for section in listings if section.filled]
 
@@ -113,30 +115,25 @@ def _lane_cell(run: Run, lane: str, stage_answers: list[Answer]) -> TextCell:
     return run_cells.lane_findings(lane, stage_answers, "; ".join(notes))
 
 
-def _cost(reviewed: ReviewedRun) -> Section:
-    rows = []
-    for spend in reviewed.whole_spends:
-        name = cell(words.reviewer(spend.review, None, spend.lane))
-        setup = known(_joined(spend.model, spend.effort))
-        rows.append([name, run_cells.tokens(spend.tokens), run_cells.seconds(spend.seconds), setup])
-    unplaced = [[cell(words.review(name)), run_cells.tokens(tokens)] for name, tokens in reviewed.unplaced.items()]
-    tables = [
-        TextTable(["Review", "Tokens", "Time", "Model and effort"], rows),
-        TextTable(["Spent in no pass", "Tokens"], unplaced),
-    ]
-    return Section("cost", "Review cost", tables=tables, empty="No review is known to have run.")
-
-
 def _outcome(run: Run) -> Section:
     facts = [("Judgment", _judgment(run)), ("Acceptance", _acceptance(run))]
     if run.reverted:
         facts.append(("Reverted", known("Yes, after it merged", _origin(run, "reverted"))))
     facts += [
         ("Wall clock", run_cells.duration(run.wall_clock_s, _origin(run, "wall_clock"))),
+        *_active_and_idle(run),
         ("Size", known(_size(run), _origin(run, "pr_size"))),
         ("Tokens, whole run", run_cells.stated_tokens(run.tokens.total, run.tokens.lower_bound)),
     ]
+    if run.cost_usd is not None:
+        facts.append(("Stated cost, whole run", cell(run_cells.dollars(run.cost_usd, run.cost_lower_bound))))
     return _facts("outcome", "Outcome", facts)
+
+
+def _active_and_idle(run: Run) -> list[tuple[str, TextCell]]:
+    if run.active_s is None and run.idle_s is None:
+        return []
+    return [("Active time", run_cells.duration(run.active_s)), ("Idle time", run_cells.duration(run.idle_s))]
 
 
 def _judgment(run: Run) -> TextCell:

@@ -3,6 +3,7 @@
 from dialboard.rules.costs import Amount
 from dialboard.rules.yields import Answer, answers, missing_from_verifier
 from postmortems.parsing import Run
+from postmortems.parsing.record import Spender
 from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage, Verifier
 
 from . import words
@@ -32,6 +33,25 @@ def tokens(amount: Amount | None) -> TextCell:
 
 def stated_tokens(number: int | None, lower_bound: bool) -> TextCell:
     return tokens(Amount(number, not lower_bound) if number else None)
+
+
+def dollars(amount: float, lower_bound: bool) -> str:
+    """Return dollars as a record states them, which are US dollars whatever the lead's currency."""
+    return words.at_least(lower_bound) + words.money(amount, "US$")
+
+
+def usage(spender: Spender) -> TextCell:
+    """Return a review's or an agent's tokens, with the classes and the money that it states."""
+    parts = []
+    if spender.usage:
+        for name, number in spender.usage.model_dump(exclude_none=True).items():
+            parts.append(f"{words.tokens(number)} {words.setting(name)}")
+    if spender.cost_usd is not None:
+        parts.append(dollars(spender.cost_usd, spender.cost_lower_bound))
+    elif spender.list_usd is not None:
+        parts.append(f"{dollars(spender.list_usd, spender.list_lower_bound)} at list prices")
+    total = stated_tokens(spender.tokens, spender.tokens_lower_bound)
+    return TextCell(total.text, [", ".join(parts)] if parts else (), total.faint)
 
 
 def seconds(amount: Amount | None) -> TextCell:

@@ -31,7 +31,7 @@ def _review_cells(review: Review) -> list[TextCell]:
     return [
         known(f"{reviewer}, pass {review.number}", _tags(review)),
         _found(review),
-        run_cells.stated_tokens(review.tokens, review.tokens_lower_bound),
+        run_cells.usage(review),
     ]
 
 
@@ -72,6 +72,6 @@ def _agent_cells(agent: Agent) -> list[TextCell]:
     return [
         known(agent.role and spelled(agent.role), agent.lane),
         known(agent.model or " and ".join(agent.models) or None, agent.effort),
-        run_cells.stated_tokens(agent.tokens, agent.tokens_lower_bound),
+        run_cells.usage(agent),
         run_cells.duration(agent.wall_clock_s),
     ]

@@ -10,6 +10,8 @@ from django.utils import timezone
 
 from dialboard.accounts.models import CostSettings
 from dialboard.display.run import sections
+from dialboard.tallies.bills import prices_on
+from dialboard.tallies.scope import today
 from dialboard.web.access import for_leads
 from dialboard.web.action_forms import show_refusal
 from dialboard.web.fields import RepositoryField
@@ -95,7 +97,7 @@ def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     context: dict[str, Any] = {"form": form, "original": original}
     if form.is_valid() and "save" not in request.POST:
         run = alone(form.record)
-        context |= {"run": run, "sections": sections(run, CostSettings.current().attribution)}
+        context |= {"run": run, "sections": sections(run, CostSettings.current().attribution, prices_on(today()))}
     elif form.is_valid() and (stored := form.store()):
         stored_run, is_new = stored
         messages.success(request, "Stored." if is_new else "This document was already stored.")

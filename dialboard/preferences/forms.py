@@ -1,26 +1,26 @@
 """The form of the Settings page."""
 
 import re
-from decimal import Decimal
 from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
+from django.forms.utils import ErrorList
 from django.http import HttpRequest
 
+from dialboard.rules.prices import is_dollars
 from dialboard.web.action_forms import LeadForm
-from dialboard.web.fields import LabelField, PairsField
+from dialboard.web.fields import LabelField, PairsField, ReadField
+from dialboard.web.stale_forms import as_text
 from postmortems.parsing import values
 from postmortems.parsing.address import repository
-from postmortems.parsing.tree import printable
 from postmortems.parsing.vocabulary import STARTER_LOOPS, STARTER_VERIFIERS, USUAL_LANES
 
+from . import price_fields
 from .names import NamesSeen
 from .stored import change_settings, current_settings
 
-_PRICE = re.compile(r"[$€£]? ?(\d{1,6}(?:\.\d{1,6}|,\d\d?)?|\.\d{1,6})")
-_WILDCARD = re.compile(r"[*?[]")
-_NOT_IN_A_PATTERN = re.compile(r"[^\w.*?!\[\]]+")
+_PRICE_FIELDS = ("currency", "usd_rate", "flat_prices", "class_prices", "prices")
 
 
 def _time_zones() -> list[tuple[str, str]]:
@@ -34,20 +34,6 @@ def _role_pattern(text: str) -> str:
 
 def _review_name(text: str) -> str:
     return values.key(values.label(text))
-
-
-def _priced_name(text: str) -> str:
-    """Return a model, a lane or a pattern of them, spelt as runs spell such names."""
-    if not _WILDCARD.search(text):
-        return values.label(text)
-    return _NOT_IN_A_PATTERN.sub("-", printable(text).lower()).strip("-")
-
-
-def _price(text: str) -> float:
-    match = _PRICE.fullmatch(text)
-    if not match:
-        raise ValueError("a price such as 3.50")
-    return float(match[1].replace(",", "."))
 
 
 def _without_chains(aliases: dict[str, str]) -> dict[str, str]:
@@ -101,13 +87,16 @@ class SettingsForm(LeadForm):
         label="Models and token sources",
         help_text="name = lane. A name that starts with a lane's own, such as claude_subagents, needs no line.",
     )
-    prices = PairsField(
-        _priced_name,
-        _price,
-        help_text="For a million tokens: model = price, or lane = price for the lane's other models. "
-        "* matches anything, as in gpt* = 10.",
+    prices = price_fields.single_prices_field()
+    currency = forms.CharField(
+        max_length=5, help_text="The sign of all your prices. Changing it converts none of them."
     )
-    currency = forms.CharField(max_length=5, help_text="The sign to show before money.")
+    usd_rate = ReadField(
+        price_fields.read_price,
+        required=False,
+        label="One US dollar in that currency",
+        help_text="Stated costs and list prices are in dollars. In another currency, they are left out until you give this.",
+    )
 
     lane_in_question = ""
     """The new primary lane, while the lead has yet to confirm it."""
@@ -115,15 +104,40 @@ class SettingsForm(LeadForm):
     def __init__(self, request: HttpRequest, seen: NamesSeen) -> None:
         super().__init__(request)
         self.seen = seen
+        self.fields["flat_prices"] = price_fields.flat_prices_field(seen, self.stored_values["flat_prices"])
+        self.fields["class_prices"] = price_fields.class_prices_field(seen)
+
+    def price_inputs(self) -> list[tuple[forms.BoundField, ErrorList]]:
+        """Return the fields about money, each with its errors."""
+        return [(self[name], self[name].errors) for name in _PRICE_FIELDS]
+
+    def other_inputs(self) -> list[tuple[forms.BoundField, ErrorList]]:
+        return [(field, field.errors) for field in self if field.name not in _PRICE_FIELDS]
 
     def is_sent(self, request: HttpRequest) -> bool:
         return request.method == "POST"
 
     def current_values(self) -> dict[str, Any]:
-        shown = current_settings()
-        # Python would write a small price as 1e-05, which the field doesn't read.
-        shown["prices"] = {name: f"{Decimal(str(price)):f}" for name, price in shown["prices"].items()}
-        return shown
+        stored = current_settings()
+        return stored | {
+            "prices": price_fields.shown_single_prices(stored["prices"]),
+            "class_prices": price_fields.shown_class_prices(stored["prices"]),
+            "flat_prices": price_fields.shown_flat_prices(stored["flat_prices"]),
+            "usd_rate": price_fields.written(stored["usd_rate"]),
+        }
+
+    def clean_class_prices(self) -> dict[str, dict[str, float]]:
+        return price_fields.checked_class_prices(self.cleaned_data["class_prices"])
+
+    def clean_usd_rate(self) -> float | None:
+        rate = self.cleaned_data["usd_rate"]
+        if rate == 0:
+            raise forms.ValidationError("Expected a rate above zero, such as 0.92.")
+        if rate not in ("", 1) and is_dollars(self.cleaned_data.get("currency", "")):
+            raise forms.ValidationError(
+                "Your currency is the US dollar, so leave this empty. For another, write its own sign, such as CA$."
+            )
+        return float(rate) if rate else None
 
     def clean_aliases(self) -> dict[str, str]:
         return _without_chains(self.cleaned_data["aliases"])
@@ -137,25 +151,44 @@ class SettingsForm(LeadForm):
         return aliases
 
     def clean(self) -> None:
+        self._check_signs()
         if "name_aliases" not in self.cleaned_data:
             return
         if "primary_lane" in self.cleaned_data:
             self._check_primary_lane(self.cleaned_data["primary_lane"], self.cleaned_data["name_aliases"])
         self._follow_aliases(self.cleaned_data["name_aliases"])
+        if "flat_prices" in self.cleaned_data:
+            try:
+                self.cleaned_data["flat_prices"] = price_fields.stored_flat_prices(self.cleaned_data["flat_prices"])
+            except forms.ValidationError as error:
+                self.add_error("flat_prices", error)
 
     def act(self) -> str:
-        if change_settings(**self.cleaned_data):
+        settings = dict(self.cleaned_data)
+        settings["prices"] = price_fields.stored_token_prices(settings["prices"], settings.pop("class_prices"))
+        if change_settings(**settings):
             return "Saved. The runs are being counted again."
         return "Saved."
 
+    def _check_signs(self) -> None:
+        """Refuse a price that was typed in another currency, since it would be added as if it were not."""
+        currency = self.cleaned_data.get("currency")
+        for name in ("flat_prices", "class_prices", "prices"):
+            sign = currency and price_fields.foreign_sign(as_text(self[name].data), currency)
+            if sign:
+                self.add_error(name, f"A price here is in {sign}, but your currency is {currency}.")
+
     def _follow_aliases(self, name_aliases: dict[str, str]) -> None:
-        """Make each role and each model lead to its review or lane under the name that the runs will use."""
+        """Make each role, model and flat price lead to its review or lane under the name that the runs will use."""
         roles = self.cleaned_data.get("roles", {})
         for pattern, review in roles.items():
             roles[pattern] = values.key(_new_name(review, name_aliases))
         lanes = self.cleaned_data.get("lanes", {})
         for pattern, lane in lanes.items():
             lanes[pattern] = _new_name(lane, name_aliases)
+        for flat in self.cleaned_data.get("flat_prices", []):
+            flat["loop"] = values.key(_new_name(flat["loop"], name_aliases))
+            flat["lane"] = _new_name(flat["lane"], name_aliases)
 
     def _check_primary_lane(self, lane: str, name_aliases: dict[str, str]) -> None:
         """Refuse a primary lane that is counted under another name, and ask about a new one that no run has."""

@@ -15,10 +15,17 @@ class NamesSeen:
     """Each list is sorted. `reviews` has the loops and the verifiers."""
 
     reviews: list[str]
+    loops: list[str]
     lanes: list[str]
     models: list[str]
-    payers: list[str]
-    """The models and lanes that a price can apply to, which include the lanes that only verify."""
+    payer_lanes: list[str]
+    """The lanes that a price can apply to, which include those that only verify or review in shadow."""
+    loop_lanes: list[tuple[str, str]]
+    """Each loop with each lane that is on its bill."""
+
+    @property
+    def payers(self) -> list[str]:
+        return sorted({*self.models, *self.payer_lanes})
 
 
 def names_seen() -> NamesSeen:
@@ -28,10 +35,13 @@ def names_seen() -> NamesSeen:
     verifiers = {measure.verifier for measure in totals.of(VerifierMeasure)}
     lanes = {measure.lane for measure in totals.of(LaneMeasure) if measure.lane}
     models = {measure.model for measure in totals.of(ModelSeenMeasure)}
-    paying_lanes = {read_meter(measure.meter).paid_by for measure in totals.of(MeterMeasure)} - {""}
+    meters = [read_meter(measure.meter) for measure in totals.of(MeterMeasure)]
+    paying_lanes = {meter.paid_by for meter in meters if meter.paid_by}
     return NamesSeen(
         reviews=sorted(loops | verifiers),
+        loops=sorted(loops),
         lanes=sorted(lanes),
         models=sorted(models),
-        payers=sorted(models | lanes | paying_lanes),
+        payer_lanes=sorted(lanes | paying_lanes),
+        loop_lanes=sorted({(meter.review, meter.lane) for meter in meters if meter.in_a_loop}),
     )

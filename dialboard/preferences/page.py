@@ -1,14 +1,42 @@
 """The Settings page."""
 
+from dataclasses import dataclass
+from datetime import date
+
 from django.http import HttpRequest, HttpResponse
 
-from dialboard.rules.prices import entry_for, unmatched
+from dialboard.accounts.models import CostSettings
+from dialboard.display import words
+from dialboard.display.price_sources import flat_price_text, token_price_text
+from dialboard.rules.list_prices import list_price
+from dialboard.rules.prices import FlatPrice, PriceBook, entry_for, unmatched
+from dialboard.tallies.scope import today
 from dialboard.web.access import for_leads
 from dialboard.web.action_forms import page_with_forms
 from postmortems.parsing.vocabulary import STARTER_LOOPS, STARTER_VERIFIERS
 
 from .forms import SettingsForm
 from .names import NamesSeen, names_seen
+
+
+@dataclass(frozen=True)
+class _ModelPrices:
+    """`entry` is the lead's entry that prices a model, if one does. `listed` is its list price in words, if any."""
+
+    name: str
+    entry: str | None
+    listed: str
+
+
+def _model_prices(model: str, book: PriceBook, day: date) -> _ModelPrices:
+    listed = list_price(model, day)
+    return _ModelPrices(
+        model, entry_for(dict(book.token_prices), model), token_price_text(listed, "$") if listed else ""
+    )
+
+
+def _payee(flat: FlatPrice) -> str:
+    return words.review(flat.loop, None, flat.lane)
 
 
 def _roles_for_nothing(roles: dict[str, str], seen: NamesSeen) -> dict[str, str]:
@@ -21,12 +49,17 @@ def _roles_for_nothing(roles: dict[str, str], seen: NamesSeen) -> dict[str, str]
 def settings_page(request: HttpRequest) -> HttpResponse:
     seen = names_seen()
     form = SettingsForm(request, seen)
-    prices = form.stored_values["prices"]
+    book = CostSettings.current().price_book
+    day = today()
     context = {
         "form": form,
         "seen": seen,
-        "models": [(model, entry_for(prices, model)) for model in seen.models],
-        "unmatched_prices": unmatched(prices, seen.payers),
+        "models": [_model_prices(model, book, day) for model in seen.models],
+        "flat_prices": [(_payee(flat), flat_price_text(flat, book.currency)) for flat in book.flat_prices],
+        "unmatched_flat_prices": [
+            _payee(flat) for flat in book.flat_prices if (flat.loop, flat.lane) not in seen.loop_lanes
+        ],
+        "unmatched_prices": unmatched(dict(book.token_prices), seen.payers),
         "roles_for_nothing": _roles_for_nothing(form.stored_values["roles"], seen),
     }
     return page_with_forms(request, "preferences/settings.html", context, form)

@@ -1,6 +1,6 @@
 """The bill's page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
@@ -50,16 +50,15 @@ def bill_page(request: HttpRequest) -> HttpResponse:
         "facts": key_facts(bill, link),
         "missing": what_is_missing(bill, link),
         "sections": [*breakdowns(bill, link), sources_section(bill)],
-        "query": urlencode(report.scope.query),
+        "query": urlencode(replace(report.scope, first=report.first).query),
         "can_set_prices": is_lead(request),
     }
-    return render(request, "reports/bill.html", context | filter_choices(report.scope))
+    return render(request, "reports/bill.html", context | filter_choices(replace(report.scope, first=report.first)))
 
 
 def _button(report: Report, period: NamedPeriod) -> _PeriodButton:
     query = urlencode({"period": period.value, "to": report.week} | report.filters)
-    first = period.first_week(report.last)
-    is_current = report.first == first if first else report.period.bill.is_all_time
+    is_current = report.scope.first == period.first_week(report.last)
     return _PeriodButton(period.label, query, is_current)
 
 

@@ -12,10 +12,12 @@ from dialboard.display.value_labels import ValueLabel, label_of
 from dialboard.rules.table import RefusedError
 from dialboard.web.action_forms import LeadForm
 from dialboard.web.fields import ReasonField
+from postmortems.assembly import LeadDecisions
 from postmortems.corrections import correctable, read_correction
 from postmortems.decisions import MoveRefusedError, NoSuchRunError, decide
 from postmortems.models import Decision
 from postmortems.parsing import Run, fields
+from postmortems.parsing.tree import printable
 
 Action = Decision.Action
 CONFIRMATIONS = {
@@ -104,15 +106,18 @@ class RunDecisionForm(_RunForm):
         action, _, path = self.data.get("action", "").partition(" ")
         return action, path
 
-    def applies(self, corrected_paths: Iterable[str]) -> bool:
-        """Return whether the pressed button is one that the run's page offers."""
+    def is_offered(self) -> bool:
+        """Return whether the pressed button is one that the run's page offers, or did before a withdrawal."""
         action, path = self.pressed
         if action == Action.WITHDRAW:
-            return path in corrected_paths
+            return Decision.objects.filter(run_id=self.run_id, action=Action.CORRECT, path=printable(path)).exists()
         return action in CONFIRMATIONS and not path
 
     def act(self) -> str:
         action, path = self.pressed
+        standing = LeadDecisions.of(Decision.objects.filter(run_id=self.run_id))
+        if action == Action.WITHDRAW and path not in standing.corrections:
+            raise RefusedError("That correction was already withdrawn.")
         self.record(Action(action), path)
         return CONFIRMATIONS[Action(action)]
 

@@ -13,6 +13,7 @@ from dialboard.display import run as describe_run
 from dialboard.display.value_labels import ValueLabel, label_of
 from dialboard.profiles.pages.runs import run_standing
 from dialboard.rules.weeks import Week
+from dialboard.tallies.bills import prices_on
 from dialboard.web.access import for_readers, is_lead, posted_from
 from dialboard.web.action_forms import act_on
 from postmortems.assembly import LeadDecisions, live_documents, merged
@@ -77,7 +78,7 @@ def _run_context(request: HttpRequest, stored: StoredRun, standing: LeadDecision
         "run": stored.run,
         "week": Week.of(stored.day),
         "dated_by": _DATED_BY.get(stored.dated_by, _BY_ITS_SOURCE),
-        "sections": describe_run.sections(stored.run, CostSettings.current().attribution),
+        "sections": describe_run.sections(stored.run, CostSettings.current().attribution, prices_on(stored.day)),
         "origins": describe_run.origins(stored.run),
         "documents": documents,
         "disagreements": [_row(disagreement, standing, correction_form.paths) for disagreement in disagreements],
@@ -97,21 +98,23 @@ def _row(disagreement: Disagreement, standing: LeadDecisions, correctable_paths:
 
 @posted_from("run", "pk")
 def correct_run(request: HttpRequest, pk: str) -> HttpResponse:
-    stored = StoredRun.objects.filter(pk=pk).first()
+    stored = find_run(pk)
     if not stored:
         raise Http404("There is no such run.")
-    form = CorrectionForm(request, pk, stored.run, sent=True)
+    form = CorrectionForm(request, stored.pk, stored.run, sent=True)
     if act_on(request, form):
         return redirect(form.then)
-    return run_page(request, pk, correction_form=form)
+    return run_page(request, stored.pk, correction_form=form)
 
 
 @posted_from("run", "pk")
 def decide_run(request: HttpRequest, pk: str) -> HttpResponse:
-    form = RunDecisionForm(request, pk, sent=True)
-    standing = LeadDecisions.of(Decision.objects.filter(run_id=pk))
-    if not form.applies(standing.corrections):
+    stored = find_run(pk)
+    # A deleted run keeps its id, and its page offers to let it back in.
+    run_id = stored.pk if stored else pk
+    form = RunDecisionForm(request, run_id, sent=True)
+    if not form.is_offered():
         raise BadRequest("That is not something that can be done to this run.")
     if act_on(request, form):
         return redirect(form.then)
-    return run_page(request, pk, reason_form=form)
+    return run_page(request, run_id, reason_form=form)

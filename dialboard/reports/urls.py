@@ -5,6 +5,7 @@ from dialboard.rules.weeks import Week
 from dialboard.web.api import routes
 
 from . import api, run_list, run_page, views
+from .bill_page import bill_page
 from .digests.page import digest_page
 
 
@@ -27,6 +28,7 @@ urlpatterns = [
     path("reports/<week:week>/", views.report_page, name="report"),
     path("reports/<week:week>.<slug:suffix>", views.export, name="export"),
     path("reports/<week:week>/revision-<int:revision>.<slug:suffix>", views.snapshot, name="snapshot"),
+    path("bill/", bill_page, name="bill"),
     path("digest/", digest_page, name="digest"),
     path("runs/", run_list.run_list, name="runs"),
     path("runs/corrections/", run_list.decision_list, name="decisions"),

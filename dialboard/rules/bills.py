@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import fsum
 from typing import TypeVar
 
 from .bill_measures import BilledRunsMeasure, BillItemMeasure, MeterMeasure, item_kind
-from .cost_jumps import CostJump, cost_jumps
+from .cost_jumps import WEEKS_BEFORE, CostJump, cost_jumps
 from .measure_keys import Measure, Sum, Totals
 from .measures import ALL_RUNS
 from .meters import Basis, Meter, ReviewKind, Unit, read_meter
@@ -93,16 +93,22 @@ class Bill:
     def weeks(self) -> dict[Week, Charges]:
         """The charges of each week that has runs or a flat price, oldest first. They add up to the total."""
         charges = {}
-        for week, lines in sorted(self._lines_by_week.items()):
-            silent = self._weekly[week][_SILENT_RUNS] if week in self._weekly else Sum()
-            charges[week] = _with_silent_runs(Charges.of(lines), silent)
+        for week in sorted({*self._weekly, *self._flat_by_week}):
+            flat_lines = self._flat_by_week.get(week, [])
+            if week in self._weekly:
+                metered = self._metered[week]
+                its_charges = Charges.of(metered.lines + flat_lines) if flat_lines else metered.charges
+                charges[week] = _with_silent_runs(its_charges, self._weekly[week][_SILENT_RUNS])
+            else:
+                charges[week] = Charges.of(flat_lines)
         return charges
 
     @cached_property
     def lines(self) -> list[BillLine]:
         """One line for each meter and price."""
         quantities = defaultdict(list)
-        for lines in self._lines_by_week.values():
+        of_spending = [metered.lines for metered in self._metered.values()]
+        for lines in [*of_spending, *self._flat_by_week.values()]:
             for meter, price, quantity in lines:
                 quantities[meter, price].append(quantity)
         return sorted(BillLine(meter, price, fsum(parts)) for (meter, price), parts in quantities.items())
@@ -123,6 +129,11 @@ class Bill:
         """The bill of the period of the same length just before."""
         return Bill(previous_start(self.first, self.last), self.first + -1, self._sources)
 
+    @cached_property
+    def with_weeks_before(self) -> "Bill":
+        """The bill of this period and the eight weeks before it, for a chart."""
+        return Bill(self.first + -WEEKS_BEFORE, self.last, self._sources)
+
     @property
     def previous(self) -> Charges:
         return self.before.total
@@ -133,6 +144,16 @@ class Bill:
         return self.today <= self.last.sunday
 
     @property
+    def days(self) -> int:
+        """How many of the period's days have come."""
+        return max(0, (min(self.today, self.last.sunday) - self.first.monday).days + 1)
+
+    @property
+    def is_filtered(self) -> bool:
+        """Whether it is of only some runs, which bear a share of each flat price."""
+        return self._sources.unfiltered is not None
+
+    @property
     def starts_before_records(self) -> bool:
         """Whether some of its weeks lie before the first run, so that they are no fair comparison."""
         return self._sources.records_start is None or self.first < self._sources.records_start
@@ -141,17 +162,15 @@ class Bill:
     def jumps(self) -> list[CostJump]:
         return cost_jumps(self._sources.weekly, self.first, self._latest_prices.week)
 
-    @cached_property
+    @property
     def uses_list_prices(self) -> bool:
-        return any(line.price.source is PriceSource.LIST for line in self.lines)
+        return self.list_date is not None
 
     @cached_property
     def list_date(self) -> date | None:
         """The day of the latest list prices in it, if it has any."""
-        for week, lines in sorted(self._lines_by_week.items(), reverse=True):
-            if any(line.price.source is PriceSource.LIST for line in lines):
-                return self._prices_of(week).list_day
-        return None
+        weeks = [week for week, metered in self._metered.items() if metered.has_list_prices]
+        return self._prices_of(max(weeks)).list_day if weeks else None
 
     def price(self, spending: Mapping[Meter, int]) -> Charges:
         """Return what a part of this period's spending cost. What a flat price covers costs nothing."""
@@ -183,8 +202,8 @@ class Bill:
     @cached_property
     def _price_shares(self) -> dict[Meter, list[tuple[UnitPrice, float]]]:
         quantities = Counter[Meter]()
-        for spending in self._spending_by_week.values():
-            quantities.update(spending)
+        for metered in self._metered.values():
+            quantities.update(metered.spending)
         shares = defaultdict(list)
         for line in self.lines:
             if line.meter in quantities:
@@ -199,19 +218,16 @@ class Bill:
         return WeekPrices(self.book, week, self.today)
 
     @cached_property
-    def _spending_by_week(self) -> dict[Week, dict[Meter, int]]:
-        by_week = {}
-        for week, totals in self._weekly.items():
-            by_week[week] = {read_meter(measure.meter): totals[measure].total for measure in totals.of(MeterMeasure)}
-        return by_week
+    def _metered(self) -> dict[Week, "_MeteredWeek"]:
+        return {week: _metered_week(_Same(totals), self._prices_of(week)) for week, totals in self._weekly.items()}
 
     @cached_property
-    def _lines_by_week(self) -> dict[Week, list[BillLine]]:
-        by_week = {week: self._prices_of(week).lines(spending) for week, spending in self._spending_by_week.items()}
+    def _flat_by_week(self) -> dict[Week, list[BillLine]]:
+        by_week = defaultdict(list)
         for flat in self.book.flat_prices:
             for week, line in self._flat_lines(flat).items():
-                by_week.setdefault(week, []).append(line)
-        return by_week
+                by_week[week].append(line)
+        return dict(by_week)
 
     def _flat_lines(self, flat: FlatPrice) -> dict[Week, BillLine]:
         """Return a flat price by week, for the days of the period that have come."""
@@ -238,6 +254,39 @@ class Bill:
         these = sum(self._weekly[week][measure].runs for week in weeks if week in self._weekly)
         every = sum(unfiltered[week][measure].runs for week in weeks if week in unfiltered)
         return these / every if every else 0.0
+
+
+@dataclass(frozen=True)
+class _MeteredWeek:
+    """A week's spending, and its lines and charges without the flat prices."""
+
+    spending: dict[Meter, int]
+    lines: list[BillLine]
+    charges: Charges
+    has_list_prices: bool
+
+
+class _Same:
+    """Makes a key of a week's sums. The tallies give the same object for as long as the week is unchanged."""
+
+    def __init__(self, totals: Totals) -> None:
+        self.totals = totals
+
+    def __hash__(self) -> int:
+        return id(self.totals)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.totals is self.totals
+
+
+@lru_cache(maxsize=256)
+def _metered_week(same: _Same, prices: WeekPrices) -> _MeteredWeek:
+    """Return a week at its prices. A post changes one week, so the others' are used again."""
+    totals = same.totals
+    spending = {read_meter(measure.meter): totals[measure].total for measure in totals.of(MeterMeasure)}
+    lines = prices.lines(spending)
+    has_list_prices = any(line.price.source is PriceSource.LIST for line in lines)
+    return _MeteredWeek(spending, lines, Charges.of(lines), has_list_prices)
 
 
 def previous_start(first: Week, last: Week) -> Week:

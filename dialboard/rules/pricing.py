@@ -103,16 +103,7 @@ class WeekPrices:
 
     def lines(self, spending: Mapping[Meter, int]) -> list[BillLine]:
         """Return this spending with its prices. What a flat price covers costs nothing more."""
-        covered = self._covered()
-        day = self.list_day
-        lines = []
-        for meter, quantity in spending.items():
-            share = covered.get((meter.review, meter.lane), 0) if covered and meter.in_a_loop else 0
-            if share:
-                lines.append(BillLine(meter, _COVERED, quantity * share))
-            if share < 1 and (price := unit_price(self.book, meter, day)):
-                lines.append(BillLine(meter, price, quantity * (1 - share)))
-        return lines
+        return _lines(self.book, self.list_day, self._covered(), spending)
 
     def _covered(self) -> dict[tuple[str, str], float]:
         """Return, by loop and lane, the share of the week's days that have a flat price. Sums are kept by week."""
@@ -121,6 +112,39 @@ class WeekPrices:
             days.setdefault((flat.loop, flat.lane), set()).update(flat.days_between(self.week.monday, self.last_day))
         days_in_week = (self.last_day - self.week.monday).days + 1
         return {payee: len(its_days) / days_in_week for payee, its_days in days.items()}
+
+
+@dataclass(frozen=True)
+class DayPrices:
+    """The prices of one run: its week's, except that a flat price covers all of it or none."""
+
+    book: PriceBook
+    day: date
+    today: date
+
+    @property
+    def list_day(self) -> date:
+        return WeekPrices(self.book, Week.of(self.day), self.today).list_day
+
+    def lines(self, spending: Mapping[Meter, int]) -> list[BillLine]:
+        """Return this spending with its prices. What a flat price covers costs nothing more."""
+        covered = {(flat.loop, flat.lane) for flat in self.book.flat_prices if flat.days_between(self.day, self.day)}
+        return _lines(self.book, self.list_day, dict.fromkeys(covered, 1.0), spending)
+
+
+def _lines(
+    book: PriceBook, list_day: date, covered: Mapping[tuple[str, str], float], spending: Mapping[Meter, int]
+) -> list[BillLine]:
+    """Return the lines of some spending. `covered` is the share that has a flat price, by loop and lane."""
+    lines = []
+    for meter, quantity in spending.items():
+        share = covered.get((meter.review, meter.lane), 0) if meter.in_a_loop else 0
+        if share:
+            lines.append(BillLine(meter, _COVERED, quantity * share))
+        price = unit_price(book, meter, list_day) if share < 1 else None
+        if price:
+            lines.append(BillLine(meter, price, quantity * (1 - share)))
+    return lines
 
 
 def unit_price(book: PriceBook, meter: Meter, day: date) -> UnitPrice | None:

@@ -7,15 +7,24 @@ from dialboard.accounts.models import CostSettings
 from dialboard.rules.bills import Bill, BillSources, previous_start
 from dialboard.rules.cost_jumps import WEEKS_BEFORE
 from dialboard.rules.prices import PriceBook
+from dialboard.rules.pricing import DayPrices
 from dialboard.rules.weeks import Week
 
 from .caching import cached_until_tallies_change
 from .scope import Scope, first_week, today
 
 
-def bill_of(scope: Scope) -> Bill:
-    """Return the bill of these runs. An open start is the first week with runs, and an open end is this week."""
-    return _bill(scope, CostSettings.current().price_book, today())
+def bill_of(scope: Scope, day: date | None = None) -> Bill:
+    """Return the bill of these runs. An open start is the first week with runs, and an open end is this week.
+
+    `day` is today, for a caller that knows it already.
+    """
+    return _bill(scope, CostSettings.current().price_book, day or today())
+
+
+def prices_on(day: date) -> DayPrices:
+    """Return the prices of a run of this day."""
+    return DayPrices(CostSettings.current().price_book, day, today())
 
 
 @cached_until_tallies_change

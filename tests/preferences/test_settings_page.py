@@ -139,7 +139,7 @@ def test_a_stale_page_overwrites_nothing(save, lead):
     stale = drawn_form(lead.get("/settings/"), "Save")
     save(prices="codex = 4")
     refused = lead.post("/settings/", stale | {"currency": "€"})
-    assert "“Prices” changed after you opened the page" in text_of(refused)
+    assert "“Single prices” changed after you opened the page" in text_of(refused)
     assert current_settings()["currency"] == "$"
     lead.post("/settings/", drawn_form(refused, "Save"))
     assert current_settings()["prices"] == {"codex": 4}

@@ -28,6 +28,7 @@ TABLE = {
     "reports/<week:week>.<slug:suffix>": PAGE,
     "reports/<week:week>/revision-<int:revision>.<slug:suffix>": PAGE,
     "digest/": LEADS,
+    "bill/": PAGE,
     "runs/": PAGE,
     "runs/corrections/": PAGE,
     "runs/<slug:pk>/": PAGE,
