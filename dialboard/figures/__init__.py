@@ -42,9 +42,13 @@ FIGURES: list[type[Figure]] = [
 
 def count_run(run: Run, attribution: Attribution) -> dict[Measure, int]:
     """Return what a run adds to each measure. Zeros are left out, so the runs that have one are the runs behind it."""
-    reviewed = ReviewedRun(run, attribution)
+    return count_reviewed(ReviewedRun(run, attribution))
+
+
+def count_reviewed(reviewed: ReviewedRun) -> dict[Measure, int]:
+    """Return the same as `count_run`, for a caller that has more to ask of the run."""
     parts = [figure.count(reviewed) for figure in FIGURES]
-    parts.append(count_shadows(run))
+    parts.append(count_shadows(reviewed.run))
     counts: dict[Measure, int] = {ALL_RUNS: 1}
     for part in parts:
         for measure, value in part:

@@ -88,14 +88,12 @@ class SettingsForm(LeadForm):
         help_text="name = lane. A name that starts with a lane's own, such as claude_subagents, needs no line.",
     )
     prices = price_fields.single_prices_field()
-    currency = forms.CharField(
-        max_length=5, help_text="The sign of all your prices. Changing it converts none of them."
-    )
+    currency = forms.CharField(max_length=5, help_text="The sign of all your prices. Changing it converts none.")
     usd_rate = ReadField(
         price_fields.read_price,
         required=False,
         label="One US dollar in that currency",
-        help_text="Stated costs and list prices are in dollars. In another currency, they are left out until you give this.",
+        help_text="Only for another currency. Without it, stated costs and list prices are left out.",
     )
 
     lane_in_question = ""
@@ -134,9 +132,7 @@ class SettingsForm(LeadForm):
         if rate == 0:
             raise forms.ValidationError("Expected a rate above zero, such as 0.92.")
         if rate not in ("", 1) and is_dollars(self.cleaned_data.get("currency", "")):
-            raise forms.ValidationError(
-                "Your currency is the US dollar, so leave this empty. For another, write its own sign, such as CA$."
-            )
+            raise forms.ValidationError("Leave this empty, or give a currency other than the US dollar, such as CA$.")
         return float(rate) if rate else None
 
     def clean_aliases(self) -> dict[str, str]:

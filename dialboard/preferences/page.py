@@ -30,13 +30,17 @@ class _ModelPrices:
 
 def _model_prices(model: str, book: PriceBook, day: date) -> _ModelPrices:
     listed = list_price(model, day)
-    return _ModelPrices(
-        model, entry_for(dict(book.token_prices), model), token_price_text(listed, "$") if listed else ""
-    )
+    entry = entry_for(dict(book.token_prices), model)
+    return _ModelPrices(model, entry, token_price_text(listed, "$") if listed else "")
 
 
 def _payee(flat: FlatPrice) -> str:
     return words.review(flat.loop, None, flat.lane)
+
+
+def _flat_prices_for_nothing(book: PriceBook, seen: NamesSeen) -> list[str]:
+    """Return the lanes that have a flat price in a loop in which no run has them."""
+    return [_payee(flat) for flat in book.flat_prices if (flat.loop, flat.lane) not in seen.loop_lanes]
 
 
 def _roles_for_nothing(roles: dict[str, str], seen: NamesSeen) -> dict[str, str]:
@@ -56,9 +60,7 @@ def settings_page(request: HttpRequest) -> HttpResponse:
         "seen": seen,
         "models": [_model_prices(model, book, day) for model in seen.models],
         "flat_prices": [(_payee(flat), flat_price_text(flat, book.currency)) for flat in book.flat_prices],
-        "unmatched_flat_prices": [
-            _payee(flat) for flat in book.flat_prices if (flat.loop, flat.lane) not in seen.loop_lanes
-        ],
+        "unmatched_flat_prices": _flat_prices_for_nothing(book, seen),
         "unmatched_prices": unmatched(dict(book.token_prices), seen.payers),
         "roles_for_nothing": _roles_for_nothing(form.stored_values["roles"], seen),
     }

@@ -111,9 +111,7 @@ def flat_prices_field(seen: NamesSeen, stored: list[dict[str, Any]]) -> RowsFiel
         RowInput("start", "First day", _day, input_type="date"),
         RowInput("end", "Last day", _day, input_type="date"),
     ]
-    help_text = (
-        "A subscription, in place of the lane's tokens in that loop. The days are optional. To remove a row, empty it."
-    )
+    help_text = "A subscription, paid in place of the lane's tokens in that loop. To remove a row, empty it."
     return RowsField(columns, label="Flat prices", help_text=help_text)
 
 

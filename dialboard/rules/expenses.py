@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from postmortems.parsing import Run
+from postmortems.parsing.record import Review
 from postmortems.parsing.vocabulary import Stage
 
 from .attribution import Attribution
 from .charges import Charge, charges_from, charges_of, metered, shared_out
 from .costs import Account, Spend, all_answers, best_tokens, spends_from
 from .meters import GAPS, OTHER, ReviewKind, Spending
-from .outlays import Accounts, Outlay, RunAccounts
+from .outlays import Accounts, RunAccounts, listed_outlays
 from .unplaced import Leftover, leftovers
 from .yields import passes_used
 
@@ -58,6 +59,13 @@ def expenses_from(accounts: RunAccounts, spent: Sequence[Spend], left: Sequence[
         if _ran(run, loop) and loop not in with_expenses:
             found.append(_expense([_UNKNOWN], ReviewKind.LOOP, loop))
     return found
+
+
+def review_spending(review: Review) -> Spending:
+    """Return what one listed review says that it cost, with its parts. A shadow is metered as if it had steered."""
+    account = Account(listed_outlays(review))
+    lane = review.lane or ""
+    return metered(charges_from([account], account.tokens, lane=lane), ReviewKind.LOOP, review.loop, lane)
 
 
 def spending_of(some: Iterable[Expense]) -> Spending:
@@ -154,7 +162,7 @@ def _of_shadow_lanes(accounts: RunAccounts, spent: Sequence[Spend]) -> Iterator[
         for lane in dict.fromkeys(row.lane or "" for row in rows):
             if (loop, lane) not in steering:
                 own = accounts.of_loop.get(loop, Accounts()).of_lane(lane)
-                listed: list[Outlay] = [row for row in rows if (row.lane or "") == lane]
+                listed = [row for row in rows if (row.lane or "") == lane]
                 yield _of_shadows(loop, lane, [Account(listed), Account(own.by_role), Account(own.agents)])
 
 

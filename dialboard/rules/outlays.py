@@ -91,10 +91,10 @@ class RunAccounts:
             self._add_agent(agent)
 
     def _add_review(self, review: Review) -> None:
-        """Each attempt, and each of a lane's reviewers in one pass, is a row with a model of its own."""
         rows = self.shadows[review.loop] if review.shadow else self.of_loop[review.loop].listed
+        rows += listed_outlays(review)
         for part in review.parts or [review]:
-            rows.append(self._outlay(part, review.lane, review))
+            self.models.update(_models(part))
 
     def _add_role(self, spent: RoleTokens) -> None:
         if payroll := self._payroll(spent.role):
@@ -104,25 +104,8 @@ class RunAccounts:
     def _add_agent(self, agent: Agent) -> None:
         if payroll := self._payroll(agent.role):
             lane = self._lane_of_agent(agent, payroll)
-            payroll.accounts.agents.append(self._outlay(agent, lane))
-
-    def _outlay(self, row: Agent | Review, lane: str | None, review: Review | None = None) -> Outlay:
-        """Return the outlay of an agent, or of a part of `review`."""
-        return Outlay(
-            lane=lane,
-            tokens=row.tokens,
-            lower_bound=row.tokens_lower_bound,
-            seconds=row.wall_clock_s,
-            model=self._model_of(row),
-            effort=row.effort,
-            stage=review.stage if review else None,
-            pass_id=(review.phase, review.number) if review else None,
-            usage=row.usage,
-            cost_usd=row.cost_usd,
-            cost_lower_bound=row.cost_lower_bound,
-            list_usd=row.list_usd,
-            list_lower_bound=row.list_lower_bound,
-        )
+            payroll.accounts.agents.append(_outlay(agent, lane))
+            self.models.update(_models(agent))
 
     def _payroll(self, role: str | None) -> _Payroll | None:
         """Return where a role's spending goes, or None if it is no reviewer."""
@@ -154,11 +137,29 @@ class RunAccounts:
     def _lane_of(self, model_or_source: str) -> str | None:
         return self._attribution.lane_of(model_or_source, self._lanes)
 
-    def _model_of(self, row: Agent | Review) -> str | None:
-        """Return the row's model, or MIXED if it names several, and note them among the run's `models`."""
-        models = _models(row)
-        self.models.update(models)
-        return MIXED if len(models) > 1 else row.model
+
+def listed_outlays(review: Review) -> list[Outlay]:
+    """Return a row for each attempt, and for each of a lane's reviewers in the pass, since each has its own model."""
+    return [_outlay(part, review.lane, review) for part in review.parts or [review]]
+
+
+def _outlay(row: Agent | Review, lane: str | None, review: Review | None = None) -> Outlay:
+    """Return the outlay of an agent, or of a part of `review`."""
+    return Outlay(
+        lane=lane,
+        tokens=row.tokens,
+        lower_bound=row.tokens_lower_bound,
+        seconds=row.wall_clock_s,
+        model=MIXED if len(_models(row)) > 1 else row.model,
+        effort=row.effort,
+        stage=review.stage if review else None,
+        pass_id=(review.phase, review.number) if review else None,
+        usage=row.usage,
+        cost_usd=row.cost_usd,
+        cost_lower_bound=row.cost_lower_bound,
+        list_usd=row.list_usd,
+        list_lower_bound=row.list_lower_bound,
+    )
 
 
 def _models(row: Agent | Review) -> list[str]:
