@@ -37,7 +37,7 @@ def test_it_is_paid_in_a_week_with_no_runs_but_not_before_the_records_begin(view
     assert bill(viewer, "period=quarter")["money"] == 140
 
 
-def test_a_period_that_has_not_ended_pays_for_the_days_that_have_come():
+def test_a_period_that_has_not_ended_pays_for_the_days_that_have_come(db):
     post(run(1, A_MILLION))
     subscribe()
     on_wednesday = bill_of(Scope(W30, W30 + 2), date(2026, 7, 22))
@@ -81,7 +81,7 @@ def test_a_lane_with_no_tokens_has_a_whole_bill_and_a_cost_a_finding(viewer):
     assert figures["costs"][0]["money_per_finding"] == 35 / 2
 
 
-def test_fewer_tokens_save_nothing_under_it():
+def test_fewer_tokens_save_nothing_under_it(db):
     text = run(1, A_MILLION)
     post(text)
     subscribe()

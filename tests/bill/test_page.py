@@ -1,21 +1,26 @@
 """The bill's page, and the money on a run's."""
 
-import re
-from html import unescape
-
 import pytest
 
+from dialboard.display.blocks import plain
 from dialboard.preferences.stored import change_settings
 from tests.bill.acts import bill, review, run
-from tests.reports.weeks import links, rows
+from tests.reports.weeks import links
 from tests.support import post, text_of
 
 CLASSES = {"input": 1_000_000, "output": 100_000, "cache_read": 4_000_000}
 VERIFIED = {"verifiers": {"a11y": "ran"}, "agents": [{"role": "a11y_verifier", "lane": "codex", "tokens": 500_000}]}
 
 
+def rows(page, section_id):
+    """The first table of a section, as the words of each row's cells under those of its first."""
+    [section] = [section for section in page.context["sections"] if section.id == section_id]
+    said = [[f"{plain(cell.text)} {plain(cell.note)}".strip() for cell in row] for row in section.tables[0].rows]
+    return {row[0]: row[1:] for row in said}
+
+
 @pytest.fixture
-def team():
+def team(db):
     opus = review(lane="claude", model="claude-opus-4-5", tokens=CLASSES)
     outcomes = post(
         run(1, review(model="gpt-5", tokens=1_000_000), opus, review(lane="gemini", tokens=9000), **VERIFIED),
@@ -48,9 +53,8 @@ def test_the_page_reads_from_the_total_down_to_each_price(viewer, team):
     }
 
 
-def test_the_report_leads_to_the_bill_of_the_same_runs(viewer, team):
-    addresses = re.findall(r'href="(/bill/\?[^"]+)"', viewer.get("/?week=2026-W30&zone=0").text)
-    assert "$0.50 For review in 1 run" in text_of(viewer.get(unescape(addresses[0])))
+def test_the_bill_takes_the_reports_filters(viewer, team):
+    assert "$0.50 For review in 1 run" in text_of(viewer.get("/bill/?week=2026-W30&zone=0"))
 
 
 def test_every_number_of_runs_leads_to_those_runs(viewer, api, team):

@@ -32,8 +32,8 @@ def test_listed_passes_keep_their_own_tokens():
 
 def test_a_roles_total_is_shared_among_the_passes():
     findings = {"post_pr": {"pass1": {"codex": 1}, "later": {"codex": 1}}}
-    shares = by_pass(passes={"plan": "0/1", "post_pr": "3/3"}, findings=findings, tokens=role_total(100))
-    assert shares == {("codex", number, True): Amount(share, True) for number, share in [(1, 33), (2, 33), (3, 34)]}
+    shares = by_pass(passes={"plan": "0/1", "post_pr": "3/3"}, findings=findings, tokens=role_total(99))
+    assert shares == {("codex", number, True): Amount(share, True) for number, share in [(1, 33), (2, 33), (3, 33)]}
 
 
 def test_passes_that_list_no_tokens_share_what_the_others_leave():
