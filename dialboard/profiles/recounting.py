@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from dialboard.accounts.models import CostSettings
-from dialboard.figures import count_run
-from dialboard.rules.floors import Surface
-from dialboard.rules.measure_keys import Measure
+from dialboard.figures import count_reviewed
+from dialboard.rules.cuts.measures import count_savings
+from dialboard.rules.cuts.sheet_writer import sheet_of
+from dialboard.rules.floors import Surface, floors_among
 from dialboard.rules.measures import EXCLUDED_RUNS
+from dialboard.rules.reviewed_run import ReviewedRun
+from dialboard.rules.savings.measures import count_for_ledger
 from dialboard.rules.table_counts import count_against_table
-from dialboard.tallies.updates import earlier_counts, update_tallies
+from dialboard.tallies.updates import CountedRun, earlier_counts, update_tallies
 from postmortems.signals import Cause, Change
 
 from .judging import JudgedRun, PlansAndTables, store_judgments
@@ -24,19 +27,27 @@ def recount(changes: Sequence[Change], cause: Cause, **signal_arguments: object)
     judged_runs = [plans_and_tables.judge(stored) for stored in runs]
     store_judgments(changes, judged_runs, plans_and_tables.ingest_settings)
 
-    # 2. Turn each run into counts.
+    # 2. Turn each run into counts, and a sheet for replays.
     before = earlier_counts(changes)
-    after = {judged.stored.pk: _counts(judged, plans_and_tables.surfaces) for judged in judged_runs}
+    after = {judged.stored.pk: _counted(judged, plans_and_tables.surfaces) for judged in judged_runs}
 
     # 3. Replace what the runs added to the tallies before with those counts.
     update_tallies(changes, before, after)
 
     # 4. Restart the evidence of each row that has lost a hit.
-    restart_rows_that_lost_hits(changes, before, after, cause)
+    counts_after = {run_id: counted.counts for run_id, counted in after.items()}
+    restart_rows_that_lost_hits(changes, before, counts_after, cause)
 
 
-def _counts(judged: JudgedRun, surfaces: dict[str, Surface]) -> dict[Measure, int]:
+def _counted(judged: JudgedRun, surfaces: dict[str, Surface]) -> CountedRun:
     if judged.stored.excluded:
-        return {EXCLUDED_RUNS: 1}
-    found_and_spent = count_run(judged.stored.run, judged.with_plan.facts.attribution)
-    return found_and_spent | count_against_table(judged.with_plan, judged.compliance, surfaces)
+        return CountedRun({EXCLUDED_RUNS: 1}, sheet=None)
+    with_plan = judged.with_plan
+    reviewed = ReviewedRun(judged.stored.run, with_plan.facts.attribution)
+    on_floor = bool(floors_among(with_plan.facts.surfaces, surfaces))
+    sheet = sheet_of(with_plan, reviewed.expenses, on_floor)
+    counts = count_reviewed(reviewed)
+    counts |= count_against_table(with_plan, judged.compliance, surfaces)
+    counts |= count_savings(with_plan, sheet)
+    counts |= count_for_ledger(with_plan, reviewed.expenses)
+    return CountedRun(counts, sheet)

@@ -9,12 +9,13 @@ from dialboard.display import dial_words, words
 from dialboard.display.blocks import Link, Text, listed
 from dialboard.rules import dials
 from dialboard.rules.costs import Amount
+from dialboard.rules.cuts.measures import SavingMeasure
 from dialboard.rules.dials import REVIEWERS, Dial, LaneDial, Value
 from dialboard.rules.dials.effort import EffortDial
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.replay import Replay
 from dialboard.rules.scores import State
-from dialboard.rules.table_measures import CarriedMeasure, OnFloorMeasure, SavingMeasure, TrialMeasure
+from dialboard.rules.table_measures import CarriedMeasure, OnFloorMeasure, TrialMeasure
 from dialboard.rules.yields import Result
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope

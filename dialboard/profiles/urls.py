@@ -2,8 +2,8 @@ from django.urls import path
 
 from dialboard.web.api import routes
 
-from . import api, escape_api
-from .pages import cell, deviations, escapes, grid, history, plans, replays, rules
+from . import api, cuts_api, escape_api
+from .pages import cell, cuts, deviations, escapes, grid, history, plans, replays, rules
 
 urlpatterns = [
     path("profiles/", grid.table_page, name="profiles"),
@@ -17,12 +17,15 @@ urlpatterns = [
     path("escapes/", escapes.escapes_page, name="escapes"),
     path("escapes/<int:pk>/", escapes.escape_page, name="escape"),
     path("runs/<slug:pk>/escape/", escapes.record, name="record-escape"),
+    path("cuts/", cuts.cuts_page, name="cuts"),
     path("replay/", replays.replay_page, name="replay"),
     *routes("api/v1/profiles/", api.Profiles, "api-profiles"),
     *routes("api/v1/profiles/adopt/", api.Adopt, "api-adopt"),
     *routes("api/v1/profiles/changes/", api.Changes, "api-changes"),
     *routes("api/v1/evidence/", api.EvidenceRoute, "api-evidence"),
     *routes("api/v1/plans/", api.Plans, "api-plans"),
+    *routes("api/v1/replay/", cuts_api.ReplayRoute, "api-replay"),
+    *routes("api/v1/cuts/", cuts_api.CutsRoute, "api-cuts"),
     *routes("api/v1/escapes/", escape_api.Escapes, "api-escapes"),
     *routes("api/v1/escapes/<int:pk>/", escape_api.OneEscape, "api-escape"),
 ]

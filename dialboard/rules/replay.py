@@ -1,13 +1,17 @@
-"""What a lower setting would have missed and saved in past runs."""
+"""What one lower setting would have missed and saved in past runs, in tokens and time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from .costs import Amount
+from .cuts.cut import DialTarget
+from .cuts.measures import SavingFigure, SavingMeasure, sums_of_target
+from .cuts.sums import ReplaySums
 from .dials import Value
 from .measure_keys import Sum, Totals
 from .measures import ALL_RUNS
-from .table_measures import OnFloorMeasure, SavingFigure, SavingMeasure, TrialMeasure
-from .yields import Result, Span
+from .meters import read_meter, tokens_in
+from .yields import Span
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,7 @@ class Replay:
     target: Value
     runs: int
     judged: int
-    judged_measures: list[TrialMeasure]
+    judged_measures: list[SavingMeasure]
     missed: Span
     runs_missing: Span
     tokens: Amount | None
@@ -32,28 +36,38 @@ def replay(totals: Totals, name: str, target: Value) -> Replay:
     def saving(figure: SavingFigure) -> Sum:
         return totals[SavingMeasure(name, target, figure)]
 
-    judged = []
-    for trial in totals.of(TrialMeasure):
-        if (trial.dial, trial.target) == (name, target) and trial.result is not Result.NO_ANSWER:
-            judged.append(trial)
+    sums = sums_of_target(totals, DialTarget(name, target))
     return Replay(
         dial=name,
         target=target,
         runs=totals[ALL_RUNS].total,
-        judged=sum(totals[trial].total for trial in judged),
-        judged_measures=sorted(judged, key=str),
-        missed=Span(saving("low").total, saving("high").total),
+        judged=sums.judged,
+        judged_measures=[SavingMeasure(name, target, "judged")],
+        missed=Span(sums.low, sums.high),
         runs_missing=Span(saving("low").runs, saving("high").runs),
-        tokens=_net(saving("tokens"), saving("extra_tokens"), saving("partial_tokens")),
-        seconds=_net(saving("seconds"), saving("extra_seconds"), saving("partial_seconds")),
-        rough=saving("rough").total > 0,
-        unjudged=totals[TrialMeasure(name, target, Result.NO_ANSWER)].total,
-        on_floor=totals[OnFloorMeasure(name, target)].total,
+        tokens=_net_tokens(sums),
+        seconds=_net_seconds(saving("seconds"), saving("extra_seconds"), saving("partial_seconds")),
+        rough=sums.rough or sums.at_most,
+        unjudged=sums.no_answer,
+        on_floor=sums.protected,
     )
 
 
-def _net(saved: Sum, extra: Sum, gaps: Sum) -> Amount | None:
-    """Return what is saved less what costs more, or None if no run gives either."""
+def _net_tokens(sums: ReplaySums) -> Amount | None:
+    """Return what is saved less what costs more, or None if no run gives its tokens."""
+    saved = _tokens(sums.saved)
+    if saved is None:
+        return None
+    added = _tokens(sums.added)
+    net = saved.value - added.value if added else saved.value
+    return Amount(max(0, net), complete=saved.complete and not sums.lower_bound)
+
+
+def _tokens(quantities: Mapping[str, int]) -> Amount | None:
+    return tokens_in({read_meter(meter): quantity for meter, quantity in quantities.items()})
+
+
+def _net_seconds(saved: Sum, extra: Sum, gaps: Sum) -> Amount | None:
     if not (saved.total or extra.total):
         return None
     return Amount(max(0, saved.total - extra.total), complete=not gaps.total)

@@ -1,10 +1,10 @@
-"""What a run counts for against the table. Evidence, replay, audits and the budget are sums of these counts."""
+"""What a run counts for against the table. Evidence, audits and the budget are sums of these counts."""
 
 from collections import Counter
 from collections.abc import Mapping
 
 from .compliance import Compliance, ComplianceStatus
-from .dials import Trial, Value, dial
+from .dials import Value, dial
 from .floors import Surface, floors_among
 from .measure_keys import Counted, Measure
 from .moves import gain
@@ -20,7 +20,6 @@ from .table_measures import (
     PayoffMeasure,
     RaisedMeasure,
     ReviewerMeasure,
-    SavingMeasure,
     TrialMeasure,
 )
 from .yields import Result
@@ -74,30 +73,11 @@ def _trial(judged: RunWithPlan, name: str, target: Value, result: Result) -> Cou
         yield TrialMeasure(name, target, result), 1
         if judged.plan and _left_its_row(judged, judged.plan):
             yield CarriedMeasure(judged.plan.zone, judged.plan.change_type, name, target, result), 1
-    if result is not Result.NO_ANSWER:
-        yield from _savings(name, judged.trials[name][target])
 
 
 def _left_its_row(judged: RunWithPlan, plan: Plan) -> bool:
     run = judged.facts.run
     return plan.zone != run.effective_zone or plan.change_type != (run.change_type or "")
-
-
-def _savings(name: str, trial: Trial) -> Counted:
-    target = trial.target
-    tokens = trial.tokens.value if trial.tokens else 0
-    seconds = trial.seconds.value if trial.seconds else 0
-    yield SavingMeasure(name, target, "low"), trial.findings.low
-    yield SavingMeasure(name, target, "high"), trial.findings.high
-    # Counts are never negative, and a shadow can cost more than the review that it stands in for.
-    yield SavingMeasure(name, target, "tokens" if tokens > 0 else "extra_tokens"), abs(tokens)
-    yield SavingMeasure(name, target, "seconds" if seconds > 0 else "extra_seconds"), abs(seconds)
-    if not (trial.tokens and trial.tokens.complete):
-        yield SavingMeasure(name, target, "partial_tokens"), 1
-    if not (trial.seconds and trial.seconds.complete):
-        yield SavingMeasure(name, target, "partial_seconds"), 1
-    if trial.rough:
-        yield SavingMeasure(name, target, "rough"), 1
 
 
 def _audits(judged: RunWithPlan) -> Counted:

@@ -1,4 +1,4 @@
-"""The measures that set a run against the table: evidence, replay, audits and deviations."""
+"""The measures that set a run against the table: evidence, audits and deviations."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,10 +17,6 @@ def _number_or_word(text: str) -> int | str:
 
 
 DialValue: TypeAlias = Annotated[int | str, BeforeValidator(_number_or_word)]
-
-SavingFigure: TypeAlias = Literal[
-    "low", "high", "tokens", "seconds", "extra_tokens", "extra_seconds", "partial_tokens", "partial_seconds", "rough"
-]
 
 
 @dataclass(frozen=True)
@@ -79,18 +75,6 @@ class OnFloorMeasure(Measure):
 
     dial: str
     target: DialValue
-
-
-@dataclass(frozen=True)
-class SavingMeasure(Measure):
-    """What a target would have missed and saved. `extra` is where it costs more, and `partial` counts gaps."""
-
-    topic = "saving"
-    title = "Replay"
-
-    dial: str
-    target: DialValue
-    figure: SavingFigure
 
 
 @dataclass(frozen=True)

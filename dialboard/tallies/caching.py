@@ -17,13 +17,15 @@ _READ = "SELECT value FROM tallies_stamp"
 _RENEW = "INSERT INTO tallies_stamp (id, value) VALUES (1, %s) ON CONFLICT (id) DO UPDATE SET value = excluded.value"
 
 
-def renew_stamp() -> None:
-    """Tell every process, in the transaction that changes the tallies, to read them again.
+def new_stamp() -> str:
+    """Return a random stamp. A counter would come round again after a rollback or a restore."""
+    return secrets.token_hex(16)
 
-    The stamp is random, since a counter would come round again after a rollback or a restore.
-    """
+
+def renew_stamp() -> None:
+    """Tell every process, in the transaction that changes the tallies, to read them again."""
     with connection.cursor() as cursor:
-        cursor.execute(_RENEW, [secrets.token_hex(16)])
+        cursor.execute(_RENEW, [new_stamp()])
 
 
 def cached_until_tallies_change(read: Callable[P, T]) -> Callable[P, T]:

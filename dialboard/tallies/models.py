@@ -50,6 +50,7 @@ class Contribution(models.Model):
     run = models.OneToOneField(StoredRun, primary_key=True, on_delete=models.DO_NOTHING, related_name="contribution")
     marks = models.TextField(default="", help_text="A short mark for each of its measures, which a search can find.")
     packed = models.BinaryField(default=b"", help_text="Packed: what it added to each measure.")
+    sheet = models.BinaryField(default=b"", help_text="Packed: what a replay needs of it. An excluded run has none.")
 
     def __str__(self) -> str:
         return str(self.pk)
@@ -60,6 +61,7 @@ class WeekVersion(models.Model):
 
     monday = models.DateField(primary_key=True)
     version = models.IntegerField()
+    stamp = models.CharField(max_length=32, default="", help_text="New whenever any of its runs' sheets may be.")
 
     def __str__(self) -> str:
         return f"{self.monday} v{self.version}"

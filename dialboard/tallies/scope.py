@@ -82,6 +82,13 @@ class Scope:
             has_any |= Q(contribution__marks__contains=mark(str(measure)))
         return runs.filter(has_any)
 
+    def has_kind(self, zone: int | None, change_type: str) -> bool:
+        """Say whether its filters let through a run of this zone and change type."""
+        its_zone = UNKNOWN if zone is None else str(zone)
+        if self.zone not in ("", its_zone) or change_type in self.other_than:
+            return False
+        return self.change_type in ("", change_type or UNKNOWN)
+
     def _tallies(self) -> QuerySet[Tally]:
         return Tally.objects.filter(self._of_its_kind(no_zone=NO_ZONE), repo=self.repo or EVERY_REPO)
 

@@ -7,13 +7,14 @@ from typing import NamedTuple, TypeAlias
 
 from django.db import connection
 
+from dialboard.rules.cuts.sheet import RunSheet, sheet_json
 from dialboard.rules.measure_keys import Measure, measure_text, read_measure
 from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.weeks import Week
 from postmortems.models import StoredRun
 from postmortems.signals import Change
 
-from .caching import renew_stamp
+from .caching import new_stamp, renew_stamp
 from .models import ALL_TIME, EVERY_REPO, NO_ZONE, Contribution, DailyTally, Tally
 from .packing import first_day_of_stretch, mark, pack, unpack
 
@@ -31,13 +32,20 @@ _SAVE_DAILY_TALLY = """
     ON CONFLICT (key) DO UPDATE SET sums = excluded.sums
 """
 _SAVE_CONTRIBUTION = """
-    INSERT INTO tallies_contribution (run_id, marks, packed) VALUES (%s, %s, %s)
-    ON CONFLICT (run_id) DO UPDATE SET marks = excluded.marks, packed = excluded.packed
+    INSERT INTO tallies_contribution (run_id, marks, packed, sheet) VALUES (%s, %s, %s, %s)
+    ON CONFLICT (run_id) DO UPDATE SET marks = excluded.marks, packed = excluded.packed, sheet = excluded.sheet
 """
 _RAISE_WEEK_VERSION = """
-    INSERT INTO tallies_weekversion (monday, version) VALUES (%s, 1)
-    ON CONFLICT (monday) DO UPDATE SET version = tallies_weekversion.version + 1
+    INSERT INTO tallies_weekversion (monday, version, stamp) VALUES (%s, %s, %s)
+    ON CONFLICT (monday) DO UPDATE SET version = tallies_weekversion.version + excluded.version, stamp = excluded.stamp
 """
+
+
+class CountedRun(NamedTuple):
+    """What is derived from one run. An excluded run has no sheet."""
+
+    counts: Mapping[Measure, int]
+    sheet: RunSheet | None
 
 
 def earlier_counts(changes: Sequence[Change]) -> dict[str, CountsByText]:
@@ -50,7 +58,7 @@ def earlier_counts(changes: Sequence[Change]) -> dict[str, CountsByText]:
 
 
 def update_tallies(
-    changes: Sequence[Change], before: Mapping[str, CountsByText], after: Mapping[str, Mapping[Measure, int]]
+    changes: Sequence[Change], before: Mapping[str, CountsByText], after: Mapping[str, CountedRun]
 ) -> None:
     """Subtract what each run added before, and add what it counts for now. Both are by the run's id."""
     differences = _Differences()
@@ -59,9 +67,11 @@ def update_tallies(
         if change.old:
             differences.add(change.old, before.get(change.id, {}), sign=-1)
         if change.new:
-            counts = {measure_text(measure): value for measure, value in after[change.id].items()}
+            counted = after[change.id]
+            counts = {measure_text(measure): value for measure, value in counted.counts.items()}
             differences.add(change.new, counts, sign=+1)
-            contributions.append((change.id, "".join(map(mark, counts)), pack(counts)))
+            sheet = pack(sheet_json(counted.sheet)) if counted.sheet else b""
+            contributions.append((change.id, "".join(map(mark, counts)), pack(counts), sheet))
 
     gone = [change.id for change in changes if not change.new]
     if gone:
@@ -135,13 +145,19 @@ class _Differences:
     def save(self) -> None:
         weekly = {key: difference for key, difference in self.weekly.items() if difference}
         daily = {key: difference for key, difference in self.daily.items() if any(difference.values())}
+        self._mark_weeks({key.monday for key in weekly})
         if not (weekly or daily):
             return
         _save_tallies(weekly)
         _save_daily_tallies(daily)
-        mondays = {key.monday for key in weekly} - {ALL_TIME}
-        _execute_many(_RAISE_WEEK_VERSION, [(monday.isoformat(),) for monday in mondays])
         renew_stamp()
+
+    def _mark_weeks(self, with_other_sums: set[date]) -> None:
+        """Raise the version of each week whose sums changed. A sheet can change without them, so all get a stamp."""
+        rows = []
+        for monday in {key.monday for key in self.weekly} - {ALL_TIME}:
+            rows.append((monday.isoformat(), int(monday in with_other_sums), new_stamp()))
+        _execute_many(_RAISE_WEEK_VERSION, rows)
 
 
 def _save_tallies(differences: Mapping[_TallyKey, _Difference]) -> None:

@@ -33,7 +33,7 @@ MENU = (
     MenuEntry("Runs", "runs", ("runs",)),
     MenuEntry("Profiles", "profiles", ("profiles", "plans", "escapes")),
     MenuEntry("Deviations", "deviations", ("deviations",)),
-    MenuEntry("Replay", "replay", ("replay",)),
+    MenuEntry("Cuts", "cuts", ("cuts", "replay", "savings")),
     MenuEntry("Studies", "studies", ("studies",)),
     MenuEntry("Sources", "sources", ("sources", "digest")),
     MenuEntry("Inbox", "inbox", ("inbox",)),

@@ -6,6 +6,7 @@ PAGES += ["/bill/", "/bill/?period=all&zone=0"]
 PAGES += ["/team/", "/settings/", "/password/", "/sign-in/"]
 PAGES += ["/profiles/", "/profiles/rules/?surface=ui", "/profiles/history/", "/profiles/zone-1/plan_passes/?to=1"]
 PAGES += ["/plans/?zone=2&surfaces=money", "/deviations/", "/escapes/", "/replay/?dial=qa_pass"]
+PAGES += ["/cuts/", "/cuts/?goal=30"]
 PAGES += ["/sources/", "/digest/", "/studies/", "/studies/1/", "/studies/1/cases/", "/studies/1/cases/?case=case-7"]
 PAGES += ["/studies/registrations/1/", "/studies/shadows/scout/", "/studies/compare/?a=1:codex&b=1:claude"]
 # Pages whose address is found by following a link.

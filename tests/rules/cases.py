@@ -6,9 +6,12 @@ from datetime import UTC, date, datetime, timedelta
 from dialboard.figures import count_run
 from dialboard.rules.attribution import Attribution
 from dialboard.rules.compliance import judge
+from dialboard.rules.cuts.measures import count_savings
+from dialboard.rules.cuts.sheet_writer import sheet_of
 from dialboard.rules.dials import RunFacts, dial
 from dialboard.rules.evidence import EvidenceIndex
-from dialboard.rules.floors import KNOWN_SURFACES
+from dialboard.rules.expenses import expenses
+from dialboard.rules.floors import KNOWN_SURFACES, floors_among
 from dialboard.rules.history import DailyCounts, Stretch
 from dialboard.rules.measure_keys import Sum, Totals
 from dialboard.rules.planner import make_plan
@@ -114,10 +117,19 @@ def book(counts, under=TABLE, overdue=(), restarts=None, today=TODAY):
     return EvidenceIndex(under, history(counts), overdue, restarts or {}, today)
 
 
+def sheet(found):
+    on_floor = bool(floors_among(found.facts.surfaces, KNOWN_SURFACES))
+    return sheet_of(found, expenses(found.facts.run, Attribution()), on_floor)
+
+
+def counts_of(found):
+    return count_run(found.facts.run, Attribution()) | measures(found) | count_savings(found, sheet(found))
+
+
 def totals(*cases):
     sums, runs = Counter(), Counter()
     for found in cases:
-        counts = count_run(found.facts.run, Attribution()) | measures(found)
+        counts = counts_of(found)
         sums.update(counts)
         runs.update(counts.keys())
     return Totals({name: Sum(total, runs[name]) for name, total in sums.items()})

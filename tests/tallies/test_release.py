@@ -22,7 +22,7 @@ def test_the_report_has_the_figures_that_the_release_gave(release):
     assert lanes[0] == lanes[1] != []
 
 
-def test_every_measure_is_known_and_finds_its_runs(release):
+def test_every_measure_is_known_and_finds_its_runs_once_they_are_counted_again(upgraded_release):
     texts = {text for packed in Contribution.objects.values_list("packed", flat=True) for text in unpack(packed)}
     assert [text for text in texts if str(read_measure(text)) != text] == []
     for measure, its_sum in Scope().totals().sums.items():

@@ -22,6 +22,7 @@ QUERIES = {
     "profiles/rules/": ["surface"],
     "profiles/<path:profile>/<str:name>/": ["to"],
     "deviations/": ["status", "repo", "change_type", "page"],
+    "cuts/": ["goal", "cut", "period", "repo", "page"],
     "replay/": ["dial", "target", "profile", "repo"],
     "runs/": ["q", "change_type", "behind", "other_than"],
 }

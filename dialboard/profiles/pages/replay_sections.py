@@ -8,11 +8,11 @@ from dialboard.display.blocks import Link, Section, Text, TextCell, TextTable, a
 from dialboard.display.charts import SYMBOLS, Chart, chart, trace
 from dialboard.profiles import sentences
 from dialboard.rules import dials
+from dialboard.rules.cuts.measures import SavingMeasure
 from dialboard.rules.dials import Value
 from dialboard.rules.measure_keys import Measure
 from dialboard.rules.replay import Replay
-from dialboard.rules.table_measures import OnFloorMeasure, SavingMeasure, TrialMeasure
-from dialboard.rules.yields import Result
+from dialboard.rules.table_measures import OnFloorMeasure
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
 
@@ -28,8 +28,8 @@ def _label(replayed: Replay) -> str:
     return f"{dial_words.label(replayed.dial)} at {dial_words.setting(replayed.dial, replayed.target)}"
 
 
-def _unanswered(replayed: Replay) -> TrialMeasure:
-    return TrialMeasure(replayed.dial, replayed.target, Result.NO_ANSWER)
+def _unanswered(replayed: Replay) -> SavingMeasure:
+    return SavingMeasure(replayed.dial, replayed.target, "no_answer")
 
 
 def answer(replayed: Replay, link: Links) -> list[Text]:
@@ -75,7 +75,7 @@ def _runs_not_judged(replayed: Replay, link: Links) -> Text:
 def named_runs(scope: Scope, name: str, target: Value) -> list[Section]:
     return [
         _runs_behind(scope, SavingMeasure(name, target, "high"), "missed", "Runs that might have shipped a finding"),
-        _runs_behind(scope, TrialMeasure(name, target, Result.NO_ANSWER), "unjudged", "Runs that gave no answer"),
+        _runs_behind(scope, SavingMeasure(name, target, "no_answer"), "unjudged", "Runs that gave no answer"),
     ]
 
 

@@ -1,11 +1,28 @@
 """One cut, and what some cuts would have done together."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 from dialboard.rules.dials import Dial, Value, dial
 from dialboard.rules.table import read_profile
 from dialboard.rules.yields import Span
+
+NO_ZONE_ROW = "no zone"
+"""Stands beside the table's rows for the runs that have none. Only a cut of all runs reaches them."""
+
+# A lane's name and a change type may both hold a colon.
+_WRITTEN_CUT = re.compile(r"(?P<dial>.+?):(?P<to>\w+)(?::(?P<profile>zone.*))?", re.IGNORECASE)
+
+
+class DialTarget(NamedTuple):
+    dial: str
+    to: Value
+
+
+Lowered: TypeAlias = frozenset[DialTarget]
+"""The lower settings that one run gets, with each dial at most once."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +37,10 @@ class Cut:
         """Return the cut as an address writes it: `post_pr_passes:1:zone-0`."""
         return f"{self.dial}:{self.to}:{self.profile}".removesuffix(":")
 
+    @property
+    def target(self) -> DialTarget:
+        return DialTarget(self.dial, self.to)
+
     def as_json(self) -> dict[str, Value]:
         change: dict[str, Value] = {"dial": self.dial, "to": self.to}
         if self.profile:
@@ -29,12 +50,22 @@ class Cut:
 
 def read_cut(text: str, read_dial: Callable[[str], Dial] = dial) -> Cut:
     """Return the cut that an address names. Raises ValueError with what was expected."""
-    name, _, rest = text.partition(":")
-    target, _, profile = rest.partition(":")
-    if not target:
+    written = _WRITTEN_CUT.fullmatch(text.strip())
+    if not written:
         raise ValueError("a cut such as qa_pass:off or post_pr_passes:1:zone-2")
-    named = read_dial(name)
-    return Cut(named.name, named.read(target), read_profile(profile) if profile else "")
+    named = read_dial(written["dial"])
+    profile = read_profile(written["profile"]) if written["profile"] else ""
+    return Cut(named.name, named.read(written["to"]), profile)
+
+
+def lowest_of(cuts: Iterable[Cut]) -> Lowered:
+    """Return the settings of a run that all of these cuts apply to. Of two on one dial, the lower holds."""
+    lowest: dict[str, DialTarget] = {}
+    for cut in cuts:
+        earlier = lowest.get(cut.dial)
+        if earlier is None or dial(cut.dial).is_below(cut.to, earlier.to):
+            lowest[cut.dial] = cut.target
+    return frozenset(lowest.values())
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def roles_with_effort(run: Run) -> set[str]:
 
 
 @dataclass(frozen=True)
-class _ShadowPair:
+class ShadowPair:
     """A review at `effort`, and a shadow that repeated it at a lower one."""
 
     review: Review
@@ -94,14 +94,14 @@ class EffortDial(Dial):
         return self._lowest(of_reviews) or self._lowest(of_agents)
 
     def vouches_for(self, facts: RunFacts, expected: Value | None) -> Value:
-        efforts = [pair.effort for pair in self._pairs(facts)]
+        efforts = [pair.effort for pair in self.pairs(facts)]
         return min(efforts, key=self.rank, default=self.ladder[0])
 
     def skipped(self, facts: RunFacts, planned: Value) -> bool:
         return False
 
     def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
-        pairs = self._pairs(facts)
+        pairs = self.pairs(facts)
         for target in self.ladder:
             at_target = [pair for pair in pairs if pair.shadow.effort == target]
             if at_target:
@@ -121,7 +121,7 @@ class EffortDial(Dial):
                 reviews.append(review)
         return reviews
 
-    def _pairs(self, facts: RunFacts) -> list[_ShadowPair]:
+    def pairs(self, facts: RunFacts) -> list[ShadowPair]:
         """Pair each review with its shadows at a lower effort. Another lane's or model's says nothing of effort."""
         reviews = self._reviews(facts)
         real = {(review.loop, slot_of(review), review.lane): review for review in reviews if review.steered}
@@ -134,11 +134,11 @@ class EffortDial(Dial):
                 continue
             effort = self._lowest([review.effort]) or self.ran_at(facts)
             if effort and self.is_below(shadow.effort, effort):
-                pairs.append(_ShadowPair(review, shadow, effort))
+                pairs.append(ShadowPair(review, shadow, effort))
         return pairs
 
 
-def _trial(facts: RunFacts, target: Value, pairs: list[_ShadowPair]) -> Trial:
+def _trial(facts: RunFacts, target: Value, pairs: list[ShadowPair]) -> Trial:
     findings = NOTHING
     for pair in pairs:
         findings += pair.lacked(facts)

@@ -85,7 +85,7 @@ def test_replay_says_what_a_single_lane_would_have_shipped(viewer):
         "might have shipped a finding Run Date acme/shop#1 21 July 2026 Runs that gave no answer Run Date acme/shop#3"
         in said
     )
-    (mark,) = page.context["plot"].figure["data"]
+    (mark,) = [mark for mark in page.context["plot"].figure["data"] if mark["name"] == "Post-PR lanes at single"]
     assert (mark["x"], mark["y"]) == ([80_000], [2])
 
 

@@ -1,0 +1,244 @@
+"""The planner's answer in words: the verdict, and what the lead should know before trusting it."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from math import floor
+
+from django.urls import reverse
+
+from dialboard.display import bill as bill_words
+from dialboard.display import cut_words, words
+from dialboard.display.blocks import Link, Text, listed
+from dialboard.profiles.cutting import CutPlanner, cuts_url
+from dialboard.rules.cuts import Cut, CutReplay
+from dialboard.rules.cuts.savings import SavingUnit
+from dialboard.rules.cuts.search import MAX_SETTINGS, share_of_bill
+from dialboard.rules.names import in_sentence
+from dialboard.rules.rates import rate
+
+THIN_RUNS = 42
+"""Fewer runs than this are called thin. It is what the evidence needs at the usual tolerance, with no hit at all."""
+
+
+class ChosenBy(Enum):
+    TICKS = auto()
+    GOAL = auto()
+    MOST_ALLOWED = auto()
+
+
+@dataclass(frozen=True)
+class ChosenCuts:
+    replayed: CutReplay
+    by: ChosenBy
+
+
+def choose(planner: CutPlanner, ticked: list[Cut], goal: float | None) -> ChosenCuts | None:
+    """Return the ticked cuts, or else the best for the goal, or else those that come nearest to it."""
+    if ticked:
+        return ChosenCuts(planner.replay(ticked), ChosenBy.TICKS)
+    if goal is None or not planner.combinations.front:
+        return None
+    best = planner.best(goal)
+    if best:
+        return ChosenCuts(best, ChosenBy.GOAL)
+    most = planner.in_rank_order(planner.combinations.front[-1].cuts)
+    return ChosenCuts(planner.replay(most), ChosenBy.MOST_ALLOWED)
+
+
+def saved(planner: CutPlanner, replayed: CutReplay) -> str | None:
+    in_money = planner.singles.pricer.unit is SavingUnit.MONEY
+    return cut_words.saved(replayed, planner.bill.currency, in_money)
+
+
+def period_line(planner: CutPlanner) -> Text:
+    """Say what the period's review cost, since every share is a share of that."""
+    bill = planner.bill
+    cost = bill_words.cost_text(bill.total, bill.currency)
+    if planner.singles.pricer.unit is SavingUnit.TOKENS and bill.total.tokens:
+        cost = f"{bill_words.tokens_text(bill.total)} tokens"
+    weeks = f"in {bill.first}" if bill.first == bill.last else f"from {bill.first} to {bill.last}"
+    runs = f"{words.count(bill.runs, 'run')} {weeks}"
+    if cost is None:
+        return [f"A replay of {runs}."]
+    return [f"A replay of {runs}, whose review cost {cost}."]
+
+
+def verdict(planner: CutPlanner, chosen: ChosenCuts | None, goal: float | None) -> list[Text]:
+    """Return the answer, with its first sentence as the headline."""
+    if chosen is None:
+        return _without_cuts(planner, goal)
+    replayed = chosen.replayed
+    number = len(replayed.changes)
+    these = "this cut" if number == 1 else f"these {number} cuts"
+    if chosen.by is ChosenBy.TICKS:
+        return [[f"{words.sentence(these)} ", *_would_have(planner, replayed)]]
+    asked = _goal_text(goal or 0)
+    they = "It" if number == 1 else "They"
+    if chosen.by is ChosenBy.GOAL:
+        return [[f"The safest way to save {asked} is {these}."], [f"{they} ", *_would_have(planner, replayed)]]
+    most = _rounded_down(replayed.share_saved or 0)
+    return [
+        [f"{_what_limits(planner)} don't allow you to save {asked}. The most that they allow is {most}."],
+        [_what_stays(planner)],
+        [f"That takes {these}. {they} ", *_would_have(planner, replayed)],
+    ]
+
+
+def _would_have(planner: CutPlanner, replayed: CutReplay) -> Text:
+    if not replayed.judged and not replayed.money_saved:
+        return [f"can't be judged: {_why_not_judged(replayed)}."]
+    amount = saved(planner, replayed) or "an unknown amount"
+    if replayed.share_saved is not None:
+        amount += f", {words.percent(replayed.share_saved)} of the bill,"
+    findings = cut_words.missed(replayed)
+    missed = Link(findings, "#missed") if replayed.missed.high else findings
+    return [f"would have saved {amount} and missed ", missed, "."]
+
+
+def _why_not_judged(replayed: CutReplay) -> str:
+    if replayed.no_answer:
+        return "no run that paid for more gave an answer"
+    if replayed.protected:
+        return "every run that paid for more is on a floor"
+    return "no run here paid for more"
+
+
+def _what_limits(planner: CutPlanner) -> str:
+    return "The floors" if planner.singles.floors_protect else "These runs"
+
+
+def _what_stays(planner: CutPlanner) -> str:
+    stays = "Each loop keeps one lane and one pass"
+    if planner.singles.floors_protect:
+        stays += ", and runs on a floor keep every lane and full QA"
+    return f"{stays}. What a review with no answer cost is never counted as saved."
+
+
+def _without_cuts(planner: CutPlanner, goal: float | None) -> list[Text]:
+    if not planner.bill.runs:
+        return [["There are no runs in this period, so there is nothing to replay."]]
+    if not planner.combinations.front and _is_recounting(planner):
+        return [["The runs are being counted again. The cuts will appear here as that goes on."]]
+    if not planner.singles.pricer.total:
+        return [
+            ["These runs don't say what review cost, so no saving can be worked out."],
+            ["Give each review's tokens in the records, or set a flat price under ", _settings(), "."],
+        ]
+    if not planner.combinations.front:
+        return _nothing_to_save(planner, goal)
+    front = planner.combinations.front
+    most = _rounded_down(share_of_bill(front[-1]))
+    if front[0].missed:
+        headline: Text = [f"Every cut might have missed a finding. The most that you can save is {most}."]
+    else:
+        url = cuts_url(planner.scope, planner.in_rank_order(front[0].cuts))
+        free = Link(_rounded_down(share_of_bill(front[0])), url)
+        headline = ["You could have saved ", free, f" and missed no finding. The most that you can save is {most}."]
+    return [headline, ["Name a goal above, or tick cuts below."]]
+
+
+def _nothing_to_save(planner: CutPlanner, goal: float | None) -> list[Text]:
+    asked = _goal_text(goal) if goal else "anything"
+    if planner.singles.ranked:
+        return [[f"No cut is known to save {asked}: the records don't say what the reviews that could go cost."]]
+    headline = f"{_what_limits(planner)} don't allow you to save {asked}. There is nothing left to cut."
+    return [[headline], [_what_stays(planner)]]
+
+
+def cautions(planner: CutPlanner, chosen: ChosenCuts | None) -> list[Text]:
+    """Return what makes the answer less sure than it looks, the weightiest first."""
+    if not planner.bill.runs:
+        return []
+    if _is_recounting(planner):
+        return [["Until all the runs have been counted again, these figures cover only some of them."]]
+    said = [_how_thin(planner, chosen), _flattery(planner, chosen)]
+    if chosen:
+        said.append(_left_out(chosen.replayed))
+    said += [_unknown_surfaces(planner), _about_prices(planner), _beyond_the_limit(planner)]
+    return [text for text in said if text]
+
+
+def _is_recounting(planner: CutPlanner) -> bool:
+    return planner.board.ingest_settings.rebuild_after is not None
+
+
+def _how_thin(planner: CutPlanner, chosen: ChosenCuts | None) -> Text:
+    if chosen is None or not chosen.replayed.judged:
+        runs = planner.bill.runs
+        if runs >= THIN_RUNS:
+            return []
+        return [f"The data is thin: only {words.count(runs, 'run')}. Take all of this as a first guess."]
+    replayed = chosen.replayed
+    answered = replayed.judged
+    missing = len(planner.past.runs_missing(replayed.changes))
+    # A run that lost every lane may have a finding at stake, though it was not judged.
+    its_rate = rate(missing, max(answered, missing))
+    assert its_rate is not None
+    start = f"This rests on {words.count(answered, 'run')} that answered."
+    if answered < THIN_RUNS:
+        start = f"The data is thin: this rests on only {words.count(answered, 'run')} that answered."
+    might = f"{missing:,}" if missing else "None"
+    to_come = f"In runs to come it could be as many as {words.percent(its_rate.high)}."
+    return [f"{start} {might} of them might have shipped a finding. {to_come}"]
+
+
+def _flattery(planner: CutPlanner, chosen: ChosenCuts | None) -> Text:
+    if not planner.combinations.front:
+        return []
+    which = "This combination was" if chosen and chosen.by is ChosenBy.GOAL else "A best combination is"
+    return [f"{which} picked on these same runs, so it flatters: expect it to miss more in new ones."]
+
+
+def _left_out(replayed: CutReplay) -> Text:
+    parts: list[Text] = []
+    if replayed.no_answer:
+        parts.append([f"{words.count(replayed.no_answer, 'run')} in which a review gave no answer"])
+    if replayed.protected:
+        parts.append([f"{words.count(replayed.protected, 'run')} in which a floor keeps a review"])
+    if not parts:
+        return []
+    return ["There are ", *listed(parts), ". Those reviews are not counted as saved."]
+
+
+def _unknown_surfaces(planner: CutPlanner) -> Text:
+    unknown = planner.past.unknown_surfaces
+    if not unknown:
+        return ["No run had unknown surfaces."]
+    runs = f"{unknown:,} of {words.count(planner.past.runs, 'run')}"
+    return [f"{runs} had unknown surfaces. Any that a floor protects would save less than is shown."]
+
+
+def _about_prices(planner: CutPlanner) -> Text:
+    pricer = planner.singles.pricer
+    if pricer.unit is SavingUnit.TOKENS and pricer.total:
+        return ["Savings are in tokens. To see money, give every lane a price under ", _settings(), "."]
+    sentences = [bill_words.price_note(planner.bill)]
+    for loop, lane in pricer.flat_lanes_kept:
+        flat = f"The flat price of {words.lane(lane)} in {in_sentence(words.loop(loop))}"
+        sentences.append(f"{flat} can't be saved, since some runs keep that lane.")
+    said = " ".join(filter(None, sentences))
+    return [said] if said else []
+
+
+def _beyond_the_limit(planner: CutPlanner) -> Text:
+    left_out = planner.combinations.left_out
+    if not left_out:
+        return []
+    return [
+        f"The search tries at most {MAX_SETTINGS} settings of a loop, so it left out the "
+        f"{words.count(len(left_out), 'cut')} that saved least. You can still tick them."
+    ]
+
+
+def _settings() -> Link:
+    return Link("Settings", reverse("settings"))
+
+
+def _goal_text(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
+def _rounded_down(share: float) -> str:
+    """Write a share so that it can be reached if it is typed as a goal."""
+    percent = floor(round(share * 100, 6))
+    return f"{percent}%" if percent else "under 1%"

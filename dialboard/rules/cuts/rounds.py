@@ -1,0 +1,132 @@
+"""From a run's answers in one loop to its outline: who found what, in which pass."""
+
+from collections.abc import Sequence
+
+from dialboard.rules.dials import RunFacts
+from dialboard.rules.dials.base import Slot, slot_of
+from dialboard.rules.dials.effort import ShadowPair
+from dialboard.rules.yields import Answer, ids, passes_used
+from postmortems.parsing.record import Review
+from postmortems.parsing.run import reviews_of, total_found
+from postmortems.parsing.values import MAX_PASSES
+from postmortems.parsing.vocabulary import Loop, Stage
+
+from .cut import DialTarget
+from .sheet import LanelessCount, LaneReport, LighterReview, LoopOutline, Reported, Round
+
+_NO_IDS: frozenset[int] = frozenset()
+
+
+class LoopOutliner:
+    """Outlines one loop. `names` gathers the ids of its findings, in the order of the numbers that they are given."""
+
+    def __init__(self, facts: RunFacts, loop: Loop, shadows: Sequence[tuple[DialTarget, ShadowPair]]) -> None:
+        self._facts = facts
+        self._run = facts.run
+        self._loop = loop
+        self._shadows = shadows
+        self._numbers: dict[str, int] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._numbers)
+
+    def outline(self) -> LoopOutline:
+        if not self._facts.has_loop(self._loop):
+            return LoopOutline((), self._facts.primary, (), ())
+        rounds = []
+        for stage in Stage:
+            rounds += self._rounds_of(stage)
+        if len({each.phase for each in rounds}) > 1 and not all(each.phase for each in rounds):
+            # Lumped counts don't say which phase they were in, so any pass may come before them.
+            rounds = [each._replace(phase="") for each in rounds]
+        lanes = tuple(self._facts.lanes_due(self._loop))
+        return LoopOutline(lanes, self._facts.primary, tuple(rounds), self._laneless())
+
+    def is_overruled(self, review: Review) -> bool:
+        """Say whether its lane's count has findings that the listed reviews don't account for."""
+        answers = self._facts.answers.get((self._loop, review.stage), [])
+        return any(answer.lane == review.lane and _is_lumped(answer) for answer in answers)
+
+    def _rounds_of(self, stage: Stage) -> list[Round]:
+        answers = self._facts.answers[self._loop, stage]
+        if not answers:
+            return []
+        slots = set()
+        for answer in answers:
+            slots.update(map(slot_of, answer.reviews))
+        if not slots or any(map(_is_lumped, answers)):
+            return [self._whole_stage(stage, answers)]
+        return [self._one_pass(slot, answers) for slot in sorted(slots, key=_by_pass)]
+
+    def _one_pass(self, slot: Slot, answers: list[Answer]) -> Round:
+        reports = []
+        unanswered = []
+        for answer in answers:
+            reviews = [review for review in answer.reviews if slot_of(review) == slot]
+            reports += self._reports(reviews)
+            if not answer.complete and not any(map(_is_whole, reviews)):
+                unanswered.append(answer.lane)
+        phase, number = slot
+        return Round(phase or "", number, True, tuple(reports), tuple(unanswered))
+
+    def _whole_stage(self, stage: Stage, answers: list[Answer]) -> Round:
+        first = 1
+        last = 1
+        if stage is Stage.LATER:
+            first = 2
+            last = passes_used(self._run, self._loop) or MAX_PASSES
+        reports = []
+        for answer in answers:
+            if answer.reviews:
+                reports += self._reports(answer.reviews)
+            elif answer.findings:
+                reports.append(LaneReport(answer.lane, first, last, Reported(_NO_IDS, answer.findings), _NO_IDS, ()))
+        unanswered = tuple(answer.lane for answer in answers if not answer.complete)
+        return Round("", first, self._run.passes_in(self._loop, stage) == 1, tuple(reports), unanswered)
+
+    def _reports(self, first_reports: list[Review]) -> list[LaneReport]:
+        """Return a report for each of these reviews that had a finding, with the repeats that they were cleared of."""
+        reports = []
+        for review in first_reports:
+            lane = review.lane or ""
+            of_lane = reviews_of(self._run.reviews, self._loop, review.stage, lane)
+            found = self._reported([listed for listed in of_lane if slot_of(listed) == slot_of(review)])
+            if found.ids or found.unnamed:
+                repeats = found.ids - self._reported([review]).ids
+                reports.append(LaneReport(lane, review.number, review.number, found, repeats, self._lighter(review)))
+        return reports
+
+    def _lighter(self, review: Review) -> tuple[LighterReview, ...]:
+        lighter = []
+        for target, pair in self._shadows:
+            if pair.review.path == review.path:
+                lighter.append(LighterReview(target, self._reported([pair.shadow]), pair.answered))
+        return tuple(lighter)
+
+    def _reported(self, reviews: list[Review]) -> Reported:
+        numbers = set()
+        for name in sorted(ids(self._run, reviews)):
+            numbers.add(self._numbers.setdefault(name, len(self._numbers)))
+        unnamed = sum(review.found for review in reviews if isinstance(review.found, int))
+        return Reported(frozenset(numbers), unnamed)
+
+    def _laneless(self) -> tuple[LanelessCount, ...]:
+        counts = []
+        for review in self._facts.real_reviews(self._loop):
+            if not review.lane and review.found:
+                counts.append(LanelessCount(review.number, total_found([review], self._run.defects)))
+        return tuple(counts)
+
+
+def _by_pass(slot: Slot) -> tuple[int, str]:
+    phase, number = slot
+    return number, phase or ""
+
+
+def _is_lumped(answer: Answer) -> bool:
+    return answer.findings > 0 and not answer.reviews
+
+
+def _is_whole(review: Review) -> bool:
+    return not review.failed and not review.found_lower_bound
