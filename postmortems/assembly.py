@@ -1,7 +1,7 @@
 """Merge each run's documents, and store the run. Whatever writes is called inside `write_transaction()`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
@@ -11,11 +11,13 @@ from django.db.models import QuerySet
 from . import queries
 from .links import anchor_among
 from .models import Addressed, Decision, Document, IngestSettings, StoredRun
+from .models import run_id as id_of_run
 from .moves import MOVING_PATHS
 from .parsing import values
 from .parsing.merge import Merged, merge
-from .parsing.record import Facts, Record
+from .parsing.record import Address, Facts, Record
 from .parsing.run import Run
+from .review_places import PlacedReviews
 from .signals import Cause, Change, announce
 
 A = TypeVar("A", bound=Addressed)
@@ -32,24 +34,27 @@ class LeadDecisions:
     corrected_at: datetime | None = None
 
     @classmethod
-    def of(cls, decisions: Iterable[Decision]) -> "LeadDecisions":
-        """Apply a run's decisions, in the order they were made."""
+    def of(cls, decisions: Iterable[Decision], run: Run | None = None) -> "LeadDecisions":
+        """Apply a run's decisions, in the order they were made. With the `run`, each finds its measured review."""
         corrections: dict[str, Any] = {}
         corrected_at = None
         excluded = False
         deleted = False
         for decision in decisions:
+            path = present_path(decision, run) if run else decision.path
+            if path is None:
+                continue
             match decision.action:
                 case Action.CORRECT:
-                    corrections[decision.path] = decision.value
+                    corrections[path] = decision.value
                     corrected_at = decision.at
                 case Action.WITHDRAW:
-                    corrections.pop(decision.path, None)
+                    corrections.pop(path, None)
                 case Action.EXCLUDE | Action.INCLUDE:
                     excluded = decision.action == Action.EXCLUDE
                 case Action.DELETE | Action.ALLOW:
                     # The run starts afresh, but where the lead moved it to.
-                    corrections = {path: corrections[path] for path in MOVING_PATHS if path in corrections}
+                    corrections = {moving: corrections[moving] for moving in MOVING_PATHS if moving in corrections}
                     excluded = False
                     deleted = decision.action == Action.DELETE
         return cls(corrections, excluded, deleted, corrected_at)
@@ -62,6 +67,17 @@ class LeadDecisions:
         if facts.get("change_type"):
             facts["change_type"] = values.change_type(facts["change_type"])
         return facts
+
+
+def present_path(decision: Decision, run: Run) -> str | None:
+    """Return the path that a decision is about, now that passes may have new numbers. None if its review has left."""
+    if not decision.is_on_a_measured_review:
+        return decision.path
+    name = decision.path.rpartition(".")[2]
+    for review in run.all_reviews:
+        if decision.review_id in review.ids:
+            return f"{review.path}.{name}"
+    return None
 
 
 def live_documents() -> QuerySet[Document]:
@@ -82,18 +98,33 @@ def deleted_among(run_ids: Collection[str]) -> set[str]:
 
 
 def merged(
-    documents: Iterable[Document], decisions: LeadDecisions, ingest_settings: IngestSettings, pull: Facts | None = None
+    documents: Sequence[Document],
+    decisions: LeadDecisions,
+    ingest_settings: IngestSettings,
+    pull: Facts | None = None,
+    placed: PlacedReviews | None = None,
 ) -> Merged:
-    """Return the run that these documents give, with the lead's corrections and its pull request's facts."""
-    in_order = sorted(documents, key=_writing_order)
-    address = max(in_order, key=lambda document: document.pr is not None).address
+    """Return the run that its documents give, with the lead's corrections and its pull request's facts."""
+    run_id = documents[0].run_id
+    placed = placed or PlacedReviews([run_id], documents)
+    in_order = sorted([*documents, *placed.lenders(run_id)], key=_writing_order)
     # Not the clock, so that a rebuild gives the same run.
     recorded_at = max(document.received_at for document in in_order)
     if decisions.corrected_at:
         recorded_at = max(recorded_at, decisions.corrected_at)
-    records = [document.record for document in in_order]
+    records = [placed.record(document, run_id) for document in in_order]
     merge_settings = ingest_settings.naming.merge_settings
-    return merge(address, records, merge_settings, decisions.corrected_facts, recorded_at, pull)
+    return merge(_address(documents), records, merge_settings, decisions.corrected_facts, recorded_at, pull)
+
+
+def _address(documents: Sequence[Document]) -> Address:
+    """Return the address that gives these documents' run its id. Those that joined it have others."""
+    if len(documents) == 1:
+        return documents[0].address
+    for document in sorted(documents, key=_writing_order):
+        if id_of_run(document.address) == document.run_id:
+            return document.address
+    return documents[0].address
 
 
 def alone(record: Record) -> Run:
@@ -118,25 +149,43 @@ def assemble(run_ids: Collection[str], ingest_settings: IngestSettings, cause: C
 
 def _build_runs(run_ids: Collection[str], ingest_settings: IngestSettings) -> dict[str, StoredRun]:
     all_documents = queries.documents_of_runs(run_ids)
+    documents_by_run = _by_run(all_documents)
     decisions_by_run = _by_run(queries.decisions_of_runs(run_ids))
-    pull_facts = _pull_facts_by_run(all_documents, ingest_settings)
+    pull_facts = _pull_facts_by_run(documents_by_run, ingest_settings)
+    placed = PlacedReviews(_with_measured_reviews(all_documents, pull_facts), all_documents)
     runs = {}
-    for run_id, documents in _by_run(all_documents).items():
+    for run_id, documents in documents_by_run.items():
         decisions = LeadDecisions.of(decisions_by_run[run_id])
-        if not decisions.deleted:
-            run = merged(documents, decisions, ingest_settings, pull_facts.get(run_id)).run
-            runs[run_id] = _as_stored(run, documents, decisions.excluded, ingest_settings)
+        if decisions.deleted:
+            continue
+        if any(decision.is_on_a_measured_review for decision in decisions_by_run[run_id]):
+            uncorrected = merged(documents, LeadDecisions.of([]), ingest_settings, placed=placed).run
+            decisions = LeadDecisions.of(decisions_by_run[run_id], uncorrected)
+        run = merged(documents, decisions, ingest_settings, pull_facts.get(run_id), placed).run
+        runs[run_id] = _as_stored(run, documents, decisions.excluded, ingest_settings)
     return runs
 
 
-def _pull_facts_by_run(documents: Sequence[Document], ingest_settings: IngestSettings) -> dict[str, Facts]:
-    run_ids = {(document.repo, document.pr, document.run_id) for document in documents if document.pr}
-    facts_by_pull_request = {}
-    for pull_request in queries.pull_requests({number for _, number, _ in run_ids}):
+def _with_measured_reviews(documents: Iterable[Document], pull_facts: Mapping[str, Facts]) -> set[str]:
+    """Return the ids of the runs that can have measured reviews, by a document of their own or by their branch."""
+    by_document = {document.run_id for document in documents if document.has_measured_reviews or document.branch}
+    return by_document | {run_id for run_id, facts in pull_facts.items() if "branch" in facts}
+
+
+def _pull_facts_by_run(
+    documents_by_run: Mapping[str, Sequence[Document]], ingest_settings: IngestSettings
+) -> dict[str, Facts]:
+    run_ids = defaultdict(list)
+    for run_id, documents in documents_by_run.items():
+        address = _address(documents)
+        if address.pr:
+            run_ids[address.repo, address.pr].append(run_id)
+    facts_by_run = {}
+    for pull_request in queries.pull_requests({number for _, number in run_ids}):
         if pull_request.facts:
             repo = ingest_settings.current_name(pull_request.repo)
-            facts_by_pull_request[repo, pull_request.number] = pull_request.facts
-    return {run_id: facts_by_pull_request.get((repo, number), {}) for repo, number, run_id in run_ids}
+            facts_by_run |= dict.fromkeys(run_ids[repo, pull_request.number], pull_request.facts)
+    return facts_by_run
 
 
 def _as_stored(run: Run, documents: Sequence[Document], excluded: bool, ingest_settings: IngestSettings) -> StoredRun:
@@ -169,7 +218,7 @@ def _as_stored(run: Run, documents: Sequence[Document], excluded: bool, ingest_s
 
 
 def _searchable_text(run: Run) -> str:
-    texts = [run.key, run.item, run.change_type]
+    texts = [run.key, run.item, run.branch, run.change_type]
     texts += run.surfaces or []
     texts += run.lanes or []
     texts.append(run.deviations)

@@ -40,7 +40,7 @@ def _loop_paths(run: Run, loop: str) -> Iterator[str]:
 
 def _row_paths(run: Run) -> Iterator[str]:
     """Yield the paths of the values under `reviews` and `agents`."""
-    for review in run.reviews:
+    for review in run.all_reviews:
         for name in _REVIEW_VALUES:
             yield f"{review.path}.{name}"
     for agent_path in agent_paths(run.agents):

@@ -9,7 +9,7 @@ from . import queries
 from .assembly import LeadDecisions, assemble, deleted_among, live_documents
 from .erasure import erase_run, uncounted_addresses
 from .links import anchor_among
-from .models import Addressed, Decision, Document, IngestSettings
+from .models import Addressed, Decision, Document, IngestSettings, StoredRun
 from .moves import MOVING_PATHS, PR, REPO, RunMove, move_of
 from .parsing.address import pull_request
 from .parsing.record import Address
@@ -37,9 +37,11 @@ class _Ruling:
     reason: str
     ingest_settings: IngestSettings
 
-    def record(self, stated: Address, action: Decision.Action, path: str = "", value: Any = None) -> None:
-        """Store a decision at an address of the run's, which it follows if the run's documents part."""
-        decision = Decision(action=action, path=path, value=value, by=self.by, reason=self.reason)
+    def record(
+        self, stated: Address, action: Decision.Action, path: str = "", value: Any = None, review_id: str = ""
+    ) -> None:
+        """Store a decision at an address of the run's, or on a review, which it follows if the run's documents part."""
+        decision = Decision(action=action, path=path, value=value, review_id=review_id, by=self.by, reason=self.reason)
         decision.point_at(stated, self.ingest_settings)
         decision.run_id = self.run_id
         decision.save()
@@ -61,21 +63,37 @@ def decide(run_id: str, action: Decision.Action, *, by: str, reason: str, path: 
         if action is Action.WITHDRAW:
             _record_withdrawal(ruling, path)
         else:
-            ruling.record(subject.stated_address, action, path, value)
+            ruling.record(subject.stated_address, action, path, value, _review_to_follow(subject, path))
         if action is Action.DELETE:
             erase_run(run_id, uncounted, ingest_settings)
         assemble({run_id}, ingest_settings, Cause.DECISION)
         return run_id
 
 
+def _review_to_follow(subject: Document, path: str) -> str:
+    """Return the id of the measured review that a decision must go with, or an empty string.
+
+    That is the review that it corrects, if only time numbers its pass. On a branch, whose name may be used again for
+    other work, any other decision goes with the first review.
+    """
+    run = StoredRun.objects.get(pk=subject.run_id).run
+    if path.startswith("reviews."):
+        corrected_path = path.rpartition(".")[0]
+        reviews = [review for review in run.all_reviews if review.path == corrected_path and review.measured_only]
+    else:
+        reviews = run.all_reviews if subject.is_of_a_branch else []
+    return next((review.id for review in reviews if review.id), "")
+
+
 def _record_withdrawal(ruling: _Ruling, path: str) -> None:
     """Withdraw a correction at each address where it stands, so that it stays withdrawn if the documents part."""
-    decisions_by_address = defaultdict(list)
+    run = StoredRun.objects.get(pk=ruling.run_id).run
+    decisions_by_place = defaultdict(list)
     for decision in queries.decisions_of_runs([ruling.run_id]):
-        decisions_by_address[decision.stated_address].append(decision)
-    for stated, decisions in decisions_by_address.items():
-        if path in LeadDecisions.of(decisions).corrections:
-            ruling.record(stated, Action.WITHDRAW, path)
+        decisions_by_place[decision.stated_address, decision.review_id].append(decision)
+    for (stated, review_id), decisions in decisions_by_place.items():
+        if path in LeadDecisions.of(decisions, run).corrections:
+            ruling.record(stated, Action.WITHDRAW, path, review_id=review_id)
 
 
 def _move(ruling: _Ruling, subject: Document, action: Decision.Action, path: str, value: Any) -> str:
@@ -147,7 +165,8 @@ def _allow(ruling: _Ruling) -> None:
     decisions = queries.decisions_of_runs([ruling.run_id])
     if not LeadDecisions.of(decisions).deleted:
         raise NoSuchRunError
-    ruling.record(decisions[-1].stated_address, Action.ALLOW)
+    deletion = next(decision for decision in reversed(decisions) if decision.action == Action.DELETE)
+    ruling.record(deletion.stated_address, Action.ALLOW, review_id=deletion.review_id)
     affected_runs = _remove_markers(ruling.run_id)
     assemble(affected_runs | {ruling.run_id}, ruling.ingest_settings, Cause.DECISION)
 
@@ -165,7 +184,7 @@ def _remove_markers(run_id: str) -> set[str]:
     nearby_runs = set(same_items.values_list("run_id", flat=True))
     freed_runs = {run_id} | (nearby_runs - deleted_among(nearby_runs))
     freed = markers.filter(run_id__in=freed_runs)
-    items = set(freed.values_list("repo", "item"))
+    addresses = [marker.address for marker in freed.defer("body", "reading")]
     Document.objects.filter(superseded_by__in=freed).delete()
     freed.delete()
-    return place(items)
+    return place([], addresses)

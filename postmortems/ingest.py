@@ -60,6 +60,11 @@ class Outcome:
     sent: int | None = None
 
     @property
+    def counted(self) -> bool:
+        """Whether the document counts. It then has a `run`, unless it holds sums of spending."""
+        return self.status in (IngestStatus.NEW, IngestStatus.SEEN)
+
+    @property
     def problem(self) -> str:
         if self.status is IngestStatus.DELETED:
             return "the lead deleted this run, so it was not stored"
@@ -211,8 +216,9 @@ def _outcome(arrival: _Arrival | None, runs: dict[str, StoredRun]) -> Outcome:
         return Outcome(IngestStatus.HELD, document, sent=sent)
     if document.state not in (State.READ, State.DELETED):
         return Outcome(IngestStatus.UNREADABLE, document, sent=sent)
-    if document.state == State.DELETED or document.run_id not in runs:
+    run = runs.get(document.run_id)
+    if document.state == State.DELETED or not (run or document.has_sums):
         return Outcome(IngestStatus.DELETED, document, sent=sent)
     if arrival.is_new and arrival.draft.state == State.READ:
-        return Outcome(IngestStatus.NEW, document, runs[document.run_id], sent)
-    return Outcome(IngestStatus.SEEN, document, runs[document.run_id], sent)
+        return Outcome(IngestStatus.NEW, document, run, sent)
+    return Outcome(IngestStatus.SEEN, document, run, sent)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import CASCADE, ManyToOneRel
 
-from .models import Addressed, Document, FormerRun, StoredRun
+from .models import Addressed, Document, FormerRun, ReviewPlace, StoredRun, StoredSum
 
 
 def find_run(run_id: str) -> StoredRun | None:
@@ -42,6 +42,9 @@ def hand_over(document: Document) -> None:
     if heir is None:
         return
     for relation in Document._meta.related_objects:
+        if relation.related_model in (ReviewPlace, StoredSum):
+            # These are the document's own contents.
+            continue
         if isinstance(relation, ManyToOneRel) and relation.on_delete is CASCADE:
             name = relation.field.name
             relation.field.model._base_manager.filter(**{name: document}).update(**{name: heir})

@@ -79,13 +79,14 @@ class IngestSettings(models.Model):
 class Addressed(models.Model):
     """Something about one run. It keeps its own address, so it can follow the run when runs join, part or move."""
 
-    ADDRESS_COLUMNS = ("written_repo", "written_pr", "repo", "pr", "item", "label", "run_id")
+    ADDRESS_COLUMNS = ("written_repo", "written_pr", "repo", "pr", "item", "branch", "label", "run_id")
 
     written_repo = models.CharField(max_length=201, blank=True)
     written_pr = models.IntegerField(null=True)
     repo = models.CharField(max_length=201, blank=True)
     pr = models.IntegerField(null=True)
     item = models.CharField(max_length=200, blank=True)
+    branch = models.CharField(max_length=200, blank=True, default="")
     label = models.CharField(max_length=60, blank=True)
     run_id = models.CharField(max_length=16, blank=True, db_index=True)
 
@@ -94,12 +95,17 @@ class Addressed(models.Model):
 
     @property
     def address(self) -> Address:
-        return Address(repo=self.repo, pr=self.pr, item=self.item, label=self.label)
+        return Address(repo=self.repo, pr=self.pr, item=self.item, branch=self.branch, label=self.label)
 
     @property
     def stated_address(self) -> Address:
         """The address as its document wrote it."""
-        return Address(repo=self.written_repo, pr=self.written_pr, item=self.item, label=self.label)
+        return Address(repo=self.written_repo, pr=self.written_pr, item=self.item, branch=self.branch, label=self.label)
+
+    @property
+    def is_of_a_branch(self) -> bool:
+        """Whether it names neither a pull request nor an item."""
+        return not (self.pr or self.item)
 
     def point_at(self, stated: Address, ingest_settings: IngestSettings) -> None:
         """Take this address, and the run that it leads to. Nothing is saved."""
@@ -109,6 +115,7 @@ class Addressed(models.Model):
         self.repo = current.repo
         self.pr = current.pr
         self.item = current.item
+        self.branch = current.branch
         self.label = current.label
         self.run_id = run_id(current)
 
@@ -130,7 +137,7 @@ DELIVERED = (Source.API, Source.FILE, Source.PASTE, Source.FIX)
 
 
 class Document(Addressed):
-    """A postmortem or wrap-up exactly as it was received."""
+    """A document exactly as it was received."""
 
     class State(models.TextChoices):
         READ = "read"
@@ -160,11 +167,14 @@ class Document(Addressed):
     line = models.IntegerField(null=True)
     superseded_by = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="supersedes")
     reading = models.TextField(blank=True, help_text="The parsed record, as JSON.")
+    has_measured_reviews = models.BooleanField(default=False, help_text="It has rows in ReviewPlace.")
+    has_sums = models.BooleanField(default=False, help_text="It holds sums of spending, so it is in no run.")
     body = models.BinaryField()
 
     class Meta:
         indexes = [
             models.Index(fields=["item", "repo"]),
+            models.Index(fields=["branch", "repo", "label"]),
             models.Index(fields=["state", "written_at"], name="inbox", condition=models.Q(state="unreadable")),
             models.Index(fields=["state", "written_at"], name="held", condition=models.Q(state="held")),
         ]
@@ -196,6 +206,61 @@ class FormerRun(models.Model):
 
     def __str__(self) -> str:
         return self.run_id
+
+
+class ReviewPlace(models.Model):
+    """One id of a measured review in one document, and the run that the review counts in. Derived."""
+
+    document = models.ForeignKey(Document, on_delete=models.CASCADE)
+    review_id = models.CharField(max_length=64, db_index=True)
+    row_id = models.CharField(max_length=64, help_text="The `id` of the document's row that has it.")
+    started_at = models.DateTimeField(null=True)
+    run_id = models.CharField(max_length=16, db_index=True)
+
+    def __str__(self) -> str:
+        return self.review_id
+
+
+class SpendingAmounts(models.Model):
+    """Spending that is in no run. A gap is a sum whose tokens, or whose list price, are not known in full."""
+
+    KEY = ("monday", "repo", "lane", "model", "is_review", "has_list_price")
+
+    monday = models.DateField(db_index=True, help_text="In the team's time zone.")
+    repo = models.CharField(max_length=201, blank=True)
+    lane = models.CharField(max_length=60, blank=True)
+    model = models.CharField(max_length=60, blank=True)
+    is_review = models.BooleanField()
+    has_list_price = models.BooleanField()
+    input = models.BigIntegerField(default=0)
+    output = models.BigIntegerField(default=0)
+    cache_read = models.BigIntegerField(default=0)
+    cache_write = models.BigIntegerField(default=0)
+    token_gaps = models.IntegerField(default=0)
+    list_microdollars = models.BigIntegerField(default=0)
+    list_gaps = models.IntegerField(default=0)
+
+    class Meta:
+        abstract = True
+
+
+class StoredSum(SpendingAmounts):
+    """One document's version of a sum's review, or of its other spending. Derived."""
+
+    document = models.ForeignKey(Document, on_delete=models.CASCADE)
+    sum_id = models.CharField(max_length=64, db_index=True)
+    requests = models.BigIntegerField()
+    written_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.sum_id
+
+
+class WeeklySpending(SpendingAmounts):
+    """The total of a week's sums that stand. Derived."""
+
+    def __str__(self) -> str:
+        return f"spending in the week of {self.monday}"
 
 
 class Posting(models.Model):
@@ -240,6 +305,9 @@ class PullRequest(models.Model):
     repo = models.CharField(max_length=201)
     number = models.IntegerField()
     facts = models.JSONField(default=dict)
+    branch = models.CharField(max_length=200, blank=True, default="", db_index=True)
+    opened_at = models.DateTimeField(null=True)
+    closed_at = models.DateTimeField(null=True)
     basis = models.CharField(max_length=16, blank=True, help_text="A hash of the settings that gave the facts.")
     due_at = models.DateTimeField(null=True)
     failures = models.IntegerField(default=0)
@@ -306,6 +374,9 @@ class Decision(Addressed):
 
     action = models.CharField(max_length=12, choices=Action)
     path = models.TextField(blank=True)
+    review_id = models.CharField(
+        max_length=64, blank=True, default="", db_index=True, help_text="The measured review that it goes with."
+    )
     value = models.JSONField(null=True)
     reason = models.TextField()
     by = models.CharField(max_length=150)
@@ -317,3 +388,8 @@ class Decision(Addressed):
 
     def __str__(self) -> str:
         return f"{self.by} {self.get_action_display()} {self.path}".strip()
+
+    @property
+    def is_on_a_measured_review(self) -> bool:
+        """Whether it corrects a review whose pass may have another number by now."""
+        return bool(self.review_id) and self.path.startswith("reviews.")

@@ -1,11 +1,11 @@
 """Decide which run each document and decision is in. Callers are inside `write_transaction()`."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from . import queries
+from .homes import Homes
 from .links import remember_run
-from .models import Addressed, Document, IngestSettings, run_id
+from .models import Addressed, Decision, Document, IngestSettings, ReviewPlace, run_id
+from .neighbours import Neighbours
 from .parsing.record import Address
 
 
@@ -15,57 +15,58 @@ class Placement:
     def __init__(self, ingest_settings: IngestSettings) -> None:
         self._ingest_settings = ingest_settings
         self._affected_runs: set[str] = set()
-        self._items: set[tuple[str, str]] = set()
+        self._rows: list[Addressed] = []
+        self._left_addresses: set[Address] = set()
 
     def point(self, row: Addressed, stated: Address) -> None:
         """Save the row at the address that `stated` leads to now."""
         if self._is_at(row, stated):
             return
         earlier_id = row.run_id
-        earlier_item = (row.repo, row.item)
+        self._left_addresses.add(row.address)
         row.point_at(stated, self._ingest_settings)
         row.save(update_fields=row.ADDRESS_COLUMNS)
         remember_run(row, earlier_id)
         self._affected_runs |= {earlier_id, row.run_id}
-        self._items |= {earlier_item, (row.repo, row.item)}
+        self._rows.append(row)
 
     def include(self, row: Addressed) -> None:
         """Count the row's run as affected, though the row may not have moved."""
         self._affected_runs.add(row.run_id)
-        self._items.add((row.repo, row.item))
+        self._rows.append(row)
 
     def finish(self) -> set[str]:
-        """Join and part the runs of the items concerned. Returns the ids of all the runs affected."""
-        affected_runs = self._affected_runs | place(self._items)
+        """Join and part the runs that these rows are linked to. Returns the ids of all the runs affected."""
+        affected_runs = self._affected_runs | place(self._rows, self._left_addresses)
         return affected_runs - {""}
 
     def _is_at(self, row: Addressed, stated: Address) -> bool:
         current = self._ingest_settings.current_address(stated)
         if (row.stated_address, row.address) != (stated, current):
             return False
-        # One with no pull request may have joined its item's run, which `place` sees to.
+        # One with no pull request may have joined its item's or its branch's run, which `place` sees to.
         return current.pr is None or row.run_id == run_id(current)
 
 
-def place(items: Collection[tuple[str, str]]) -> set[str]:
-    """Join what names only an item to that item's one run with a pull request, or part it again.
+def place(rows: Collection[Addressed], addresses: Iterable[Address] = ()) -> set[str]:
+    """Put in its run all that is linked to these rows or addresses. Returns the ids of the runs affected."""
+    measurement_ids = {row.pk for row in rows if isinstance(row, Document) and row.has_measured_reviews}
+    review_ids = {row.review_id for row in rows if isinstance(row, Decision) and row.review_id}
+    own_addresses = [row.address for row in rows]
+    neighbours = Neighbours([*addresses, *own_addresses], measurement_ids, review_ids)
+    places = neighbours.review_places()
+    homes = Homes(neighbours.documents, places)
 
-    Each item comes with its repository. Returns the ids of the runs affected.
-    """
-    repos = {repo for repo, _ in items}
-    names = {item for _, item in items} - {""}
-    if not names:
-        return set()
-    documents = queries.documents_of_items(repos, names)
-    runs_by_item = _pull_request_runs_by_item(documents)
-    item_only_rows: list[Addressed] = [document for document in documents if document.pr is None]
-    item_only_rows += queries.decisions_of_items(repos, names)
     affected_runs = set()
-    for row in item_only_rows:
-        home = _home_of(row, runs_by_item[row.repo, row.item, row.label])
-        if home != row.run_id:
-            affected_runs |= {home, row.run_id}
-            _move(row, home)
+    for document in neighbours.documents:
+        if document.has_measured_reviews or not document.pr:
+            affected_runs |= _move(document, homes.of_document(document))
+    for decision in neighbours.decisions():
+        affected_runs |= _move(decision, homes.of_decision(decision))
+    affected_runs |= _move_reviews(places, homes)
+    _refresh(rows, neighbours.documents)
+    if measurement_ids:
+        affected_runs.update(ReviewPlace.objects.filter(document__in=measurement_ids).values_list("run_id", flat=True))
     return affected_runs
 
 
@@ -86,25 +87,33 @@ def item_addresses(documents: Iterable[Document]) -> set[Address]:
     return addresses
 
 
-def _pull_request_runs_by_item(documents: Iterable[Document]) -> defaultdict[tuple[str, str, str], set[str]]:
-    """Return the ids of the runs with a pull request, by repository, item and label."""
-    runs_by_item = defaultdict(set)
-    for document in documents:
-        if document.pr:
-            runs_by_item[document.repo, document.item, document.label].add(document.run_id)
-    return runs_by_item
-
-
-def _home_of(row: Addressed, pull_request_runs: set[str]) -> str:
-    """Return the id of the run for a row that names only an item: the item's one pull request's, or else its own."""
-    if len(pull_request_runs) == 1:
-        (only_run,) = pull_request_runs
-        return only_run
-    return run_id(row.address)
-
-
-def _move(row: Addressed, home: str) -> None:
+def _move(row: Addressed, home: str) -> set[str]:
+    """Save the row in this run. Returns the ids of the runs affected, which are none if it was there."""
     earlier_id = row.run_id
+    if home == earlier_id:
+        return set()
     row.run_id = home
     row.save(update_fields=["run_id"])
     remember_run(row, earlier_id)
+    return {earlier_id, home}
+
+
+def _refresh(rows: Iterable[Addressed], placed: Iterable[Document]) -> None:
+    """Let the caller's own copies of these documents know their runs."""
+    run_ids = {document.pk: document.run_id for document in placed}
+    for row in rows:
+        if isinstance(row, Document):
+            row.run_id = run_ids.get(row.pk, row.run_id)
+
+
+def _move_reviews(places: Iterable[ReviewPlace], homes: Homes) -> set[str]:
+    affected_runs = set()
+    moved = []
+    for review_place in places:
+        home = homes.of_review(review_place.review_id)
+        if home and home != review_place.run_id:
+            affected_runs |= {review_place.run_id, home}
+            review_place.run_id = home
+            moved.append(review_place)
+    ReviewPlace.objects.bulk_update(moved, ["run_id"], batch_size=200)
+    return affected_runs

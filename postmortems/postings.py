@@ -16,6 +16,7 @@ from .placement import place
 from .signals import Cause, as_one_change
 from .sources.base import SourceText
 from .sources.screening import UNKNOWN_TOTAL, ScreenedText
+from .spending_sums import take_sums
 from .split_documents import join_parts
 from .storing import admit
 from .transactions import write_transaction
@@ -153,9 +154,10 @@ def _retire(ids: Collection[int], ingest_settings: IngestSettings) -> None:
     for document in documents:
         document.state = State.HELD if document.pk in still_posted else State.REPLACED
     Document.objects.bulk_update(documents, ["state"])
+    take_sums(documents, ingest_settings)
     merged = [document for document in documents if document.run_id]
     if merged:
-        affected = place({(document.repo, document.item) for document in merged})
+        affected = place(merged)
         for document in merged:
             hand_over(document)
         assemble(affected | {document.run_id for document in merged}, ingest_settings, Cause.EDIT)

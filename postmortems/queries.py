@@ -31,6 +31,13 @@ def documents_of_items(repos: Collection[str], items: Collection[str]) -> list[D
     return _select(Document, where, [*items, *repos], deferred=("body", "reading"))
 
 
+def documents_of_branches(repos: Collection[str], branches: Collection[str], labels: Collection[str]) -> list[Document]:
+    """Return the same for any of the branches, in any of the repositories and under any of the labels."""
+    where = f"branch IN {_slots(branches)} AND repo IN {_slots(repos)} AND label IN {_slots(labels)}"
+    where += f" AND state IN ('{State.READ}', '{State.DELETED}')"
+    return _select(Document, where, [*branches, *repos, *labels], deferred=("body", "reading"))
+
+
 def decisions_of_items(repos: Collection[str], items: Collection[str]) -> list[Decision]:
     """Return the decisions with no pull request that have any of the items in any of the repositories."""
     return _select(Decision, f"item IN {_slots(items)} AND repo IN {_slots(repos)} AND pr IS NULL", [*items, *repos])

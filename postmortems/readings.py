@@ -8,7 +8,7 @@ from .parsing.record import Record, Thread
 from .parsing.tree import printable
 
 Reading: TypeAlias = Record | UnreadableError
-READING_COLUMNS = ("state", "cause", "line", "reading")
+READING_COLUMNS = ("state", "cause", "line", "reading", "has_measured_reviews", "has_sums")
 
 
 def try_reading(body: bytes, repo: str | None, thread: Thread | None = None) -> Reading:
@@ -30,6 +30,8 @@ def set_reading(document: Document, reading: Reading) -> None:
         document.line = None
         document.reading = reading.model_dump_json()
         document.record = reading
+        document.has_measured_reviews = bool(reading.measured_reviews)
+        document.has_sums = not reading.makes_a_run
     else:
         document.state = Document.State.UNREADABLE
         document.cause = printable(reading.cause)

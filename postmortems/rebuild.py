@@ -17,7 +17,9 @@ from .parsing.record import Record
 from .placement import Placement
 from .readings import READING_COLUMNS, Reading, read_again, set_reading
 from .restating import Restatement, follow_restatements
+from .review_places import index_reviews
 from .signals import Cause
+from .spending_sums import take_sums
 from .transactions import write_transaction
 
 STEP = 200
@@ -76,7 +78,7 @@ def _read_with_neighbours(document_ids: Sequence[int]) -> dict[int, Reading]:
 
 
 def _keeps_its_address(document: Document, reading: Reading) -> bool:
-    return isinstance(reading, Record) and reading.address == document.stated_address
+    return document.has_sums or (isinstance(reading, Record) and reading.address == document.stated_address)
 
 
 def _rebuild(document_ids: Sequence[int], readings: Mapping[int, Reading], ingest_settings: IngestSettings) -> None:
@@ -86,6 +88,8 @@ def _rebuild(document_ids: Sequence[int], readings: Mapping[int, Reading], inges
     _point_decisions(documents, placement, is_first_step=not ingest_settings.rebuild_after)
     restatements = _take_readings(documents, readings, placement)
     follow_restatements(restatements, placement, ingest_settings)
+    take_sums(documents, ingest_settings)
+    index_reviews(document for document in documents if document.state == State.READ)
     affected_runs = placement.finish()
     _settle_inbox(documents, earlier_states)
     assemble(affected_runs, ingest_settings, Cause.REBUILD)
@@ -112,6 +116,8 @@ def _take_readings(
         was_counted = document.state == State.READ
         if document.pk in readings and document.state in _READ_AGAIN:
             _save_reading(document, readings[document.pk])
+        if document.has_sums:
+            continue
         stated = document.record.address if document.state == State.READ else document.stated_address
         if was_counted and stated != document.stated_address:
             restatements.append(Restatement(document, document.stated_address, document.run_id))

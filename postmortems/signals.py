@@ -30,6 +30,9 @@ class Change:
 runs_changed = Signal()
 """Sent inside the transaction that changed runs, with `changes` (a list of Change), `cause` and `ingest_settings`."""
 
+spending_changed = Signal()
+"""Sent inside the transaction that changed the totals of the spending that is in no run."""
+
 _gathered: ContextVar[dict[str, Change] | None] = ContextVar("gathered", default=None)
 
 

@@ -10,7 +10,9 @@ from .links import remember_run
 from .models import Document, IngestSettings, StoredRun
 from .placement import place
 from .readings import read_again, set_reading
+from .review_places import index_reviews
 from .signals import Cause
+from .spending_sums import take_sums
 
 State = Document.State
 
@@ -29,7 +31,7 @@ def admit(documents: Sequence[Document], ingest_settings: IngestSettings) -> Non
     for document in documents:
         earlier_id = document.run_id
         set_reading(document, read_again(document))
-        if document.state == State.READ:
+        if document.state == State.READ and not document.has_sums:
             document.point_at(document.record.address, ingest_settings)
             document.first_run_id = document.first_run_id or document.run_id
         document.save()
@@ -95,7 +97,9 @@ def _take_origin(document: Document, draft: Document) -> None:
 def _build_runs(documents: Sequence[Document], ingest_settings: IngestSettings) -> dict[str, StoredRun]:
     """Build the runs of documents that were just stored, and settle their copies in the inbox."""
     readable = _readable(documents)
-    affected_runs = place({(document.repo, document.item) for document in readable})
+    take_sums(documents, ingest_settings)
+    index_reviews(readable)
+    affected_runs = place(readable)
     affected_runs |= {document.run_id for document in readable}
     runs = assemble(affected_runs, ingest_settings, Cause.DOCUMENTS)
     may_have_copies = {document.content_hash for document in documents if _may_have_copies(document)}
@@ -114,4 +118,5 @@ def _may_have_copies(document: Document) -> bool:
 
 
 def _readable(documents: Sequence[Document]) -> list[Document]:
-    return [document for document in documents if document.state == State.READ]
+    """Return the documents that belong in a run."""
+    return [document for document in documents if document.state == State.READ and not document.has_sums]

@@ -23,7 +23,10 @@ def main(arguments: list[str]) -> None:
         sys.exit(f"{options.file}: {error}")
     except DatabaseUnavailableError as error:
         sys.exit(str(error))
-    print(naming.run_of(record).model_dump_json(indent=2))
+    if record.makes_a_run:
+        print(naming.run_of(record).model_dump_json(indent=2))
+    else:
+        print(record.model_dump_json(indent=2, include={"sums"}))
 
 
 def _parser() -> ArgumentParser:

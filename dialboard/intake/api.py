@@ -7,7 +7,7 @@ from django import forms
 from django.http import HttpRequest, JsonResponse
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, PolymorphicProxySerializer, extend_schema
 from pydantic import BaseModel
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -48,10 +48,19 @@ class Receipt(BaseModel):
     summary_url: str
 
 
+class SpendingReceipt(BaseModel):
+    sums: int
+    warnings: list[str]
+    url: str
+
+
 class Unreadable(BaseModel):
     detail: str
     line: int | None
     url: str | None
+
+
+_RECEIPTS = PolymorphicProxySerializer("AnyReceipt", [Receipt, SpendingReceipt], resource_type_field_name=None)  # type: ignore[list-item]
 
 
 class _PostingQuery(forms.Form):
@@ -65,7 +74,7 @@ class Postmortems(ScopedView):
         summary="Post a postmortem, a wrap-up or a bare dial block",
         description="The body is the document itself, as Markdown, YAML or JSON, under any content type. "
         "201 is a new document and 200 one seen before. An unreadable one (422) waits in the inbox. "
-        "410 means that the lead deleted its run.",
+        "410 means that the lead deleted its run. Sums of spending make no run, and their answer counts them.",
         parameters=[OpenApiParameter("repo", description="owner/name, for a document that names no repository.")],
         request={
             "text/markdown": OpenApiTypes.STR,
@@ -73,7 +82,15 @@ class Postmortems(ScopedView):
             "application/json": OpenApiTypes.OBJECT,
         },
         examples=[OpenApiExample("A bare block", EXAMPLE, request_only=True, media_type="text/markdown")],
-        responses={200: Receipt, 201: Receipt, 410: Problem, 413: Problem, 415: Problem, 422: Unreadable, **REFUSALS},
+        responses={
+            200: _RECEIPTS,
+            201: _RECEIPTS,
+            410: Problem,
+            413: Problem,
+            415: Problem,
+            422: Unreadable,
+            **REFUSALS,
+        },
     )
     def post(self, request: Request) -> Response:
         query = _PostingQuery(request.query_params)
@@ -82,8 +99,16 @@ class Postmortems(ScopedView):
         if not body:
             return Response({"detail": "Unreadable: the body is empty.", "line": None, "url": None}, 422)
         [outcome] = ingest([Incoming(body, Source.API, self.caller, query.cleaned_data["repo"])])
-        answer = _receipt(request, outcome.run) if outcome.run else _refusal(request, outcome)
-        return Response(answer, _STATUS_CODES[outcome.status])
+        return Response(_answer(request, outcome), _STATUS_CODES[outcome.status])
+
+
+def _answer(request: Request, outcome: Outcome) -> dict[str, Any]:
+    if outcome.run:
+        return _receipt(request, outcome.run)
+    if outcome.counted and outcome.document:
+        url = request.build_absolute_uri(outcome.document.get_absolute_url())
+        return SpendingReceipt(sums=len(outcome.document.record.sums), warnings=[], url=url).model_dump()
+    return _refusal(request, outcome)
 
 
 def _receipt(request: Request, stored: StoredRun) -> dict[str, Any]:

@@ -16,8 +16,8 @@ from dialboard.web.access import for_leads
 from dialboard.web.action_forms import show_refusal
 from dialboard.web.fields import RepositoryField
 from postmortems.assembly import alone
-from postmortems.ingest import Incoming, IngestStatus, ingest
-from postmortems.models import Document, Source, StoredRun
+from postmortems.ingest import Incoming, IngestStatus, Outcome, ingest
+from postmortems.models import Document, Source
 from postmortems.parsing import UnreadableError
 from postmortems.parsing.errors import MAX_BYTES, TooLargeError
 from postmortems.parsing.record import Record
@@ -68,17 +68,17 @@ class PasteForm(forms.Form):
         else:
             self.record = reading
 
-    def store(self) -> tuple[StoredRun, bool] | None:
-        """Store the document, and return its run and whether it is new. If it is refused, the form has the error."""
+    def store(self) -> Outcome | None:
+        """Store the document, and return what became of it. If it is refused, the form has the error."""
         with write_transaction():
             if self.original and not Document.objects.filter(pk=self.original.pk, state__in=_FIXABLE).exists():
                 self.add_error(None, "The document was fixed or removed after you opened this page.")
                 return None
             [outcome] = ingest([self._incoming()])
-        if not outcome.run:
+        if not outcome.counted:
             self.add_error("text", f"Not stored: {outcome.problem}.")
             return None
-        return outcome.run, outcome.status is IngestStatus.NEW
+        return outcome
 
     def _incoming(self) -> Incoming:
         body = self.cleaned_data["text"]
@@ -96,15 +96,21 @@ def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     form = PasteForm(request, original)
     context: dict[str, Any] = {"form": form, "original": original}
     if form.is_valid() and "save" not in request.POST:
-        run = alone(form.record)
-        context |= {"run": run, "sections": sections(run, CostSettings.current().attribution, prices_on(today()))}
-    elif form.is_valid() and (stored := form.store()):
-        stored_run, is_new = stored
+        context |= _preview(form.record)
+    elif form.is_valid() and (outcome := form.store()):
+        is_new = outcome.status is IngestStatus.NEW
         messages.success(request, "Stored." if is_new else "This document was already stored.")
-        return redirect(stored_run)
+        return redirect(outcome.run or outcome.document)
     if form.errors:
         show_refusal(request, form)
     return render(request, "intake/paste.html", context)
+
+
+def _preview(record: Record) -> dict[str, Any]:
+    if not record.makes_a_run:
+        return {"spending": record}
+    run = alone(record)
+    return {"run": run, "sections": sections(run, CostSettings.current().attribution, prices_on(today()))}
 
 
 def _original(request: HttpRequest, pk: int | None) -> Document | None:

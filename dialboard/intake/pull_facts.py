@@ -5,8 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 
 from dialboard.rules.floors import Surface, floors_among, implied
-from postmortems.parsing import values
+from postmortems.parsing import address, values
 from postmortems.parsing.record import Facts
+from postmortems.parsing.tree import printable
 from postmortems.parsing.vocabulary import Acceptance
 from postmortems.sources.github_pulls import Pull
 
@@ -17,6 +18,7 @@ def facts_of(pull: Pull, feed: Feed, surfaces: Mapping[str, Surface]) -> Facts:
     """Return what the pull request shows, under the source's settings. What it can't show is left out."""
     facts = {
         "surfaces": _surfaces(pull, surfaces),
+        "branch": _branch(pull),
         "change_type": _change_type(pull, feed),
         **_size(pull),
         **_outcome(pull, handed_over=pull.labelled.get(feed.rework_label.casefold())),
@@ -29,6 +31,14 @@ def _surfaces(pull: Pull, surfaces: Mapping[str, Surface]) -> list[str] | None:
     # A list that was cut short can show a floor, but not that there is none.
     if pull.has_all_files or floors_among(touched, surfaces):
         return sorted(touched)
+    return None
+
+
+def _branch(pull: Pull) -> str | None:
+    head = pull.summary.head
+    if head and head.ref:
+        with suppress(ValueError):
+            return address.branch(printable(head.ref))
     return None
 
 

@@ -11,6 +11,8 @@ from dialboard.profiles.board import Board
 from dialboard.rules.floors import Surface
 from postmortems.assembly import assemble
 from postmortems.models import IngestSettings, PullRequest, StoredRun
+from postmortems.parsing.record import Address
+from postmortems.placement import place
 from postmortems.signals import Cause
 from postmortems.sources import github_pulls
 from postmortems.sources.base import MissingError, SourceError, UnavailableError
@@ -125,14 +127,27 @@ def _derive(feed: Feed, rows: Sequence[PullRequest], cause: Cause) -> None:
     surfaces = board.outline.surfaces
     basis = _basis(feed, surfaces)
     changed = []
+    branches = set()
     for row in rows:
-        facts = facts_of(Pull.model_validate_json(row.seen), feed, surfaces)
+        pull = Pull.model_validate_json(row.seen)
+        facts = facts_of(pull, feed, surfaces)
+        branches |= _take_branch(row, pull, facts.get("branch", ""))
         if facts != row.facts:
             changed.append(row.number)
         row.facts = facts
         row.basis = basis
-    PullRequest.objects.bulk_update(rows, ["facts", "basis"])
-    runs = StoredRun.objects.filter(repo=board.ingest_settings.current_name(feed.name), pr__in=changed)
-    run_ids = set(runs.values_list("pk", flat=True))
+    PullRequest.objects.bulk_update(rows, ["facts", "basis", "branch", "opened_at", "closed_at"])
+    repo = board.ingest_settings.current_name(feed.name)
+    run_ids = set(StoredRun.objects.filter(repo=repo, pr__in=changed).values_list("pk", flat=True))
+    run_ids |= place([], [Address(repo=repo, branch=branch) for branch in branches])
     if run_ids:
         assemble(run_ids, board.ingest_settings, cause)
+
+
+def _take_branch(row: PullRequest, pull: Pull, branch: str) -> set[str]:
+    """Note which branch the pull request had, and when. Return the branches whose runs may have to join or part."""
+    before = (row.branch, row.opened_at, row.closed_at)
+    row.branch = branch
+    row.opened_at = pull.summary.created_at
+    row.closed_at = pull.summary.merged_at or pull.summary.closed_at
+    return set() if before == (row.branch, row.opened_at, row.closed_at) else {before[0], branch}

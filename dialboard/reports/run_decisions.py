@@ -15,7 +15,7 @@ from dialboard.web.fields import ReasonField
 from postmortems.assembly import LeadDecisions
 from postmortems.corrections import correctable, read_correction
 from postmortems.decisions import MoveRefusedError, NoSuchRunError, decide
-from postmortems.models import Decision
+from postmortems.models import Decision, StoredRun
 from postmortems.parsing import Run, fields
 from postmortems.parsing.tree import printable
 
@@ -115,7 +115,8 @@ class RunDecisionForm(_RunForm):
 
     def act(self) -> str:
         action, path = self.pressed
-        standing = LeadDecisions.of(Decision.objects.filter(run_id=self.run_id))
+        stored = StoredRun.objects.filter(pk=self.run_id).first()
+        standing = LeadDecisions.of(Decision.objects.filter(run_id=self.run_id), stored.run if stored else None)
         if action == Action.WITHDRAW and path not in standing.corrections:
             raise RefusedError("That correction was already withdrawn.")
         self.record(Action(action), path)

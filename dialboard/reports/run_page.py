@@ -60,7 +60,7 @@ def run_page(request: HttpRequest, pk: str, **refused_forms: Any) -> HttpRespons
     decisions = list(Decision.objects.filter(run_id=pk))
     if not stored and not decisions:
         raise Http404("There is no such run.")
-    standing = LeadDecisions.of(decisions)
+    standing = LeadDecisions.of(decisions, stored.run if stored else None)
     context = {"id": pk, "history": history(reversed(decisions)), "reason_form": RunDecisionForm(request, pk)}
     if not stored:
         context |= {"key": decisions[-1].address.key, "deleted": standing.deleted}

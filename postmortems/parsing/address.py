@@ -12,6 +12,8 @@ _PR_URL = re.compile(rf"({_REPO})/pulls?/{_PR_NUMBER}", re.ASCII)
 _PR_REFERENCE = re.compile(rf"\[?({_REPO}) ?#{_PR_NUMBER}", re.ASCII)
 _PR_ALONE = re.compile(rf"\[?(?:pr ?)?#?{_PR_NUMBER}")
 
+_BRANCH = re.compile(r"(?P<mark>`|\*\*|)(?P<name>[^\s:]{1,200}?)(?P=mark)(?:$| +[(→–—-])")
+
 _ITEM_NUMBER = r"0*(\d{1,18}(?:\.\d{1,18}){0,9})\b"
 _ITEM_WORD = r"(?:epic|issue|item) ?"
 # After `#` or in a URL, a number is an issue's. Alone, one that runs on, as in `404-page`, is a part of a name.
@@ -51,6 +53,14 @@ def item(text: str) -> str:
     if not 0 < len(words) <= 200:
         raise ValueError("an item's name of up to 200 characters")
     return words
+
+
+def branch(text: str) -> str:
+    """A branch's name as git has it, in which case matters. A remark may follow it, after a space."""
+    match = _BRANCH.match(text.strip())
+    if not match:
+        raise ValueError("a branch's name of up to 200 characters")
+    return match["name"].removeprefix("refs/heads/")
 
 
 def item_in_title(subject: str) -> str | None:

@@ -33,6 +33,7 @@ class NameAliases:
         renamed = {
             "facts": self._facts(record.facts),
             "reviews": [self._review(review) for review in record.reviews],
+            "measured_reviews": [self._review(review) for review in record.measured_reviews],
             "steps": [self._review(step) for step in record.steps],
             "agents": [self._agent(agent) for agent in record.agents],
         }

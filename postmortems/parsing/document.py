@@ -1,20 +1,23 @@
 """A whole document to a record."""
 
+import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import webencodings
 
 from . import address, templates, tree, values
 from .block import read_dials
 from .block_search import find_block, unwrapped
+from .collected import as_collected, read_measured_reviews, read_sums
 from .defects import read_defects
 from .errors import MAX_BYTES, BlankTemplateError, NotARecordError, TooLargeError, UnreadableError
 from .layout import Layout, read_layout
 from .notes import Keys, Notes, quote
 from .outcomes import read_outcomes
-from .record import NO_DIAL_BLOCK, Record, Thread
+from .record import NO_DIAL_BLOCK, Address, Record, Thread
 from .reviews import read_reviews
 from .row_costs import MONEY_KEYS
 from .run_address import read_address
@@ -52,6 +55,22 @@ def read_document(data: bytes | str, repo: str | None = None, thread: Thread | N
     if len(data) > MAX_BYTES:
         raise TooLargeError
     text = data if isinstance(data, str) else decode(data)
+    if collected := as_collected(text):
+        return _read_collected(collected, repo, thread)
+    return _read_text(text, repo, thread)
+
+
+def _read_collected(collected: dict[str, Any], repo: str | None, thread: Thread | None) -> Record:
+    """Read sums or measured reviews. The keys beside the reviews are those of any dial block."""
+    if collected["type"] == DocumentKind.SPENDING:
+        return Record(address=Address(repo=""), kind=DocumentKind.SPENDING, sums=read_sums(collected.get("sums")))
+    reviews = read_measured_reviews(collected.pop("reviews"))
+    # In a branch's name, `<` could be taken for HTML or for a template's placeholder.
+    record = _read_text(json.dumps(collected).replace("<", "\\u003c"), repo, thread)
+    return record.model_copy(update={"measured_reviews": reviews, "has_dials": True})
+
+
+def _read_text(text: str, repo: str | None, thread: Thread | None) -> Record:
     layout = read_layout(text)
     _refuse_other_texts(text, layout)
     notes = Notes()
@@ -63,7 +82,7 @@ def read_document(data: bytes | str, repo: str | None = None, thread: Thread | N
     if not has_dials and kind is not DocumentKind.MEASUREMENT:
         notes.warn(WarningKind.NO_DIAL_BLOCK, NO_DIAL_BLOCK)
 
-    found = read_address(notes, layout, stated, repo, thread or Thread())
+    found = read_address(notes, layout, stated, repo, thread or Thread(), kind is DocumentKind.MEASUREMENT)
     reviews = read_reviews(notes, stated.get("reviews"), lanes_caveat(stated))
     read_dials(notes, stated, other_keys, reviews)
     read_defects(notes, stated.get("defects"))
@@ -127,6 +146,8 @@ def _is_unannounced_record(
 ) -> bool:
     """Whether a document that no title or type announces is a record. A plan has a zone in its front matter too."""
     if block or _has_dials({}, block_others):
+        if _kind(layout, stated) is DocumentKind.MEASUREMENT:
+            return True
         return _has_dials(stated, other_keys) or "pr" in stated or "item" in stated
     is_front_matter_alone = "type" not in stated and not any(layout.paragraphs())
     return is_front_matter_alone and _has_dials(stated, other_keys)
@@ -158,6 +179,8 @@ def _kind(layout: Layout, stated: dict[str, Tree]) -> DocumentKind | None:
 
 
 def _why_not(text: str) -> str:
+    if re.search(r"""(?im)(?:^|[{,])\s{0,20}["']?type["']?: *["']?spending\b""", text[:1000]):
+        return 'sums of spending must be JSON, with "type": "spending"'
     if "\0" in text:
         return "it has NUL bytes, so it is not UTF-8 text; save it as UTF-8"
     if re.match(r"(?i)\W*(?:post[ -]?mortem|wrap[ -]?up)(?: report)? template\b", text[:100]):

@@ -40,7 +40,7 @@ class NoRepositoryError(UnreadableError):
 
 class NoAddressError(UnreadableError):
     def __init__(self) -> None:
-        super().__init__("it names neither a pull request nor an item. Add `pr:` or `item:`")
+        super().__init__("it names neither a pull request nor an item. Add `pr:`, `item:` or `branch:`")
 
 
 class TooLargeError(UnreadableError):

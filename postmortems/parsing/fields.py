@@ -5,7 +5,20 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from typing import Any
 
-from . import count_text, ids, lanes, models_and_efforts, money, paths, prose, surfaces, times, token_counts, values
+from . import (
+    address,
+    count_text,
+    ids,
+    lanes,
+    models_and_efforts,
+    money,
+    paths,
+    prose,
+    surfaces,
+    times,
+    token_counts,
+    values,
+)
 from .vocabulary import LANE_KEYS, Count
 
 _ID = re.compile(r"#?\w[\w-]*|[^\W\d]\S*")
@@ -63,6 +76,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "finished_at": times.moment,
     "date": times.moment,
     "plan": values.label,
+    "branch": address.branch,
     "deviations": _sentence,
     "runtime_fallback": _sentence,
     "fallback_cause": _sentence,

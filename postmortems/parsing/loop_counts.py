@@ -79,7 +79,10 @@ class LoopCounts:
         """Whether a measurement alone tells of the loop's lanes or of its passes."""
         if not any(review.measured_only for review in self._reviews):
             return False
-        return self.used is None or self._due.lanes is None
+        if self.used is None or self._due.lanes is None:
+            return True
+        measured_lanes = {review.lane for review in self._reviews if review.measured_only and review.lane}
+        return not measured_lanes.issubset(self._due.lanes)
 
     def _passes_run(self) -> dict[Stage, int | None]:
         listed = self._listed_phases()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, timezone
 from itertools import filterfalse
 from typing import Any
@@ -11,7 +11,9 @@ from . import paths
 from .aliases import NameAliases
 from .counts import settle
 from .due_lanes import with_lanes
-from .merge_rows import merge_agents, merge_reviews, row_values, with_steps
+from .measured import latest_start, numbered, united, with_settled_measurements
+from .merge_rows import merge_agents, merge_reviews, row_values, with_corrections, with_steps
+from .pairing import Pairing, counts_beyond_ids, pair, with_measured_details
 from .precedence import Disagreement, Provenance, Sourced, best_cost, weakest_first
 from .record import Address, Facts, Record, Review
 from .run import Run
@@ -46,7 +48,7 @@ class Merged:
     @property
     def values(self) -> Facts:
         """The facts, and the values of each review and agent, under the paths that correct them."""
-        return self.facts | row_values(self.run.reviews, self.run.agents)
+        return self.facts | row_values(self.run.all_reviews, self.run.agents)
 
 
 def merge(
@@ -66,15 +68,17 @@ def merge(
     aliases = NameAliases(settings.name_aliases)
     primary_lane = aliases.lane(settings.primary_lane)
     corrections = aliases.corrections(corrections or {})
-    ranked = weakest_first(records)
+    ranked = weakest_first(with_settled_measurements(records))
     notes = Provenance(warnings=_document_warnings(ranked))
     ranked = [_own_account(record, aliases, primary_lane, notes) for record in ranked]
 
     facts = _choose_facts(ranked, notes)
     facts = _fill_from_pull_request(facts, pull or {}, corrections, notes)
-    facts = _apply_corrections(facts, corrections)
-    listed = _listed_reviews(ranked, Statement(facts, [], primary_lane, corrections))
-    reviews = merge_reviews(listed, defects_in(facts), corrections, notes)
+    measured = numbered(united(ranked))
+    pairing = _paired(measured, ranked, Statement(facts, [], primary_lane))
+    facts = _apply_corrections(_dated_by_reviews(facts, measured, notes), corrections)
+    reviews = _merged_reviews(ranked, pairing, Statement(facts, [], primary_lane, corrections), corrections, notes)
+    facts |= counts_beyond_ids(pairing, reviews, facts, corrections)
     counts = settle(Statement(facts, reviews, primary_lane, corrections))
     reviews = with_steps(counts, ranked, corrections, notes)
     agents = merge_agents(ranked, corrections, notes)
@@ -87,8 +91,9 @@ def merge(
         repo=address.repo,
         pr=address.pr,
         reviews=reviews,
+        unpaired_reviews=[with_corrections(review, corrections) for review in pairing.unpaired],
         agents=agents,
-        warnings=list(dict.fromkeys(notes.warnings + counts.warnings)),
+        warnings=list(dict.fromkeys(notes.warnings + pairing.warnings + counts.warnings)),
         **stated_fields(facts),
         **count_fields(facts, counts),
         **source_fields(facts, ranked, pull or {}, notes.origins),
@@ -191,6 +196,34 @@ def _apply_corrections(facts: Facts, corrections: Facts) -> Facts:
     if "finished_at" in corrections:
         corrected.pop("date", None)
     return corrected
+
+
+def _paired(measured: list[Review], records: list[Record], uncorrected: Statement) -> Pairing:
+    """How the measured reviews meet the stated ones. No correction plays a part, so none can unpair its own review."""
+    if not measured:
+        return Pairing()
+    listed = _listed_reviews(records, uncorrected)
+    stated = merge_reviews(listed, defects_in(uncorrected.facts), {}, Provenance())
+    return pair(measured, settle(replace(uncorrected, reviews=stated)))
+
+
+def _dated_by_reviews(facts: Facts, measured: list[Review], notes: Provenance) -> Facts:
+    """The facts, with the start of the latest measured review as the date, unless a document gives one."""
+    start = latest_start(measured)
+    if start is None or "finished_at" in facts or "date" in facts:
+        return facts
+    notes.origins["finished_at"] = ValueOrigin.MEASUREMENT
+    return facts | {"finished_at": start.isoformat(timespec="seconds").replace("+00:00", "Z")}
+
+
+def _merged_reviews(
+    records: list[Record], pairing: Pairing, merged: Statement, corrections: Facts, notes: Provenance
+) -> list[Review]:
+    listed = _listed_reviews(records, merged)
+    # Last, so that the stated reviews give the order of the phases.
+    listed.append(Sourced(pairing.placed, ValueOrigin.MEASUREMENT))
+    reviews = merge_reviews(listed, defects_in(merged.facts), corrections, notes)
+    return with_measured_details(reviews, pairing.placed)
 
 
 def _listed_reviews(records: list[Record], merged: Statement) -> list[Sourced[list[Review]]]:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from .precedence import Provenance, Sourced, best_cost
 from .record import Agent, Review, Spender
 from .token_counts import TokenCount
+from .vocabulary import ValueOrigin
 
 Row = TypeVar("Row", Agent, Review)
 
@@ -52,6 +53,9 @@ def with_best_costs(path: str, row: Row, versions: list[Sourced[Row]], notes: Pr
     changes = cost_fields("list_usd", None)
     for name, fact in chosen.items():
         changes |= cost_fields(name, fact)
+    for version, origin in versions:
+        if version.models and origin is ValueOrigin.MEASUREMENT:
+            changes |= {"model": None, "models": version.models}
     merged = row.model_copy(update=changes)
     if isinstance(merged, Review):
         return merged.model_copy(update={"parts": _parts_behind(merged, versions)})

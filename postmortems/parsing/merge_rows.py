@@ -27,7 +27,7 @@ def merge_reviews(
     for path, versions in by_path.items():
         review = _with_best_answer(path, versions, corrections, notes)
         review = with_best_costs(path, review, versions, notes)
-        reviews.append(_corrected(path, review, corrections))
+        reviews.append(with_corrections(review, corrections))
     return reviews
 
 
@@ -43,7 +43,7 @@ def with_steps(
             if listed is None and _is_listed_otherwise(step, counts.reviews):
                 continue
             if listed is None or listed.tokens is None:
-                reviews[path] = _corrected(path, _costed(listed or step, step), corrections)
+                reviews[path] = with_corrections(_costed(listed or step, step), corrections)
                 notes.origins[f"{path}.tokens"] = record.origin
     return list(reviews.values())
 
@@ -116,7 +116,8 @@ def _agrees(answer: list[str] | Count | None, kept: list[str] | Count | None) ->
     return answer is None or answer == kept
 
 
-def _corrected(path: str, review: Review, corrections: Mapping[str, Any]) -> Review:
+def with_corrections(review: Review, corrections: Mapping[str, Any]) -> Review:
+    path = review.path
     review = with_corrected_costs(path, review, corrections)
     if f"{path}.found" not in corrections:
         return review

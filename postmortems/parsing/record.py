@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -50,6 +51,13 @@ class Spender(Frozen):
     list_lower_bound: bool = False
 
 
+class NamedFinding(Frozen):
+    """A finding as its review worded it. It has no id, since nobody has matched it with another lane's."""
+
+    title: str | None = None
+    place: str | None = None
+
+
 class Review(Spender):
     """One lane's look at one pass. With no lane, it was the loop's only one."""
 
@@ -64,6 +72,16 @@ class Review(Spender):
     found_lower_bound: bool = False
     measured_only: bool = Field(False, description="Only a measurement lists it.")
     parts: list["Review"] = Field(default_factory=list, description="The attempts or reviewers that it adds up.")
+    id: str | None = Field(None, description="A measured review's, which is the same on every machine.")
+    same_as: list[str] = Field(default_factory=list, description="Its other ids.")
+    started_at: datetime | None = None
+    commit: str | None = Field(None, description="The commit that it reviewed.")
+    findings: list[NamedFinding] = Field(default_factory=list, description="Some or all of what it found.")
+
+    @property
+    def ids(self) -> list[str]:
+        """All the ids of a measured review, its own first."""
+        return [self.id, *self.same_as] if self.id else []
 
     @property
     def size(self) -> int | None:
@@ -107,16 +125,33 @@ def agent_paths(agents: Iterable[Agent]) -> list[str]:
     return paths
 
 
+class SpendingSum(Frozen):
+    """One conversation's requests to one model on one day. `review` is for reviews that could get no run."""
+
+    id: str
+    at: datetime
+    repo: str = ""
+    lane: str = ""
+    model: str = ""
+    requests: int
+    other: Spender | None = None
+    review: Spender | None = None
+
+
 class Address(Frozen):
     """Which run a document is about. `item` is in the form that items are matched by."""
 
     repo: str
     pr: int | None = None
     item: str = ""
+    branch: str = ""
     label: str = ""
 
     @property
     def key(self) -> str:
+        if not (self.pr or self.item):
+            # A branch may have slashes, but never a colon.
+            return f"{self.repo}@{self.branch}:{self.label}".removesuffix(":")
         base = f"{self.repo}#{self.pr}" if self.pr else f"{self.repo}:{self.item}"
         return f"{base}/{self.label}" if self.label else base
 
@@ -143,7 +178,10 @@ class RecordWarning(Frozen):
 
 
 class Record(Frozen):
-    """`steps` are the review passes in a table of the run's steps. They give costs, and never counts."""
+    """`steps` are the review passes in a table of the run's steps. They give costs, and never counts.
+
+    `measured_reviews` have ids and no passes yet. A record of `sums` has nothing else, and an empty address.
+    """
 
     address: Address
     names_repo: bool = True
@@ -153,6 +191,8 @@ class Record(Frozen):
     facts: Facts = {}
     reviews: list[Review] = []
     steps: list[Review] = []
+    measured_reviews: list[Review] = Field(default_factory=list)
+    sums: list[SpendingSum] = Field(default_factory=list)
     agents: list[Agent] = []
     extra: dict[str, Any] = {}
     warnings: list[RecordWarning] = []
@@ -160,6 +200,10 @@ class Record(Frozen):
     @property
     def origin(self) -> ValueOrigin:
         return ValueOrigin(self.kind.value)
+
+    @property
+    def makes_a_run(self) -> bool:
+        return self.kind is not DocumentKind.SPENDING
 
     @property
     def measured(self) -> bool:

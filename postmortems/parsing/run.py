@@ -70,6 +70,7 @@ class Run(Frozen):
     repo: str
     pr: int | None
     item: str | None
+    branch: str | None = None
     finished_at: str | None
     has_dials: bool
     plan: str | None
@@ -89,7 +90,11 @@ class Run(Frozen):
     unsure_zeros: list[str]
     partial_counts: dict[str, NoCount] = Field({}, description="Counts that are lower bounds, and why.")
     partly_seen: list[Loop] = Field([], description="Loops whose lanes and passes are only lower bounds.")
+    measured_only: bool = Field(False, description="All its documents are measurements.")
     reviews: list[Review]
+    unpaired_reviews: list[Review] = Field(
+        default_factory=list, description="Measured reviews that could not be paired with its own. No part of yield."
+    )
     defects: dict[str, Defect]
     wall_clock_s: int | None
     active_s: int | None = Field(None, description="The part of the wall clock in which agents worked.")
@@ -116,6 +121,10 @@ class Run(Frozen):
     def touched(self) -> list[str]:
         """Every source's surfaces. Floors are checked on these, so naming one surface hides no other."""
         return [*(self.surfaces or ()), *self.changed_surfaces, *self.other_surfaces]
+
+    @property
+    def all_reviews(self) -> list[Review]:
+        return [*self.reviews, *self.unpaired_reviews]
 
     @property
     def loops(self) -> list[Loop]:

@@ -11,6 +11,8 @@ from .record import Address, Thread
 from .tree import Tree, flatten, scalar
 from .vocabulary import WarningKind
 
+_NO_BRANCH = re.compile(r"(?:unknown|null|none|n/?a|tbd|[~?\-–—]*)(?: .*)?|not .*|<.*>")
+
 
 class FoundAddress(NamedTuple):
     address: Address
@@ -19,9 +21,12 @@ class FoundAddress(NamedTuple):
 
 
 def read_address(
-    notes: Notes, layout: Layout, stated: dict[str, Tree], fallback_repo: str | None, thread: Thread
+    notes: Notes, layout: Layout, stated: dict[str, Tree], fallback_repo: str | None, thread: Thread, measured: bool
 ) -> FoundAddress:
-    """The run's address. `fallback_repo` and `thread` stand in for what the document does not name itself."""
+    """The run's address. `fallback_repo` and `thread` stand in for what the document does not name itself.
+
+    What is `measured` may be on no branch, and then its label alone names its run.
+    """
     own_repo, own_pr = _pull_request(notes, layout, stated)
     own_item = _item(notes, layout, stated)
     pr = own_pr
@@ -31,13 +36,14 @@ def read_address(
     if thread.item and not (pr or item):
         item = address.item(thread.item)
         notes.state("item", thread.item)
-    if not (pr or item):
+    branch = _branch(notes, stated.get("branch"), measured)
+    label = notes.read("run", _given(stated.get("run")), values.label)
+    if not (pr or item or branch or (measured and label)):
         raise NoAddressError
     repo = own_repo or fallback_repo
     if not repo:
         raise NoRepositoryError
-    label = notes.read("run", _given(stated.get("run")), values.label)
-    found = Address(repo=repo, pr=pr, item=item, label=label or "")
+    found = Address(repo=repo, pr=pr, item=item, branch=branch, label=label or "")
     return FoundAddress(found, names_repo=bool(own_repo), took_thread=(pr, item) != (own_pr, own_item))
 
 
@@ -63,6 +69,20 @@ def _item(notes: Notes, layout: Layout, stated: dict[str, Tree]) -> str:
         return ""
     notes.state("item", flatten(written)[:200])
     return item
+
+
+def _branch(notes: Notes, written: Tree | None, measured: bool) -> str:
+    """The branch, or an empty string. `null-check` and `n/a-totals` are names, so only a whole word says nothing."""
+    text = flatten(written or "")
+    if not text or (not measured and _NO_BRANCH.fullmatch(values.plain(text))):
+        return ""
+    try:
+        branch = address.branch(text)
+    except ValueError as error:
+        notes.reject("branch", text, error)
+        return ""
+    notes.state("branch", branch)
+    return branch
 
 
 def _given(tree: Tree | None) -> Tree | None:

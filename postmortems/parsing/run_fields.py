@@ -12,6 +12,7 @@ from .vocabulary import Stage, ValueOrigin, count_key
 
 _AS_STATED = (
     "item",
+    "branch",
     "plan",
     "zone",
     "change_type",
@@ -70,6 +71,7 @@ def source_fields(
         main_origin, _ = Counter(origins.values()).most_common(1)[0]
     found = {
         "has_dials": any(record.has_dials for record in records),
+        "measured_only": all(record.measured for record in records),
         "extra": _extra(facts, records),
         "from_pull_request": sorted(path for path in origins if origins[path] is ValueOrigin.PULL_REQUEST),
         "main_origin": main_origin,

@@ -93,10 +93,11 @@ class DialBlock(BaseModel):
 
     model_config = ConfigDict(json_schema_extra={"patternProperties": {"^[a-z][a-z0-9_]*_findings$": _COUNT}})
 
-    type: DocumentKind | None = None
+    type: Literal[DocumentKind.POSTMORTEM, DocumentKind.WRAP_UP, DocumentKind.MEASUREMENT] | None = None
     repo: str | None = Field(None, examples=["acme/shop"])
     pr: int | str | None = Field(None, description="The pull request's number or URL.")
     item: int | str | None = None
+    branch: str | None = Field(None, description="Joins the reviews that were measured on it to this run.")
     anchor: int | str | None = None
     run: str | None = Field(None, description="Keeps two runs on one pull request apart.")
     finished_at: str | None = Field(None, examples=["2026-07-21T14:05:00Z"])

@@ -77,6 +77,8 @@ class DocumentKind(StrEnum):
     WRAP_UP = "wrap-up-report"
     MEASUREMENT = "measurement"
     """What a program counted, as opposed to what an agent reports of itself."""
+    SPENDING = "spending"
+    """Sums of what was spent outside any run."""
 
 
 class ValueOrigin(StrEnum):

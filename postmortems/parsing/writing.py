@@ -14,10 +14,11 @@ _PARTIAL_REMARKS = {NoCount.UNKNOWN: "partial", NoCount.FAILED: "partial, a pass
 def as_document(record: Record) -> bytes:
     """A dial block in JSON that reads back as the record's address, facts, reviews and agents.
 
-    The same record always gives the same bytes. Its warnings, `extra` and `steps` are not written.
+    The same record always gives the same bytes. Its warnings, `extra`, `steps` and measured reviews are not written.
     """
     address = record.address
     head = {"type": record.kind, "repo": address.repo, "pr": address.pr, "item": address.item, "run": address.label}
+    head["branch"] = address.branch
     block: dict[str, Any] = {key: value for key, value in head.items() if value}
     block |= _nested(record.facts)
     if record.reviews:

@@ -27,10 +27,17 @@ class _GitHubLabel(BaseModel):
     name: str
 
 
+class _PullHead(BaseModel):
+    ref: str | None = None
+
+
 class PullSummary(BaseModel):
     state: str
     merged: bool = False
     merged_at: AwareDatetime | None = None
+    created_at: AwareDatetime | None = None
+    closed_at: AwareDatetime | None = None
+    head: _PullHead | None = None
     updated_at: AwareDatetime | None = None
     labels: list[_GitHubLabel] = []
     commits: int | None = None

@@ -53,9 +53,11 @@ class Command(DialboardCommand):
     def _store(self, batch: list[Incoming]) -> None:
         for incoming, outcome in zip(batch, ingest(batch), strict=True):
             self.statuses[outcome.status] += 1
-            if not outcome.run:
+            if not outcome.counted:
                 self._complain(incoming.origin, outcome.problem)
-            elif outcome.run.dated_by == Source.FILE:
+            if not outcome.run:
+                continue
+            if outcome.run.dated_by == Source.FILE:
                 self.undated_runs.add(outcome.run.pk)
             else:
                 self.undated_runs.discard(outcome.run.pk)
