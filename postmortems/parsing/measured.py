@@ -40,6 +40,10 @@ def united(records: Iterable[Record]) -> list[Review]:
     for row in rows:
         versions[names[row.ids[0]]].append(row)
     reviews = [_fullest(its_versions) for its_versions in versions.values()]
+    return in_time_order(reviews)
+
+
+def in_time_order(reviews: Iterable[Review]) -> list[Review]:
     return sorted(reviews, key=lambda review: (review.started_at or _UNDATED, min(review.ids)))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .counts import SettledCounts
+from .measured import in_time_order
 from .paths import CountPath
 from .record import Facts, Review
 from .run import first_reports, passes_left_out, reviews_of, total_found
@@ -47,6 +48,7 @@ def pair(measured: Iterable[Review], stated: SettledCounts) -> Pairing:
         else:
             pairing.unpaired += [review.model_copy(update={"phase": UNPAIRED}) for review in reviews]
             pairing.warnings.append(_why_unpaired(loop, lane, len(reviews), len(twins)))
+    pairing.placed = in_time_order(pairing.placed)
     return pairing
 
 

@@ -115,7 +115,10 @@ def test_a_number_of_passes_is_enough_to_pair_by():
     assert (passes(run), run.findings["post_pr"]["pass1"], run.warnings) == ([("a", "codex", 1)], {"codex": 2}, [])
 
 
-@pytest.mark.parametrize("own", [stated(1), stated(1, 0, 0), block(), block(passes=None, findings={"post_pr": 1})])
+NO_PASSES = block(passes=None, findings={"post_pr": {"pass1": {"codex": 1}}})
+
+
+@pytest.mark.parametrize("own", [stated(1), stated(1, 0, 0), block(), NO_PASSES])
 def test_other_numbers_leave_the_own_counts_with_a_warning(own):
     run = run_of(own, measured(review("a", found=5), review("b", "07-21", found=5)))
     alone = run_of(own)
