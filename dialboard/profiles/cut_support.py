@@ -72,7 +72,7 @@ def support_for(board: Board, profile: str | None, name: str, to: Value) -> CutS
 
     supported_rows = [evidence.profile for evidence in touched if evidence.score.state is State.SUPPORTED]
     return CutSupport(
-        state=min((evidence.score.state for evidence in touched), key=_FURTHEST_FIRST.index),
+        state=min((evidence.outlook for evidence in touched), key=_FURTHEST_FIRST.index),
         weeks=_weeks_for_all(touched),
         clean_runs_needed=max(evidence.score.clean_runs_needed for evidence in touched),
         supported_rows=tuple(filter(None, supported_rows)),
@@ -101,7 +101,7 @@ def _refusal(board: Board, in_rows: list[Evidence]) -> str:
     holds = LaneHolds(board.lanes)
     for evidence in in_rows:
         why = holds.why_held(evidence.profile, board.table.rows[evidence.profile], dial(evidence.dial))
-        if why and evidence.score.counts.paid:
+        if why:
             return f"In {evidence.profile}, {why}."
     return ""
 
@@ -111,7 +111,7 @@ def _weeks_for_all(touched: list[Evidence]) -> int | None:
     for evidence in touched:
         if evidence.score.state is State.SUPPORTED:
             continue
-        if evidence.held or evidence.score.state is not State.COLLECTING or evidence.weeks_needed is None:
+        if evidence.outlook is not State.COLLECTING or evidence.weeks_needed is None:
             return None
         weeks = max(weeks, evidence.weeks_needed)
     return weeks

@@ -13,7 +13,7 @@ from .history import DailyCounts, Overdue, Stretch, daily_counts
 from .lane_holds import LaneHolds
 from .recent_settings import Used
 from .row_trials import RowRuns, RowTrials, dials_tried, lost_covers, row_trials
-from .scores import Score, TrialCounts, score
+from .scores import Score, State, TrialCounts, score
 from .support import HeldScore
 from .table import ZONES, Table, type_of, zone_of
 from .table_measures import CarriedMeasure, CoverMeasure, TrialMeasure
@@ -50,6 +50,13 @@ class Evidence:
     def held(self) -> str:
         """Why the loop's lanes can't go down this way at present, whatever the score. It is empty if they can."""
         return self.score.why if isinstance(self.score, HeldScore) else ""
+
+    @property
+    def outlook(self) -> State:
+        """The score's state, or held where more clean runs would not let the dial go down."""
+        if self.held and self.score.state is not State.EARNING:
+            return State.HELD
+        return self.score.state
 
     @property
     def weeks_needed(self) -> int | None:

@@ -2,16 +2,18 @@
 
 import pytest
 
-from dialboard.profiles import changes
+from dialboard.profiles import changes, trials
 from dialboard.profiles.board import Board
 from dialboard.profiles.cut_support import support_for
 from dialboard.profiles.planning import picked_for_audit, rezone
+from dialboard.rules.cuts import Cut
 from dialboard.rules.dials import dial
 from dialboard.rules.lane_sets import LoopLanes, lanes_to_run
 from dialboard.rules.table import RefusedError
+from dialboard.tallies.scope import Scope
 from tests.profiles.acts import ENOUGH, REPO, adopt, ask, evidence, restarted, run, set_dial, signed
 from tests.profiles.lane_acts import CLAUDE, CODEX, COPILOT, DUAL, GEMINI, LANES, reviewed, widen_budget, with_twins
-from tests.profiles.pages.acts import press
+from tests.profiles.pages.acts import links, press
 from tests.profiles.pages.grid_cells import cells
 from tests.support import text_of
 
@@ -102,6 +104,32 @@ def test_while_one_lane_is_lowered_the_others_have_no_support(wait, by):
         grant(COPILOT, repo=REPO, item=item)
     wait(15)
     assert not Board().evidence.cell("zone-2", COPILOT)["off"].held
+
+
+@pytest.mark.parametrize("adopted", [True, False])
+def test_a_trial_takes_one_twin_and_holds_the_other(wait, lead, adopted):
+    with_twins(wait, adopted=adopted)
+    terms = trials.TrialTerms(7, "ada", "to save money")
+    with pytest.raises(RefusedError, match="cover for each other"):
+        trials.start_trial([Cut(GEMINI, "off", "zone-2"), Cut(COPILOT, "off", "zone-2")], Scope(), terms)
+    trials.start_trial([Cut(GEMINI, "off", "zone-2")], Scope(), terms)
+    shown = cells(lead.get("/profiles/"))
+    assert shown["Post-PR lane gemini in zone-2"].endswith("off on trial")
+    assert shown["Post-PR lane copilot in zone-2"].startswith("=")
+    assert not support_for(Board(), "", COPILOT, "off").supported
+    wait(8)
+    assert support_for(Board(), "", COPILOT, "off").supported
+
+
+def test_the_preview_counts_the_runs_whose_cover_has_gone(wait, lead):
+    with_twins(wait, runs=2)
+    run(ENOUGH, **reviewed())
+    set_dial("zone-2", GEMINI, "off")
+    wait(1)
+    run(ENOUGH, **reviewed(NO_GEMINI))
+    page = lead.get(f"/profiles/zone-2/{COPILOT}/", {"to": "off"})
+    assert "It would also have missed something in 2 runs" in text_of(page)
+    assert "<h1>2 runs</h1>" in lead.get(dict(links(page))["2 runs"]).text
 
 
 def test_exceptions_take_two_lanes_only_if_they_do_not_cover_for_each_other(wait):

@@ -29,6 +29,7 @@ def plan(under, surfaces=(), audit=False, known=KNOWN):
     [
         ("Post-PR lane.Gemini", GEMINI),
         ("security_lane.gpt-5.1", "security_lane.gpt-5.1"),
+        ("plan_lane._", "plan_lane._"),
         ("effort_check_lane.x_lanes", "effort_check_lane.x_lanes"),
         (f"{'a' * 60}_lane.{'b' * 60}", f"{'a' * 60}_lane.{'b' * 60}"),
     ],

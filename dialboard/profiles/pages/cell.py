@@ -66,11 +66,21 @@ def _if_lowered(board: Board, profile: str, dial: Dial, to: Value) -> list[Text]
     link = Links(board.scope(profile))
     runs = link.any_of(words.count(replayed.judged, "past run"), replayed.judged_measures)
     return [
-        ["Over ", runs, ", this ", *sentences.would_have(replayed, link), "."],
+        ["Over ", runs, ", this ", *sentences.would_have(replayed, link), ".", *_lost_cover(board, profile, dial, to)],
         failed_reviews(board, profile, dial, to),
         [f"One plan in {AUDIT_ONE_IN} will keep the old setting, as an audit. Floors still apply."],
         [f"Dials cover for each other, so the evidence on every dial of {profile} starts again."],
     ]
+
+
+def _lost_cover(board: Board, profile: str, dial: Dial, to: Value) -> Text:
+    """Say how many runs the replay takes as clean because a lane that is off by now covered for this one."""
+    evidence = board.evidence.cell(profile, dial.name).get(to)
+    if evidence is None or not evidence.uncovered:
+        return []
+    link = Links(board.scope(profile))
+    runs = link.any_of(words.count(sum(evidence.uncovered.values()), "run"), evidence.uncovered)
+    return [" It would also have missed something in ", runs, " where only a lane that is off by now covered for it."]
 
 
 def _evidence_section(board: Board, profile: str, dial: Dial) -> Section:

@@ -115,10 +115,7 @@ def _mark(board: Board, profile: str, dial: Dial) -> StateMark:
         return _LOWEST
     if sentences.is_idle(board, profile, dial):
         return _IDLE
-    # A lane that the loop can't spare is not waiting for evidence.
-    if evidence.held and evidence.score.state is not State.EARNING:
-        return _MARKS[State.HELD]
-    return _MARKS[evidence.score.state]
+    return _MARKS[evidence.outlook]
 
 
 def _badges(board: Board, profile: str, dial: Dial) -> list[str]:
@@ -132,9 +129,20 @@ def _badges(board: Board, profile: str, dial: Dial) -> list[str]:
     if exception:
         how = "on trial" if exception.trial else "by exception"
         badges.append(f"{dial.word(exception.value)} {how}")
+    if not board.latest:
+        badges += _trials_by_hand(board, profile, dial)
     for watch in board.audits:
         if (watch.profile, watch.dial) == (profile, dial.name):
             badges.append("audit alarm" if watch.alarm else "audited")
+    return badges
+
+
+def _trials_by_hand(board: Board, profile: str, dial: Dial) -> list[str]:
+    """Return a badge for each trial that lowers a cell of the draft, which has no exceptions to show it."""
+    badges = []
+    for trial in board.trials:
+        if trial.runs_at(board.now):
+            badges += [f"{dial.word(cell.to)} on trial" for cell in trial.cells if cell.is_at(profile, dial.name)]
     return badges
 
 

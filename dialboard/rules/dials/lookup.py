@@ -31,7 +31,7 @@ def dial(text: str) -> Dial:
     """Return the dial that a name stands for. Any name may be a verifier's, so read typed text with `read_dial`."""
     one_lane = _ONE_LANE.fullmatch(text[:200])
     if one_lane:
-        return LaneDial(values.name(one_lane["loop"]), values.label(one_lane["lane"]))
+        return LaneDial(values.name(one_lane["loop"]), _lane(one_lane["lane"]))
     name = values.key(text[:100])
     if not name:
         raise ValueError("a dial's name")
@@ -44,6 +44,13 @@ def dial(text: str) -> Dial:
     if name.endswith("_passes"):
         return PassesDial(name.removesuffix("_passes"))
     return VerifierDial(name)
+
+
+def _lane(text: str) -> str:
+    """Return a lane as runs spell it. One that is already so is kept, since reading it twice may change it."""
+    if re.fullmatch(r"[\w.-]{1,60}", text) and text == text.lower():
+        return text
+    return values.label(text)
 
 
 def lane_dial(loop: Loop, lane: str) -> Dial:
