@@ -148,7 +148,7 @@ def _trials_by_hand(board: Board, profile: str, dial: Dial) -> list[str]:
 
 def legend(rows: Iterable[GridRow]) -> list[StateMark]:
     """Return the marks that these rows use."""
-    used = set()
+    used: set[StateMark] = set()
     for row in rows:
         used.update(cell.mark for cell in row.cells)
     return [mark for mark in [*_MARKS.values(), _IDLE, _LOWEST] if mark in used]
