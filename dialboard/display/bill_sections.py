@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from dialboard.rules import bill_overview
 from dialboard.rules.bill_measures import BillItemMeasure, ReviewShareMeasure, RunTimeMeasure, item_kind
@@ -12,7 +12,7 @@ from dialboard.rules.pricing import BillLine, Charges, PriceSource
 
 from . import words
 from .bill import change_text, comparable, cost_text, money_text, tokens_text
-from .blocks import Link, Section, Text, TextCell, TextTable, absent, cell
+from .blocks import Section, Text, TextCell, TextTable, absent, cell
 from .links import RunLinks
 from .price_sources import CLASS_NAMES
 
@@ -21,36 +21,49 @@ _FLAT_PRICES = "Flat prices"
 
 
 @dataclass(frozen=True)
-class _Breakdown(Generic[K]):
-    """One way to divide a bill. `key` gives a line's row, or None if it has no place in this table."""
+class _BillRow:
+    """Something that was paid for, with its lines in this period and in the one before."""
 
-    heading: str
-    key: Callable[[BillLine], K | None]
-    name: Callable[[K], TextCell]
+    name: TextCell
+    now: list[BillLine]
+    before: list[BillLine]
 
 
 def breakdowns(bill: Bill, link: RunLinks) -> list[Section]:
     """Return the bill by loop, lane, verifier and model, and its tokens by class. Empty sections are left out."""
-    by_loop = _Breakdown("Loop", _loop_of, lambda loop: _loop_name(bill, link, *loop))
-    by_lane = _Breakdown("Lane", _lane_of, lambda lane: _lane_name(bill, link, *lane))
-    by_verifier = _Breakdown("Verifier", _verifier_of, lambda name: _verifier_name(bill, link, name))
-    by_model = _Breakdown("Model", _model_of, lambda model: cell(model) if model else absent("Model not known"))
+    loops = [_loop_table(bill, link, *loop) for loop in _divided(bill, _loop_of)]
+    lanes = _rows(bill, _lane_of, _lane_name)
+    verifiers = _rows(bill, _verifier_of, lambda verifier: _verifier_name(bill, link, verifier))
+    models = _rows(bill, _model_of, lambda model: cell(model) if model else absent("Model not known"))
     sections = [
-        Section("loops", "By loop", tables=[_table(bill, by_loop)]),
-        Section("by-lane", "By lane", tables=[_table(bill, by_lane)]),
-        Section("by-verifier", "By verifier", tables=[_table(bill, by_verifier)]),
-        Section("by-model", "By model", tables=[_table(bill, by_model)]),
+        Section("by-loop", "By loop", tables=loops),
+        Section("by-lane", "By lane", tables=[_table(bill, "In all loops", lanes)]),
+        Section("by-verifier", "By verifier", tables=[_table(bill, "Verifier", verifiers)]),
+        Section("by-model", "By model", tables=[_table(bill, "Model", models)]),
         _classes(bill),
     ]
     return [section for section in sections if section.filled]
+
+
+def _divided(bill: Bill, key: Callable[[BillLine], K | None]) -> dict[K, tuple[list[BillLine], list[BillLine]]]:
+    """Return both periods' lines under each key, dearest first. A line whose key is None is left out."""
+    now = grouped(bill.lines, key)
+    before = grouped(bill.before.lines, key)
+    names = [name for name in now | before if name is not None]
+    names.sort(key=lambda name: dearest_first(Charges.of(now.get(name, []))))
+    return {name: (now.get(name, []), before.get(name, [])) for name in names}
+
+
+def _rows(bill: Bill, key: Callable[[BillLine], K | None], name_of: Callable[[K], TextCell]) -> list[_BillRow]:
+    return [_BillRow(name_of(name), now, before) for name, (now, before) in _divided(bill, key).items()]
 
 
 def _loop_of(line: BillLine) -> tuple[ReviewKind, str] | None:
     return None if line.meter.kind is ReviewKind.VERIFIER else (item_kind(line.meter.kind), line.meter.review)
 
 
-def _lane_of(line: BillLine) -> tuple[str, str] | None:
-    return (line.meter.review, line.meter.lane) if line.meter.in_a_loop else None
+def _lane_of(line: BillLine) -> str | None:
+    return line.meter.lane if line.meter.in_a_loop else None
 
 
 def _verifier_of(line: BillLine) -> str | None:
@@ -61,42 +74,41 @@ def _model_of(line: BillLine) -> str:
     return _FLAT_PRICES if line.meter.unit is Unit.DAYS else line.meter.model
 
 
-def _loop_name(bill: Bill, link: RunLinks, kind: ReviewKind, loop: str) -> TextCell:
-    measures = [item.measure for item in bill.items if (item.kind, item.review) == (kind, loop) and item.runs]
-    name = "Other" if kind is ReviewKind.OTHER else words.loop(loop)
-    note = ["reviewers' spending that fits no loop"] if kind is ReviewKind.OTHER else []
-    return cell(link.any_of(name, measures) if measures else name, note=note)
+def _loop_table(bill: Bill, link: RunLinks, kind: ReviewKind, loop: str) -> TextTable:
+    """Return a loop's lanes, under their total if there are several."""
+    rows = []
+    by_lane = _divided(bill, lambda line: line.meter.lane if _loop_of(line) == (kind, loop) else None)
+    for lane, (now, before) in by_lane.items():
+        name = cell("Fits no loop") if kind is ReviewKind.OTHER else _lane_name(lane)
+        note = [*_runs(bill, link, BillItemMeasure(kind, loop, lane))]
+        if any(line.meter.kind is ReviewKind.SHADOW for line in now):
+            note.append(", shadow reviews included")
+        rows.append(_BillRow(TextCell(name.text, note, name.faint), now, before))
+    if len(rows) > 1:
+        rows.insert(0, _BillRow(cell("All lanes"), *_divided(bill, _loop_of)[kind, loop]))
+    return _table(bill, "Other" if kind is ReviewKind.OTHER else words.loop(loop), rows)
 
 
-def _lane_name(bill: Bill, link: RunLinks, loop: str, lane: str) -> TextCell:
-    note: list[str | Link] = [words.loop(loop), *_runs(bill, link, BillItemMeasure(ReviewKind.LOOP, loop, lane), ", ")]
-    in_shadow = [line.meter for line in bill.lines if line.meter.kind is ReviewKind.SHADOW]
-    if any((meter.review, meter.lane) == (loop, lane) for meter in in_shadow):
-        note.append(", with shadow reviews")
-    return cell(words.lane(lane) or "Lane not known", note=note)
+def _lane_name(lane: str) -> TextCell:
+    return cell(words.lane(lane)) if lane else absent("Lane not known")
 
 
 def _verifier_name(bill: Bill, link: RunLinks, verifier: str) -> TextCell:
     return cell(words.verifier(verifier), note=_runs(bill, link, BillItemMeasure(ReviewKind.VERIFIER, verifier, "")))
 
 
-def _runs(bill: Bill, link: RunLinks, measure: BillItemMeasure, before: str = "") -> Text:
+def _runs(bill: Bill, link: RunLinks, measure: BillItemMeasure) -> Text:
     runs = bill.sum_of(measure).runs
-    return [before, link.runs(runs, measure)] if runs else []
+    return [link.runs(runs, measure)] if runs else []
 
 
-def _table(bill: Bill, breakdown: _Breakdown[K]) -> TextTable:
-    """Return a row for all that either period paid for, dearest first."""
-    now = grouped(bill.lines, breakdown.key)
-    before = grouped(bill.before.lines, breakdown.key)
-    keys = [key for key in now | before if key is not None]
-    keys.sort(key=lambda key: dearest_first(Charges.of(now.get(key, []))))
-    columns = {breakdown.heading: [breakdown.name(key) for key in keys]}
+def _table(bill: Bill, heading: str, rows: list[_BillRow]) -> TextTable:
+    columns = {heading: [row.name for row in rows]}
     if bill.total.money is not None:
-        columns["Money"] = [_money(bill, now.get(key, [])) for key in keys]
-    columns["Tokens"] = [_tokens(now.get(key, [])) for key in keys]
-    if before:
-        columns["Period before"] = [_before(bill, now.get(key, []), before.get(key, [])) for key in keys]
+        columns["Money"] = [_money(bill, row.now) for row in rows]
+    columns["Tokens"] = [_tokens(row.now) for row in rows]
+    if bill.before.lines:
+        columns["Period before"] = [_before(bill, row.now, row.before) for row in rows]
     return TextTable.from_columns(columns)
 
 
@@ -108,7 +120,7 @@ def money_cell(lines: list[BillLine], currency: str, whole: float | None = None)
         return absent("in a flat price")
     if said is None:
         return absent("no price" if charges.tokens else "unknown")
-    return cell(said, note=[f"{words.percent(charges.money / whole)} of the bill"] if charges.money and whole else ())
+    return cell(said, note=[f"{words.percent(charges.money / whole)}"] if charges.money and whole else ())
 
 
 def _is_covered(lines: list[BillLine]) -> bool:
@@ -161,11 +173,12 @@ def _class_money(lines: list[BillLine], currency: str) -> TextCell:
         line for line in lines if line.price.money or line.price.source in (PriceSource.OWN, PriceSource.MISSING)
     ]
     if not by_class:
-        return absent("not priced by class")
+        return absent("in a stated, measured or flat price")
     money = money_cell(by_class, currency) if Charges.of(by_class).money is not None else absent("no price")
     if len(by_class) == len(lines) or money.faint:
         return money
-    return cell(*money.text, note=[f"for {words.tokens(sum(line.quantity for line in by_class))} priced by class"])
+    tokens = words.tokens(sum(line.quantity for line in by_class))
+    return cell(*money.text, note=[f"for {tokens}; the rest is in a stated, measured or flat price"])
 
 
 def key_facts(bill: Bill, link: RunLinks) -> dict[str, TextCell]:

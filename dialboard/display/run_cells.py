@@ -7,7 +7,7 @@ from postmortems.parsing.record import Spender
 from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage, Verifier
 
 from . import words
-from .blocks import TextCell, absent, cell
+from .blocks import TextCell, absent, cell, listed, plain
 
 _NO_COUNT = {NoCount.UNKNOWN: "unknown", NoCount.FAILED: "failed", NoCount.NOT_RUN: "not run"}
 
@@ -100,7 +100,7 @@ def zone(run: Run) -> str:
 
 def loop_setting(run: Run, loop: Loop) -> str:
     """Return a loop's lanes and passes, such as "Codex and Claude, 2 of 3 passes"."""
-    lanes = " and ".join(map(words.lane, run.lanes_in(loop))) or "lanes unknown"
+    lanes = plain(listed([words.lane(lane)] for lane in run.lanes_in(loop))) or "lanes unknown"
     return f"{lanes}, {_passes(run, loop)}"
 
 

@@ -40,9 +40,14 @@ def test_the_page_reads_from_the_total_down_to_each_price(viewer, team):
     )
     assert "Includes list prices as of 23 July 2026." in said
     assert "2 h 0 min active and 4 h 0 min idle, in 1 run" in said
-    assert rows(page, "loops") == {"Post-PR review": ["$21.00 91% of the bill", "2.12M", "$47.00 down 55% since"]}
-    assert [cells[0].split()[0] for cells in rows(page, "by-lane").values()] == ["$9.50", "$7.00", "$4.50"]
-    assert rows(page, "by-verifier") == {"A11y verifier 1 run": ["$2.00 9% of the bill", "500k", "nothing"]}
+    assert list(rows(page, "by-loop").items()) == [
+        ("All lanes", ["$21.00 91%", "2.12M", "$47.00 down 55% since"]),
+        ("Claude 1 run", ["$9.50 41%", "1.1M", "nothing"]),
+        ("Gemini 1 run", ["$7.00 30%", "9k", "$7.00 no change since"]),
+        ("Codex 2 runs", ["$4.50 20%", "1.01M", "$40.00 down 89% since"]),
+    ]
+    assert list(rows(page, "by-lane")) == ["Claude", "Gemini", "Codex"]
+    assert rows(page, "by-verifier") == {"A11y verifier 1 run": ["$2.00 9%", "500k", "nothing"]}
     assert list(rows(page, "by-model")) == ["claude-opus-4-5", "Flat prices", "gpt-5", "Model not known"]
     assert rows(page, "classes")["Cache reads"] == ["4M", "$2.00"]
     assert rows(page, "prices") == {
@@ -60,7 +65,7 @@ def test_the_bill_takes_the_reports_filters(viewer, team):
 def test_every_number_of_runs_leads_to_those_runs(viewer, api, team):
     post(run(4, review()), run(5, review(tokens=5), review(lane="claude"), tokens={"total": 50}))
     found = links(viewer.get("/bill/"), "/runs/?")
-    assert len(found) > 7
+    assert len(found) > 6
     for text, url in found:
         listed = api("read").get(f"/api/v1{url}").json()["results"]
         assert len(listed) == int(text.split()[0]) if text[0].isdigit() else listed
@@ -91,9 +96,8 @@ def test_an_unfinished_period_is_compared_day_for_day(viewer, time_machine):
 
 def test_a_period_before_that_has_only_some_records_is_no_comparison(viewer):
     post(run(1, review(cost_usd=1), week=26), run(2, review(cost_usd=30)))
-    assert "The 4 weeks before cost $1.00, but the records begin part of the way through." in text_of(
-        viewer.get("/bill/")
-    )
+    said = text_of(viewer.get("/bill/"))
+    assert "The 4 weeks before cost $1.00, but the records begin part of the way through." in said
 
 
 @pytest.mark.parametrize(

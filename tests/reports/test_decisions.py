@@ -33,6 +33,23 @@ def test_a_correction_changes_the_report_and_stays_on_record(lead, viewer, url):
         assert f"lead withdrew the correction of {LABEL}" in page
 
 
+def test_a_second_withdrawal_is_refused_on_the_page_and_keeps_its_reason(lead, url):
+    correct(lead, url, "5")
+    decide(lead, url, f"withdraw {PATH}")
+    again = decide(lead, url, f"withdraw {PATH}", reason="from the other tab")
+    assert "That correction was already withdrawn." in text_of(again)
+    assert "from the other tab" in again.text
+    assert Decision.objects.count() == 2
+
+
+def test_a_page_from_before_the_run_moved_still_acts_on_it(lead, url):
+    correct(lead, url, "77", path="pr")
+    assert "Corrected." in text_of(correct(lead, url, "5"))
+    decide(lead, url, "exclude")
+    stored = StoredRun.objects.get()
+    assert (stored.pr, stored.excluded, stored.run.lane_count("plan", "pass1", "codex")) == (77, True, 5)
+
+
 def test_nothing_is_done_without_a_reason(lead, url):
     for response in (correct(lead, url, "5", reason=" "), *(decide(lead, url, a, "") for a in ("exclude", "delete"))):
         assert "This field is required." in text_of(response)
