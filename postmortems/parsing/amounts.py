@@ -14,8 +14,13 @@ _LABEL_FIRST = re.compile(
     rf"(?P<label>[^\W\d][\w .-]{{0,40}}?)(?: ?[:=] ?| )(?P<number>{_NUMBER}|unknown|n.a)(?: tokens)?"
 )
 _CLASS = r"(?:in|input|out|output|total|reasoning|cached?(?:[ _](?:read|write)s?)?)(?:[ _]tokens)?"
+_SOURCE = r"(?:codex|claude|gemini|copilot|cursor)"
 _PLAINER = [
     (re.compile(r"^token usage: ?"), ""),
+    (re.compile(rf"^({_NUMBER}) ?/ ?({_NUMBER}) \(?in(?:put)? ?/ ?out(?:put)?\)?"), r"\1 in; \2 out"),
+    (re.compile(rf"(?<=[\dkmb]) \(({_SOURCE})\)"), r" \1"),
+    (re.compile(rf"\b({_SOURCE}) (?:\(({_NUMBER})\)|[—–-] )"), r"\1 \2"),
+    (re.compile(r"(?:(?<=\d)|(?<=\d[kmb])): "), "; "),
     (re.compile(rf"↑ ?({_NUMBER})|({_NUMBER}) ?↑"), r"\1\2 in;"),
     (re.compile(rf"↓ ?({_NUMBER})|({_NUMBER}) ?↓"), r"\1\2 out;"),
     (re.compile(r" = ?(?=[~≈]?\d[\d,.]* ?[kmb]?(?: tokens| total)?$)"), "; total "),
@@ -24,8 +29,8 @@ _PLAINER = [
 ]
 """Other ways to write a list, each with the plain way. The last two say whether the input holds the cache."""
 
-_GAP_AFTER_LABEL = re.compile(rf"(?<=[\dkmb])( {_CLASS}) (?=[~≈]?\d)")
-_GAP_BEFORE_LABEL = re.compile(rf"(?<=[\dkmb]) (?={_CLASS} ?[:= ] ?[~≈]?\d)")
+_GAP_AFTER_LABEL = re.compile(rf"(?<=[\dkmb])( (?:{_CLASS}|{_SOURCE})) (?=[~≈]?(?:[\d,]{{3}}|[\d.]+[km]\b))")
+_GAP_BEFORE_LABEL = re.compile(rf"(?:(?<=\d)|(?<=\d[kmb])) (?=(?:{_CLASS}|{_SOURCE}) ?[:= ] ?[~≈]?\d)")
 
 
 class TokenAmount(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import partial
 
-from . import lanes, names, paths, surfaces, values
+from . import caveats, lanes, names, paths, surfaces, values
 from .errors import MAX_LANES, MAX_LOOPS, check_names
 from .findings import read_findings
 from .notes import Keys, Notes
@@ -12,7 +12,6 @@ from .record import Review
 from .tree import Tree, flatten
 from .verifiers import read_verifiers
 from .vocabulary import LANE_KEYS, STARTER_LOOPS, Loop, WarningKind
-from .zeros import lanes_caveat
 
 _SCALARS = ("zone", "effective_zone", "change_type", "finished_at", "date", "plan", "spend_ratio")
 _SENTENCES = ("deviations", "runtime_fallback", "fallback_cause")
@@ -52,7 +51,7 @@ def read_dials(notes: Notes, block: dict[str, Tree], other_keys: dict[str, Tree]
     _read_zone_move(notes, flatten(block.get("zone", "")))
     for loop, passes in notes.named("passes", block.get("passes"), names.loop).items():
         _read_passes(notes, loop, passes)
-    named_lanes = read_findings(notes, block.get("findings"), lanes_caveat(block))
+    named_lanes = read_findings(notes, block.get("findings"), caveats.in_settings(block))
     named_lanes.update(review.lane for review in reviews if review.lane)
     check_names("lanes", len(named_lanes), MAX_LANES)
     for key in LANE_KEYS:

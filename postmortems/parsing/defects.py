@@ -11,11 +11,14 @@ from .vocabulary import WarningKind
 _KEYS = Keys(
     "id",
     severity="priority sev level",
-    outcome="verdict status resolution disposition result",
+    outcome="verdict resolution disposition triage status result",
     title="summary description",
-    refuted="false_positive",
+    refuted="false_positive is_false_positive fp",
+    real="is_real valid is_valid",
 )
-_NO_IDS = ("zero", "clean", "nothing", "empty", "no_findings", "no_issues")
+_NO_IDS = re.compile(r"zero|clean|empty|ok|lgtm|approved|nothing(?:_found)?|(?:no|0)_(?:findings|issues|must_?fix\w*)")
+_UNLIKELY_ID = re.compile(r"(?i)\d+ (?:findings|issues|bugs|must.?fixes)|timed? ?out|failed|error")
+_ELLIPSES = ("...", "…")
 
 
 def read_defects(notes: Notes, tree: Tree | None) -> None:
@@ -50,8 +53,11 @@ def _read_defect(notes: Notes, path: str, name: str, entry: Tree) -> None:
     parts = notes.known(path, entry, _KEYS)
     for key in ("severity", "outcome", "title"):
         notes.take(f"defects.{key}.{name}", parts.get(key))
-    if notes.read(f"{path}.refuted", parts.get("refuted"), values.flag):
+    is_refuted = notes.read(f"{path}.refuted", parts.get("refuted"), values.flag)
+    if is_refuted or notes.read(f"{path}.real", parts.get("real"), values.flag) is False:
         notes.state(f"defects.outcome.{name}", "refuted")
+    elif severities.is_refuted(notes.facts.get(f"defects.severity.{name}", "")):
+        notes.facts.setdefault(f"defects.outcome.{name}", "refuted")
 
 
 def _take_remark(notes: Notes, name: str, remark: str) -> bool:
@@ -77,7 +83,7 @@ class IdLists:
     def read(self, path: str, entries: list[Tree]) -> list[str] | None:
         """The ids in one list, each once. It is None if the list has only words such as `none`."""
         found: list[str] = []
-        for row_path, entry in self._notes.rows(path, entries):
+        for row_path, entry in self._notes.rows(path, _one_to_an_entry(entries)):
             found += self._read_entry(path, row_path, entry)
             if len(found) > MAX_ROWS:
                 raise UnreadableError(f"{path} has over {MAX_ROWS} ids; the limit is {MAX_ROWS}")
@@ -93,7 +99,7 @@ class IdLists:
         if _says_none(name):
             self._notes.warn(WarningKind.NOT_READ, f"{path}: {quote(text)} is no id. Expected ids, or [] for none.")
             return []
-        if set(name) == {"0"}:
+        if _UNLIKELY_ID.fullmatch(text) or set(name) == {"0"}:
             self._notes.warn(
                 WarningKind.DOUBT, f"{path}: {quote(text)} was read as one finding's id. For none, write []."
             )
@@ -110,6 +116,23 @@ class IdLists:
         return found
 
 
+def _one_to_an_entry(entries: list[Tree]) -> list[Tree]:
+    """The entries, with `F1 F2` as two, and `F1, ..., F9` as one range."""
+    found: list[Tree] = []
+    is_in_range = False
+    for entry in entries:
+        if entry in _ELLIPSES and found:
+            is_in_range = True
+        elif is_in_range:
+            found[-1] = f"{flatten(found[-1])}..{flatten(entry)}"
+            is_in_range = False
+        elif isinstance(entry, str):
+            found += ids.separated(entry)
+        else:
+            found.append(entry)
+    return found
+
+
 def _expanded(name: str) -> list[str]:
     try:
         return ids.expanded(name)
@@ -119,7 +142,7 @@ def _expanded(name: str) -> list[str]:
 
 def _says_none(name: str) -> bool:
     """Whether an entry in a list of ids is a word such as `none` or `unknown`. `null-deref` is an id."""
-    if not name or values.key(name) in _NO_IDS:
+    if not name or _NO_IDS.fullmatch(values.key(name)):
         return True
     return says_nothing(name) and not re.match(r"(?!NOT-)\w+-\w", name)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import webencodings
 
-from . import address, templates, tree, values
+from . import address, caveats, templates, tree, values
 from .block import read_dials
 from .block_search import find_block, unwrapped
 from .collected import as_collected, read_measured_reviews, read_sums
@@ -28,9 +28,15 @@ from .steps import read_steps
 from .tree import Tree, flatten
 from .verifiers import counted_by
 from .vocabulary import DocumentKind, WarningKind
-from .zeros import lanes_caveat
 
-_OTHER_WORDS = {"judgment": "judgement", "repo": "repository", "pr": "pull_request", "deviations": "deviation"}
+_OTHER_WORDS = {
+    "judgment": "judgement",
+    "repo": "repository",
+    "pr": "pull_request",
+    "deviations": "deviation",
+    "surfaces": "surface surfaces_touched touched_surfaces",
+    "reverted": "rolled_back was_reverted reverted_by reverted_in",
+}
 _KEYS = Keys(*KEYS, **_OTHER_WORDS, **MONEY_KEYS, **TIME_KEYS)
 _KINDS = {
     "postmortem": DocumentKind.POSTMORTEM,
@@ -83,7 +89,7 @@ def _read_text(text: str, repo: str | None, thread: Thread | None) -> Record:
         notes.warn(WarningKind.NO_DIAL_BLOCK, NO_DIAL_BLOCK)
 
     found = read_address(notes, layout, stated, repo, thread or Thread(), kind is DocumentKind.MEASUREMENT)
-    reviews = read_reviews(notes, stated.get("reviews"), lanes_caveat(stated))
+    reviews = read_reviews(notes, stated.get("reviews"), caveats.in_settings(stated))
     read_dials(notes, stated, other_keys, reviews)
     read_defects(notes, stated.get("defects"))
     read_times(notes, stated)

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
-from . import names, paths, remarks, values
+from . import caveats, names, paths, values
+from .caveats import Caveat
 from .errors import MAX_LANES, MAX_LOOPS, check_names
 from .notes import Notes, quote, says_nothing
 from .remarks import CountOwner
-from .tree import Tree, flatten
+from .tree import Tree
 from .vocabulary import USUAL_LANES, Loop, NoCount, Stage, WarningKind, is_positive, weight
 from .zeros import ReadCount, read_count, state_count
 
@@ -36,16 +38,50 @@ class _WrittenStage:
         return self.stage is Stage.LATER and all_numbered and len(counted) < (self.passes or 0)
 
 
-def read_findings(notes: Notes, tree: Tree | None, caveat: str) -> set[str]:
+def read_findings(notes: Notes, tree: Tree | None, of_the_block: list[Caveat]) -> set[str]:
     """Read the counts, and return the lanes that they name."""
     loops = notes.named("findings", tree, names.loop)
     check_names("loops", len(loops), MAX_LOOPS)
     _warn_of_strays(notes, tree)
     lanes: set[str] = set()
     for loop, stages in loops.items():
-        for stage in _stages(notes, loop, stages):
-            lanes |= _read_stage(notes, stage, caveat)
+        of_the_loop = of_the_block + _caveats_among(tree, stages)
+        if isinstance(stages, dict):
+            of_the_loop += caveats.in_notes(stages)
+        for stage in _stages(notes, loop, _by_stage(stages)):
+            lanes |= _read_stage(notes, stage, of_the_loop)
     return lanes
+
+
+def _caveats_among(entries: Tree | None, own: Tree) -> list[Caveat]:
+    """The notes among these entries, and the remark on the key of their `own` one."""
+    if not isinstance(entries, dict):
+        return []
+    found = caveats.in_notes(entries)
+    for written, value in entries.items():
+        if value is own:
+            found += caveats.in_key(written)
+    return found
+
+
+def _by_stage(tree: Tree) -> Tree:
+    """A loop's counts by stage and then lane, where they were written as a list of passes or lane first."""
+    if isinstance(tree, list) and tree and all(isinstance(counts, dict) for counts in tree):
+        return _numbered(tree)
+    if not isinstance(tree, dict) or any(map(_is_a_stage, tree)):
+        return tree
+    by_stage: dict[str, Any] = {}
+    for lane, written in tree.items():
+        counts = _numbered(written) if isinstance(written, list) else written
+        if not (isinstance(counts, dict) and counts and all(map(_is_a_stage, counts))):
+            return tree
+        for stage, count in counts.items():
+            by_stage.setdefault(stage, {})[lane] = count
+    return by_stage
+
+
+def _numbered(passes: list[Tree]) -> dict[str, Tree]:
+    return {f"pass{number}": counts for number, counts in enumerate(passes, 1)}
 
 
 def _warn_of_strays(notes: Notes, tree: Tree | None) -> None:
@@ -72,11 +108,15 @@ def _stages(notes: Notes, loop: Loop, tree: Tree) -> list[_WrittenStage]:
             notes.keep(path, {written: counts})
         elif names.pass_number(written) == first_number:
             first.entries[written] = counts
+        elif isinstance(counts, dict) and counts and all(map(_is_a_stage, counts)):
+            later.entries |= counts
         elif isinstance(counts, dict) or _is_a_stage(written):
             later.entries[written] = counts
         else:
             notes.keep(path, {written: counts})
             notes.warn(WarningKind.NOT_READ, f"{path}.{written} names no pass, so it is kept but not counted.")
+    if not first.entries and not all(map(_is_a_stage, later.entries)):
+        notes.warn(WarningKind.DOUBT, f"{path} names no first pass, such as pass1, so all its counts are later ones.")
     if not (first.entries or later.entries):
         _keep_in_sight(notes, loop, tree)
     return [first, later]
@@ -96,11 +136,11 @@ def _did_not_run(tree: Tree) -> bool:
     return isinstance(tree, str) and values.key(tree) in (NoCount.NOT_RUN, "skipped")
 
 
-def _read_stage(notes: Notes, stage: _WrittenStage, caveat: str) -> set[str]:
+def _read_stage(notes: Notes, stage: _WrittenStage, of_the_loop: list[Caveat]) -> set[str]:
     stage.entries = {written: counts for written, counts in stage.entries.items() if not _is_empty(stage, counts)}
     by_lane: dict[str, dict[str, ReadCount]] = {}
     for written, counts in stage.entries.items():
-        for lane, count in _read_entry(notes, stage, written, counts, caveat).items():
+        for lane, count in _read_entry(notes, stage, written, counts, of_the_loop).items():
             by_lane.setdefault(lane, {})[written] = count
     for lane, parts in by_lane.items():
         path = str(paths.CountPath(stage.loop, stage.stage, lane))
@@ -112,7 +152,9 @@ def _is_empty(stage: _WrittenStage, counts: Tree) -> bool:
     return _did_not_run(counts) or (len(stage.entries) > 1 and counts in ({}, "", "none"))
 
 
-def _read_entry(notes: Notes, stage: _WrittenStage, written: str, tree: Tree, caveat: str) -> dict[str, ReadCount]:
+def _read_entry(
+    notes: Notes, stage: _WrittenStage, written: str, tree: Tree, of_the_loop: list[Caveat]
+) -> dict[str, ReadCount]:
     path = f"findings.{stage.loop}.{stage.stage if len(stage.entries) == 1 else written}"
     counts = notes.entries(path, tree)
     if not counts:
@@ -120,23 +162,15 @@ def _read_entry(notes: Notes, stage: _WrittenStage, written: str, tree: Tree, ca
     beside = [values.plain(name) for name in counts][:MAX_LANES]
     asides = {name: value for name, value in counts.items() if names.is_sum_or_note(name)}
     notes.keep(path, asides)
-    for note in asides.values():
-        caveat = _with_note(caveat, note)
+    of_the_stage = of_the_loop + caveats.in_key(written) + caveats.in_notes(asides)
     found = {}
     for name, count in counts.items():
         lane = None if name in asides else notes.read(path, name, values.label)
         if lane:
             owner = CountOwner(stage.loop, stage.stage, lane, lanes=beside)
-            found[lane] = read_count(notes, f"{path}.{lane}", count, owner, caveat, stage.passes_in(written))
+            of_the_lane = of_the_stage + caveats.in_key(name)
+            found[lane] = read_count(notes, f"{path}.{lane}", count, owner, of_the_lane, stage.passes_in(written))
     return found
-
-
-def _with_note(caveat: str, note: Tree) -> str:
-    """The caveat, or a note among the counts that may put them in doubt. A total is no such note."""
-    text = flatten(note)
-    if caveat or text[:1].isdecimal() or says_nothing(text) or remarks.sign(text) is remarks.Sign.HARMLESS:
-        return caveat
-    return text
 
 
 def _added_up(notes: Notes, path: str, parts: list[ReadCount], is_short: bool) -> ReadCount:

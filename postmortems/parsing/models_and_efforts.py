@@ -12,20 +12,24 @@ _MODEL = rf"(?:{_FAMILIES}(?: {_FAMILIES})?(?:[\w./-]*\w)?(?: \d[\d.]*\b)?|[a-z]
 _CHANGED_TO = (
     r"(?:→|->|=>|(?<!no )(?<!not )(?<!never )\b(?:"
     r"(?:fell back|falling back|fall ?back|failed over|downgraded|upgraded|switched|dropped|lowered|raised|reduced"
-    r"|bumped|capped|clamped|forced|overridden|changed|(?:re)?routed|resolved|defaulted)(?: (?:to|at))?"
+    r"|bumped|capped|clamped|forced|overridden|changed|(?:re)?routed|resolved|defaulted|swapped)(?: (?:to|at|for))?"
     r"|(?:ran|run|running|served|executed|answered|replaced)(?: (?:at|on|as|with|by))?"
-    r"|actual(?:ly)?|effective(?:ly)?|really|used|got|but))"
+    r"|actual(?:ly)?|effective(?:ly)?|really|used|got|but|so)(?![a-z]))"
 )
 _CHANGED = re.compile(r"(?<!no )(?<!not )\b(?:fell back|failed over|downgraded|overridden|ignored|not honou?red)\b")
 _CHANGED_FROM = re.compile(r"\b(?:from|instead of|in place of|requested|asked for)\b")
 _ASKED_FOR = re.compile(r"(?:requested|asked)\b")
 _JOINED = re.compile(r" ?[+&] ?| and | or | then ")
+_NOT_THE_ONE = re.compile(r"~~[^~]{1,80}~~ ?| (?:instead|in place) of .*")
+_WITH_VERSION = re.compile(rf"\b{_FAMILIES}[a-z-]{{0,20}}[ -]?\d(?:[\w.-]*\w)?")
 
 
 def _what_ran_patterns(value: str) -> list[re.Pattern[str]]:
     return [
         re.compile(rf"{_CHANGED_TO}(?: (?:model|effort))?(?: was)?[:= ]*({value})(?![\w-]|\.\w)"),
-        re.compile(rf"[(,;/] ?({value})\W+(?:actually )?(?:ran|used|effective|actual|in effect|served)\W*$"),
+        re.compile(
+            rf"[(,;/] ?({value})\W+(?:actually )?(?:ran|used|effective|actual|in effect|in practice|served)\W*$"
+        ),
     ]
 
 
@@ -47,10 +51,12 @@ def several_models(text: str) -> list[str]:
     text = values.plain(text)[:300]
     if _last_match(_MODEL_THAT_RAN, text):
         return []
-    outside = re.sub(r" ?\([^()]*\)", "", text)
+    outside = re.sub(r" ?\((?!and |\+)[^()]*\)", "", _NOT_THE_ONE.sub("", text))
     parts = [part for part in _JOINED.split(outside) if re.search(r"\w", part)]
     if len(parts) < 2:
         parts = [part for part in re.split(r" ?[,;/|] ?", outside) if re.fullmatch(_MODEL, part)]
+    if len(parts) < 2 and not _CHANGED_FROM.search(outside):
+        parts = _WITH_VERSION.findall(outside)
     models = list(dict.fromkeys(re.sub(r"[^\w.]+", "-", part).strip("-.")[:60] for part in parts))
     return models if len(models) > 1 else []
 
@@ -59,6 +65,12 @@ def several_models(text: str) -> list[str]:
 def effort(text: str) -> str:
     """The effort that ran: `medium` for `high (ran at medium)`."""
     return _what_ran(values.plain(text), _EFFORT_THAT_RAN, values.name, "the effort that ran")
+
+
+def tells_of_a_change(remark: str) -> bool:
+    """Whether a remark says that another model or effort ran in place of the one that was asked for."""
+    text = values.plain(remark)
+    return bool(_CHANGED_FROM.search(text) or _last_match([*_MODEL_THAT_RAN, *_EFFORT_THAT_RAN], text))
 
 
 def lane(text: str) -> str:
@@ -73,7 +85,7 @@ def _what_ran(text: str, patterns: list[re.Pattern[str]], read: Callable[[str], 
     changed_to_unnamed = _CHANGED.search(text) and not _CHANGED_FROM.search(text)
     if changed_to_unnamed or _ASKED_FOR.match(text):
         raise ValueError(expected)
-    return read(text)
+    return read(_NOT_THE_ONE.sub("", text))
 
 
 def _last_match(patterns: list[re.Pattern[str]], text: str) -> str | None:

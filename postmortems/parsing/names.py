@@ -13,9 +13,10 @@ _STARTER_VERIFIERS = {
     QA_PASS: re.compile(r"qa(?:_?(?:pass|verifier))?"),
     FRONTEND: re.compile(r"front_?end(?:_(?:verifier|verification))?"),
 }
-_SUMS_AND_NOTES = re.compile(
-    r"(?:\w+_)?(?:totals?|sum|summary|notes?|comments?|remarks?)|total_\w+|all|overall|combined|count|reason|details?"
-    r"|used|caps?|max|limit|status|source|description|unknown|none|default"
+_NOTES = re.compile(r"(?:\w+_)?(?:notes?|comments?|remarks?)|reason|details?|status|errors?|failure|warning|caveat")
+_SUMS = re.compile(
+    r"(?:\w+_)?(?:totals?|sum|summary)|total_\w+|all|overall|combined|count"
+    r"|used|caps?|max|limit|source|description|unknown|none|default"
 )
 # Words that sort findings in some other way than by the review that made them.
 _KINDS_OF_FINDING = re.compile(
@@ -31,15 +32,21 @@ _NUMBERED = {
     **{word: number for number, word in enumerate(_ORDINALS)},
     **{word: number for number, word in enumerate(_CARDINALS)},
     "initial": 1,
+    "opening": 1,
 }
-_PASS_WORD = r"(?:pass|round|iteration|iter|cycle|review|rev|p|r)"
+_PASS_WORD = r"(?:(?:review_)?(?:pass|round)|iteration|iter|cycle|attempt|loop|run|review|rev|p|r)"
 _ONE_PASS = re.compile(rf"(?:{_PASS_WORD}_?)?(\d{{1,3}}|{'|'.join(_NUMBERED)})(?:st|nd|rd|th)?(?:_?{_PASS_WORD})?")
 
 
 @values.remembered
 def is_sum_or_note(written: str) -> bool:
     """Whether a key, such as `total` or `notes`, stands among names without being one."""
-    return bool(_SUMS_AND_NOTES.fullmatch(values.key(written)))
+    return is_note(written) or bool(_SUMS.fullmatch(values.key(written)))
+
+
+@values.remembered
+def is_note(written: str) -> bool:
+    return bool(_NOTES.fullmatch(values.key(written)))
 
 
 @values.remembered
@@ -67,7 +74,7 @@ def pass_number(text: str) -> int | None:
     """The number in a name such as `pass2`, `round_3` or `first`. A name such as `final` has none."""
     if "+" in text:
         return None
-    match = _ONE_PASS.fullmatch(values.key(text))
+    match = _ONE_PASS.fullmatch(values.key(text.partition("(")[0]))
     if match is None:
         return None
     return int(match[1]) if match[1].isdecimal() else _NUMBERED[match[1]]

@@ -16,6 +16,7 @@ from .vocabulary import Acceptance
 _JUDGMENT_HEADING = r"judge?ment(?!_calls?)"
 _ACCEPTANCE_HEADING = r"acceptance(?:_(?:status|state|outcome|result|verdict|decision|record|by_.*))?$"
 _JUDGMENT_KEYS = Keys("verdict", "dial", "text")
+_IS_NO_SENTENCE = re.compile(r"\||`?<(?!s>|del>)")
 _PARAGRAPHS = 100
 _SENTENCE = 2000
 
@@ -68,7 +69,9 @@ def _read_acceptance(notes: Notes, tree: Tree | None) -> None:
 
 
 def _reverted(text: str) -> bool:
-    """`true`, `no`, or `yes (in #220)`."""
+    """`true`, `no`, `yes (in #220)`, or only the pull request that undid it."""
+    if re.match(r"(?i)(?:in |by )?(?:#\d|https?://)", text):
+        return True
     return values.flag(re.split(r"[ ,(]", text)[0])
 
 
@@ -94,7 +97,7 @@ def _judgment_paragraph(layout: Layout) -> str | None:
     for section in layout.under("dial_record"):
         nearby += section.paragraphs
     for paragraphs in (_said(layout, _JUDGMENT_HEADING, "judge?ment"), _opening(nearby)):
-        sentences = [text for text in paragraphs if not text.startswith(("|", "`<", "<"))]
+        sentences = [text for text in paragraphs if not _IS_NO_SENTENCE.match(text)]
         for text in prose.VERDICT_CHOICES.in_paragraphs(sentences):
             if _gives(prose.verdict, text):
                 return prose.VERDICT_CHOICES.in_text(text)

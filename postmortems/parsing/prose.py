@@ -88,9 +88,13 @@ _NEED_THE_RUN_AS_SUBJECT = (Acceptance.AWAITING_REVIEW, Acceptance.REJECTED)
 
 _UNDONE = re.compile(
     r"\b(?:reverted|undone|undid|rolled (?:it )?back|backed (?:it )?out"
-    r"|(?:needed|required|followed by|then) an? (?:revert|rollback)|revert (?:pr|in|merged|landed))\b"
+    r"|(?:needed|required|followed by|then) an? (?:revert|rollback)|revert (?:pr|in|merged|landed)|un-merged"
+    r"|had to (?:revert|undo|roll (?:it )?back|back (?:it )?out)|reverts (?:it|this)|(?:revert|rollback) followed"
+    r"|rollback on \d+|revert(?=: ?#\d)|pulled (?:from|out of) (?:main|master|production))\b"
 )
-_A_PART = r"(?:commit|fix|suggestion|file|hunk|line|test|tweak|edit|rename|part|nit|refactor)(?:e?s)?"
+_A_PART = (
+    r"(?:(?<!merge )(?<!squash )commit|fix|suggestion|file|hunk|line|test|tweak|edit|rename|part|nit|refactor)(?:e?s)?"
+)
 # What was undone is a part of the work, or it is only supposed.
 _NOT_THE_RUN_BEFORE = re.compile(
     rf"(?:\b(?:{_A_PART}|(?:one|a|some|two) (?:\w+ )?changes?|nothing|none)\b(?: (?!and|but|then|it\b)\w+){{0,5}}"
@@ -116,7 +120,7 @@ def verdict(text: str) -> Verdict:
 
 def dial(text: str, loops: Iterable[Loop] = (), verifiers: Iterable[Verifier] = ()) -> str:
     """The dial that the text names, when it names exactly one. It may be of the record's other loops or verifiers."""
-    text = values.plain(text)
+    text = values.plain(values.snake(text))
     dials = _DIALS | _other_dials(loops, verifiers, text)
     named = {name for name, pattern in dials.items() if pattern.search(text)}
     for match in _EFFORT.finditer(text):
@@ -186,7 +190,7 @@ def rework_commits(text: str) -> int | None:
 
 
 def _words(text: str) -> str:
-    return values.plain(text).replace("_", " ")
+    return values.plain(values.snake(text)).replace("_", " ")
 
 
 def _is_asserted(text: str, match: re.Match[str]) -> bool:

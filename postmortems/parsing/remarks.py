@@ -1,4 +1,4 @@
-"""What the words beside a count say of its review. The vocabularies are here, and nothing else knows them."""
+"""What the words beside a count say of its review. The vocabularies are here, as patterns."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -15,7 +15,8 @@ _FAILED = re.compile(
     r"|quota|(?:rate|usage|token|context|session|time|weekly|turn|step|output) ?limit\w*|limit (?:hit|reached|exceeded)"
     r"|max(?:imum)? (?:turns|tokens|steps|iterations)|limit of (?:\d+ )?(?:turns|steps)|budget (?:hit|exceeded)"
     r"|throttled|exhausted|overloaded|outage|unavailable|unreachable|offline|(?:was|is|went) down|out of (?!scope)\w+"
-    r"|ran out|abort(?:ed)?|cancell?ed|interrupted|killed|died|hung|stalled|oom|truncated|cut (?:off|short)|gave up"
+    r"|ran out|abort(?:ed)?|cancell?ed|interrupted|killed|terminated|halted|died|hung|stalled|oom|truncated"
+    r"|cut (?:off|short)|gave up"
     r"|stopped (?:early|midway)|refused|expired|incomplete|unfinished|inconclusive|unparse?able|malformed|garbled"
     r"|unauthori[sz]ed|(?:http|status) [45]\d\d|429|(?:invalid|not valid) json|returned nothing|unable to"
     rf"|(?:no|empty|blank|invalid|unreadable) {_REPLY}|{_REPLY} (?:was |were )?(?:dropped|discarded|thrown away|lost)"
@@ -26,7 +27,8 @@ _FAILED = re.compile(
 _NOT_RUN = re.compile(
     r"\b(?:not (?:re ?)?(?:run|asked|dispatched|invoked|requested|needed|required|scheduled|called)"
     r"|(?:skip(?:ped)?|left out|omitted)(?! (?:the|some|most|all|an?|\d+) (?!(?:pass|round)\b))"
-    r"|did(?: not|n['’]t) run|never ran|disabled|sat out)\b"
+    r"|did(?: not|n['’]t) run|never ran|disabled|sat out|not (?:used|applicable)|excluded|bypassed|waived|unneeded"
+    r"|(?:dropped|turned off|switched off) (?:on purpose|by design))\b|^off$"
 )
 _NO_TROUBLE = re.compile(
     r"\b(?:no|none|nothing|without|zero|(?<=[(,;] )0|(?<=\()0) (?:(?:checks?|tests?|console|was|were) )?"
@@ -40,44 +42,62 @@ _NOT_KEPT = (
 )
 _COST = r"(?:token usage|usage|tokens?|costs?|price|billing|spend|timings?|duration|wall clock|telemetry|metrics)"
 _COST_NOT_KEPT = re.compile(
-    rf"\b{_COST}(?: (?:and|or) {_COST})?{_NOT_KEPT}|\bno {_COST} (?:data|figures|counts?|reported|recorded)\b"
+    rf"\b{_COST} (?:tracking|reporting|accounting|logging|capture|export|meter|api|endpoint)(?: was| is)? "
+    r"(?:failed|down|off|broken|disabled|unavailable|errored|timed out)\b"
+    r"|\b(?:(?:usage )?(?:failed to|unable to|could(?: not|n['’]t)(?: be)?) (?:measure|meter)\w*$|(?:un|not )metered)"
+    rf"|\b{_COST}(?: (?:and|or) {_COST})?{_NOT_KEPT}(?: (?:by|from|in) (?:the |this )?\w+$)?"
+    rf"|\bno {_COST} (?:data|figures|counts?|reported|recorded)\b"
     rf"|\b(?:failed to|unable to|could(?: not|n['’]t)) (?:measure|record|read|get|fetch|capture) (?:the |its )?{_COST}"
 )
 _COUNT_NOT_KEPT = re.compile(
     rf"\b(?:counts?|numbers?|tally|totals?|findings?|the rest|rest){_NOT_KEPT}"
     r"|\b(?:(?:was|were)n['’]t|not|never) (?:recorded|kept|saved|logged|counted|captured|noted)\b|\bunrecorded\b"
-    r"|\b(?:failed to|unable to|could(?: not|n['’]t)) (?:count|record|keep|save|recover)\b"
+    r"|\b(?:failed to|unable to|could(?: not|n['’]t)) (?:be )?(?:count|record|keep|save|recover|determine)"
 )
 _AFTER_A_RETRY = re.compile(
-    r"\b(?:retry|retried|re ?run|re ?ran|(?:second|third) (?:attempt|try))(?: (?:after|following) [\w ]{1,40})?"
+    r"\b(?:(?:after|on) (?:an? |one )?)?(?:retry|retried|re ?run|re ?ran|(?:second|third) (?:attempt|try))"
+    r"(?: (?:after|following) [\w ]{1,40})?"
 )
-_PARTIAL = re.compile(
-    r"\b(?:at least|or more|lower bound|partial(?:ly)?(?! fix)|so far|the rest|other passes|remaining passes)\b"
-    r"|^[≥>]|^\d+\+(?! ?\d)"
-)
-_PASS = r"(?:pass(?:es)?|rounds?)"
-_PASS_RANGE = re.compile(rf"\b{_PASS} ?(\d{{1,3}}) ?(?:to|through|[-–]|\.\.) ?(\d{{1,3}})")
-_PASS_LIST = re.compile(rf"\b{_PASS} ?(\d{{1,3}}(?:(?:, | and | & )\d{{1,3}})*)")
-_SMALL = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-_SO_MANY_PASSES = re.compile(
-    rf"\b(?:(?:first|last|only|covers?|covering) )?(\d{{1,3}}|{'|'.join(_SMALL)})( of (?:the )?\d+)? (?:later )?{_PASS}"
-)
-_LIMITS_ITSELF = re.compile(r"\b(?:only|just|covers?|covering|first|last)\b")
 
 NONE = r"(?:no|none|nothing|zero|0)"
 _NOTHING_DONE = re.compile(
     rf"\b{NONE} (?:(?:checks?|tests?|files?|was|were|is|of|the|to|an?|full|final|new) )*"
     r"(?:pass(?:ed)?|verified|check(?:s|ed)?|test(?:s|ed)?|review(?:s|ed|er)?|ran|run|done|complete\w*|finished"
-    r"|diff|files?|lanes?|count|verdict|success|approv\w+)\b|\bnot\b"
+    r"|diff|files?|lanes?|count|verdict|success|approv\w+|codex|claude|qa|verifier)\b|\bnot\b"
 )
-_ANSWERS = (
+# The zero that is the count itself, and verdicts that hold a "not".
+_NO_DENIALS = re.compile(r"^0(?! (?:files?|checks?|tests?)\b)|not (?:approved|blocking|ready|lgtm|merge)")
+_A_PART = r"(?:files?|tests?|checks?|plan)"
+# Each word is harmless, but together they say that something was left unreviewed, or give an HTTP error.
+_LEFT_UNDONE = re.compile(
+    rf"\b(?:only|just) (?:(?:the|first|an?|\d+) )*{_A_PART}\b|\b{_A_PART} (?:only|left|remaining)\b"
+    r"|(?<![\w.])[45]\d\d\b(?! \w)|(?:^|[(,;:–—-] ?|\b[1-9]\d* )left\b"
+)
+_SO_MANY_OF = re.compile(r"(?<![\w.])(\d{1,6})(?: ?/ ?| of (?:the )?)(\d{1,6})\b(?! ?[a-z]{1,2}\d?\b)")
+_TICKS = "✅✔✓☑👍🟢🎉"
+_SAYS_MORE = re.compile(rf"[^\s{_TICKS}\ufe0f.,;:()\[\]{{}}/|&+×=~≈≥>#'\"“”‘’·•→–—-]")
+_APPROVALS = (
     r"ok(?:ay)?|done|ran|complete[d]?|finished|succe\w+|pass(?:ed)?|approved?|accept(?:ed)?|clean|clear|green|lgtm"
-    r"|looks good(?: to me)?|ship it|ready(?: to merge)?|converged|answered|reviewed|commented|end turn"
-    r"|needs? (?:changes?|work|fix(?:es)?|revisions?|attention)|changes? (?:requested|required|needed)"
-    r"|request(?:s|ed)? changes|revise|rejected|not approved|(?:patch is )?(?:in)?correct"
-    r"|(?:findings?|issues?|blockers?|must ?fix(?:es)?)(?: found)?|no (?:objections?|concerns?|comments?)"
+    r"|(?:looks|all) (?:good|fine)(?: to me)?|good to (?:go|merge)|ship(?: it)?|ready(?: to merge)?|mergeable|converged"
+    r"|answered|reviewed|commented|signed off|satisfied|end turn|(?:patch is )?correct|nothing (?:found|new|to \w+)"
+    r"|no (?:objections?|concerns?|comments?|(?:action|changes?) (?:needed|required|requested))"
 )
-_ANSWER = re.compile(rf"\b(?:{_ANSWERS})\b")
+_OBJECTIONS = (
+    r"needs? (?:changes?|work|fix(?:es)?|revisions?|attention)|(?:changes?|fix(?:es)?) (?:requested|required|needed)"
+    r"|request(?:s|ed)? changes|revise|^rejected|not (?:approved|ready|lgtm)|patch is incorrect|^incorrect$"
+    r"|do not merge|no go|nac?k|^blocked$|^red$"
+)
+_FINDINGS = rf"(?:findings?|issues?|bugs?|defects?|problems?|concerns?|regressions?|{MUST_FIX}|{GRAVE})"
+_ANSWERS = rf"{_OBJECTIONS}|{_APPROVALS}|(?:findings?|issues?|concerns|{MUST_FIX})(?: found)?"
+_ANSWER = re.compile(rf"\b(?:{_ANSWERS})\b|^(?:[{_TICKS}]|\+1$|true$)")
+# A plain request for changes is not among these, since lesser findings may be its cause.
+_TELLS_OF_MUST_FIXES = re.compile(
+    rf"^(?:blocked|red)$|(?<![\w.])[1-9]\d* (?:new )?{_FINDINGS}\b(?!: ?0)|\bfound [1-9]"
+    rf"|(?:^|[(,;:–—-] ?){_FINDINGS} found\b(?!: ?(?:0|no))"
+)
+# Findings that are over and done with, or that were less than Must Fixes, leave a zero standing.
+_SETTLED = re.compile(r"\b(?:fixed|resolved|addressed|refuted|verified)\b")
+_ALL_LESSER = re.compile(rf"(?:\b(?:all|both|only) |\(){LESSER}\b|\b(?:no|0|none) {MUST_FIX}|\bfound \d+ {LESSER}\b")
 _HARMLESS = re.compile(
     rf"\b(?:{_ANSWERS}|{MUST_FIX}|{GRAVE}|{LESSER}|{NONE}|{'|'.join(USUAL_LANES)}|\d{{1,3}}"
     r"|looks|looked|good|fine|verified|fixed|resolved|addressed|refuted|found|raised|reported|remaining|left|new"
@@ -86,7 +106,9 @@ _HARMLESS = re.compile(
     r"|error (?:state|handling|path|page|message|case)s?"
     r"|review(?:s|er)?|verifier|qa|front ?end|plan|post ?pr|lanes?|passes|rounds?|later|first|second|third|stage|loop"
     r"|all|both|each|every|only|just|and|but|plus|of|were|was|is|are|the|an?|in|on|by|per|with|for|it|what|number"
-    r"|yes|true|run|normally|severity|priority)\b"
+    r"|nil|one|two|three|four|five|six|seven|eight|nine|ten|which|incl(?:uding)?|\d+(?:mf|sf)|x\d+"
+    r"|yes|true|run|normally|severity|priority|fixes"
+    r"|confirmed|previous|prior|re ?review|read only|integer|screenshots?)\b"
 )
 # "A crash in the cart" tells of what was found, not of the review.
 _WHERE_IT_WAS_FOUND = re.compile(r"\W*(?:an?|both|all|one|two)(?: \w+){0,3} in the (?!review|run|pass|queue)\w+\W*")
@@ -103,9 +125,15 @@ class Sign(Enum):
     """What a remark says of whether the review gave an answer."""
 
     HARMLESS = auto()
+    OBJECTS = auto()
+    """It answered, and its words tell of Must Fixes, which a zero beside them would deny."""
     NOT_UNDERSTOOD = auto()
     NOT_RUN = auto()
     FAILED = auto()
+
+    @property
+    def is_an_answer(self) -> bool:
+        return self in (Sign.HARMLESS, Sign.OBJECTS)
 
 
 class CountOwner(NamedTuple):
@@ -131,7 +159,9 @@ def sign(text: str) -> Sign:
         return Sign.FAILED
     if says_not_run(text):
         return Sign.NOT_RUN
-    return Sign.HARMLESS if _is_harmless(text) else Sign.NOT_UNDERSTOOD
+    if not _is_understood(text):
+        return Sign.NOT_UNDERSTOOD
+    return Sign.OBJECTS if _objects(words(text)) else Sign.HARMLESS
 
 
 @values.remembered
@@ -158,46 +188,30 @@ def tells_of_findings(text: str) -> bool:
     return bool(_WHERE_IT_WAS_FOUND.fullmatch(words(text)))
 
 
+def is_unread_sentence(text: str) -> bool:
+    """Whether a remark is no mere name, such as `gpt-5` or `via CLI`, but a sentence that is not understood."""
+    return len(re.findall(r"(?<!\S)[a-z'’]+(?![\w.])", words(text))) > 2 and sign(text) is Sign.NOT_UNDERSTOOD
+
+
 def without_retry(text: str) -> str:
     """A retry's remark, less what it says of the attempt before."""
     return _AFTER_A_RETRY.sub("", words(text))
 
 
-def _is_harmless(text: str) -> bool:
-    """Whether every word is known to leave a zero standing. A long remark has more to say than that."""
+def _is_understood(text: str) -> bool:
+    """Whether every word and symbol is known, and the review was whole. A long remark has more to say than that."""
     if len(text) > 300:
         return False
     rest = _NO_TROUBLE.sub("", words(text))
-    if _NOTHING_DONE.search(re.sub(r"^0|not (?:approved|blocking)", "", rest)):
+    if _NOTHING_DONE.search(_NO_DENIALS.sub("", rest)) or _LEFT_UNDONE.search(rest):
         return False
-    return not re.search(r"[\w?]", _HARMLESS.sub("", rest))
-
-
-def says_partial(text: str, passes: int | None) -> bool:
-    """Whether a count says that it covers only a part of its `passes`."""
-    said = words(text)
-    if said.isdecimal():
+    if any(int(done) < int(due) for done, due in _SO_MANY_OF.findall(rest)):
         return False
-    if _PARTIAL.search(said) or _COUNT_NOT_KEPT.search(said):
-        return True
-    so_many = _SO_MANY_PASSES.search(said)
-    if so_many and so_many[2]:
-        return True
-    covered = _passes_covered(said)
-    return covered is not None and (passes is None or covered < passes)
+    return not _SAYS_MORE.search(_HARMLESS.sub("", rest))
 
 
-def _passes_covered(said: str) -> int | None:
-    """How many passes a remark confines its count to: `passes 2 to 4`, `pass 2 only` or `last 3 passes`."""
-    if span := _PASS_RANGE.search(said):
-        return int(span[2]) - int(span[1]) + 1
-    if not _LIMITS_ITSELF.search(said):
-        return None
-    if listed := _PASS_LIST.search(said):
-        return len(re.findall(r"\d+", listed[1]))
-    if so_many := _SO_MANY_PASSES.search(said):
-        return _SMALL.get(so_many[1]) or int(so_many[1])
-    return 1 if re.search(r"\b(?:last|final|second|third) (?:pass|round)\b", said) else None
+def _objects(said: str) -> bool:
+    return bool(_TELLS_OF_MUST_FIXES.search(said)) and not (_SETTLED.search(said) or _ALL_LESSER.search(said))
 
 
 def concerns(text: str, owner: CountOwner) -> bool:

@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from . import ids, remarks, review_signs, values
+from . import ids, models_and_efforts, remarks, review_signs, values
+from .caveats import Caveat
 from .defects import IdLists
 from .notes import Notes
 from .record import Review
@@ -12,58 +13,96 @@ from .review_rows import ReviewRow
 from .review_signs import ReviewSign
 from .tree import Tree, flatten
 from .vocabulary import NoCount
-from .zeros import doubt_in_comments, read_count, warn_of_doubt, warn_of_words
+from .zeros import doubt_beside, read_count, warn_of_doubt, warn_of_words
 
-_NO_ANSWERS: dict[Sign, dict[str, Any]] = {
-    Sign.FAILED: {"failed": True},
-    Sign.NOT_RUN: {"not_run": True},
-    Sign.NOT_UNDERSTOOD: {},
+_NO_ANSWERS: dict[NoCount, dict[str, Any]] = {
+    NoCount.FAILED: {"failed": True},
+    NoCount.NOT_RUN: {"not_run": True},
+    NoCount.UNKNOWN: {},
 }
-_SIGNS = {NoCount.FAILED: Sign.FAILED, NoCount.NOT_RUN: Sign.NOT_RUN, NoCount.UNKNOWN: Sign.NOT_UNDERSTOOD}
+_COSTS = ("tokens", "usage", "cost", "cost_usd")
+_NAMES = ("loop", "pass", "lane", "role", "phase", "model", "effort")
 
 
-def read_answer(notes: Notes, row: ReviewRow, review: Review, id_lists: IdLists, caveat: str) -> dict[str, Any]:
+def read_answer(
+    notes: Notes, row: ReviewRow, review: Review, id_lists: IdLists, caveats: list[Caveat], is_retry: bool
+) -> dict[str, Any]:
     """The fields that say what the review found, or why it gave no answer."""
     owner = CountOwner(review.loop, review.stage, review.lane)
-    written = _as_list_if_range(row.known.get("found"))
+    written = _as_list_if_ids(row.known.get("found"))
     found: list[str] | int | NoCount | None
     missing_part = None
     if written and isinstance(written, list):
         found = id_lists.read(f"{row.path}.found", written)
     else:
-        found, missing_part = read_count(notes, f"{row.path}.found", written, owner, caveat)
-    sign = _sign(row, review)
+        found, missing_part = read_count(notes, f"{row.path}.found", written, owner, caveats)
+    sign = _sign(row, owner, is_retry)
     if isinstance(found, NoCount):
-        return _NO_ANSWERS[Sign.FAILED if sign.is_outright_failure else _SIGNS[found]]
+        return _NO_ANSWERS[_why_no_count(found, sign)]
     if found:
         return _with_findings(notes, row, found, sign, missing_part)
+    if sign.sign is Sign.HARMLESS and _wrote_nothing(review):
+        sign = ReviewSign(Sign.NOT_UNDERSTOOD, "0 output tokens")
     zero = [] if found == 0 and written == [] else found
     return _without_findings(notes, row, zero, sign, owner)
 
 
-def _as_list_if_range(written: Tree | None) -> Tree | None:
-    return [written] if isinstance(written, str) and ids.is_range(written) else written
+def _as_list_if_ids(written: Tree | None) -> Tree | None:
+    return [written] if isinstance(written, str) and ids.are_plain_ids(written) else written
 
 
-def _sign(row: ReviewRow, review: Review) -> ReviewSign:
-    """The worse of what the status and the other keys say. A status that is `unknown` is not understood."""
-    is_retry = (review.attempt or 1) > 1
+def _why_no_count(written: NoCount, sign: ReviewSign) -> NoCount:
+    """A status decides whether the review failed. Beside `status: ok`, it is only the count that was lost."""
+    if sign.is_outright_failure:
+        return NoCount.FAILED
+    if written is NoCount.FAILED and sign.outright and sign.sign.is_an_answer:
+        return NoCount.UNKNOWN
+    return written
+
+
+def _wrote_nothing(review: Review) -> bool:
+    return review.usage is not None and review.usage.output == 0 and bool(review.usage.input)
+
+
+def _sign(row: ReviewRow, owner: CountOwner, is_retry: bool) -> ReviewSign:
+    """The worst of what the status, the other keys and the remarks on the rest say."""
     others = review_signs.of_other_keys(row.others | _words_for_costs(row), is_retry)
+    if not is_retry:
+        others = review_signs.worst([others, _sign_in_remarks(row, owner)])
     status = flatten(row.known.get("status", ""))
     if not status:
         return others
-    if values.is_unknown(status):
+    if values.is_unknown(status) and not remarks.says_not_run(status):
         return others if others.sign is not Sign.HARMLESS else ReviewSign(Sign.NOT_UNDERSTOOD, f"status: {status}")
     stated = review_signs.of_status(remarks.without_retry(status) if is_retry else status)
-    if stated.sign is Sign.FAILED or others.sign is Sign.HARMLESS:
+    if stated.sign is Sign.NOT_RUN and others.sign is not Sign.FAILED:
         return stated
-    return stated if stated.sign is Sign.NOT_RUN and others.sign is not Sign.FAILED else others
+    return review_signs.worst([stated, others])
 
 
 def _words_for_costs(row: ReviewRow) -> dict[str, Tree]:
-    """The costs that are given in words, such as `usage: limit reached`."""
-    stated = {key: flatten(row.known[key]) for key in ("tokens", "usage", "cost", "cost_usd") if key in row.known}
+    """The costs that are given in words, such as `tokens: limit reached`."""
+    stated = {key: flatten(row.known[key]) for key in _COSTS if key in row.known}
     return {key: text for key, text in stated.items() if re.search(r"[a-zA-Z]{3}", text)}
+
+
+def _sign_in_remarks(row: ReviewRow, owner: CountOwner) -> ReviewSign:
+    """What is told beside another value, as in `lane: codex (timed out)`. Trouble that led to a fallback is over."""
+    said = {key: flatten(row.known[key]).partition("(")[2] for key in _NAMES if key in row.known}
+    said["wall_clock"] = flatten(row.known.get("wall_clock", ""))
+    signs = [ReviewSign(Sign.HARMLESS)]
+    for key, remark in said.items():
+        if not _is_troubling(key, remark) or models_and_efforts.tells_of_a_change(remark):
+            continue
+        if remarks.concerns(remark, owner):
+            signs.append(ReviewSign(remarks.sign(remark), f"{key}: {flatten(row.known[key])}"))
+    return review_signs.worst(signs)
+
+
+def _is_troubling(key: str, remark: str) -> bool:
+    if values.is_unknown(remark):
+        return False
+    return remarks.says_failed(remark) or (key in ("lane", "pass") and remarks.is_unread_sentence(remark))
 
 
 def _with_findings(
@@ -78,7 +117,7 @@ def _with_findings(
 
 def _needs_a_look(row: ReviewRow, sign: ReviewSign) -> bool:
     """Whether a sign beside findings deserves a warning. `status: unknown` and a note on what was found do not."""
-    if sign.sign is Sign.HARMLESS or _is_plain_status(row, sign):
+    if sign.sign.is_an_answer or _is_plain_status(row, sign):
         return False
     _, _, value = sign.remark.rpartition(": ")
     return not (values.is_unknown(value) or remarks.tells_of_findings(value))
@@ -95,14 +134,14 @@ def _without_findings(
     if sign.sign is Sign.HARMLESS:
         return {"found": zero}
     if sign.sign is Sign.NOT_RUN and (sign.outright or zero is None):
-        return _NO_ANSWERS[Sign.NOT_RUN]
+        return _NO_ANSWERS[NoCount.NOT_RUN]
     return _no_answer(notes, row, sign, had_a_zero=zero is not None)
 
 
 def _no_answer(notes: Notes, row: ReviewRow, sign: ReviewSign, had_a_zero: bool) -> dict[str, Any]:
     """The review failed, or its count is unknown. A free remark on a row with no count changes nothing."""
     failed = sign.sign is Sign.FAILED
-    changes_the_reading = had_a_zero or failed or sign.outright
+    changes_the_reading = had_a_zero or failed or (sign.outright and not sign.sign.is_an_answer)
     if changes_the_reading and not _is_plain_status(row, sign):
         warn_of_doubt(notes, row.path, sign.remark)
     return {"failed": failed}
@@ -110,9 +149,8 @@ def _no_answer(notes: Notes, row: ReviewRow, sign: ReviewSign, had_a_zero: bool)
 
 def _sign_in_comments(row: ReviewRow, owner: CountOwner) -> ReviewSign:
     for value in [*row.known.values(), *row.others.values()]:
-        if doubt := doubt_in_comments(value, owner):
-            reason, remark = doubt
-            return ReviewSign(_SIGNS[reason], remark)
+        if doubt := doubt_beside(value, owner):
+            return ReviewSign(Sign.FAILED if doubt.count is NoCount.FAILED else Sign.NOT_UNDERSTOOD, doubt.remark)
     return ReviewSign(Sign.HARMLESS)
 
 

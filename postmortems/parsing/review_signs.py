@@ -16,16 +16,23 @@ def _key_with(words: str) -> re.Pattern[str]:
 _SUCCESS = _key_with(
     r"ok|ran|done|succe\w+|complete[d]?|finished|answered|responded|replied|returned|parsed|parse?able|valid|usable"
 )
-_ASKED = _key_with(r"asked|dispatched|invoked|requested|scheduled|needed|required|enabled")
+_ASKED = _key_with(r"ran|asked|dispatched|invoked|requested|scheduled|needed|required|enabled")
 _TROUBLE = _key_with(
-    r"errors?|exception|exit|rc|returncode|dropped|discarded|stopped|partial|(?:limit|cap) hit|hit \w+"
+    r"errors?|exception|exit|rc|returncode|dropped|discarded|stopped|partial|(?:limit|cap) hit|hit \w+|signal"
 )
+_A_CODE = _key_with(r"code|http|status")
+_REPLY = re.compile(r"(?:\w+ )?(?:output|reply|response|answer|stdout)")
+_TURNS = re.compile(r"(?:num )?(?:turns|steps|iterations)(?: used)?")
+_WAS_REACHED = _key_with(r"hit|reached|exceeded")
+# These hold names and commands, in which a word such as "timeout" tells nothing of this review.
+_QUOTED = _key_with(r"command|prompt|branch|head|base|path|files?|url|link|skill|trigger|artifact")
 _A_LIMIT = _key_with(r"timeout|max|limit|budget|cap")
-_COVERAGE = _key_with(r"reviewed|read|checked|seen|covered")
+_COVERAGE = _key_with(r"reviewed|read(?! only)|checked|seen|covered|coverage|^files$|^diff")
 _FINDINGS = _key_with(rf"findings?|issues?|bugs?|defects?|problems?|{MUST_FIX}|{GRAVE}")
 _LESSER_FINDINGS = _key_with(LESSER)
 _COST = _key_with(
-    r"usage|tokens?|cost|usd|price|spend|cached?|duration|elapsed|latency|seconds|minutes|ms|time|timing|turns|steps"
+    r"usage|tokens?|cost|usd|price|spend|metered|cached?|duration|elapsed|latency|seconds|minutes|ms|time|timing|turns"
+    r"|steps"
 )
 _DESCRIPTIVE = _key_with(
     r"id|uuid|name|label|url|link|commit|sha|head|base|branch|pr|repo|at|date|started|start|end|ended|timestamp|version"
@@ -33,6 +40,8 @@ _DESCRIPTIVE = _key_with(
     r"|skill|command|kind|type|tags?|path|files?|log|artifact|temperature|trigger|author|by|lane|loop|stage"
 )
 _TELLS_HOW_IT_WENT = _key_with(r"status|state|reason|result|outcome|notes?|comments?|remarks?|message|verdict")
+_MAY_TELL_MORE = _key_with(r"log|session|end|ended|mode|kind|type")
+_OF_EARLIER_FINDINGS = ("fixed", "resolved", "verified")
 _A_NORMAL_STOP = ("stop", "end_turn", "stop_sequence")
 _NO = ("", "null", "~", "n/a", "0", "[]")
 _RANKS = list(Sign)
@@ -64,17 +73,24 @@ def of_other_keys(entries: dict[str, Tree], is_retry: bool) -> ReviewSign:
     for written, value in entries.items():
         text = remarks.without_retry(flatten(value)) if is_retry else flatten(value)
         key = values.key(values.snake(written)).replace("_", " ")
+        if is_retry:
+            key = remarks.without_retry(key)
         sign, outright = _of_key(key, text)
         signs.append(ReviewSign(sign, f"{written}: {flatten(value)}", outright))
     if _used_all_turns(entries):
         signs.append(ReviewSign(Sign.FAILED, flatten(entries), outright=True))
+    return worst(signs)
+
+
+def worst(signs: list[ReviewSign]) -> ReviewSign:
+    """The first of the signs that rank worst."""
     return max(signs, key=lambda found: _RANKS.index(found.sign))
 
 
 def _of_key(key: str, text: str) -> tuple[Sign, bool]:
     """One entry's sign, and whether it says so outright."""
     is_no = values.is_nothing(text) or values.plain(text) in _NO
-    if not remarks.words(key) or (_A_LIMIT.search(key) and text[:1].isdecimal()):
+    if not remarks.words(key) or _sets_a_limit(key, text):
         return Sign.HARMLESS, False
     if remarks.says_not_run(key):
         return Sign.HARMLESS if is_no else Sign.NOT_RUN, True
@@ -85,13 +101,18 @@ def _of_key(key: str, text: str) -> tuple[Sign, bool]:
     return _of_value(key, text), key.endswith(("reason", "status"))
 
 
+def _sets_a_limit(key: str, text: str) -> bool:
+    """Whether the entry, such as `timeout: 600`, only gives a limit, and doesn't say that it was reached."""
+    return bool(_A_LIMIT.search(key)) and text[:1].isdecimal() and not _WAS_REACHED.search(key)
+
+
 def _of_denial(key: str) -> Sign:
     """What it says that this key is false or zero."""
-    if _SUCCESS.search(key):
-        return Sign.FAILED
     if _ASKED.fullmatch(key):
         return Sign.NOT_RUN
-    if _COVERAGE.search(key):
+    if _SUCCESS.search(key):
+        return Sign.FAILED
+    if _COVERAGE.search(key) or _REPLY.fullmatch(key):
         return Sign.NOT_UNDERSTOOD
     is_known = any(pattern.search(key) for pattern in (_COST, _DESCRIPTIVE, _FINDINGS, _LESSER_FINDINGS))
     return Sign.HARMLESS if is_known or key in ("retries", "retried") else remarks.sign(key)
@@ -99,23 +120,54 @@ def _of_denial(key: str) -> Sign:
 
 def _of_value(key: str, text: str) -> Sign:
     plain = values.plain(text)
-    if plain in _NO or values.key(text) in _A_NORMAL_STOP:
+    if plain in _NO:
+        is_missing = _REPLY.fullmatch(key) or _SUCCESS.search(key) or key == "files"
+        return Sign.NOT_UNDERSTOOD if is_missing else Sign.HARMLESS
+    if values.key(text) in _A_NORMAL_STOP:
         return Sign.HARMLESS
+    if _TURNS.fullmatch(key):
+        return _of_turns(plain)
     if _COST.search(key):
         return Sign.FAILED if remarks.says_failed(f"usage {text}") else Sign.HARMLESS
-    if _TELLS_HOW_IT_WENT.search(key):
+    if _A_CODE.search(key) and re.fullmatch(r"[45]\d\d", plain):
+        return Sign.FAILED
+    if _TELLS_HOW_IT_WENT.search(key) or _REPLY.fullmatch(key):
         return remarks.sign(text)
-    if _DESCRIPTIVE.search(key) or _LESSER_FINDINGS.search(key):
-        return Sign.HARMLESS
+    if _COVERAGE.search(key) and plain[:1].isdecimal():
+        return _of_unknown_key(key, plain)
+    if _DESCRIPTIVE.search(key) or _LESSER_FINDINGS.search(key) or key in _OF_EARLIER_FINDINGS:
+        return _of_description(key, plain)
     return _of_unknown_key(key, plain)
+
+
+def _of_turns(plain: str) -> Sign:
+    """`30/30` and `30 (limit)` say that the turns ran out. `9 of 30` and `9 (max 30)` say that they didn't."""
+    numbers = re.findall(r"\d+", plain)
+    if len(numbers) == 2:
+        return Sign.FAILED if numbers[0] == numbers[1] else Sign.HARMLESS
+    if _A_LIMIT.search(plain):
+        return Sign.FAILED
+    return Sign.HARMLESS if values.is_unknown(plain) else remarks.sign(plain.lstrip("0123456789"))
+
+
+def _of_description(key: str, plain: str) -> Sign:
+    """A description is harmless, unless it names a failure in words: `session: timed out`, not `name: error-paths`."""
+    is_a_name = re.fullmatch(r"\S*[-_./:\d]\S*", plain)
+    if is_a_name or _QUOTED.search(key) or _LESSER_FINDINGS.search(key) or values.is_unknown(plain):
+        return Sign.HARMLESS
+    if remarks.says_failed(plain):
+        return Sign.FAILED
+    return Sign.NOT_UNDERSTOOD if _MAY_TELL_MORE.search(key) and remarks.is_unread_sentence(plain) else Sign.HARMLESS
 
 
 def _of_unknown_key(key: str, plain: str) -> Sign:
     """A number under an unknown key only measures something, unless it counts findings."""
-    if re.fullmatch(r"[\d.,:]+ ?[a-z]{0,3}", plain):
+    if re.fullmatch(r"[\d.,:]+ ?[a-z]{0,3}|100 ?%", plain):
         return Sign.NOT_UNDERSTOOD if _FINDINGS.search(key) else Sign.HARMLESS
     if plain in ("true", "yes"):
         return Sign.HARMLESS if _SUCCESS.search(key) or _ASKED.search(key) else remarks.sign(key)
+    if (key, plain) == ("confidence", "low"):
+        return Sign.NOT_UNDERSTOOD
     return remarks.sign(plain)
 
 

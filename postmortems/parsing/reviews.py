@@ -3,6 +3,7 @@
 import re
 
 from . import names, values
+from .caveats import Caveat
 from .defects import IdLists
 from .notes import Notes
 from .record import Review
@@ -15,11 +16,12 @@ from .vocabulary import WarningKind
 _LAST_PASS = re.compile(r"(?:final|last)(?:_(?:pass|round|review))?")
 
 
-def read_reviews(notes: Notes, tree: Tree | None, caveat: str) -> list[Review]:
-    """The reviews in the order listed. `caveat` is a remark on the lanes that may put a zero in doubt."""
+def read_reviews(notes: Notes, tree: Tree | None, caveats: list[Caveat]) -> list[Review]:
+    """The reviews in the order listed. `caveats` are remarks on the settings that may put a zero in doubt."""
     rows = distinct_rows(notes, tree)
     id_lists = IdLists(notes, _written_ids(rows))
     reviews: list[Review] = []
+    failed: set[str] = set()
     for row in rows:
         review = _placed(notes, row, reviews)
         if review is None:
@@ -28,7 +30,11 @@ def read_reviews(notes: Notes, tree: Tree | None, caveat: str) -> list[Review]:
             )
             notes.extra[row.path] = row.entry
         else:
-            reviews.append(review.model_copy(update=read_answer(notes, row, review, id_lists, caveat)))
+            is_retry = (review.attempt or 1) > 1 or review.path in failed
+            review = review.model_copy(update=read_answer(notes, row, review, id_lists, caveats, is_retry))
+            reviews.append(review)
+            if review.failed:
+                failed.add(review.path)
     return numbered_from_one(reviews)
 
 

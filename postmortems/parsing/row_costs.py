@@ -22,10 +22,12 @@ COST_KEYS = MONEY_KEYS | {
     "list_usd": "",
     "model": "",
     "effective_model": "actual_model model_actual model_effective model_used used_model model_ran ran_model "
-    "model_that_ran resolved_model served_model served_by ran_on",
-    "effort": "reasoning_effort",
+    "model_that_ran resolved_model served_model served_by ran_on observed_model real_model final_model "
+    "response_model fell_back_to",
+    "effort": "reasoning_effort thinking_effort reasoning_level thinking_level",
     "effective_effort": "actual_effort effort_actual effort_effective effort_used used_effort effort_ran ran_effort "
-    "effort_that_ran resolved_effort applied_effort effective_reasoning_effort ran_at",
+    "effort_that_ran resolved_effort applied_effort effective_reasoning_effort ran_at "
+    "observed_effort real_effort final_effort",
 }
 """Each key, and the other words for it."""
 

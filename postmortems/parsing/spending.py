@@ -80,6 +80,10 @@ def _take_amount(notes: Notes, path: str, tree: Tree | None) -> None:
         notes.state(path, [count.tokens, count.lower_bound])
 
 
+def _role(text: str) -> str:
+    return values.name(values.snake(text))
+
+
 def read_agents(notes: Notes, tree: Tree | None) -> list[Agent]:
     agents = []
     for path, entry in notes.rows("agents", tree):
@@ -87,7 +91,7 @@ def read_agents(notes: Notes, tree: Tree | None) -> list[Agent]:
         notes.keep(path, others)
         if not row:
             continue
-        role = notes.read(f"{path}.role", row.get("role"), values.name)
+        role = notes.read(f"{path}.role", row.get("role"), _role)
         dispatches = notes.read(f"{path}.dispatches", row.get("dispatches"), values.whole)
         agents.append(Agent(role=role, dispatches=dispatches, **read_cost(notes, path, row)))
     return agents

@@ -16,18 +16,29 @@ from .vocabulary import POST_PR, USUAL_LANES, Loop
 T = TypeVar("T")
 
 _MAX_TABLES = 10
+_TOKENS = r"tok(?:ens?)?"
 _COLUMNS = {
     "step": re.compile(r"step|dispatch|role|agent|stage|task|activity|operation|phase|what|review"),
+    "loop": re.compile(r"loop$"),
     "pass": re.compile(r"(?:pass|round|iteration)(?:_\w+)?$"),
     "lane": re.compile(r"lane"),
     "model": re.compile(r"model"),
     "wall_clock": re.compile(r"dur|wall|elapsed"),
     "cost": re.compile(r"cost|price|usd"),
-    "tokens": re.compile(r"(?:total_)?tok(?:ens)?(?:_(?:total|used|spent))?$"),
+    "tokens": re.compile(rf"(?:total_)?{_TOKENS}(?:_(?:total|used|spent|count|usage|in_out))?$"),
+    "thousands": re.compile(rf"{_TOKENS}_k$|k_?{_TOKENS}$"),
+    "input": re.compile(rf"in(?:put)?_{_TOKENS}$|{_TOKENS}_in(?:put)?$"),
+    "output": re.compile(rf"out(?:put)?_{_TOKENS}$|{_TOKENS}_out(?:put)?$"),
 }
-_REVIEW = re.compile(r"\W*(?P<loop>[^\W\d]\w*(?:[ -](?:pr|impl\w*))?)[ _-]review(?:er)?s?\b(?P<rest>.*)")
-_PASS = re.compile(r"(?:\b(?:pass|round|iteration|p|r)|#) ?(\d{1,2})\b|\b(\d{1,2})(?:st|nd|rd|th) |^\W*(\d{1,2})\W*$")
-_NO_REVIEW = re.compile(r"\b(?:fix|address|apply|triage|respond|shadow)|\d ?[-–+&] ?\d")
+_NAMES_A_REVIEW = re.compile(r"review|post[ _-]?(?:pr|impl)|\| ?plan ?\|")
+_LOOP_BEFORE_REVIEW = re.compile(r"\b([^\W\d]\w*?(?:[ -](?:pr|impl\w*))?)[ _-]review(?:er)?s?\b")
+_STARTER_LOOP = re.compile(r"\bpost[ _-]?(?:pr|impl\w*)\b|\bplan\b(?=.*review)|(?<=\()plan\b")
+_PASS = re.compile(
+    r"(?:\b(?:pass|round|iteration|review|p|r)|#) ?(\d{1,2})\b|\b(\d{1,2})(?:st|nd|rd|th) |\((\d{1,2})/\d+\)"
+    r"|(?:^|review(?:er)?)\W*(\d{1,2})\W*$"
+)
+_ORDINAL = re.compile(r"\b(?:first|second|third|fourth|fifth|initial)\b")
+_NO_REVIEW = re.compile(r"\b(?:fix|address|apply|triage|respond|shadow|after|before|for|wait|total)|\d ?[-–+&] ?\d")
 _CODE_REVIEW = ("code", "pr", "diff", "impl", "implementation")
 
 
@@ -42,7 +53,7 @@ def read_steps(layout: Layout, facts: Facts) -> list[Review]:
 
 def _may_have_steps(paragraph: str) -> bool:
     header, _, body = paragraph.partition("\n")
-    return "|" in header and "tok" in header.lower() and "review" in body.lower()
+    return "|" in header and "tok" in header.lower() and bool(_NAMES_A_REVIEW.search(body.lower()))
 
 
 def _lanes_named(facts: Facts) -> set[str]:
@@ -52,9 +63,7 @@ def _lanes_named(facts: Facts) -> set[str]:
 
 def _read_table(header: str, body: str, lanes: Collection[str]) -> list[Review]:
     columns = _columns(_cells(header))
-    if "tokens" not in columns:
-        return []
-    lines = [line for line in body.lower().split("\n") if "review" in line]
+    lines = [line for line in body.lower().split("\n") if _NAMES_A_REVIEW.search(line)]
     steps = []
     for line in lines[:MAX_ROWS]:
         cells = _cells(line)
@@ -80,12 +89,11 @@ def _columns(headings: list[str]) -> dict[str, int]:
 
 def _read_step(row: dict[str, str], lanes: Collection[str]) -> Review | None:
     text, lane = _without_lane(row.get("step", ""), lanes)
-    review = _REVIEW.match(text)
-    if review is None or _NO_REVIEW.search(text):
+    if _NO_REVIEW.search(text):
         return None
-    loop = _or_none(_loop, review["loop"])
-    number = _pass_number(row.get("pass") or review["rest"])
-    amount = _or_none(token_counts.amount_with_classes, row.get("tokens"))
+    loop = _or_none(_loop, row.get("loop") or _loop_named(text))
+    number = _pass_number(row.get("pass") or text)
+    amount = _or_none(token_counts.amount_with_classes, _tokens_in(row))
     if loop is None or number is None or amount is None:
         return None
     return Review(
@@ -97,6 +105,24 @@ def _read_step(row: dict[str, str], lanes: Collection[str]) -> Review | None:
         **cost_fields("tokens", amount),
         **cost_fields("cost_usd", _or_none(money.named_dollars, row.get("cost"))),
     )
+
+
+def _loop_named(text: str) -> str | None:
+    """The loop in a step such as `security review` or `review 2 (post-PR)`."""
+    if before := _LOOP_BEFORE_REVIEW.search(_ORDINAL.sub("", text)):
+        return before[1]
+    starter = _STARTER_LOOP.search(text)
+    return starter[0] if starter else None
+
+
+def _tokens_in(row: dict[str, str]) -> str | None:
+    """The row's tokens as one text, whichever columns give them."""
+    parts = [f"{row[name]} {name}" for name in ("input", "output") if row.get(name)]
+    if row.get("thousands"):
+        return row["thousands"].removesuffix("k") + "k"
+    if parts and row.get("tokens"):
+        parts.append(f"{row['tokens']} total")
+    return "; ".join(parts) or row.get("tokens")
 
 
 def _without_lane(text: str, lanes: Collection[str]) -> tuple[str, str | None]:
@@ -114,7 +140,8 @@ def _loop(text: str) -> Loop:
 def _pass_number(text: str) -> int | None:
     if match := _PASS.search(text):
         return int(match[match.lastindex or 0])
-    return names.pass_number(text)
+    ordinal = _ORDINAL.search(text)
+    return names.pass_number(ordinal[0] if ordinal else text.rpartition("review")[2].removeprefix("er"))
 
 
 def _or_none(read: Callable[[str], T], text: str | None) -> T | None:

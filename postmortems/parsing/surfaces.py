@@ -20,7 +20,7 @@ _SYNONYMS = {
 }
 BUILT_IN = tuple(_SYNONYMS)
 _MEANINGS = {word: name for name, others in _SYNONYMS.items() for word in others.split()}
-_SEPARATOR = re.compile(r"(?i)[,;+/|&·•\\]| and | plus | [-–—] ")
+_SEPARATOR = re.compile(r"(?i)[,;+/|&·•→\\]|->| and | plus | with | [-–—] ")
 
 
 def surface_name(text: str) -> str:
@@ -38,6 +38,7 @@ def listed(text: str) -> list[str]:
     if values.is_nothing(text):
         return []
     names = set()
+    text = re.sub(r"(?i)\((?:and|also|plus|\+) ?([^()]*)\)|\bname: ", r", \1", text)
     for part in _SEPARATOR.split(re.sub(r"\([^()]*\)", "", text)):
         if values.key(part):
             names.update(_names_in(values.snake(part.strip())))
@@ -46,6 +47,9 @@ def listed(text: str) -> list[str]:
 
 def _names_in(part: str) -> list[str]:
     """One name, or several built-in ones with only spaces between them."""
+    named, colon, _ = part.partition(": ")
+    if colon and is_built_in(named):
+        return [values.name(named)]
     words = part.split()
     if not is_built_in(part) and all(map(is_built_in, words)):
         return [values.name(word) for word in words]

@@ -3,20 +3,22 @@
 import re
 from contextlib import suppress
 
-from . import amounts, fields, markdown, names, values
+from . import amounts, caveats, fields, markdown, names, remarks, values
 from .errors import MAX_ROWS, UnreadableError
-from .notes import Notes, quote
+from .notes import Notes, quote, says_nothing
 from .schema import KEYS
 from .table_cells import findings_cell, passes_cell, verifiers_cell
 from .token_classes import TOTAL, is_class, label_of
 from .tree import Tree, scalar
 from .verifiers import counted_by
-from .vocabulary import PLAN, POST_PR, STARTER_LOOPS, STARTER_VERIFIERS, USUAL_LANES, Loop, Verifier
+from .vocabulary import PLAN, POST_PR, STARTER_LOOPS, STARTER_VERIFIERS, USUAL_LANES, Loop, Verifier, WarningKind
 
 _STARTER_LOOPS = {PLAN: re.compile(r"^plan|_plan$"), POST_PR: re.compile(r"post_?(?:pr|impl)|^code_review")}
 _OTHER_LOOP = re.compile(r"(?!review_)(\w+?)(?:_(?:review|loop))*_(?:passes|must_?fix(?:es)?)(?:_\w+)?")
 _FINDINGS = re.compile(r"must_?fix|finding")
-_TOKENS = re.compile(r"(?:^|_)tokens(?:_|$)")
+_TOKENS = re.compile(r"(?:^|_)(?:tokens|token_(?:usage|spend|count|total))(?:_|$)")
+_NOTES_COLUMN = re.compile(r"(?i)note|comment|remark|status|detail|result|outcome")
+_HOLDS_AN_ANSWER = re.compile(r"must_?fix|finding|verifier|passes|^qa|^front_?end")
 _ROWS = {
     "effective_zone": re.compile(r"effective_zone"),
     "zone": re.compile(r"(?:item_)?zone"),
@@ -29,6 +31,7 @@ _ROWS = {
     "cost": re.compile(r"(?:total_|run_)?cost$"),
     "wall_clock": re.compile(r"wall_?clock|duration"),
     "pr_size": re.compile(r"(?:pr|diff)_size"),
+    "surfaces": re.compile(r"(?:touched_)?surfaces?(?:_touched)?$"),
     "deviations": re.compile(r"deviation"),
 }
 _NO_SOURCE = re.compile(r"(?:^|_)(?:per|ratio|budget|limit|cap)(?:_|$)")
@@ -45,17 +48,30 @@ def as_block(notes: Notes, table: str) -> dict[str, Tree]:
 def _distinct_rows(table: str) -> dict[str, tuple[str, str]]:
     """Each row's name as written and its value, by that name as a key."""
     rows: dict[str, tuple[str, str]] = {}
-    for cells in markdown.table(table)[1:]:
+    header, *body = markdown.table(table) or [[]]
+    for cells in body:
         if len(cells) < 2:
             continue
         written = scalar(cells[0])
         value = scalar(cells[1])
+        if _HOLDS_AN_ANSWER.search(values.key(written)):
+            value += "".join(f" ({remark})" for remark in _remarks_in(header, cells))
         _, first_value = rows.setdefault(values.key(written), (written, value))
         if first_value != value:
             raise UnreadableError(f"the dial table has two rows named {quote(written)}; keep one of them")
         if len(rows) > MAX_ROWS:
             raise UnreadableError(f"the dial table has over {MAX_ROWS} rows")
     return rows
+
+
+def _remarks_in(header: list[str], cells: list[str]) -> list[str]:
+    """What a row says beyond its name and value: a column of notes, and a failure wherever it is named."""
+    found = [caveat.text for caveat in caveats.in_key(cells[0]) if remarks.says_failed(caveat.text)]
+    for heading, cell in list(zip(header, cells, strict=False))[2:]:
+        remark = scalar(cell).replace("(", "").replace(")", "")
+        if not says_nothing(remark) and (_NOTES_COLUMN.search(heading) or remarks.says_failed(remark)):
+            found.append(remark)
+    return found
 
 
 def _other_loops(rows: dict[str, tuple[str, str]]) -> list[Loop]:
@@ -103,6 +119,9 @@ class _TableBlock:
         self._block[name if is_a_key and name not in self._block else f"{written} (row)"] = value
 
     def as_tree(self, notes: Notes) -> dict[str, Tree]:
+        for name in self._block:
+            if name.endswith("(row)") and re.search(r"(?i)must.?fix", name):
+                notes.warn(WarningKind.NOT_READ, f"{name} names no loop, so it is kept but not counted.")
         if self._lanes:
             self._block["lanes"] = dict.fromkeys(STARTER_LOOPS, self._block.get("lanes", "")) | self._lanes
         reviews: list[Tree] = []

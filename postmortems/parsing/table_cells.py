@@ -8,14 +8,14 @@ from . import count_text, names, remarks, values
 from .notes import Notes
 from .remarks import Sign
 from .tree import Tree
-from .vocabulary import FRONTEND, QA_PASS, USUAL_LANES, Loop
+from .vocabulary import FRONTEND, QA_PASS, USUAL_LANES, Loop, Verifier
 
 _LANE = "|".join(USUAL_LANES)
 _SERIES = r"\d{1,4}(?:(?: ?(?:/|→|->) ?|, )\d{1,4})*"
 _COUNTS = re.compile(
     rf"(?:(?!{_LANE})(?P<label>[^:]+): ?)?(?:(?P<lane>{_LANE}):? )?(?P<series>{_SERIES})(?: must[ -]fix(?:es)?)?"
 )
-_IN_WORDS = re.compile(r"none|clean|no findings|(?:(?:\d{1,4}|no) [a-z][a-z\d -]{1,20}(?:, |$)){1,6}")
+_IN_WORDS = re.compile(r"none|clean|no findings|(?:(?:\d{1,4}|no) [a-z][a-z\d -]{1,20}(?:, | ?[/+] ?|$)){1,6}")
 _PHASE_PASSES = re.compile(r"[^:]+: ?(?P<used>\d{1,4})(?: ?/ ?(?P<cap>\d+))?(?: pass(?:es)?)?")
 _VERIFIER = re.compile(
     r"(?P<name>front-?end|qa|[^\W\d][\w-]*?)(?:[ _-](?:verifier|pass))?(?: \([^()]*\))?:? (?:was )?(?P<setting>.+)"
@@ -46,14 +46,21 @@ def verifiers_cell(value: str) -> dict[str, Tree]:
     found: dict[str, Tree] = {}
     for part in _split(value, comma=_NEXT_VERIFIER):
         match = _VERIFIER.match(part)
-        if match is None:
-            continue
-        with suppress(ValueError):
-            verifier = names.verifier(match["name"])
-            if verifier not in (FRONTEND, QA_PASS):
-                values.setting(match["setting"])
+        if match and (verifier := _verifier_in(match)):
             found[verifier] = match["setting"]
+        elif found and remarks.says_failed(part):
+            last = next(reversed(found))
+            found[last] = f"{found[last]} ({part})"
     return found
+
+
+def _verifier_in(match: re.Match[str]) -> Verifier | None:
+    with suppress(ValueError):
+        verifier = names.verifier(match["name"])
+        if verifier not in (FRONTEND, QA_PASS):
+            values.setting(match["setting"])
+        return verifier
+    return None
 
 
 def findings_cell(notes: Notes, loop: Loop, lane: str, written: str, value: str, passes: Tree | None) -> list[Tree]:
@@ -90,10 +97,10 @@ def _counts_by_phase(value: str, row_lane: str) -> list[list[_PassCount]]:
     first_pass = 1
     for part in _split(value):
         bare = _bare(_as_number(part))
-        if not bare:
+        if not bare and remarks.sign(part) is Sign.HARMLESS:
             continue
         match = _COUNTS.fullmatch(bare)
-        if match is None or re.match(r"later|total", match["label"] or ""):
+        if match is None or _is_no_phase(match["label"] or ""):
             raise ValueError("counts for each pass, such as 6/3/1")
         if numbered := re.fullmatch(r"(?:pass|round) ?(\d{1,2})", match["label"] or ""):
             first_pass = int(numbered[1])
@@ -104,6 +111,10 @@ def _counts_by_phase(value: str, row_lane: str) -> list[list[_PassCount]]:
         for number, count in enumerate(counts, first_pass):
             phases.setdefault(phase, []).append(_PassCount(match["lane"] or row_lane, number, count))
     return list(phases.values())
+
+
+def _is_no_phase(label: str) -> bool:
+    return label.startswith(("later", "total")) or remarks.sign(label) in (Sign.FAILED, Sign.NOT_RUN)
 
 
 def _split(value: str, comma: str = r", (?=[a-z])") -> list[str]:

@@ -9,7 +9,8 @@ from .tree import Tree, flatten
 _PLACEHOLDER = re.compile(r"(?<!\w)<[^<>\d][^<>]{0,80}>|<\d ?[-–|.][^<>]{0,40}>|\b0 ?\| ?1\b|\{\{[^{}:]{1,40}\}\}")
 _ONLY_A_PLACEHOLDER = re.compile(
     r"(?is)(?:[*_\w ]{1,30}:)?[\s*_`]*"
-    r"(?:<(?!https?:|!--)[^<>]{1,300}>|\{\{[^{}]{1,300}\}\}|\[[^\[\]\d]{2,300}\]|\$\{\w+\}|todo|tbd|\.\.\.|…)[\s*_`.]*"
+    r"(?:<(?!https?:|!--)[^<>]{1,300}>|\{\{[^{}]{1,300}\}\}|\[[^\[\]\d]{2,300}\]|\$\{\w+\}"
+    r"|todo|tbd|x{3,9}|item[_ ]id|fill (?:this )?in|\.\.\.|…)[\s*_`.]*"
 )
 _TEMPLATE_SUBJECTS = ("template", "format", "blank", "skeleton")
 

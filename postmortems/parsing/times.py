@@ -19,7 +19,7 @@ _SPAN = re.compile(
 _SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\dT\S+$")
-_OFFSET = re.compile(r"(?i)(?:(?:UTC|GMT) ?|^)([+-]) ?(\d\d?)(?::?([0-5]\d))?(?!\w| ?[a-z]|\.\d)")
+_OFFSET = re.compile(r"(?i)(?:(?:UTC|GMT) ?|^|, )([+-]) ?(\d\d?)(?::?([0-5]\d))?(?!\w| ?[a-z]|\.\d)")
 _UTC = re.compile(r"(?i)(?:in )?(?:UTC|GMT|Z|zulu)(?: time)?")
 _PLACE = re.compile(r"[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+){1,2}")
 _ZONE_NAME = re.compile(r"\b[A-Z]{1,3}T\b|(?i:\b(?:pacific|eastern|central|mountain|utc|gmt)\b|(?<!local) time\b)")

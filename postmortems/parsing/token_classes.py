@@ -43,7 +43,7 @@ _NAMES = {
 }
 _PATTERNS = {token_class: re.compile(names) for token_class, names in _NAMES.items()}
 _TOTALS = re.compile(r"(?:in_|grand_)?(?:totals?|all|overall|sum|combined|altogether)")
-_FILLERS = {"token", "tokens", "tok", "used", "spent", "count", "num", "details", "usage"}
+_FILLERS = {"token", "tokens", "tok", "used", "spent", "spend", "count", "num", "details", "usage"}
 
 
 @values.remembered

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 import yaml
 
 from . import values
+from .comments import about_this_run
 from .errors import MAX_DEPTH, MAX_VALUES, UnreadableError
 
 Tree: TypeAlias = str | list["Tree"] | dict[str, "Tree"]
@@ -33,8 +34,6 @@ _MARKED = re.compile(
     r"(?:\*\*`([^`\n]{1,200})`\*\*|\*\*([^*\n]{1,200})\*\*|`([^`\n]{1,200})`|\*([^*\s,]{1,200})\*)"
 )
 _COMMENT = re.compile(r"""(?:[^#"]|"[^"]*+"|(?<=\S)#)*+#(.*)""")
-# A template's comment lists choices or states a rule; it says nothing of this run.
-_INSTRUCTION = re.compile(r"(?i)\||\bif\b")
 _SURROGATES = re.compile(r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _GLUED = re.compile(r"([A-Za-z][\w-]*):(.+)")
 _JSON_COMMENT = re.compile(r"(?m)^[ \t]*//.*")
@@ -142,9 +141,9 @@ def _comments(text: str) -> dict[int, _Comments]:
 
 def _comment_in(line: str) -> str:
     match = _COMMENT.match(line)
-    if match is None or _INSTRUCTION.search(match[1]):
+    if match is None:
         return ""
-    return printable(match[1][:300].translate(_SHOW))
+    return about_this_run(printable(match[1][:300].translate(_SHOW)))
 
 
 def _advice(problem: str, line: str) -> str:

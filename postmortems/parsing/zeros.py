@@ -1,12 +1,17 @@
 """A count of findings, read with everything that could put it in doubt."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from . import count_text, paths, remarks, values
-from .notes import Notes, quote
+from . import count_text, ids, paths, remarks, review_signs, values
+from .caveats import Caveat
+from .notes import Keys, Notes, quote
+from .partial_counts import says_partial
 from .remarks import CountOwner, Sign
 from .tree import Tree, comment_beside, comment_on, flatten
 from .vocabulary import Count, NoCount, WarningKind, is_positive
+
+_COUNT_KEYS = Keys(found="count findings total")
 
 
 class ReadCount(NamedTuple):
@@ -17,17 +22,27 @@ class ReadCount(NamedTuple):
 
 
 def read_count(
-    notes: Notes, path: str, tree: Tree | None, owner: CountOwner, caveat: str = "", passes: int | None = 1
+    notes: Notes,
+    path: str,
+    tree: Tree | None,
+    owner: CountOwner,
+    caveats: Sequence[Caveat] = (),
+    passes: int | None = 1,
 ) -> ReadCount:
-    """Read the count for so many `passes`. `caveat` is a remark made elsewhere that may be about it."""
+    """Read the count for so many `passes`. `caveats` are remarks made elsewhere that may be about it."""
     if tree is None:
         return ReadCount(None)
-    text = "0" if tree == [] else _as_text(tree)
+    text = _as_text(tree)
     count = notes.read(path, text, count_text.count)
     if is_positive(count):
-        return ReadCount(count, _missing_part(notes, path, flatten(tree), count, passes))
-    if count == 0:
-        return ReadCount(_checked_zero(notes, path, tree, owner, caveat, passes))
+        said = _with_comment(flatten(text), tree, owner)
+        return ReadCount(count, _missing_part(notes, path, said, count, passes))
+    if count == 0 and says_partial(flatten(text), passes):
+        warn_of_doubt(notes, path, tree)
+        return ReadCount(NoCount.UNKNOWN)
+    if count == 0 and (doubt := doubt_beside(tree, owner, caveats)):
+        warn_of_doubt(notes, path, doubt.remark)
+        return ReadCount(doubt.count)
     if count in (NoCount.FAILED, NoCount.UNKNOWN) and values.key(flatten(tree)) != NoCount.FAILED:
         warn_of_doubt(notes, path, tree)
     return ReadCount(count)
@@ -39,20 +54,32 @@ def state_count(notes: Notes, path: str, read: ReadCount) -> None:
         notes.state(paths.partial(path), [read.value, read.missing_part])
 
 
-def doubt_in_comments(tree: Tree | None, owner: CountOwner, caveat: str = "") -> tuple[NoCount, str] | None:
-    """The comment or caveat that puts a zero in doubt, after what the zero then counts as.
+class Doubt(NamedTuple):
+    """What a zero counts as, and the remark that is the cause."""
+
+    count: NoCount
+    remark: str
+
+    @classmethod
+    def of(cls, sign: Sign, remark: str) -> "Doubt":
+        return cls(NoCount.FAILED if sign is Sign.FAILED else NoCount.UNKNOWN, remark)
+
+
+def doubt_beside(tree: Tree | None, owner: CountOwner, caveats: Sequence[Caveat] = ()) -> Doubt | None:
+    """The comment or caveat that puts a zero in doubt, if there is one.
 
     A comment above a value, or on a key that it is indented under, is mostly a heading. It must name the trouble.
     """
-    if not (caveat or comment_on(tree)):
+    if not (caveats or comment_on(tree)):
         return None
-    for remark in (comment_on(tree), caveat):
+    elsewhere = [caveat.text for caveat in caveats if caveat.loop in (None, owner.loop)]
+    for remark in (comment_on(tree), *elsewhere):
         sign = remarks.sign(remark)
         if sign in (Sign.FAILED, Sign.NOT_RUN) and remarks.concerns(remark, owner):
-            return NoCount.FAILED if sign is Sign.FAILED else NoCount.UNKNOWN, remark
-    for remark in (comment_beside(tree), caveat):
-        if remarks.sign(remark) is Sign.NOT_UNDERSTOOD and remarks.concerns(remark, owner):
-            return NoCount.UNKNOWN, remark
+            return Doubt.of(sign, remark)
+    for remark in (comment_beside(tree), *elsewhere):
+        if remarks.sign(remark) is not Sign.HARMLESS and remarks.concerns(remark, owner):
+            return Doubt(NoCount.UNKNOWN, remark)
     return None
 
 
@@ -67,33 +94,34 @@ def warn_of_words(notes: Notes, path: str, remark: Tree) -> None:
     notes.warn(WarningKind.DOUBT, f"{path}: {quote(remark)} was not fully understood. Its findings still count.")
 
 
-def lanes_caveat(block: dict[str, Tree]) -> str:
-    """What is remarked of the lanes, where it tells of a failure: `dual (claude timed out)`."""
-    lanes = block.get("lanes", "")
-    text = flatten(lanes)
-    for remark in (text.partition("(")[2] or text, comment_on(lanes)):
-        if remarks.says_failed(remark):
-            return remark
-    return ""
-
-
 def _as_text(tree: Tree) -> Tree:
-    """A count by severity, such as `{must_fix: 2, nits: 1}`, as the words that say the same."""
-    if isinstance(tree, dict) and count_text.must_fixes(flatten(tree)) is not None:
+    """A count that is written as a list or a mapping, as the words that say the same."""
+    if isinstance(tree, list):
+        return _list_as_text(tree)
+    if isinstance(tree, str) or count_text.must_fixes(flatten(tree)) is not None:
         return flatten(tree)
-    return tree
+    parts, others = _COUNT_KEYS.sort(tree)
+    if "found" not in parts:
+        return tree
+    count = flatten(_as_text(parts["found"]))
+    sign = review_signs.of_other_keys(others, is_retry=False)
+    return count if sign.sign is Sign.HARMLESS else f"{count} ({sign.remark})"
 
 
-def _checked_zero(notes: Notes, path: str, tree: Tree, owner: CountOwner, caveat: str, passes: int | None) -> Count:
-    if remarks.says_partial(flatten(tree), passes):
-        warn_of_doubt(notes, path, tree)
-        return NoCount.UNKNOWN
-    doubt = doubt_in_comments(tree, owner, caveat)
-    if doubt is None:
-        return 0
-    count, remark = doubt
-    warn_of_doubt(notes, path, remark)
-    return count
+def _list_as_text(entries: list[Tree]) -> Tree:
+    """The sum of one number for each pass, or the number of ids. A list of anything else is no count."""
+    texts = [flatten(entry) for entry in entries]
+    if all(text.isdecimal() for text in texts):
+        return " + ".join(texts) or "0"
+    return str(len(set(texts))) if all(map(ids.is_plain_id, texts)) else entries
+
+
+def _with_comment(text: str, tree: Tree, owner: CountOwner) -> str:
+    """The text of a count, with the comment on its line if that is about it."""
+    comment = comment_beside(tree)
+    if comment and remarks.sign(comment) is not Sign.NOT_RUN and remarks.concerns(comment, owner):
+        return f"{text} ({comment})"
+    return text
 
 
 def _missing_part(notes: Notes, path: str, text: str, count: int, passes: int | None) -> NoCount | None:
@@ -101,9 +129,9 @@ def _missing_part(notes: Notes, path: str, text: str, count: int, passes: int | 
     if text.isdecimal() or remarks.tells_of_findings(text.partition("(")[2]):
         return None
     sign = remarks.sign(text)
-    if sign is Sign.FAILED or remarks.says_partial(text, passes):
+    if sign is Sign.FAILED or says_partial(text, passes) or count_text.at_least(text):
         notes.warn(WarningKind.DOUBT, f"{path}: {quote(text)} is a partial count, so it is read as at least {count}.")
-        return NoCount.FAILED if sign is Sign.FAILED else NoCount.UNKNOWN
-    if sign is not Sign.HARMLESS:
+        return Doubt.of(sign, text).count
+    if not sign.is_an_answer:
         warn_of_words(notes, path, text)
     return None
