@@ -105,7 +105,7 @@ def _runs(bill: Bill, link: RunLinks, measure: BillItemMeasure) -> Text:
 def _table(bill: Bill, heading: str, rows: list[_BillRow]) -> TextTable:
     columns = {heading: [row.name for row in rows]}
     if bill.total.money is not None:
-        columns["Money"] = [_money(bill, row.now) for row in rows]
+        columns["Money and share"] = [_money(bill, row.now) for row in rows]
     columns["Tokens"] = [_tokens(row.now) for row in rows]
     if bill.before.lines:
         columns["Period before"] = [_before(bill, row.now, row.before) for row in rows]

@@ -142,7 +142,7 @@ def _rate_note(book: PriceBook) -> str:
 
 def what_is_missing(bill: Bill, link: RunLinks) -> list[Text]:
     """Return a sentence for each reason why the money is unknown or a lower bound."""
-    missing = [line for line in bill.lines if line.price.source is PriceSource.MISSING]
+    missing = [line for line in bill.lines if line.is_unpriced]
     said = list(_unrecorded(bill, link, any(line.meter.unit in GAPS for line in missing)))
     of_tokens = [line for line in missing if line.meter.unit in CLASS_NAMES]
     for (payer, only_reads), lines in sorted(grouped(of_tokens, lambda line: _unpriced(bill.book, line)).items()):

@@ -56,7 +56,7 @@ def cost_of_a_run(bill: Bill) -> RunCost:
     if bill.runs and total.money is not None:
         money = flat / bill.runs + (total.money - flat) / max(runs, 1)
     is_partial = bill.sum_of(BilledRunsMeasure("partial")).runs > 0
-    lacks_prices = any(line.meter.unit is not Unit.TOKEN_GAPS for line in bill.lines if _is_missing(line.price.source))
+    lacks_prices = any(line.meter.unit is not Unit.TOKEN_GAPS for line in bill.lines if line.is_unpriced)
     return RunCost(
         tokens=total.tokens / runs if total.tokens and runs else None,
         money=money,
@@ -64,10 +64,6 @@ def cost_of_a_run(bill: Bill) -> RunCost:
         money_lower_bound=total.money_lower_bound and (is_partial or lacks_prices or not runs),
         runs=runs,
     )
-
-
-def _is_missing(source: PriceSource) -> bool:
-    return source is PriceSource.MISSING
 
 
 def run_times(bill: Bill) -> RunTimes:
@@ -105,6 +101,6 @@ def dollars_left_out(bill: Bill) -> float | None:
     """Return the dollars that records give, and that are not in the bill because it is in another currency."""
     left_out = []
     for line in bill.lines:
-        if line.meter.unit is Unit.MICRODOLLARS and _is_missing(line.price.source):
+        if line.meter.unit is Unit.MICRODOLLARS and line.is_unpriced:
             left_out.append(line.quantity)
     return sum(left_out) / MICRO if left_out else None

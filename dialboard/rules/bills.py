@@ -12,9 +12,9 @@ from .bill_measures import BilledRunsMeasure, BillItemMeasure, MeterMeasure, ite
 from .cost_jumps import WEEKS_BEFORE, CostJump, cost_jumps
 from .measure_keys import Measure, Sum, Totals
 from .measures import ALL_RUNS
-from .meters import Basis, Meter, ReviewKind, Unit, read_meter
+from .meters import Meter, ReviewKind, Unit, read_meter
 from .prices import FlatPrice, PriceBook
-from .pricing import BillLine, Charges, PriceSource, UnitPrice, WeekPrices
+from .pricing import BillLine, Charges, PriceSource, UnitPrice, WeekPrices, flat_lines
 from .weeks import Week
 
 K = TypeVar("K", bound=Hashable)
@@ -74,12 +74,15 @@ class Bill:
         self.currency = sources.book.currency
         self.today = sources.today
         self._sources = sources
+        self._sums: dict[Measure, Sum] = {}
         self._weekly = {week: totals for week, totals in sources.weekly.items() if first <= week <= last}
 
     def sum_of(self, measure: Measure) -> Sum:
         """Return a measure's sum over the period."""
-        sums = [totals[measure] for totals in self._weekly.values()]
-        return Sum(sum(its_sum.total for its_sum in sums), sum(its_sum.runs for its_sum in sums))
+        if measure not in self._sums:
+            weekly = [totals[measure] for totals in self._weekly.values()]
+            self._sums[measure] = Sum(sum(week.total for week in weekly), sum(week.runs for week in weekly))
+        return self._sums[measure]
 
     @cached_property
     def runs(self) -> int:
@@ -94,13 +97,13 @@ class Bill:
         """The charges of each week that has runs or a flat price, oldest first. They add up to the total."""
         charges = {}
         for week in sorted({*self._weekly, *self._flat_by_week}):
-            flat_lines = self._flat_by_week.get(week, [])
+            of_flat_prices = self._flat_by_week.get(week, [])
             if week in self._weekly:
                 metered = self._metered[week]
-                its_charges = Charges.of(metered.lines + flat_lines) if flat_lines else metered.charges
+                its_charges = Charges.of(metered.lines + of_flat_prices) if of_flat_prices else metered.charges
                 charges[week] = _with_silent_runs(its_charges, self._weekly[week][_SILENT_RUNS])
             else:
-                charges[week] = Charges.of(flat_lines)
+                charges[week] = Charges.of(of_flat_prices)
         return charges
 
     @cached_property
@@ -234,16 +237,11 @@ class Bill:
         if self._sources.records_start is None:
             return {}
         first = max(self.first, self._sources.records_start)
-        days_by_week = _days_by_week(flat.days_between(first.monday, min(self.last.sunday, self.today)))
-        share = self._share_of(flat, days_by_week)
+        lines = flat_lines(flat, first.monday, min(self.last.sunday, self.today))
+        share = self._share_of(flat, lines)
         if not share:
             return {}
-        meter = Meter(ReviewKind.LOOP, flat.loop, flat.lane, "", flat.lane, Basis.TOKENS, Unit.DAYS)
-        lines = {}
-        for week, days in days_by_week.items():
-            a_day = fsum(map(flat.price_on, days)) / len(days)
-            lines[week] = BillLine(meter, UnitPrice(PriceSource.FLAT, a_day), len(days) * share)
-        return lines
+        return {week: BillLine(meter, price, days * share) for week, (meter, price, days) in lines.items()}
 
     def _share_of(self, flat: FlatPrice, weeks: Iterable[Week]) -> float:
         """Return the share of a flat price that these runs bear: their share of the runs that its lane reviewed."""
@@ -300,13 +298,6 @@ def grouped(lines: Iterable[BillLine], key: Callable[[BillLine], K]) -> dict[K, 
     for line in lines:
         groups[key(line)].append(line)
     return dict(groups)
-
-
-def _days_by_week(days: Iterable[date]) -> dict[Week, list[date]]:
-    by_week = defaultdict(list)
-    for day in days:
-        by_week[Week.of(day)].append(day)
-    return dict(by_week)
 
 
 def dearest_first(charges: Charges) -> tuple[float, int]:

@@ -1,5 +1,6 @@
 """Jumps in cost under an unchanged label: the same model at the same effort, in the same review, costing far more."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ WEEKS_BEFORE = 8
 WEEKS_SEARCHED = 13
 FEWEST_RUNS = 5
 SMALLEST_FACTOR = 4
+_FEWEST_BANDS = SMALLEST_FACTOR.bit_length() - 1
 MOST_OVERLAP = 0.1
 """Of all pairs of an earlier and a later run, the share in which the later one may fail to cost more."""
 MOST_OVERLAP_A_PAIR = 0.001
@@ -74,6 +76,12 @@ class CostJump:
 _Bands: TypeAlias = dict[int, Sum]
 
 
+class _Split(NamedTuple):
+    since: Week
+    before: _Bands
+    after: _Bands
+
+
 def count_pass_costs(spend: Spend, charges: list[Charge]) -> Counted:
     """Yield what a pass of a lane or a verifier cost. A review that failed is left out, since it stopped early."""
     if not spend.model or MIXED in (spend.model, spend.effort) or spend.findings is None or not spend.passes:
@@ -123,16 +131,10 @@ def _series(weekly: Mapping[Week, Totals], weeks: list[Week]) -> dict[_Label, di
 
 def _clearest_jump(label: _Label, unit: JumpUnit, by_week: dict[Week, _Bands], first: Week) -> CostJump | None:
     """Return the jump at the week that parts the cheap runs from the dear ones best, if it is one and is recent."""
-    candidates = []
-    for since in by_week:
-        earliest = since + -WEEKS_BEFORE
-        before = _merged(bands for week, bands in by_week.items() if earliest <= week < since)
-        after = _merged(bands for week, bands in by_week.items() if week >= since)
-        if _is_jump(before, after):
-            candidates.append((_overlap(before, after), since, before, after))
-    if not candidates:
+    splits = [split for split in _splits(by_week) if _is_jump(split.before, split.after)]
+    if not splits:
         return None
-    _, since, before, after = min(candidates, key=lambda candidate: candidate[:2])
+    since, before, after = min(splits, key=lambda split: (_overlap(split.before, split.after), split.since))
     if since < first:
         return None
     scale = MICRO if unit is JumpUnit.DOLLARS else 1
@@ -149,6 +151,22 @@ def _clearest_jump(label: _Label, unit: JumpUnit, by_week: dict[Week, _Bands], f
         runs_before=_runs(before),
         runs_after=_runs(after),
     )
+
+
+def _splits(by_week: dict[Week, _Bands]) -> Iterator[_Split]:
+    """Yield the runs on both sides of each week at which the cost may have jumped. `by_week` is oldest first.
+
+    The middle of several weeks is never below the lowest of their middles, which rules out most weeks cheaply.
+    """
+    weeks = list(by_week)
+    middle_bands = [_middle_band(bands) for bands in by_week.values()]
+    after: _Bands = {}
+    for place in range(len(weeks) - 1, 0, -1):
+        since = weeks[place]
+        after = _merged([after, by_week[since]])
+        start = bisect_left(weeks, since + -WEEKS_BEFORE)
+        if start < place and _middle_band(after) - min(middle_bands[start:place]) >= _FEWEST_BANDS:
+            yield _Split(since, _merged(by_week[week] for week in weeks[start:place]), after)
 
 
 def _is_jump(before: _Bands, after: _Bands) -> bool:
@@ -173,12 +191,17 @@ def _runs(bands: _Bands) -> int:
 
 def _middle(bands: _Bands) -> float:
     """Return the mean of the band that holds the median, which no outlier can move far."""
+    middle = bands[_middle_band(bands)]
+    return middle.total / middle.runs
+
+
+def _middle_band(bands: _Bands) -> int:
     runs_to_pass = _runs(bands) / 2
     for band in sorted(bands):
         runs_to_pass -= bands[band].runs
         if runs_to_pass <= 0:
             break
-    return bands[band].total / bands[band].runs
+    return band
 
 
 def _overlap(before: _Bands, after: _Bands) -> float:

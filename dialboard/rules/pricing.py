@@ -9,8 +9,8 @@ from math import fsum
 from typing import NamedTuple, Self
 
 from .list_prices import list_price
-from .meters import CLASSES, COUNTED_TOKENS, MICRO, Basis, Meter, Unit
-from .prices import PriceBook, TokenPrice
+from .meters import CLASSES, COUNTED_TOKENS, MICRO, Basis, Meter, ReviewKind, Unit
+from .prices import FlatPrice, PriceBook, TokenPrice
 from .weeks import Week
 
 TOKENS_PRICED_TOGETHER = 1_000_000
@@ -50,6 +50,10 @@ class BillLine(NamedTuple):
     def money(self) -> float:
         return self.price.money * self.quantity
 
+    @property
+    def is_unpriced(self) -> bool:
+        return self.price.source is PriceSource.MISSING
+
 
 @dataclass(frozen=True)
 class Charges:
@@ -71,7 +75,7 @@ class Charges:
                 tokens.append(line.quantity)
             elif line.meter.unit is Unit.TOKEN_GAPS:
                 lacks_tokens = True
-            if line.price.source is PriceSource.MISSING:
+            if line.is_unpriced:
                 lacks_money = True
             else:
                 money.append(line.money)
@@ -144,6 +148,20 @@ def _lines(
         price = unit_price(book, meter, list_day) if share < 1 else None
         if price:
             lines.append(BillLine(meter, price, quantity * (1 - share)))
+    return lines
+
+
+@lru_cache(maxsize=256)
+def flat_lines(flat: FlatPrice, first: date, last: date) -> Mapping[Week, BillLine]:
+    """Return a line for each week in which a flat price ran, with its days from `first` to `last`."""
+    days_by_week: dict[Week, list[date]] = {}
+    for day in flat.days_between(first, last):
+        days_by_week.setdefault(Week.of(day), []).append(day)
+    meter = Meter(ReviewKind.LOOP, flat.loop, flat.lane, "", flat.lane, Basis.TOKENS, Unit.DAYS)
+    lines = {}
+    for week, days in days_by_week.items():
+        a_day = fsum(map(flat.price_on, days)) / len(days)
+        lines[week] = BillLine(meter, UnitPrice(PriceSource.FLAT, a_day), len(days))
     return lines
 
 
