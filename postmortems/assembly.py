@@ -210,6 +210,7 @@ def _as_stored(run: Run, documents: Sequence[Document], excluded: bool, ingest_s
         dated_by=dated_by,
         received_at=min(document.received_at for document in documents),
         excluded=excluded,
+        measured_only=run.measured_only,
         search=_searchable_text(run),
         data=run.model_dump_json(),
     )

@@ -339,6 +339,7 @@ class StoredRun(models.Model):
     dated_by = models.CharField(max_length=12, help_text="`stated`, or the source whose time stands in.")
     received_at = models.DateTimeField(help_text="When its first document arrived.")
     excluded = models.BooleanField(default=False)
+    measured_only = models.BooleanField(default=False)
     search = models.TextField()
     data = models.TextField(help_text="The run, as JSON.")
 

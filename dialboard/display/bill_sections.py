@@ -210,6 +210,10 @@ def _share(bill: Bill, link: RunLinks) -> TextCell:
     if share is None:
         return absent("unknown", ["No run gives both its reviews' tokens and its total."])
     note: Text = ["in ", link.runs(share.runs, ReviewShareMeasure("all")), " with a known total"]
+    if share.measured:
+        note = ["of the tokens in the agents' transcripts"]
+    if share.rough:
+        return cell(f"about {words.percent(share.share)}", note=[*note, ", some of which give only a lower bound"])
     return cell(words.at_least(share.lower_bound), words.percent(share.share), note=note)
 
 

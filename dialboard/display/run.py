@@ -21,7 +21,7 @@ _MISSING_PART = {NoCount.FAILED: "a review failed", NoCount.UNKNOWN: "part of th
 def sections(run: Run, attribution: Attribution, prices: DayPrices) -> list[Section]:
     reviewed = ReviewedRun(run, attribution)
     always = [_dials(run), _yield(reviewed), cost_section(reviewed, prices), _outcome(run)]
-    listings = [run_listings.passes(run), run_listings.agents(run)]
+    listings = [run_listings.passes(run), run_listings.measured(run), run_listings.agents(run)]
     return always + [section for section in listings if section.filled]
 
 
@@ -94,6 +94,8 @@ def _yield(reviewed: ReviewedRun) -> Section:
         for lane in run.lanes_in(loop):
             first = _lane_cell(run, lane, reviewed.answers[loop, Stage.PASS1])
             later = _lane_cell(run, lane, reviewed.answers[loop, Stage.LATER])
+            if run.is_transcribed(loop, lane) and not run.passes_due(loop, Stage.LATER, lane):
+                later = absent("none seen")
             lanes.append([cell(words.review(loop, None, lane)), first, later])
     verifiers = [[cell(words.verifier(name)), run_cells.verifier_findings(run, name)] for name in run.verifiers]
     tables = [

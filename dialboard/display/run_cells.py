@@ -106,6 +106,9 @@ def loop_setting(run: Run, loop: Loop) -> str:
 
 def _passes(run: Run, loop: Loop) -> str:
     passes = run.passes_of(loop)
+    seen = [review.number for review in run.reviews if review.loop == loop and review.from_transcript]
+    if passes.used is None and seen:
+        return f"at least {words.count(max(seen), 'pass', 'passes')}"
     if passes.used is None:
         return f"passes unknown (cap {passes.cap})" if passes.cap else "passes unknown"
     at_least = words.at_least(loop in run.partly_seen)

@@ -12,7 +12,7 @@ from .run_cells import known
 
 
 def passes(run: Run) -> Section:
-    reviews = [_review_cells(review) for review in run.reviews]
+    reviews = [_review_cells(review) for review in run.reviews if not review.from_transcript]
     defects = [_defect_cells(name, defect) for name, defect in run.defects.items()]
     tables = [
         TextTable(["Pass", "Found", "Tokens"], reviews),
@@ -21,15 +21,43 @@ def passes(run: Run) -> Section:
     return Section("passes", "Pass by pass", tables=tables)
 
 
+def measured(run: Run) -> Section:
+    """Return the section on the reviews that transcripts show, with the findings that they name."""
+    reviews = [_measured_cells(review, "") for review in run.reviews if review.id]
+    reviews += [_measured_cells(review, "not paired with the run's own account") for review in run.unpaired_reviews]
+    findings = []
+    for review in run.all_reviews:
+        for named in review.findings:
+            findings.append([known(named.title, named.place), cell(_name(review))])
+    tables = [TextTable(["Review", "Started", "Found", "Tokens"], reviews), TextTable(["Finding", "Review"], findings)]
+    return Section("measured", "Measured reviews", tables=tables)
+
+
+def _measured_cells(review: Review, remark: str) -> list[TextCell]:
+    setup = [review.model or " and ".join(review.models), review.effort, remark]
+    started = f"{words.day(review.started_at.date())}, {review.started_at:%H:%M} UTC" if review.started_at else None
+    commit = f"commit {review.commit[:10]}" if review.commit else "commit unknown"
+    return [
+        known(_name(review), ", ".join(filter(None, setup))),
+        cell(started or "unknown", note=[commit]),
+        _found(review),
+        run_cells.usage(review),
+    ]
+
+
+def _name(review: Review) -> str:
+    reviewer = words.review(review.loop, None, review.lane) if review.lane else words.loop(review.loop)
+    return f"{reviewer}, pass {review.number}"
+
+
 def agents(run: Run) -> Section:
     rows = [_agent_cells(agent) for agent in run.agents]
     return Section("agents", "Agents", tables=[TextTable(["Role", "Model", "Tokens", "Time"], rows)])
 
 
 def _review_cells(review: Review) -> list[TextCell]:
-    reviewer = words.review(review.loop, None, review.lane) if review.lane else words.loop(review.loop)
     return [
-        known(f"{reviewer}, pass {review.number}", _tags(review)),
+        known(_name(review), _tags(review)),
         _found(review),
         run_cells.usage(review),
     ]

@@ -5,9 +5,12 @@ from typing import Literal, Self
 
 from dialboard.display import words
 from dialboard.display.blocks import Section, TextCell, TextTable, cell
+from dialboard.rules.commits import compares_by_commit, counterparts
 from dialboard.rules.measure_keys import Counted, Measure
 from dialboard.rules.reviewed_run import ReviewedRun
-from dialboard.rules.yields import only
+from dialboard.rules.yields import Answer, only
+from postmortems.parsing import Run
+from postmortems.parsing.run import total_found
 from postmortems.parsing.vocabulary import Stage
 
 from .base import Figure, Period, review_order
@@ -33,15 +36,14 @@ class OnlyOneLaneFigure(Figure):
     @staticmethod
     def count(reviewed: ReviewedRun) -> Counted:
         for (loop, stage), answers in reviewed.answers.items():
-            if len(answers) < 2:
-                continue
             for answer in answers:
-                if isinstance(answer.count, int):
+                findings = _compared_findings(reviewed.run, loop, answer, answers)
+                if findings is not None:
                     alone = only(reviewed.run, answer, answers)
                     yield OnlyLaneMeasure(loop, stage, answer.lane, "compared"), 1
-                    yield OnlyLaneMeasure(loop, stage, answer.lane, "findings"), answer.count
+                    yield OnlyLaneMeasure(loop, stage, answer.lane, "findings"), findings
                     yield OnlyLaneMeasure(loop, stage, answer.lane, "low"), alone.low
-                    yield OnlyLaneMeasure(loop, stage, answer.lane, "high"), alone.high
+                    yield OnlyLaneMeasure(loop, stage, answer.lane, "high"), min(alone.high, findings)
 
     @classmethod
     def read(cls, period: Period) -> Self:
@@ -58,6 +60,17 @@ class OnlyOneLaneFigure(Figure):
             [TextTable(["Review", "Only this lane", "Of its findings"], rows)],
             "No two-lane run has a known count, so there is nothing to compare.",
         )
+
+
+def _compared_findings(run: Run, loop: str, answer: Answer, answers: list[Answer]) -> int | None:
+    """Return a lane's findings where another lane reviewed beside it, or None if none did or its count is unknown."""
+    if not isinstance(answer.count, int):
+        return None
+    if not compares_by_commit(run, loop):
+        return answer.count if len(answers) > 1 else None
+    other_lanes = set(run.lanes_in(loop)) - {answer.lane}
+    compared = [review for review in answer.reviews if counterparts(run, review, other_lanes)]
+    return total_found(compared, run.defects) if compared else None
 
 
 def _cells(compared: OnlyLaneMeasure, period: Period) -> list[TextCell]:

@@ -122,7 +122,9 @@ class Board:
         return self._used[profile]
 
     def _latest_runs(self, profile: str) -> _LatestRuns:
-        runs = self.scope(profile).runs().filter(excluded=False).values_list("data", flat=True)[:DRAFT_RUNS]
+        # A measurement shows no settings, and must not crowd out the runs that do.
+        reported = self.scope(profile).runs().filter(excluded=False, measured_only=False)
+        runs = reported.values_list("data", flat=True)[:DRAFT_RUNS]
         roles = tuple(self._attribution.roles.items())
         lanes = tuple(self._attribution.lanes.items())
         return _LatestRuns(tuple(runs), self.ingest_settings.primary_lane, roles, lanes)

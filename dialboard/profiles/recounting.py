@@ -11,6 +11,7 @@ from dialboard.rules.measures import EXCLUDED_RUNS
 from dialboard.rules.reviewed_run import ReviewedRun
 from dialboard.rules.savings.measures import count_for_ledger
 from dialboard.rules.table_counts import count_against_table
+from dialboard.tallies.caching import renew_stamp
 from dialboard.tallies.updates import CountedRun, earlier_counts, update_tallies
 from postmortems.signals import Cause, Change
 
@@ -51,3 +52,8 @@ def _counted(judged: JudgedRun, surfaces: dict[str, Surface]) -> CountedRun:
     counts |= count_savings(with_plan, sheet)
     counts |= count_for_ledger(with_plan, reviewed.expenses)
     return CountedRun(counts, sheet)
+
+
+def note_new_spending(**signal_arguments: object) -> None:
+    """Have the bills read again, since the spending that is in no run has changed."""
+    renew_stamp()

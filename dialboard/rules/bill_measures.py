@@ -71,6 +71,16 @@ class ReviewShareMeasure(Measure):
 
 
 @dataclass(frozen=True)
+class MeasuredShareMeasure(Measure):
+    """The tokens that transcripts show, of review and of other work, and the gaps in each. Runs give only review's."""
+
+    topic = "measured_share"
+    title = "Measured in transcripts"
+
+    figure: Literal["review", "review_gaps", "other", "other_gaps"]
+
+
+@dataclass(frozen=True)
 class RunTimeMeasure(Measure):
     """Seconds on the wall clock, and in the runs that tell the two apart, seconds at work and seconds of waiting."""
 
@@ -102,6 +112,7 @@ def count_bill(reviewed: ReviewedRun) -> Counted:
     else:
         yield BilledRunsMeasure("partial"), gaps > 0
         yield from _count_share(reviewed, tokens_in(spending) if spending else Amount(0, complete=True))
+    yield from _count_measured(reviewed.run)
     yield from _count_time(reviewed.run)
 
 
@@ -133,6 +144,13 @@ def _all_tokens(reviewed: ReviewedRun, review: Amount) -> int | None:
     if not others or any(agent.tokens_lower_bound or not agent.tokens for agent in others):
         return None
     return review.value + sum(agent.tokens or 0 for agent in others)
+
+
+def _count_measured(run: Run) -> Counted:
+    measured = [review for review in run.all_reviews if review.id]
+    if measured:
+        yield MeasuredShareMeasure("review"), sum(review.tokens or 0 for review in measured)
+        yield MeasuredShareMeasure("review_gaps"), any(one.tokens is None or one.tokens_lower_bound for one in measured)
 
 
 def _count_time(run: Run) -> Counted:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .bill_measures import BilledRunsMeasure, ReviewShareMeasure, RunTimeMeasure
+from .bill_measures import BilledRunsMeasure, MeasuredShareMeasure, ReviewShareMeasure, RunTimeMeasure
 from .bills import Bill
 from .meters import CLASSES, MICRO, Unit
 from .pricing import Charges, PriceSource
@@ -10,11 +10,16 @@ from .pricing import Charges, PriceSource
 
 @dataclass(frozen=True)
 class ReviewShare:
-    """Review's share of all tokens, in the `runs` that give both."""
+    """Review's share of all tokens, in the `runs` that give both or, if it is `measured`, in the transcripts.
+
+    It is `rough` if the other work's tokens are a lower bound, which makes the share too large.
+    """
 
     share: float
     lower_bound: bool
     runs: int
+    measured: bool = False
+    rough: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,22 @@ class RunTimes:
 
 
 def review_share(bill: Bill) -> ReviewShare | None:
+    """Return the share in the transcripts, or else in the runs' own totals. The two overlap, so are never added."""
+    return _measured_share(bill) or _stated_share(bill)
+
+
+def _measured_share(bill: Bill) -> ReviewShare | None:
+    other = bill.sum_of(MeasuredShareMeasure("other")).total
+    review = bill.sum_of(MeasuredShareMeasure("review"))
+    # Where the transcripts show no review, though the bill does, they are of other work.
+    if not other or (bill.runs and not review.total):
+        return None
+    rough = bill.sum_of(MeasuredShareMeasure("other_gaps")).total > 0
+    lower_bound = bill.sum_of(MeasuredShareMeasure("review_gaps")).total > 0 and not rough
+    return ReviewShare(review.total / (review.total + other), lower_bound, review.runs, measured=True, rough=rough)
+
+
+def _stated_share(bill: Bill) -> ReviewShare | None:
     whole = bill.sum_of(ReviewShareMeasure("all"))
     if not whole.runs:
         return None

@@ -79,7 +79,7 @@ def _breaches(judged: RunWithPlan) -> list[str]:
         return []
     breaches = []
     zone = judged.facts.run.effective_zone
-    if zone is not None and zone > FLOOR_ZONE:
+    if zone is not None and zone > FLOOR_ZONE and not judged.facts.run.zone_is_filled_in:
         breaches.append(ZONE)
     for name, least in FLOOR.items():
         if DIALS[name].skipped(judged.facts, least) or DIALS[name].lost(judged.facts):
@@ -101,7 +101,7 @@ def _floors_checked(judged: RunWithPlan) -> bool:
     run = judged.facts.run
     if not judged.floors:
         return judged.plan is not None or run.surfaces is not None
-    if run.effective_zone is None:
+    if run.effective_zone is None or run.zone_is_filled_in:
         return False
     return all(DIALS[name].ran_at(judged.facts) for name in FLOOR)
 

@@ -90,7 +90,7 @@ def _most_that_is_explained(judged: RunWithPlan, planned_zone: int) -> Settings:
 def _zone_move(judged: RunWithPlan, planned_zone: int, most: Settings) -> Move | None:
     run = judged.facts.run
     zone = run.effective_zone
-    if zone is None or zone == planned_zone:
+    if zone is None or zone == planned_zone or run.zone_is_filled_in:
         return None
     move = Move(dial=ZONE, old=planned_zone, new=zone, up=zone < planned_zone, granted=False, reason=run.deviations)
     before = judged.expected if judged.plan else judged.origin.settings

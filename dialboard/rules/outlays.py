@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from postmortems.parsing import Run
 from postmortems.parsing.record import Agent, Review, Usage
-from postmortems.parsing.run import RoleTokens
+from postmortems.parsing.run import RoleTokens, billed_reviews
 from postmortems.parsing.vocabulary import Stage
 
 from .attribution import Attribution, is_reviewer, is_verifier
@@ -82,7 +82,7 @@ class RunAccounts:
         self._attribution = attribution
         # Shadow lanes too, so that what they spent is not put down to another.
         self._lanes = {review.lane for review in run.reviews if review.lane}.union(run.lanes or ())
-        for review in run.reviews:
+        for review in billed_reviews(run):
             if not review.not_run:
                 self._add_review(review)
         for role_tokens in run.tokens.by_role:

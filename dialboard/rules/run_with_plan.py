@@ -97,6 +97,8 @@ class RunWithPlan:
         """By dial and target."""
         by_dial = {}
         for dial in dials_of(self.facts, self.expected):
+            if self.facts.run.measured_only and not dial.is_seen_in(self.facts):
+                continue
             its_trials = dial.trials_under(self.facts, self.expected, self._unaudited)
             by_dial[dial.name] = {trial.target: trial for trial in its_trials}
         return by_dial

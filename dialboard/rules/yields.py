@@ -9,6 +9,8 @@ from postmortems.parsing.record import Review
 from postmortems.parsing.run import Defect, first_reports, reviews_of, standing, total_found
 from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage, Verifier, count_key
 
+from .commits import compares_by_commit, surely_alone
+
 
 class Result(StrEnum):
     HIT = "hit"
@@ -57,11 +59,18 @@ class Answer:
 
 def answers(run: Run, loop: Loop, stage: Stage) -> list[Answer]:
     """Return an answer for each lane that was due in this stage."""
-    lanes = [lane for lane in run.lanes_in(loop) if run.lane_count(loop, stage, lane) is not NoCount.NOT_RUN]
+    lanes = [lane for lane in run.lanes_in(loop) if _was_due(run, loop, stage, lane)]
     if not lanes:
         return []
     reviews = first_reports(run.reviews) if run.reviews else []
     return [_answer(run, loop, stage, lane, reviews_of(reviews, loop, stage, lane)) for lane in lanes]
+
+
+def _was_due(run: Run, loop: Loop, stage: Stage, lane: str) -> bool:
+    count = run.lane_count(loop, stage, lane)
+    if count is NoCount.UNKNOWN and run.is_transcribed(loop, lane):
+        return run.passes_due(loop, stage, lane) != 0
+    return count is not NoCount.NOT_RUN
 
 
 def _answer(run: Run, loop: Loop, stage: Stage, lane: str, listed: list[Review]) -> Answer:
@@ -111,6 +120,8 @@ def _missing_from(listed: list[Review], due: int) -> tuple[NoCount, ...]:
 
 def missing_from_verifier(run: Run, verifier: Verifier) -> tuple[NoCount, ...]:
     """Return why a verifier that was due has no count, or only a partial one. There is at most one reason."""
+    if run.measured_only and run.setting_of(verifier) is None:
+        return ()
     count = run.verifier_count(verifier)
     why = run.partial_counts.get(count_key(verifier)) if isinstance(count, int) else count
     if why is None or why is NoCount.NOT_RUN:
@@ -151,12 +162,22 @@ def set_aside(run: Run, loop: Loop) -> list[Defect]:
 def only(run: Run, mine: Answer, stage_answers: list[Answer]) -> Span:
     """Return how many of this lane's findings no other lane reported in the stage."""
     others = [answer for answer in stage_answers if answer is not mine]
+    if loop := _loop_that_compares_by_commit(run, [mine, *others]):
+        other_lanes = set(run.lanes_in(loop)) - {mine.lane}
+        return Span(surely_alone(run, mine.reviews, other_lanes), mine.findings)
     if mine.has_ids:
         return _only_by_ids(run, mine, others)
     if not all(other.complete for other in others):
         return Span(0, mine.findings)
     theirs = sum(other.findings for other in others)
     return Span(max(0, mine.findings - theirs), mine.findings)
+
+
+def _loop_that_compares_by_commit(run: Run, stage_answers: list[Answer]) -> Loop | None:
+    for answer in stage_answers:
+        if answer.reviews and compares_by_commit(run, answer.reviews[0].loop):
+            return answer.reviews[0].loop
+    return None
 
 
 def _only_by_ids(run: Run, mine: Answer, others: list[Answer]) -> Span:

@@ -11,6 +11,7 @@ from dialboard.rules.pricing import DayPrices
 from dialboard.rules.weeks import Week
 
 from .caching import cached_until_tallies_change
+from .runless_spending import with_runless_spending
 from .scope import Scope, first_week, today
 
 
@@ -33,7 +34,8 @@ def _bill(scope: Scope, book: PriceBook, day: date) -> Bill:
     this_week = Week.of(day)
     first = scope.first or min(records_start or this_week, scope.last or this_week)
     earliest = min(previous_start(first, max(first, scope.last or this_week)), first + -WEEKS_BEFORE)
-    weekly = replace(scope, first=earliest).weekly()
+    reach = replace(scope, first=earliest)
+    weekly = with_runless_spending(reach.weekly(), reach)
     # A run that is dated in the future is in an open scope too.
     last = scope.last or max([first, this_week, *weekly])
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from dialboard.rules.measure_keys import Measure, Sum, Totals, read_measure
 from dialboard.rules.weeks import Week
-from postmortems.models import IngestSettings, StoredRun
+from postmortems.models import IngestSettings, StoredRun, WeeklySpending
 
 from .caching import cached_until_tallies_change
 from .models import ALL_TIME, EVERY_REPO, NO_ZONE, Tally
@@ -150,15 +150,30 @@ def last_closed_week() -> Week:
 
 
 def latest_week() -> Week | None:
-    """Return the last week that has runs. Excluded runs, and those in the future, count only if there are no others."""
-    monday = _mondays().filter(runs__gt=0, monday__lte=today()).last()
-    return Week(monday) if monday else first_week()
+    """Return the last week that has runs, or reviews with no run.
+
+    Excluded runs, and those in the future, count only if there are no others.
+    """
+    day = today()
+    mondays = [monday for monday in _mondays_of_runless_reviews() if monday <= day]
+    if of_runs := _mondays().filter(runs__gt=0, monday__lte=day).last():
+        mondays.append(of_runs)
+    return Week(max(mondays)) if mondays else first_week()
 
 
 @cached_until_tallies_change
 def first_week() -> Week | None:
-    monday = _mondays().first()
-    return Week(monday) if monday else None
+    """Return the first week with runs or any spending, or None until there is a run or a review."""
+    of_runs = _mondays().first()
+    if of_runs is None and not _mondays_of_runless_reviews():
+        return None
+    of_spending = WeeklySpending.objects.order_by("monday").values_list("monday", flat=True).first()
+    return Week(min(filter(None, [of_runs, of_spending])))
+
+
+@cached_until_tallies_change
+def _mondays_of_runless_reviews() -> Sequence[date]:
+    return list(WeeklySpending.objects.filter(is_review=True).values_list("monday", flat=True).distinct())
 
 
 def _mondays() -> "QuerySet[Tally, date]":

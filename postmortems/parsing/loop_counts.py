@@ -179,7 +179,11 @@ class LoopCounts:
 
     def _lacks_passes(self, stage: Stage, lane: str) -> bool:
         """Whether `reviews` accounts for fewer of this lane's passes than ran."""
-        listed = len(reviews_of(self._reviews, self._loop, stage, lane))
+        reviews = reviews_of(self._reviews, self._loop, stage, lane)
+        if reviews and all(review.from_transcript for review in reviews):
+            # Each lane has its own passes there, so another's say nothing of this one's.
+            return False
+        listed = len(reviews)
         left_out = passes_left_out(self._reviews, self._loop, stage, lane)
         return listed + left_out < (self.passes_run[stage] or 0)
 

@@ -95,7 +95,7 @@ def merge(
         agents=agents,
         warnings=list(dict.fromkeys(notes.warnings + pairing.warnings + counts.warnings)),
         **stated_fields(facts),
-        **count_fields(facts, counts),
+        **count_fields(facts, counts, measured_only=all(record.measured for record in records)),
         **source_fields(facts, ranked, pull or {}, notes.origins),
     )
     return Merged(run, facts, notes.disagreements, notes.origins)

@@ -84,6 +84,11 @@ class Review(Spender):
         return [self.id, *self.same_as] if self.id else []
 
     @property
+    def from_transcript(self) -> bool:
+        """Whether only a transcript tells of it, so that its pass is just its place in time among those seen."""
+        return self.measured_only and self.id is not None
+
+    @property
     def size(self) -> int | None:
         return len(self.found) if isinstance(self.found, list) else self.found
 

@@ -128,7 +128,9 @@ class Run(Frozen):
 
     @property
     def loops(self) -> list[Loop]:
-        """The starter loops, then any others that its records name."""
+        """The starter loops, then any others that its records name. A measurement has only those that it saw."""
+        if self.measured_only:
+            return [loop for loop in self.findings if self.passes_in(loop, Stage.PASS1) is not None]
         return list(self.findings)
 
     def lanes_in(self, loop: Loop) -> list[str]:
@@ -149,10 +151,26 @@ class Run(Frozen):
 
     def passes_due(self, loop: Loop, stage: Stage, lane: str) -> int | None:
         """How many of a stage's passes a lane was asked for: those that ran, less those that it was left out of."""
+        if self.is_transcribed(loop, lane):
+            return len(reviews_of(self.reviews, loop, stage, lane))
         ran = self.passes_in(loop, stage)
         if ran is None:
             return None
         return max(0, ran - passes_left_out(self.reviews, loop, stage, lane))
+
+    def is_transcribed(self, loop: Loop, lane: str) -> bool:
+        """Whether only transcripts tell of a lane. Nothing was asked of it beyond the reviews that they show."""
+        if not self.reviews:
+            return False
+        own = [review for review in self.reviews if review.loop == loop and review.lane == lane]
+        return bool(own) and all(review.from_transcript for review in own)
+
+    @property
+    def zone_is_filled_in(self) -> bool:
+        """Whether a measurement gave its zone, which says where to count the run and not how it was reviewed."""
+        if self.zone is None or self.origin_of("effective_zone") is ValueOrigin.CORRECTION:
+            return False
+        return self.origin_of("zone") is ValueOrigin.MEASUREMENT
 
     def lane_count(self, loop: Loop, stage: Stage, lane: str) -> Count:
         """The count to measure by. A zero is unknown unless the review is known to have run."""
@@ -194,6 +212,24 @@ def reviews_of(reviews: Iterable[Review], loop: Loop, stage: Stage, lane: str) -
     """One lane's reviews in a stage, without shadows and the passes that it was left out of."""
     in_lane = [review for review in reviews if review.loop == loop and review.lane == lane]
     return [review for review in in_lane if review.steered and review.stage is stage]
+
+
+def billed_reviews(run: Run) -> list[Review]:
+    """The reviews whose cost counts. A lane's unpaired reviews and its stated ones are rival accounts, never added.
+
+    The measurement wins, unless it saw fewer reviews and the stated ones come to more tokens.
+    """
+    reviews = run.reviews
+    for payee in dict.fromkeys((review.loop, review.lane) for review in run.unpaired_reviews):
+        measured = [review for review in run.unpaired_reviews if (review.loop, review.lane) == payee]
+        stated = [review for review in reviews if (review.loop, review.lane) == payee and not review.not_run]
+        if len(measured) >= len(stated) or _tokens_of(measured) >= _tokens_of(stated):
+            reviews = [review for review in reviews if (review.loop, review.lane) != payee] + measured
+    return reviews
+
+
+def _tokens_of(reviews: Iterable[Review]) -> int:
+    return sum(review.tokens or 0 for review in reviews)
 
 
 def passes_left_out(reviews: Iterable[Review], loop: Loop, stage: Stage, lane: str) -> int:

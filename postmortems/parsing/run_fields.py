@@ -41,18 +41,23 @@ def stated_fields(facts: Facts) -> dict[str, Any]:
     }
 
 
-def count_fields(facts: Facts, counts: SettledCounts) -> dict[str, Any]:
+def count_fields(facts: Facts, counts: SettledCounts, measured_only: bool) -> dict[str, Any]:
     """The fields of the loops and the verifiers."""
     lanes: set[str] = set()
     passes = {}
+    passes_run = {}
     for loop, settled in counts.loops.items():
         lanes.update(settled.findings[Stage.PASS1])
         passes[loop] = Passes(used=settled.used, cap=facts.get(f"passes.{loop}.cap"))
+        passes_run[loop] = settled.passes_run
+        if measured_only and _is_unseen(loop, counts):
+            passes_run[loop] = dict.fromkeys(Stage)
     by_verifier = {count_key(verifier): count for verifier, count in counts.verifiers.items()}
     return by_verifier | {
         "lanes": sorted(lanes) or None,
+        "measured_only": measured_only,
         "passes": passes,
-        "passes_run": {loop: settled.passes_run for loop, settled in counts.loops.items()},
+        "passes_run": passes_run,
         "findings": {loop: settled.findings for loop, settled in counts.loops.items()},
         "partly_seen": [loop for loop, settled in counts.loops.items() if settled.partly_seen],
         "verifiers": {verifier: facts.get(f"verifiers.{verifier}") for verifier in counts.verifiers},
@@ -60,6 +65,12 @@ def count_fields(facts: Facts, counts: SettledCounts) -> dict[str, Any]:
         "partial_counts": counts.partial_counts,
         "defects": counts.defects,
     }
+
+
+def _is_unseen(loop: str, counts: SettledCounts) -> bool:
+    settled = counts.loops[loop]
+    has_reviews = any(review.loop == loop for review in counts.reviews)
+    return settled.used is None and not settled.findings[Stage.PASS1] and not has_reviews
 
 
 def source_fields(
@@ -71,7 +82,6 @@ def source_fields(
         main_origin, _ = Counter(origins.values()).most_common(1)[0]
     found = {
         "has_dials": any(record.has_dials for record in records),
-        "measured_only": all(record.measured for record in records),
         "extra": _extra(facts, records),
         "from_pull_request": sorted(path for path in origins if origins[path] is ValueOrigin.PULL_REQUEST),
         "main_origin": main_origin,

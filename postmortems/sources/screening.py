@@ -22,6 +22,7 @@ CONTINUATION = Marker("", 2, UNKNOWN_TOTAL)
 _ANNOUNCED = re.compile(
     rf"""(?im)^[ \t]{{0,3}}(?:(?:#|\*\*|<summary>)[^a-z\n]{{0,20}}(?:b>|strong>)?|type ?:[ "']*)(?:{RECORD_NAMES})"""
 )
+_COLLECTED = re.compile(r'(?s)\A\s*\{.*?"type": ?"(?:measurement|spending)"')
 _DIAL_NAMES = "|".join(key.replace("_", "[_-]?") for key in DIAL_KEYS)
 _DIAL_KEY = re.compile(rf"""(?im)(?:^|[{{,])[ \t|"'`*]{{0,20}}({_DIAL_NAMES})["'`* ]{{0,4}}[:|]""")
 # In lower case only, since talk has lines such as "PR: #41" too.
@@ -92,6 +93,6 @@ def _is_meant_as_a_record(text: str) -> bool:
 
 def _looks_like_a_record(text: str, dial_keys: set[str]) -> bool:
     """Return whether a text has a record's title, two dials, or one dial and a pull request or item."""
-    if len(dial_keys) > 1 or _ANNOUNCED.search(text):
+    if len(dial_keys) > 1 or _ANNOUNCED.search(text) or _COLLECTED.search(text):
         return True
     return bool(dial_keys and _ADDRESS_KEY.search(text))

@@ -13,14 +13,17 @@ from dialboard.profiles.cutting import CutPlanner, cuts_url
 from dialboard.rules.cuts import Cut, CutReplay
 from dialboard.rules.cuts.fronts import FrontPoint
 from dialboard.rules.cuts.measures import SavingMeasure
+from dialboard.rules.cuts.missed import MissedFindings
 from dialboard.rules.cuts.parts import replay_part
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.cuts.search import share_of_bill
-from dialboard.rules.cuts.sheet import SheetPart
+from dialboard.rules.cuts.sheet import LaneReport, SheetPart
 from dialboard.rules.yields import Span
 from dialboard.tallies.links import Links
 from dialboard.tallies.sheets import sheets_of
 from postmortems.models import StoredRun
+from postmortems.parsing import Run
+from postmortems.parsing.record import NamedFinding
 
 from .cuts_verdict import saved
 
@@ -107,9 +110,7 @@ def missed_findings(planner: CutPlanner, cuts: Sequence[Cut], run_ids: Sequence[
             missed = replay_part(part.outline, lowered).missed
             for number in sorted(missed.ids):
                 rows.append(_named_row(stored, part, part.names[number], number in missed.sure_ids))
-            if missed.unnamed:
-                surely = min(missed.unnamed, max(0, missed.low - len(missed.ids)))
-                rows.append(_unnamed_row(stored, part, Span(surely, missed.unnamed)))
+            rows += _rows_with_no_id(stored, part, missed)
     return TextTable(["Finding", "Run", "Caught by", "Missed"], rows)
 
 
@@ -119,6 +120,28 @@ def _named_row(stored: StoredRun, part: SheetPart, name: str, is_sure: bool) -> 
     if defect and defect.title:
         finding = cell(defect.title, note=[", ".join(filter(None, [name, defect.severity]))])
     return [finding, _run_cell(stored), _review_cell(part), cell("Surely" if is_sure else "Perhaps")]
+
+
+def _rows_with_no_id(stored: StoredRun, part: SheetPart, missed: MissedFindings) -> list[list[TextCell]]:
+    """Return a row for each finding that a measured review gave a title, and one for the rest."""
+    surely = min(missed.unnamed, max(0, missed.low - len(missed.ids)))
+    how_sure = "Surely" if surely == missed.unnamed else "Perhaps"
+    rows = []
+    for report in missed.unnamed_in:
+        for named in _titled_findings(stored.run, part.name, report):
+            finding = cell(named.title or "", note=[named.place] if named.place else [])
+            rows.append([finding, _run_cell(stored), cell(words.review(part.name, None, report.lane)), cell(how_sure)])
+    if missed.unnamed > len(rows):
+        rows.append(_unnamed_row(stored, part, Span(max(0, surely - len(rows)), missed.unnamed - len(rows))))
+    return rows
+
+
+def _titled_findings(run: Run, loop: str, report: LaneReport) -> list[NamedFinding]:
+    findings = []
+    for review in run.reviews:
+        if (review.loop, review.lane) == (loop, report.lane) and report.first <= review.number <= report.last:
+            findings += [named for named in review.findings if named.title]
+    return findings[: report.found.unnamed]
 
 
 def _unnamed_row(stored: StoredRun, part: SheetPart, missed: Span) -> list[TextCell]:

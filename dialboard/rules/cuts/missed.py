@@ -22,12 +22,16 @@ class LoopCut(NamedTuple):
 
 @dataclass
 class MissedFindings:
-    """`ids` might have been missed, and `sure_ids` would have been. `unnamed` is the most that have no id."""
+    """`ids` might have been missed, and `sure_ids` would have been. `unnamed` is the most that have no id.
+
+    `unnamed_in` are the reports that would have gone with such findings.
+    """
 
     low: int = 0
     ids: set[int] = field(default_factory=set)
     sure_ids: set[int] = field(default_factory=set)
     unnamed: int = 0
+    unnamed_in: list[LaneReport] = field(default_factory=list)
 
     @property
     def span(self) -> Span:
@@ -90,6 +94,7 @@ def _add_possible(missed: MissedFindings, each: Round, cut: LoopCut, last_sure_p
         if report.lane in cut.lanes_gone or report.last > last_sure_pass:
             of_the_rest |= report.found.ids
             missed.unnamed += report.found.unnamed
+            missed.unnamed_in.append(report)
             continue
         covered |= report.found.ids
         lighter = _stand_in(report, cut)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from dialboard.rules.commits import compares_by_commit, is_whole, side_by_side
 from dialboard.rules.dials import RunFacts
 from dialboard.rules.dials.base import Slot, slot_of
 from dialboard.rules.dials.effort import ShadowPair
@@ -34,9 +35,10 @@ class LoopOutliner:
     def outline(self) -> LoopOutline:
         if not self._facts.has_loop(self._loop):
             return LoopOutline((), self._facts.primary, (), ())
-        rounds = []
-        for stage in Stage:
-            rounds += self._rounds_of(stage)
+        if compares_by_commit(self._run, self._loop):
+            rounds = self._rounds_by_commit()
+        else:
+            rounds = self._rounds_of(Stage.PASS1) + self._rounds_of(Stage.LATER)
         if len({each.phase for each in rounds}) > 1 and not all(each.phase for each in rounds):
             # Lumped counts don't say which phase they were in, so any pass may come before them.
             rounds = [each._replace(phase="") for each in rounds]
@@ -59,13 +61,31 @@ class LoopOutliner:
             return [self._whole_stage(stage, answers)]
         return [self._one_pass(slot, answers) for slot in sorted(slots, key=_by_pass)]
 
+    def _rounds_by_commit(self) -> list[Round]:
+        """Return the rounds of each commit. A lane that is not known to have reviewed it gave no answer there."""
+        lanes = self._facts.lanes_due(self._loop)
+        rounds = []
+        reviews = []
+        for stage in Stage:
+            for answer in self._facts.answers[self._loop, stage]:
+                reviews += answer.reviews
+                if _is_lumped(answer):
+                    others = tuple(lane for lane in lanes if lane != answer.lane)
+                    rounds.append(self._whole_stage(stage, [answer])._replace(unanswered_lanes=others))
+        for group in side_by_side(reviews):
+            answered = {review.lane for review in group if is_whole(review)}
+            unanswered = tuple(lane for lane in lanes if lane not in answered)
+            first = min(review.number for review in group)
+            rounds.append(Round("", first, True, tuple(self._reports(group)), unanswered))
+        return sorted(rounds, key=lambda its_round: its_round.first)
+
     def _one_pass(self, slot: Slot, answers: list[Answer]) -> Round:
         reports = []
         unanswered = []
         for answer in answers:
             reviews = [review for review in answer.reviews if slot_of(review) == slot]
             reports += self._reports(reviews)
-            if not answer.complete and not any(map(_is_whole, reviews)):
+            if not answer.complete and not any(map(is_whole, reviews)):
                 unanswered.append(answer.lane)
         phase, number = slot
         return Round(phase or "", number, True, tuple(reports), tuple(unanswered))
@@ -126,7 +146,3 @@ def _by_pass(slot: Slot) -> tuple[int, str]:
 
 def _is_lumped(answer: Answer) -> bool:
     return answer.findings > 0 and not answer.reviews
-
-
-def _is_whole(review: Review) -> bool:
-    return not review.failed and not review.found_lower_bound

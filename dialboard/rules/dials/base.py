@@ -70,7 +70,7 @@ class RunFacts:
         return sorted({answer.lane for answer in both_stages})
 
     def has_loop(self, loop: Loop) -> bool:
-        return loop in self.run.findings
+        return loop in self.run.loops
 
     def sees_whole(self, loop: Loop) -> bool:
         """Say whether the record has all of a loop. A measurement sees only some of its lanes and passes."""
@@ -209,6 +209,10 @@ class Dial(ABC):
     def trials_under(self, facts: RunFacts, expected: Settings, unaudited: Settings) -> Iterator[Trial]:
         """Yield the trials, for a dial that depends on others. `unaudited` is what such runs usually get."""
         return self.trials(facts, expected.get(self.name))
+
+    def is_seen_in(self, facts: RunFacts) -> bool:
+        """Say whether a run that was only measured shows this dial's review. If not, it says nothing of the dial."""
+        return False
 
     def unanswered(self, expected: Value | None) -> Iterator[Trial]:
         """Yield the trials of a run that says nothing of this review: no answer if it was due, and otherwise none."""

@@ -100,6 +100,9 @@ class EffortDial(Dial):
     def skipped(self, facts: RunFacts, planned: Value) -> bool:
         return False
 
+    def is_seen_in(self, facts: RunFacts) -> bool:
+        return bool(self._reviews(facts))
+
     def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
         pairs = self.pairs(facts)
         for target in self.ladder:

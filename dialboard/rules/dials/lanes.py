@@ -1,7 +1,9 @@
 """How many lanes review a loop."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from dialboard.rules.commits import compares_by_commit, is_compared, surely_alone
 from dialboard.rules.names import titled
 from dialboard.rules.yields import Answer, Result, Span, ids
 from postmortems.parsing.record import Review
@@ -56,6 +58,9 @@ class LanesDial(Dial):
     def skipped(self, facts: RunFacts, planned: Value) -> bool:
         return planned == DUAL and (self.ran_at(facts) == SINGLE or self._never_ran(facts))
 
+    def is_seen_in(self, facts: RunFacts) -> bool:
+        return facts.has_loop(self.loop)
+
     def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
         if not facts.has_loop(self.loop):
             yield from self.unanswered(expected)
@@ -70,10 +75,24 @@ class LanesDial(Dial):
         for stage in Stage:
             findings += _beyond_primary(facts, facts.answers[self.loop, stage])
         answered = all(answer.complete for answer in self._answers(facts))
+        if compares_by_commit(facts.run, self.loop):
+            findings = Span(self._surely_beyond_primary(facts), findings.high)
+            answered = answered and self._all_compared_with_primary(facts)
         spent = [spend for spend in facts.spends if spend.review == self.loop and spend.lane != facts.primary]
         tokens = added(spend.tokens for spend in spent)
         seconds = added(spend.seconds for spend in spent)
         return Trial(SINGLE, result_of(findings, answered), findings, tokens, seconds)
+
+    def _surely_beyond_primary(self, facts: RunFacts) -> int:
+        by_lane = Counter[str]()
+        for answer in self._answers(facts):
+            if answer.lane != facts.primary:
+                by_lane[answer.lane] += surely_alone(facts.run, answer.reviews, [facts.primary])
+        return max(by_lane.values(), default=0)
+
+    def _all_compared_with_primary(self, facts: RunFacts) -> bool:
+        spare_lanes = set(facts.lanes_due(self.loop)) - {facts.primary}
+        return all(is_compared(facts.run, self.loop, lane, [facts.primary]) for lane in spare_lanes)
 
     def _never_ran(self, facts: RunFacts) -> bool:
         return facts.sees_whole(self.loop) and facts.run.passes_in(self.loop, Stage.PASS1) == 0

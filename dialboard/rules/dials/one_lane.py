@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from dialboard.rules.commits import compares_by_commit, is_compared
 from dialboard.rules.names import titled
 from dialboard.rules.yields import Answer, Span, ids, only
 from postmortems.parsing.run import reviews_of
@@ -72,6 +73,12 @@ class LaneDial(Dial):
     def may_have_skipped(self, facts: RunFacts, planned: Value) -> bool:
         return facts.has_loop(self.loop) and self.ran_at(facts) != ON
 
+    def moved_to(self, facts: RunFacts, expected: Value) -> Value | None:
+        return None if facts.run.is_transcribed(self.loop, self.lane) else super().moved_to(facts, expected)
+
+    def is_seen_in(self, facts: RunFacts) -> bool:
+        return facts.has_loop(self.loop)
+
     def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
         return self.trials_under(facts, {self.name: expected} if expected else {}, unaudited={})
 
@@ -98,6 +105,9 @@ class LaneDial(Dial):
                     findings += in_stage.alone
                     covers |= in_stage.covers
                     answered = answered and mine.complete
+        if compares_by_commit(facts.run, self.loop):
+            stay_on = set(facts.lanes_due(self.loop)) - {self.lane, *gone}
+            answered = answered and is_compared(facts.run, self.loop, self.lane, stay_on)
         spent = [spend for spend in facts.spends if spend.review == self.loop and spend.lane == self.lane]
         tokens = added(spend.tokens for spend in spent)
         seconds = added(spend.seconds for spend in spent)

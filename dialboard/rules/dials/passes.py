@@ -90,6 +90,9 @@ class PassesDial(Dial):
             return used
         return super().moved_to(facts, expected)
 
+    def is_seen_in(self, facts: RunFacts) -> bool:
+        return facts.has_loop(self.loop)
+
     def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
         if not facts.has_loop(self.loop):
             yield from self.unanswered(expected)
@@ -105,7 +108,7 @@ class PassesDial(Dial):
         """Return what the passes above `target` bought. Their cost is rough where they don't list their own."""
         findings = self._found_above(facts, target)
         result = result_of(findings, self._answered_above(facts, target))
-        used = passes_used(facts.run, self.loop)
+        used = passes_used(facts.run, self.loop) or self._last_transcribed(facts)
         if not used:
             return Trial(target, result, findings)
 
@@ -128,7 +131,11 @@ class PassesDial(Dial):
         used = passes_used(facts.run, self.loop)
         if used is None and facts.run.passes_run[self.loop][Stage.LATER] == 0:
             return 1
-        return used
+        return self._last_transcribed(facts) if used is None else used
+
+    def _last_transcribed(self, facts: RunFacts) -> int | None:
+        """Return the last pass that transcripts show. The loop may have had more, of which they say nothing."""
+        return max((review.number for review in facts.real_reviews(self.loop) if review.from_transcript), default=None)
 
     def _found_above(self, facts: RunFacts, target: int) -> Span:
         """Count the findings above `target`. Those with no lane may be in the lanes' counts, so aren't added."""

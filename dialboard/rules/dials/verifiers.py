@@ -49,6 +49,9 @@ class VerifierDial(Dial):
             return [self.name]
         return []
 
+    def is_seen_in(self, facts: RunFacts) -> bool:
+        return facts.run.setting_of(self.name) is not None
+
     def trials(self, facts: RunFacts, expected: Value | None) -> Iterator[Trial]:
         if not self._is_named(facts):
             yield from self.unanswered(expected)
