@@ -115,7 +115,10 @@ class EvidenceIndex:
     def cell(self, profile: str, name: str) -> dict[Value, Evidence]:
         """Return the evidence on each lower target of a row's dial, lowest first."""
         setting = self.table.rows[profile].get(name)
-        recent = None if setting else self._used(profile).get(name)
+        recent = None
+        # Reading the latest runs is slow, and they never move a lane from on.
+        if not setting and not isinstance(dial(name), LaneDial):
+            recent = self._used(profile).get(name)
         least_rank = dial(name).rank(setting or recent or dial(name).presumed)
         key = (profile, name, least_rank)
         if key not in self._cells:
