@@ -1,5 +1,7 @@
 """The bill in words, for its page and for the report."""
 
+from dataclasses import replace
+
 from dialboard.rules.bills import Bill
 from dialboard.rules.cost_jumps import CostJump, JumpUnit
 from dialboard.rules.names import in_sentence
@@ -46,22 +48,31 @@ def change_text(now: float, before: float) -> str:
 
 
 def comparison(bill: Bill) -> str:
-    """Return the sentence that sets the total against the period before. An unfinished period is compared by day."""
+    """Return how the total differs from the period before, then what that cost. An unfinished one goes by the day."""
     before = bill.before
     earlier = "The week before" if bill.first == bill.last else f"The {before.days // 7:,} weeks before"
-    amounts = comparable(bill.total, before.total)
-    said = cost_text(before.total, bill.currency)
+    now, then = like_for_like(bill.total, before.total)
+    said = cost_text(then, bill.currency)
     if said is None:
         return f"The cost of {in_sentence(earlier)} is unknown." if before.runs else f"{earlier} had no runs."
     if before.starts_before_records:
         return f"{earlier} cost {said}, but the records begin part of the way through."
+    amounts = comparable(now, then)
     if amounts is None or not bill.days:
         return f"{earlier} cost {said}."
-    now, then = amounts
+    change = change_text(amounts[0] / bill.days, amounts[1] / before.days)
+    if now.money is None and bill.total.money is not None:
+        change += " in tokens"
     if bill.so_far:
-        change = change_text(now / bill.days, then / before.days)
-        return f"{earlier} cost {said}. Day for day, after {words.count(bill.days, 'day')}: {change}."
-    return f"{earlier} cost {said}. This period: {change_text(now, then)}."
+        change += " a day so far"
+    return f"{words.sentence(change)}. {earlier} cost {said}."
+
+
+def like_for_like(now: Charges, before: Charges) -> tuple[Charges, Charges]:
+    """Return both periods without their money, if only one of them has any and both have tokens."""
+    if (now.money is None) != (before.money is None) and now.tokens and before.tokens:
+        return replace(now, money=None), replace(before, money=None)
+    return now, before
 
 
 def comparable(now: Charges, before: Charges) -> tuple[float, float] | None:

@@ -11,7 +11,7 @@ from dialboard.rules.meters import CLASSES, ReviewKind, Unit
 from dialboard.rules.pricing import BillLine, Charges, PriceSource
 
 from . import words
-from .bill import change_text, comparable, cost_text, money_text, tokens_text
+from .bill import change_text, comparable, cost_text, like_for_like, money_text, tokens_text
 from .blocks import Section, Text, TextCell, TextTable, absent, cell
 from .links import RunLinks
 from .price_sources import CLASS_NAMES
@@ -145,11 +145,11 @@ def _before(bill: Bill, lines: list[BillLine], earlier_lines: list[BillLine]) ->
         return absent("nothing")
     if _is_covered(earlier_lines):
         return absent("in a flat price")
-    earlier = Charges.of(earlier_lines)
+    now, earlier = like_for_like(Charges.of(lines), Charges.of(earlier_lines))
     said = cost_text(earlier, bill.currency)
     if said is None:
         return absent("unknown")
-    amounts = comparable(Charges.of(lines), earlier)
+    amounts = comparable(now, earlier)
     if amounts is None or bill.so_far or bill.before.starts_before_records:
         return cell(said)
     return cell(said, note=[f"{change_text(*amounts)} since"])

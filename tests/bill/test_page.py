@@ -34,10 +34,7 @@ def team(db):
 def test_the_page_reads_from_the_total_down_to_each_price(viewer, team):
     page = viewer.get("/bill/?week=2026-W30")
     said = text_of(page)
-    assert (
-        "$23.00 For review in 2 runs, which took 2.62M tokens. The week before cost $47.00. This period: down 51%."
-        in said
-    )
+    assert "$23.00 For review in 2 runs, which took 2.62M tokens. Down 51%. The week before cost $47.00." in said
     assert "Includes list prices as of 23 July 2026." in said
     assert "2 h 0 min active and 4 h 0 min idle, in 1 run" in said
     assert list(rows(page, "by-loop").items()) == [
@@ -91,7 +88,12 @@ def test_an_unfinished_period_is_compared_day_for_day(viewer, time_machine):
     time_machine.move_to("2026-07-21T12:00:00Z")
     said = text_of(viewer.get("/bill/?week=2026-W30"))
     assert "$30.00 so far" in said
-    assert "The week before cost $70.00. Day for day, after 2 days: up 50%." in said
+    assert "Up 50% a day so far. The week before cost $70.00." in said
+
+
+def test_tokens_are_compared_where_only_one_period_has_money(viewer):
+    post(run(1, review(tokens=4000), week=29), run(2, review(tokens=3000, cost_usd=30)))
+    assert "Down 25% in tokens. The week before cost 4k tokens." in text_of(viewer.get("/bill/?week=2026-W30"))
 
 
 def test_a_period_before_that_has_only_some_records_is_no_comparison(viewer):
