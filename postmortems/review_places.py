@@ -37,6 +37,21 @@ def _identity(place: ReviewPlace) -> tuple[object, ...]:
     return place.document_id, place.review_id, place.row_id, place.started_at
 
 
+def is_contradicted(document: Document) -> bool:
+    """Say whether a later document puts one of this one's reviews in another loop or repository."""
+    if not document.has_measured_reviews:
+        return False
+    review_ids = ReviewPlace.objects.filter(document=document).values("review_id")
+    sharing = ReviewPlace.objects.filter(review_id__in=review_ids).values("document")
+    later = Document.objects.filter(pk__in=sharing, state=Document.State.READ, written_at__gt=document.written_at)
+    for other in later.defer("body"):
+        loops = {review.id: review.loop for review in document.record.measured_reviews}
+        moved = any(loops.get(review.id, review.loop) != review.loop for review in other.record.measured_reviews)
+        if moved or other.repo != document.repo:
+            return True
+    return False
+
+
 class PlacedReviews:
     """Which measured reviews count in some runs. A document can have reviews in a run that it is not in itself."""
 

@@ -30,6 +30,15 @@ def take_sums(documents: Iterable[Document], ingest_settings: IngestSettings) ->
     spending_changed.send(WeeklySpending)
 
 
+def has_later_versions(document: Document) -> bool:
+    """Say whether a later document gives one of this one's sums for just as many requests, and so stands instead."""
+    if not document.has_sums:
+        return False
+    later = StoredSum.objects.filter(written_at__gt=document.written_at)
+    tied = later.filter(sum_id=OuterRef("sum_id"), requests=OuterRef("requests"))
+    return StoredSum.objects.filter(Exists(tied), document=document).exists()
+
+
 def _mondays(rows: QuerySet[StoredSum]) -> set[date]:
     return set(rows.values_list("monday", flat=True).distinct())
 

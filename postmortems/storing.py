@@ -10,9 +10,9 @@ from .links import remember_run
 from .models import Document, IngestSettings, StoredRun
 from .placement import place
 from .readings import read_again, set_reading
-from .review_places import index_reviews
+from .review_places import index_reviews, is_contradicted
 from .signals import Cause
-from .spending_sums import take_sums
+from .spending_sums import has_later_versions, take_sums
 
 State = Document.State
 
@@ -57,7 +57,21 @@ def take_repeat(document: Document, drafts: Sequence[Document], ingest_settings:
         _let_in(document, trusted_drafts, ingest_settings)
         return trusted_drafts[0]
     _backdate(document, trusted_drafts, ingest_settings)
+    _restate(document, trusted_drafts[-1], ingest_settings)
     return None
+
+
+def _restate(document: Document, draft: Document, ingest_settings: IngestSettings) -> None:
+    """Make a collected document the latest word again, if another has overruled it since.
+
+    A lead who changes what counts as a review, and then changes it back, collects the very same bytes.
+    """
+    if document.state != State.READ or draft.written_at <= document.written_at:
+        return
+    if has_later_versions(document) or is_contradicted(document):
+        document.written_at = draft.written_at
+        document.save(update_fields=["written_at"])
+        _build_runs([document], ingest_settings)
 
 
 def _is_let_in(document: Document, draft: Document) -> bool:

@@ -82,6 +82,15 @@ def test_a_review_with_no_run_is_billed_as_other_until_it_gets_one(bill, viewer)
     assert (items(bill()), bill()["review_share"]) == ([("post_pr", "codex", 1000, 0.25)], 0.25)
 
 
+def test_what_is_collected_again_after_a_change_is_the_latest_word(bill):
+    usual = [measured(review("a")), spending(a_sum("s", other=spent(3000)))]
+    post(*usual)
+    post(measured(review("a", loop="plan")), spending(a_sum("s", other=spent(1000))), at=LATER)
+    assert (items(bill()), bill()["review_share"]) == ([("plan", "codex", 1000, 0.25)], 0.5)
+    post(*usual, at=LATER.replace(day=2))
+    assert (items(bill()), bill()["review_share"]) == ([("post_pr", "codex", 1000, 0.25)], 0.25)
+
+
 def test_the_run_page_shows_start_commit_and_titles(viewer):
     page = text_of(viewer.get(post(measured(review("a", **TITLED))).run.get_absolute_url()))
     for shown in ("Branch feat/cart", "08:00 UTC", "commit aaaaaaaaaa", "Total is <b>rounded</b> twice", "cart.py:10"):

@@ -125,6 +125,7 @@ class Pull:
     def __init__(self, github, paths):
         self.github, self.files = github, [{"filename": path} for path in paths]
         self.state, self.merged_at, self.labels, self.events, self.commits = "open", None, [], [], []
+        self.more = {}
         self.commit()
 
     def _touch(self):
@@ -158,4 +159,4 @@ class Pull:
     def summary(self):
         size = {"commits": len(self.commits), "additions": 30, "deletions": 4, "changed_files": len(self.files)}
         stated = {name: getattr(self, name) for name in ("state", "merged_at", "updated_at", "labels")}
-        return stated | size | {"merged": bool(self.merged_at)}
+        return stated | size | {"merged": bool(self.merged_at)} | self.more

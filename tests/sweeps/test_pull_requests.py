@@ -9,6 +9,7 @@ from dialboard.rules.compliance import judge
 from dialboard.rules.floors import Surface
 from postmortems.decisions import decide
 from postmortems.models import Decision, StoredRun
+from tests.postmortems.measurements import measured, review, reviews_by_run
 from tests.profiles.acts import adopt, signed
 from tests.support import block, post, text_of
 from tests.sweeps.acts import postmortem, sweep, work
@@ -27,6 +28,16 @@ def breached():
 def an_hour_later(time_machine):
     time_machine.move_to(timezone.now() + pulls.LOOK_AGAIN)
     work()
+
+
+def test_a_pull_request_ties_its_branch_for_as_long_as_it_was_open(github, feed):
+    post(measured(review("a", "06-01"), review("b", "07-20"), review("c", "07-22")), block(1))
+    dates = {"created_at": "2026-06-02T00:00:00Z", "closed_at": "2026-07-21T00:00:00Z"}
+    github.pull(1).close().more = {"head": {"ref": "feat/cart"}, **dates}
+    sweep(feed)
+    post(measured(review("d", "07-01")))
+    assert reviews_by_run() == {"acme/shop#1": ["a", "b", "d"], "acme/shop@feat/cart": ["c"]}
+    assert the_run().branch == "feat/cart"
 
 
 def test_what_the_block_lacks_is_filled_in_and_marked(github, feed, viewer):
