@@ -1,7 +1,8 @@
 """What changed from one version of the table to the next."""
 
 from collections.abc import Iterator
-from datetime import datetime
+import math
+from datetime import datetime, timedelta
 
 from dialboard.rules.dials import in_order
 from dialboard.rules.floors import Surface
@@ -86,9 +87,10 @@ def _exceptions(old: Table, new: Table, at: datetime) -> Iterator[str]:
 
 
 def _exception(exception: Exemption) -> str:
-    days = words.count((exception.until - exception.granted).days, "day")
+    days = words.count(math.ceil((exception.until - exception.granted) / timedelta(days=1)), "day")
+    kind = f"trial {exception.trial}'s exception" if exception.trial else "an exception"
     setting = dial_words.setting(exception.dial, exception.value)
-    return f"an exception of {days}: {dial_words.cell(exception.subject, exception.dial)} at {setting}"
+    return f"{kind} of {days}: {dial_words.cell(exception.subject, exception.dial)} at {setting}"
 
 
 def _answers(old: Table, new: Table) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from dialboard.rules import edits
 from dialboard.rules.cut_trials import CutTrial, LoweredCell, new_stint
@@ -18,8 +19,9 @@ from postmortems.transactions import write_transaction
 
 from .board import Board
 from .lane_guard import require_lanes_kept, why_not_together
+from .models import StoredPlan
 from .promising import promise_for_trial, touches_runs
-from .stored_trials import next_trial_number, save_trial, trials_at
+from .stored_trials import next_trial_number, save_trial
 from .versions import Signature, store_version
 
 
@@ -40,7 +42,7 @@ def start_trial_on(board: Board, cuts: Sequence[Cut], replayed: Scope, terms: Tr
     """Do the same at the board's moment. The caller holds the writers' lock."""
     cuts = list(dict.fromkeys(cuts))
     _require_each_lowers(board, cuts)
-    for earlier in trials_at(board.now):
+    for earlier in board.trials:
         if set(earlier.cuts) == set(cuts):
             return _run_for(board, earlier.model_copy(update={"restored": []}), terms)
     trial = CutTrial(
@@ -76,7 +78,7 @@ def end_trial(number: int, by: str) -> CutTrial:
 
 
 def _trial(board: Board, number: int) -> CutTrial:
-    for trial in trials_at(board.now):
+    for trial in board.trials:
         if trial.id == number:
             return trial
     raise RefusedError("There is no such trial.")
@@ -133,7 +135,7 @@ def _require_no_alarm(board: Board, trial: CutTrial, table: Table) -> None:
 def _require_lanes_left(board: Board, trial: CutTrial) -> None:
     """With no table, raise RefusedError if the running trials leave a loop no lane, or no cover."""
     cells = list(trial.cells)
-    for other in trials_at(board.now):
+    for other in board.trials:
         if other.id != trial.id and other.runs_at(board.now):
             cells += other.cells
     for profile in board.table.rows:
@@ -151,11 +153,19 @@ def _require_lanes_left_in_row(board: Board, profile: str, cells: Sequence[Lower
             raise RefusedError(f"The {spelled(loop)} lanes can't go down that far: {why}.")
 
 
+def plans_carry(board: Board, trial: CutTrial) -> bool:
+    """Say whether the team has lately asked for plans, and those can carry out every cut of the trial."""
+    if not StoredPlan.objects.filter(at__gt=board.now - timedelta(edits.EXCEPTION_DAYS)).exists():
+        return False
+    planned = {exception.dial for exception in board.table.exceptions if exception.trial == trial.id}
+    return all(cut.dial in planned for cut in trial.cuts)
+
+
 def carried_into(board: Board, adoption: Edit) -> Edit:
     """Return the adoption with the exceptions of each trial that is under way, so that the trial simply goes on."""
     require_lanes_kept(board, adoption)
     table = adoption.table
-    for trial in trials_at(board.now):
+    for trial in board.trials:
         if trial.runs_at(board.now):
             trial, edit = _granted(board, trial, table)
             save_trial(trial)
@@ -171,7 +181,7 @@ def carried_into(board: Board, adoption: Edit) -> Edit:
 def restore_cell(board: Board, profile: str, name: str) -> None:
     """Take a cell out of the trials that hold it down, for good. One that is left with no exception ends."""
     in_force = board.table.in_force(board.now)
-    for trial in trials_at(board.now):
+    for trial in board.trials:
         its_own = [exception for exception in in_force if exception.trial == trial.id]
         if not any(exception.is_at(profile, name) for exception in its_own):
             continue

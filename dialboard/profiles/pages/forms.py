@@ -66,8 +66,8 @@ class ChangeForm(LeadForm):
 
 
 class DaysField(forms.IntegerField):
-    def __init__(self) -> None:
-        super().__init__(label="For how many days", min_value=1, max_value=EXCEPTION_DAYS, initial=7)
+    def __init__(self, initial: int = 7) -> None:
+        super().__init__(label="For how many days", min_value=1, max_value=EXCEPTION_DAYS, initial=initial)
 
 
 def choices_of(names: Iterable[str]) -> list[tuple[str, str]]:

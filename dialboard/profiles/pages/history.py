@@ -78,5 +78,5 @@ def _evidence_sentence(stored: dict[str, Any]) -> str:
     name = stored["dial"]
     change = f"{dial_words.label(name)} to {dial_words.setting(name, stored['target'])}"
     hits = words.count(stored["hits"], "hit")
-    trials = words.count(stored["trials"], "trial")
-    return f"{change}: {words.setting(stored['state'])}, with {hits} in {trials} and {stored['no_answer']:,} unanswered"
+    answered = f"{words.count(stored['trials'], 'run')} that answered"
+    return f"{change}: {words.setting(stored['state'])}, with {hits} in {answered}, and {stored['no_answer']:,} that didn't"

@@ -24,7 +24,7 @@ def rules_page(request: HttpRequest) -> HttpResponse:
     tolerance = f"{table.tolerance * 100:g}"
     exceptions = []
     for exception in table.in_force(board.now):
-        exceptions.append((exception.id, dial_words.exception(exception, board.day_of(exception.until))))
+        exceptions.append((exception, dial_words.exception(exception, board.day_of(exception.until))))
     context = {
         "board": board,
         "version": board.version,

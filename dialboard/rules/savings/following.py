@@ -83,6 +83,11 @@ def unfollowed(cut: Cut, rows: Sequence[RowRuns]) -> Unfollowed | None:
     return Unfollowed(cut, paid, max(paid, runs), is_ignored)
 
 
+def runs_in(totals: Totals) -> int:
+    """Count the runs that say what was reviewed, audits included."""
+    return sum(totals[measure].total for measure in totals.of(SampleMeasure) if measure.figure == "runs")
+
+
 def _runs_held_to(cut: Cut, totals: Totals) -> int:
     runs = 0
     for measure in totals.of(SampleMeasure):

@@ -1,0 +1,127 @@
+"""Gather all that a cut is judged on. Nothing here reads the runs of a whole period."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, time, timedelta
+from functools import partial
+
+from django.db.models import OuterRef, Subquery
+
+from dialboard.accounts.models import CostSettings
+from dialboard.profiles.board import Board
+from dialboard.profiles.escapes import escapes
+from dialboard.profiles.promising import promise_afterwards
+from dialboard.rules.meters import Meter
+from dialboard.rules.prices import FlatPrice, PriceBook
+from dialboard.rules.pricing import Charges, WeekPrices
+from dialboard.rules.promises import FlatPromise, Promise, mark_of
+from dialboard.rules.savings.comparison import Comparison, RowRuns
+from dialboard.rules.savings.entries import LedgerEntry
+from dialboard.rules.savings.following import Unfollowed, audit_results, runs_in, unfollowed
+from dialboard.rules.savings.outcome import CutOutcome, EscapeCounts
+from dialboard.rules.watches import AuditWatch
+from dialboard.rules.weeks import Week
+from postmortems.models import StoredRun
+
+from .windows import Moment, RowWindow, Window, is_in_row, row_windows
+
+
+def outcome_of(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEntry]) -> CutOutcome:
+    """Return how a cut stood at the board's moment."""
+    book = CostSettings.current().price_book
+    promise = entry.promise or promise_afterwards(board, entry)
+    windows = _windows(board, entry)
+    found = row_windows(tuple(promise.rows), windows, Week.of(board.today) if board.is_past else None)
+    rows = [window.runs for window in found]
+    start = windows[0].start
+    # Both sides take the prices of the day of the cut, so that a change of price is no saving.
+    price = partial(_money, WeekPrices(book, start.week, start.day))
+    first_day = min((window.first_day for window in found), default=start.day)
+    first = datetime.combine(first_day, time.min, board.ingest_settings.zone)
+    return CutOutcome(
+        entry=entry,
+        promise=promise,
+        comparison=Comparison(entry.dial_names, rows, price),
+        audits=audit_results(entry.dial_names, rows),
+        escapes=_escape_counts(board, entry, found),
+        unfollowed=_unfollowed(entry, rows),
+        alarms=_alarms(board, entry),
+        is_blurred=any(entry.is_blurred_by(other, first, board.now) for other in every_entry),
+        prices_changed=promise.prices != mark_of(book),
+        flat_saved=_flat_saved(board, promise, windows, book),
+        currency=book.currency,
+    )
+
+
+def _windows(board: Board, entry: LedgerEntry) -> tuple[Window, ...]:
+    windows = []
+    for stint in entry.stints:
+        if stint.start > board.now:
+            break
+        end = None
+        if stint.end and stint.end <= board.now:
+            end = Moment(stint.end, board.day_of(stint.end))
+        windows.append(Window(Moment(stint.start, board.day_of(stint.start)), end))
+    return tuple(windows)
+
+
+def _money(prices: WeekPrices, spending: Mapping[Meter, int]) -> float | None:
+    charges = Charges.of(prices.lines(spending))
+    return None if charges.money_lower_bound else charges.money
+
+
+def _unfollowed(entry: LedgerEntry, rows: Sequence[RowRuns]) -> list[Unfollowed]:
+    found = [unfollowed(cut, rows) for cut in entry.cuts]
+    return [shortfall for shortfall in found if shortfall]
+
+
+def _alarms(board: Board, entry: LedgerEntry) -> list[AuditWatch]:
+    if not entry.holds_at(board.now):
+        return []
+    alarmed = [watch for watch in board.audits if watch.alarm]
+    return [watch for watch in alarmed if watch.dial in entry.dial_names and entry.covers(watch.profile)]
+
+
+def _escape_counts(board: Board, entry: LedgerEntry, found: Sequence[RowWindow]) -> EscapeCounts:
+    since = 0
+    before = 0
+    for run in _run_of_each_escape(board):
+        for window in found:
+            if not is_in_row(window.runs.promised, run.zone, run.change_type):
+                continue
+            if entry.holds_at(run.dated_at):
+                since += 1
+            elif window.first_day <= run.day and run.dated_at < entry.started:
+                before += 1
+    return EscapeCounts(
+        since=since,
+        runs_since=sum(runs_in(window.runs.since) for window in found),
+        before=before,
+        runs_before=sum(runs_in(window.runs.before) for window in found),
+    )
+
+
+def _run_of_each_escape(board: Board) -> list[StoredRun]:
+    run_ids = list(escapes().filter(at__lte=board.now).values_list("document__run_id", flat=True))
+    runs = StoredRun.objects.filter(excluded=False).order_by().only("zone", "change_type", "dated_at", "day")
+    by_id = runs.in_bulk(set(run_ids))
+    return [by_id[run_id] for run_id in run_ids if run_id in by_id]
+
+
+def _flat_saved(board: Board, promise: Promise, windows: Sequence[Window], book: PriceBook) -> float:
+    """Return how much less the flat prices of the cut lanes have cost, over the days on which the cut held."""
+    if promise.currency != book.currency:
+        return 0.0
+    saved = 0.0
+    for flat in promise.flat:
+        for start, end in windows:
+            saved += _less_than_before(flat, book, start.day + timedelta(1), end.day if end else board.today)
+    return saved
+
+
+def _less_than_before(promised: FlatPromise, book: PriceBook, first: date, last: date) -> float:
+    as_before = FlatPrice(promised.loop, promised.lane, promised.monthly)
+    difference = sum(map(as_before.price_on, as_before.days_between(first, last)))
+    for flat in book.flat_prices:
+        if (flat.loop, flat.lane) == (promised.loop, promised.lane):
+            difference -= sum(map(flat.price_on, flat.days_between(first, last)))
+    return round(difference, 6)

@@ -1,0 +1,207 @@
+"""Sum the runs before a cut and since.
+
+Whole weeks come from the tallies. Only in a week in which a cut began or ended are runs read one by one: those
+before that moment.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from django.db.models import Max, QuerySet
+
+from dialboard.rules.measure_keys import Measure, Sum, Totals, read_measure
+from dialboard.rules.promises import RowPromise
+from dialboard.rules.savings import measures
+from dialboard.rules.savings.comparison import RowRuns
+from dialboard.rules.table import type_of, zone_of
+from dialboard.rules.table_measures import AuditMeasure, TrialMeasure
+from dialboard.rules.weeks import Week
+from dialboard.tallies.caching import cached_until_tallies_change
+from dialboard.tallies.models import ALL_TIME, EVERY_REPO, NO_ZONE, Contribution, Tally
+from dialboard.tallies.packing import unpack
+
+LEAST_WEEKS_BEFORE = 4
+MOST_WEEKS_BEFORE = 13
+ENOUGH_RUNS_BEFORE = 30
+
+_KINDS = (
+    measures.SampleMeasure,
+    measures.SampleMeterMeasure,
+    measures.AuditRunMeasure,
+    measures.AuditFindingsMeasure,
+    measures.RanAtMeasure,
+    AuditMeasure,
+    TrialMeasure,
+)
+_PREFIXES = tuple(f"{kind.topic}/" for kind in _KINDS)
+_RUNS = str(measures.SampleMeasure("runs"))
+
+_Sums: TypeAlias = Mapping[str, tuple[int, int]]
+"""By a measure's text, its total and how many runs added to it."""
+
+
+class Moment(NamedTuple):
+    at: datetime
+    day: date
+    """In the team's time zone."""
+
+    @property
+    def week(self) -> Week:
+        return Week.of(self.day)
+
+
+class Window(NamedTuple):
+    """A stretch of time. With no `end`, it takes every later run."""
+
+    start: Moment
+    end: Moment | None
+
+
+class _Packed(NamedTuple):
+    """A tally, or what one run added."""
+
+    zone: int | None
+    change_type: str
+    sums: bytes
+
+
+@dataclass(frozen=True)
+class RowWindow:
+    """A row's sums, and the day on which its runs before the cut begin."""
+
+    runs: RowRuns
+    first_day: date
+
+
+def is_in_row(row: RowPromise, zone: int | None, change_type: str) -> bool:
+    if not row.profile:
+        return zone in (None, NO_ZONE)
+    if zone != zone_of(row.profile):
+        return False
+    if type_of(row.profile):
+        return change_type == type_of(row.profile)
+    return change_type not in row.other_than
+
+
+@cached_until_tallies_change
+def row_windows(rows: tuple[RowPromise, ...], windows: tuple[Window, ...], last: Week | None) -> list[RowWindow]:
+    """Return each row's sums inside the windows and just before the first. Weeks after `last` are left out."""
+    start = windows[0].start
+    final_end = windows[-1].end
+    tallies = _tallies(_first_week_before(start.week), final_end.week if final_end else last)
+    moments = [moment for window in windows for moment in window if moment]
+    heads = {moment: _runs_earlier_in_week(moment, tuple(tallies.get(moment.week, ()))) for moment in moments}
+
+    found = []
+    for row in rows:
+        weekly = {week: _tallies_summed(_of_row(row, packed)) for week, packed in tallies.items()}
+        its_heads = {moment: _runs_summed(_of_row(row, packed)) for moment, packed in heads.items()}
+        weeks_before = _weeks_before(weekly, start.week)
+        before = _totals([its_heads[start], *[weekly[week] for week in weeks_before]])
+        since = _since(windows, weekly, its_heads)
+        found.append(RowWindow(RowRuns(row, before, since), min([start.week, *weeks_before]).monday))
+    return found
+
+
+def _since(windows: Sequence[Window], weekly: Mapping[Week, _Sums], heads: Mapping[Moment, _Sums]) -> Totals:
+    added = []
+    less = []
+    for start, end in windows:
+        for week, sums in weekly.items():
+            if start.week <= week and (end is None or week < end.week):
+                added.append(sums)
+        less.append(heads[start])
+        if end:
+            added.append(heads[end])
+    return _totals(added, less)
+
+
+def _weeks_before(weekly: Mapping[Week, _Sums], start: Week) -> list[Week]:
+    """Return the latest weeks with runs before the cut's own: four, or more where those have too few runs."""
+    weeks: list[Week] = []
+    runs = 0
+    for week in sorted(weekly, reverse=True):
+        if len(weeks) >= LEAST_WEEKS_BEFORE and runs >= ENOUGH_RUNS_BEFORE:
+            break
+        if week < start and _RUNS in weekly[week]:
+            weeks.append(week)
+            runs += weekly[week][_RUNS][0]
+    return weeks
+
+
+def _first_week_before(start: Week) -> Week:
+    """Return the earliest week that a comparison may reach back to, from the last that has runs before the cut."""
+    earlier = Tally.objects.filter(repo=EVERY_REPO, monday__gt=ALL_TIME, monday__lt=start.monday)
+    monday = earlier.aggregate(monday=Max("monday"))["monday"]
+    return Week(monday) + (1 - MOST_WEEKS_BEFORE) if monday else start
+
+
+def _tallies(first: Week, last: Week | None) -> dict[Week, list[_Packed]]:
+    tallies = Tally.objects.filter(repo=EVERY_REPO, monday__gte=first.monday).order_by()
+    if last:
+        tallies = tallies.filter(monday__lte=last.monday)
+    by_monday = defaultdict(list)
+    for monday, zone, change_type, sums in tallies.values_list("monday", "zone", "change_type", "sums"):
+        by_monday[monday].append(_Packed(zone, change_type, bytes(sums)))
+    return {Week(monday): packed for monday, packed in by_monday.items()}
+
+
+def _runs_earlier_in_week(moment: Moment, tallies: tuple[_Packed, ...]) -> Sequence[_Packed]:
+    if not tallies:
+        return ()
+    return _read_earlier_runs(moment, tallies, _earlier_runs(moment).count())
+
+
+def _earlier_runs(moment: Moment) -> QuerySet[Contribution]:
+    return Contribution.objects.filter(run__day__range=(moment.week.monday, moment.day), run__dated_at__lt=moment.at)
+
+
+@lru_cache(maxsize=16)
+def _read_earlier_runs(moment: Moment, tallies: tuple[_Packed, ...], count: int) -> Sequence[_Packed]:
+    """Return what the runs before a moment in its week added. They stand while their number and the tallies do."""
+    rows = _earlier_runs(moment).order_by("pk").values_list("run__zone", "run__change_type", "packed")
+    return [_Packed(zone, change_type, bytes(packed)) for zone, change_type, packed in rows]
+
+
+def _of_row(row: RowPromise, packed: Iterable[_Packed]) -> tuple[bytes, ...]:
+    return tuple(sums for zone, change_type, sums in packed if is_in_row(row, zone, change_type))
+
+
+@lru_cache(maxsize=1024)
+def _tallies_summed(packed: tuple[bytes, ...]) -> _Sums:
+    parts = []
+    for sums in packed:
+        parts.append({text: both for text, both in unpack(sums).items() if text.startswith(_PREFIXES)})
+    return _added(parts)
+
+
+@lru_cache(maxsize=64)
+def _runs_summed(packed: tuple[bytes, ...]) -> _Sums:
+    parts = []
+    for counts in packed:
+        parts.append({text: (total, 1) for text, total in unpack(counts).items() if text.startswith(_PREFIXES)})
+    return _added(parts)
+
+
+def _added(parts: Iterable[_Sums]) -> _Sums:
+    added: dict[str, tuple[int, int]] = {}
+    for part in parts:
+        for text, (total, runs) in part.items():
+            total_so_far, runs_so_far = added.get(text, (0, 0))
+            added[text] = (total_so_far + total, runs_so_far + runs)
+    return added
+
+
+def _totals(added: Iterable[_Sums], less: Iterable[_Sums] = ()) -> Totals:
+    taken_away = _added(less)
+    sums: dict[Measure, Sum] = {}
+    for text, (total, runs) in _added(added).items():
+        less_total, less_runs = taken_away.get(text, (0, 0))
+        measure = read_measure(text)
+        if measure and runs > less_runs:
+            sums[measure] = Sum(total - less_total, runs - less_runs)
+    return Totals(sums)
