@@ -95,7 +95,7 @@ def _require_each_lowers(board: Board, cuts: Sequence[Cut]) -> None:
             board.table.row(cut.profile)
         if lowered_cells(board.table, [cut], list(board.table.rows), board.used):
             continue
-        if cut.profile or not touches_runs(Scope(zone=UNKNOWN), cut):
+        if cut.profile or not touches_runs(board, Scope(zone=UNKNOWN), cut):
             refusal = "{dial} is already {setting} or lower in {rows}, so there is nothing to try."
             raise DialRefusedError(refusal, dial(cut.dial), cut.to, rows=cut.profile or "every row")
 

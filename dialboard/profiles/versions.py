@@ -14,7 +14,7 @@ from postmortems.tasks import start_rebuild
 from .board import Board
 from .lane_guard import require_lanes_kept
 from .models import Restart, Version
-from .promising import promise_for_row
+from .promising import promise_for_dial_down
 from .recounting import recount
 from .row_evidence import EvidenceEntry
 
@@ -58,7 +58,7 @@ def _promises(board: Board, edit: Edit) -> dict[str, object]:
     """Return, by row, what replay promises for each dial-down that the edit makes."""
     promises: dict[str, object] = {}
     for profile, cells in cells_dialled_down(board.table, edit).items():
-        promises[profile] = promise_for_row(board, edit.table, profile, cells).model_dump(mode="json")
+        promises[profile] = promise_for_dial_down(board, edit.table, profile, cells).model_dump(mode="json")
     return promises
 
 

@@ -1,10 +1,12 @@
 """What replay promised for some cuts on the day that they were made. It is stored, and never worked out again."""
 
 from hashlib import sha256
+from typing import Self
 
 from postmortems.parsing.record import Frozen
 
 from .prices import PriceBook
+from .table import Table, type_of, zone_of
 
 
 class RowPromise(Frozen):
@@ -17,6 +19,12 @@ class RowPromise(Frozen):
     """All of the row's runs in the replay, whether or not a cut touched them."""
     tokens: int | None = None
     money: float | None = None
+
+    @classmethod
+    def of_row(cls, table: Table, profile: str) -> Self:
+        """Return the row as this table divides the runs, with nothing promised yet."""
+        other_than = () if type_of(profile) else tuple(table.types_in(zone_of(profile)))
+        return cls(profile=profile, other_than=other_than)
 
 
 class FlatPromise(Frozen):

@@ -42,8 +42,7 @@ def _made_by(version: Version, before: Table | None, later: Sequence[DatedTable]
     edit = Edit(version.table, EditKind(version.kind), respelled(version.profile), version.dial)
     for profile, cells in cells_dialled_down(before, edit).items():
         promise = None
-        other_than = () if type_of(profile) else tuple(version.table.types_in(zone_of(profile)))
-        rows = [RowPromise(profile=profile, other_than=other_than)]
+        rows = [RowPromise.of_row(version.table, profile)]
         if profile in version.promises:
             promise = Promise.model_validate(version.promises[profile])
             rows = promise.rows
