@@ -1,9 +1,7 @@
-"""The synthetic team's postmortems, for the weeks that end today."""
+"""The synthetic team's postmortems."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from random import Random
 from typing import Any
 
@@ -12,12 +10,9 @@ from postmortems.models import Source
 
 from .defects import titled_defects
 from .reviews import SECURITY_LOOP, Row, agent, loop_reviews, security_review, shadow_review
-from .team import LOOPS, ORIGIN, PRACTICES, WorkItem, ZonePractice
+from .runs import SyntheticRun
+from .team import LOOPS, ORIGIN, ZonePractice
 
-DAYS = 14 * 7
-RUNS_A_DAY = 4
-FIRST_PR = 100
-OUTAGE_DAYS_AGO = (2, 3)
 SHADOW_DAYS = 10
 SECURITY_SURFACES = ("auth", "money")
 
@@ -55,65 +50,34 @@ qa_findings: 3
 """
 
 
-@dataclass(frozen=True)
-class _SyntheticRun:
-    pr: int
-    finished_at: datetime
-    days_ago: int
-    practice: ZonePractice
-    item: WorkItem
-
-    @property
-    def in_outage(self) -> bool:
-        return self.days_ago in OUTAGE_DAYS_AGO
-
-    @property
-    def has_frontend(self) -> bool:
-        return self.item.surface == "ui"
-
-
-def documents(now: datetime) -> Iterator[Incoming]:
-    """Yields the team's postmortems, oldest first. They are the same runs whatever the day, counted back from it."""
-    random = Random(7)
-    weights = [practice.weight for practice in PRACTICES]
-    for number in range(DAYS * RUNS_A_DAY):
-        days_ago = DAYS - 1 - number // RUNS_A_DAY
-        finished_at = _moment(random, now, days_ago)
-        [practice] = random.choices(PRACTICES, weights)
-        run = _SyntheticRun(FIRST_PR + number, finished_at, days_ago, practice, random.choice(practice.items))
-        yield incoming(_postmortem(random, run), finished_at)
-    yield incoming(_UNREADABLE_POSTMORTEM, now)
+def unreadable_postmortem(now: datetime) -> Incoming:
+    return incoming(_UNREADABLE_POSTMORTEM, now)
 
 
 def incoming(text: str, written_at: datetime) -> Incoming:
     return Incoming(text.encode(), Source.API, ORIGIN, written_at=written_at)
 
 
-def _moment(random: Random, now: datetime, days_ago: int) -> datetime:
-    """Returns a time on that day, and never one that is still to come."""
-    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
-    length_of_day = timedelta(days=1) if days_ago else now - midnight
-    return midnight - timedelta(days=days_ago) + length_of_day * random.random()
-
-
-def _postmortem(random: Random, run: _SyntheticRun) -> str:
+def postmortem(run: SyntheticRun) -> Incoming:
+    random = Random(f"postmortem {run.pr}")
     reviews = []
     for loop in LOOPS:
         reviews += loop_reviews(random, run.practice, loop, run.in_outage)
     record = _dial_record(random, run, reviews)
     _add_other_reviews(record, run)
     record["defects"] = titled_defects(random, record["reviews"])
-    return _POSTMORTEM.format(
+    text = _POSTMORTEM.format(
         item=run.item.name,
         pr=run.pr,
-        repo=random.choice(("demo/shop", "demo/shop", "demo/warehouse")),
+        repo=run.repo,
         record=as_yaml(record),
         judgment=_judgment(random, run.practice, reviews),
         acceptance=_acceptance(random),
     )
+    return incoming(text, run.finished_at)
 
 
-def _dial_record(random: Random, run: _SyntheticRun, reviews: list[Row]) -> dict[str, Any]:
+def _dial_record(random: Random, run: SyntheticRun, reviews: list[Row]) -> dict[str, Any]:
     practice = run.practice
     last_passes = {review["loop"]: review["pass"] for review in reviews}
     record: dict[str, Any] = {
@@ -125,7 +89,7 @@ def _dial_record(random: Random, run: _SyntheticRun, reviews: list[Row]) -> dict
         "reviews": list(reviews),
         "verifiers": {"frontend": "skipped", "qa_pass": practice.qa_pass},
         "qa_findings": _qa_findings(random, practice),
-        "wall_clock": f"{random.randint(25, 300)} min",
+        "wall_clock": f"{random.randint(40, 160)} min",
         "pr_size": {
             "files_changed": random.randint(1, 30),
             "additions": random.randint(5, 1500),
@@ -133,6 +97,8 @@ def _dial_record(random: Random, run: _SyntheticRun, reviews: list[Row]) -> dict
         },
         "agents": _agents(random, run),
     }
+    if run.plan_id:
+        record["plan"] = run.plan_id
     if run.has_frontend:
         record["verifiers"]["frontend"] = "ran"
         record["frontend_findings"] = int(random.random() < 0.25)
@@ -141,7 +107,7 @@ def _dial_record(random: Random, run: _SyntheticRun, reviews: list[Row]) -> dict
     return record
 
 
-def _add_other_reviews(record: dict[str, Any], run: _SyntheticRun) -> None:
+def _add_other_reviews(record: dict[str, Any], run: SyntheticRun) -> None:
     """Adds the team's security review and the shadow lane's, to the runs that get them."""
     if run.item.surface in SECURITY_SURFACES:
         record["passes"][SECURITY_LOOP] = "1/1"
@@ -156,7 +122,7 @@ def _qa_findings(random: Random, practice: ZonePractice) -> int | str:
     return int(random.random() < practice.qa_chance)
 
 
-def _agents(random: Random, run: _SyntheticRun) -> list[Row]:
+def _agents(random: Random, run: SyntheticRun) -> list[Row]:
     qa_tokens = 90_000 if run.practice.qa_pass == "ran" else 35_000
     qa = agent(random, "qa", qa_tokens)
     frontend = agent(random, "frontend-verifier", 140_000)

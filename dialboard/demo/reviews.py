@@ -22,7 +22,7 @@ def loop_reviews(random: Random, practice: ZonePractice, loop: str, in_outage: b
             if in_outage and reviewer.lane == CLAUDE.lane:
                 review["status"] = "failed"
             else:
-                review |= _spending(random, reviewer, loop, practice.effort)
+                review |= spending(random, reviewer, loop, practice.effort)
                 review["found"] = _found(random, reviewer, defects, caught)
                 caught.update(review["found"])
             reviews.append(review)
@@ -50,14 +50,15 @@ def _found(random: Random, reviewer: Reviewer, defects: list[str], caught: set[s
     return found
 
 
-def _spending(random: Random, reviewer: Reviewer, loop: str, effort: str) -> Row:
+def spending(random: Random, reviewer: Reviewer, loop: str, effort: str) -> Row:
+    """Returns a review's model, effort and cost, as the lane's harness tells them."""
     tokens = _about(random, reviewer.usual_tokens[loop] * _SHARE_OF_TOKENS[effort])
-    spending: Row = {"model": reviewer.model, "effort": effort, "tokens": tokens, "wall_clock": f"{tokens // 250}s"}
+    spent: Row = {"model": reviewer.model, "effort": effort, "tokens": tokens, "wall_clock": f"{tokens // 250}s"}
     if reviewer.cost_report is CostReport.BY_CLASS:
-        spending["tokens"] = _by_class(tokens)
+        spent["tokens"] = _by_class(tokens)
     elif reviewer.cost_report is CostReport.DOLLARS:
-        spending["cost_usd"] = round(tokens * DOLLARS_A_MILLION / 1e6, 2)
-    return spending
+        spent["cost_usd"] = round(tokens * DOLLARS_A_MILLION / 1e6, 2)
+    return spent
 
 
 def _by_class(tokens: int) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """A few synthetic runs that were planned, so that the demo has each thing that can come of a plan."""
 
 from datetime import datetime
+from random import Random
 from typing import Any
 
 from dialboard.profiles import changes
@@ -10,12 +11,12 @@ from dialboard.profiles.planning import request_plan
 from dialboard.rules.plans import PlanRequest, RequestedDeviation
 from postmortems.ingest import ingest
 
+from .defects import titled_defects
 from .documents import as_yaml, incoming
-from .reviews import Row
-from .team import LOOPS
+from .reviews import Row, agent, spending
+from .team import EVERY_LANE, LOOPS, ORCHESTRATOR
 
 REPO = "demo/shop"
-ORCHESTRATOR = "token orchestrator"
 
 
 def tell(now: datetime, lead: str) -> None:
@@ -41,10 +42,10 @@ def _add_deviation_that_paid_off(now: datetime) -> None:
 
 def _add_breach_in_an_outage(now: datetime) -> None:
     request = PlanRequest(REPO, "partial-refunds", 0, frozenset({"money"}), "feature")
-    reviews = _clean_reviews()
+    reviews = _clean_reviews("high")
     for loop in LOOPS:
         reviews.append({"loop": loop, "pass": 1, "lane": "claude", "status": "failed"})
-    reviews += [_review("post_pr", "copilot", found=[]), _review("post_pr", "gemini", found=[])]
+    reviews += [_review("post_pr", lane, [], "high") for lane in ("copilot", "gemini")]
     _store_planned_run(now, 902, request, reviews, fallback_cause="usage limit reached")
 
 
@@ -60,12 +61,13 @@ def _add_plan_with_no_run() -> None:
     request_plan(PlanRequest(REPO, "gift-cards", 2, frozenset({"money", "ui"}), "feature"), ORCHESTRATOR)
 
 
-def _clean_reviews() -> list[Row]:
-    return [_review(loop, "codex", found=[]) for loop in LOOPS]
+def _clean_reviews(effort: str = "medium") -> list[Row]:
+    return [_review(loop, "codex", [], effort) for loop in LOOPS]
 
 
-def _review(loop: str, lane: str, found: list[str]) -> Row:
-    return {"loop": loop, "pass": 1, "lane": lane, "tokens": 52_000, "found": found}
+def _review(loop: str, lane: str, found: list[str], effort: str = "medium") -> Row:
+    [reviewer] = [reviewer for reviewer in EVERY_LANE if reviewer.lane == lane]
+    return {"loop": loop, "pass": 1, "lane": lane, "found": found} | spending(Random(lane), reviewer, loop, effort)
 
 
 def _store_planned_run(now: datetime, pr: int, request: PlanRequest, reviews: list[Row], **more_keys: Any) -> str:
@@ -85,6 +87,8 @@ def _store_planned_run(now: datetime, pr: int, request: PlanRequest, reviews: li
         "reviews": reviews,
         "verifiers": {"frontend": "skipped", "qa_pass": dials["qa_pass"]},
         "qa_findings": 0,
+        "agents": [agent(Random(pr), "qa", 35_000)],
+        "defects": titled_defects(Random(pr), reviews),
     }
     [outcome] = ingest([incoming(as_yaml(record | more_keys), now)])
     assert outcome.run, outcome.problem

@@ -3,9 +3,13 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from dialboard.rules.dials import Settings, Value
+
 ORIGIN = "synthetic demo"
 LOOPS = ("plan", "post_pr")
 SHADOW_LANE = "scout"
+ORCHESTRATOR = "token orchestrator"
+_QA_AS_RECORDED: dict[Value, str] = {"full": "ran", "trimmed": "trimmed", "off": "skipped"}
 
 
 class CostReport(Enum):
@@ -68,6 +72,13 @@ class ZonePractice:
     qa_chance: float
     items: tuple[WorkItem, ...]
 
+    def under(self, dials: Settings) -> "ZonePractice":
+        """Returns the practice with the lanes and the QA that a plan's dials ask for."""
+        reviewers = {}
+        for loop, usual in self.reviewers.items():
+            reviewers[loop] = usual[:1] if dials[f"{loop}_lanes"] == "single" else usual
+        return replace(self, reviewers=reviewers, qa_pass=_QA_AS_RECORDED[dials["qa_pass"]])
+
 
 PRACTICES = (
     ZonePractice(
@@ -96,7 +107,7 @@ PRACTICES = (
         qa_pass="ran",
         first_pass_chance=0.6,
         later_pass_chance=0.0,
-        qa_chance=0.2,
+        qa_chance=0.12,
         items=(
             WorkItem("saved-carts", "feature", "ui"),
             WorkItem("search-ranking", "feature", "api"),

@@ -1,7 +1,7 @@
 """What changed from one version of the table to the next."""
 
-from collections.abc import Iterator
 import math
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from dialboard.rules.dials import in_order

@@ -3,7 +3,8 @@ from django.urls import path
 from dialboard.web.api import routes
 
 from . import api, cuts_api, escape_api
-from .pages import cell, cuts, deviations, escapes, grid, history, plans, replays, rules
+from .ledger.api import Savings
+from .pages import cell, cuts, deviations, escapes, grid, history, ledger, plans, replays, rules, trials
 
 urlpatterns = [
     path("profiles/", grid.table_page, name="profiles"),
@@ -19,6 +20,9 @@ urlpatterns = [
     path("runs/<slug:pk>/escape/", escapes.record, name="record-escape"),
     path("cuts/", cuts.cuts_page, name="cuts"),
     path("replay/", replays.replay_page, name="replay"),
+    path("savings/", ledger.ledger_page, name="savings"),
+    path("savings/start/", trials.start, name="start-trial"),
+    *routes("api/v1/savings/", Savings, "api-savings"),
     *routes("api/v1/profiles/", api.Profiles, "api-profiles"),
     *routes("api/v1/profiles/adopt/", api.Adopt, "api-adopt"),
     *routes("api/v1/profiles/changes/", api.Changes, "api-changes"),

@@ -30,6 +30,7 @@ class MenuLink:
 MENU = (
     MenuEntry("Report", "home", ("", "reports")),
     MenuEntry("Bill", "bill", ("bill",)),
+    MenuEntry("Savings", "savings", ("savings",)),
     MenuEntry("Runs", "runs", ("runs",)),
     MenuEntry("Profiles", "profiles", ("profiles", "plans", "escapes")),
     MenuEntry("Deviations", "deviations", ("deviations",)),

@@ -64,6 +64,8 @@ TABLE = {
     "escapes/<int:pk>/": PAGE_WITH_FORMS,
     "replay/": PAGE,
     "cuts/": PAGE,
+    "savings/": PAGE_WITH_FORMS,
+    "savings/start/": LEADS,
     "sign-in/": OPEN,
     "sign-out/": (NO_ONE, ANYONE),
     "password/": (SIGNED_IN, SIGNED_IN),
@@ -92,6 +94,7 @@ API = {
     "profiles/adopt": (NO_ONE, LEAD_SCOPE),
     "profiles/changes": (NO_ONE, LEAD_SCOPE),
     "plans": (NO_ONE, PLAN),
+    "savings": (READ, NO_ONE),
     "escapes": (READ, INGEST | LEAD_SCOPE),
     "escapes/<int:pk>": (NO_ONE, NO_ONE),  # It takes PATCH and DELETE.
     "studies": (READ, INGEST | LEAD_SCOPE),

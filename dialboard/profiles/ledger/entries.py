@@ -12,7 +12,7 @@ from dialboard.rules.edits import Edit, EditKind
 from dialboard.rules.promises import Promise, RowPromise
 from dialboard.rules.savings.entries import LedgerEntry
 from dialboard.rules.stored import respelled
-from dialboard.rules.table import Table, type_of, zone_of
+from dialboard.rules.table import Table
 
 
 def ledger_entries(board: Board) -> list[LedgerEntry]:

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import partial
 
-from django.db.models import OuterRef, Subquery
-
 from dialboard.accounts.models import CostSettings
 from dialboard.profiles.board import Board
 from dialboard.profiles.escapes import escapes

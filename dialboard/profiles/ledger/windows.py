@@ -4,7 +4,7 @@ Whole weeks come from the tallies. Only in a week in which a cut began or ended 
 before that moment.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime

@@ -82,7 +82,10 @@ def _card(
         dates=_dates(board, entry),
         facts=ledger_facts.facts(outcome, _audits_that_caught(outcome), reverse("escapes")),
         warnings=warnings,
-        alarms=[Link(f"Answer the alarm in {watch.profile}", cell_url(watch.profile, watch.dial)) for watch in outcome.alarms],
+        alarms=[
+            Link(f"Answer the alarm in {watch.profile}", cell_url(watch.profile, watch.dial))
+            for watch in outcome.alarms
+        ],
         trial=trial,
     )
 
