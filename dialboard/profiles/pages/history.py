@@ -78,5 +78,5 @@ def _evidence_sentence(stored: dict[str, Any]) -> str:
     name = stored["dial"]
     change = f"{dial_words.label(name)} to {dial_words.setting(name, stored['target'])}"
     hits = words.count(stored["hits"], "hit")
-    answered = f"{words.count(stored['trials'], 'run')} that answered"
-    return f"{change}: {words.setting(stored['state'])}, with {hits} in {answered}, and {stored['no_answer']:,} that didn't"
+    runs = words.count(stored["trials"], "run")
+    return f"{change}: {words.setting(stored['state'])}, with {hits} in {runs} and {stored['no_answer']:,} unanswered"

@@ -1,0 +1,3 @@
+from tests.profiles.conftest import wait
+
+__all__ = ["wait"]
