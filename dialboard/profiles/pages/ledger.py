@@ -18,6 +18,7 @@ from dialboard.profiles.trials import plans_carry
 from dialboard.rules.cut_trials import CutTrial
 from dialboard.rules.savings.entries import LedgerEntry
 from dialboard.rules.savings.outcome import CutOutcome, CutVerdict
+from dialboard.rules.watches import AuditWatch
 from dialboard.web.access import for_readers
 from dialboard.web.action_forms import page_with_forms
 from dialboard.web.paging import page_of
@@ -82,12 +83,13 @@ def _card(
         dates=_dates(board, entry),
         facts=ledger_facts.facts(outcome, _audits_that_caught(outcome), reverse("escapes")),
         warnings=warnings,
-        alarms=[
-            Link(f"Answer the alarm in {watch.profile}", cell_url(watch.profile, watch.dial))
-            for watch in outcome.alarms
-        ],
+        alarms=[_alarm_link(watch) for watch in outcome.alarms],
         trial=trial,
     )
+
+
+def _alarm_link(watch: AuditWatch) -> Link:
+    return Link(f"Answer the alarm in {watch.profile}.", cell_url(watch.profile, watch.dial))
 
 
 def _trial_part(board: Board, trial: CutTrial, renew: RenewTrialForm) -> _TrialPart:
