@@ -39,10 +39,12 @@ def title(entry: LedgerEntry) -> str:
     return "; ".join(cut_words.label(cut) for cut in entry.cuts)
 
 
-def short_title(entry: LedgerEntry) -> str:
+def in_short(entry: LedgerEntry) -> str:
+    """Say what kind of cut it is, and name it: "a dial-down: skip the QA pass in zone-2"."""
+    kind = "an unsupported trial" if entry.trial else "a dial-down"
     if len(entry.cuts) > 1:
-        return words.count(len(entry.cuts), "cut")
-    return in_sentence(title(entry))
+        return f"{kind} of {len(entry.cuts)} cuts"
+    return f"{kind}: {in_sentence(title(entry))}"
 
 
 def amount(value: float, unit: CostUnit, currency: str) -> str:

@@ -17,6 +17,5 @@ def line(board: Board) -> Text | None:
         return None
     latest = entries[0]
     outcome = outcome_of(board, latest, entries)
-    kind = "trial" if latest.trial else "cut"
-    link = Link(f"The last {kind}", f"{reverse('savings')}#{latest.anchor}")
-    return [link, f" ({ledger_words.short_title(latest)}): ", ledger_words.short_verdict(outcome, board.now)]
+    link = Link("The last cut", f"{reverse('savings')}#{latest.anchor}")
+    return [link, f" was {ledger_words.in_short(latest)}. ", ledger_words.short_verdict(outcome, board.now)]
