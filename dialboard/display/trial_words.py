@@ -53,8 +53,6 @@ def by_hand(trial: CutTrial, floors: Sequence[str], day_of: DayOf) -> list[str]:
     steps = []
     for cut in trial.cuts:
         step = cut_words.label(cut)
-        if not cut.profile:
-            step += ", for every change"
         if dial(cut.dial).floor:
             step += ", except on a floor"
         steps.append(f"{step}.")

@@ -31,7 +31,7 @@ def test_a_team_with_no_table_is_told_what_to_change_by_hand(lead):
     assert "The trial has started. It runs until 5 August 2026. Its entry says what to change by hand." in page
     assert "Trial under way, unsupported." in page
     assert "Reason: <b>Too dear</b>" in page
-    assert "for every change, except on a floor. A change is on a floor if it touches auth," in page
+    assert "Drop Gemini from post-PR review in all runs, except on a floor. A change is on a floor if it touches auth," in page
     assert "Put the old settings back on 5 August 2026" in page
     assert "Promised 80k tokens a run" in page
     assert "Delivered unknown" in page
