@@ -176,11 +176,11 @@ def test_a_floors_runs_do_not_count_as_ignoring_it():
 def test_runs_that_stop_giving_their_cost_are_no_saving():
     reviewed(12)
     start(NO_GEMINI)
+    reviewed(12, reviews=None, verifiers={"qa_pass": "ran"})
+    assert outcome().verdict == "unknown"
     reviewed(12, {"codex": {}, "claude": {}})
-    assert outcome().saving.value == pytest.approx(80_000)
     reviewed(12, WITHOUT_GEMINI)
-    reviewed(12, {}, reviews=None, **{"passes": 0})
-    assert outcome().saving.value == pytest.approx(80_000)
+    assert outcome().comparison.saving(CostUnit.TOKENS).value == pytest.approx(80_000)
 
 
 def test_a_lane_whose_cost_is_unknown_has_an_unknown_saving():
@@ -272,10 +272,10 @@ def test_a_raise_ends_a_dial_down_and_undoing_it_goes_on():
     assert (len(ledger.ledger_entries(Board())), outcome().comparison.runs, outcome().unfollowed) == (1, 13, [])
 
 
-def test_removing_a_higher_row_is_a_dial_down():
-    reviewed(ENOUGH, passes=2, zone=2, change_type="fix")
+def test_removing_a_higher_row_is_a_dial_down(wait):
     adopt({"zone-2/fix": {"post_pr_passes": 3}})
-    reviewed(2 * ENOUGH, passes=2, zone=2, change_type="fix")
+    wait(1)
+    reviewed(ENOUGH, passes=2, zone=2, change_type="fix")
     changes.remove_row(signed(), "zone-2/fix")
     assert [str(cut) for cut in outcome().entry.cuts] == ["post_pr_passes:1:zone-2/fix"]
     assert outcome().promise.tokens_a_run == 160_000

@@ -31,7 +31,10 @@ def test_a_team_with_no_table_is_told_what_to_change_by_hand(lead):
     assert "The trial has started. It runs until 5 August 2026. Its entry says what to change by hand." in page
     assert "Trial under way, unsupported." in page
     assert "Reason: <b>Too dear</b>" in page
-    assert "Drop Gemini from post-PR review in all runs, except on a floor. A change is on a floor if it touches auth," in page
+    assert (
+        "Drop Gemini from post-PR review in all runs, except on a floor. A change is on a floor if it touches auth,"
+        in page
+    )
     assert "Put the old settings back on 5 August 2026" in page
     assert "Promised 80k tokens a run" in page
     assert "Delivered unknown" in page
@@ -90,10 +93,10 @@ def test_a_lead_renews_and_ends_it_in_the_ledger(lead, wait):
 
 
 def test_a_cut_keeps_its_total_days_in_another_trial(viewer, wait):
-    start("qa_pass:off:zone-2")
-    wait(30)
+    start("qa_pass:off:zone-2", days=10)
+    wait(10)
     start("qa_pass:off", "plan_passes:1")
-    assert "comes to 60 days in all" in text_of(viewer.get("/savings/"))
+    assert "comes to 40 days in all" in text_of(viewer.get("/savings/"))
 
 
 def test_the_page_links_to_the_audits_that_caught_something(viewer):

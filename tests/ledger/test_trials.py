@@ -71,7 +71,7 @@ def test_a_trial_lasts_up_to_30_days(days):
 
 def test_none_starts_while_the_runs_are_counted_again():
     run()
-    IngestSettings.objects.update(rebuild_after="")
+    IngestSettings.objects.update(rebuild_after=0)
     with pytest.raises(RefusedError, match="counted again"):
         start("qa_pass:off")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from operator import methodcaller
+from typing import NamedTuple, Self
 
 from dialboard.rules.dials import dial
 from dialboard.rules.dials.verifiers import VerifierDial
@@ -56,12 +57,33 @@ class Rise:
     spender: Spender | None = None
 
 
+class _Sides(NamedTuple):
+    """A mean in one row's control and in its runs with the cut, and how many of those there are."""
+
+    in_control: Estimate
+    with_cut: Estimate
+    runs: int
+
+
 @dataclass(frozen=True)
-class _Shift:
+class _MeanShift:
     """A mean in the control, and how far the runs with the cut lie above it."""
 
     old: float
     change: Estimate
+
+    @classmethod
+    def over(cls, rows: Sequence[_Sides]) -> Self | None:
+        """Return the shift over these rows, each weighed by its runs, or None if there are none."""
+        runs = sum(row.runs for row in rows)
+        if not runs:
+            return None
+        old = 0.0
+        change = Estimate()
+        for row in rows:
+            old += row.in_control.value * row.runs / runs
+            change += (row.with_cut - row.in_control) * (row.runs / runs)
+        return cls(old, change)
 
     @property
     def is_a_rise(self) -> bool:
@@ -93,6 +115,7 @@ class Comparison:
     def __init__(self, dial_names: frozenset[str], rows: Sequence[RowRuns], price: Pricer) -> None:
         self._names = dial_names
         self._reviews = set(map(review_of, dial_names))
+        self._cost_shifts: dict[tuple[Spender, CostUnit], _MeanShift | None] = {}
         self.runs_since = 0
         self.rows: list[ComparedRow] = []
         for row in rows:
@@ -121,26 +144,37 @@ class Comparison:
             spenders |= row.cut.spenders | row.control.spenders
         return sorted(spenders)
 
-    def _shift(self, read: Callable[[Sample], Estimate | None]) -> _Shift | None:
+    def _shift(self, read: Callable[[Sample], Estimate | None]) -> _MeanShift | None:
         """Return how a figure moved, over the rows that have it on both sides, or None if none has."""
-        old = 0.0
-        change = Estimate()
-        runs = 0
+        sides = []
         for row in self.rows:
             in_control = read(row.control)
             with_cut = read(row.cut)
             if in_control and with_cut:
-                old += in_control.value * row.cut.runs
-                change += (with_cut - in_control) * row.cut.runs
-                runs += row.cut.runs
-        return _Shift(old / runs, change * (1 / runs)) if runs else None
+                sides.append(_Sides(in_control, with_cut, row.cut.runs))
+        return _MeanShift.over(sides)
 
-    def _cost_shift(self, spender: Spender, unit: CostUnit) -> _Shift | None:
+    def _cost_shift(self, spender: Spender, unit: CostUnit) -> _MeanShift | None:
         """Return how a reviewer's cost moved, or None if a row where it reviewed doesn't say."""
-        for row in self.rows:
-            if row.cut.cost(spender, unit) is None or row.control.cost(spender, unit) is None:
+        if (spender, unit) not in self._cost_shifts:
+            sides = [self._costs_in(row, spender, unit) for row in self.rows]
+            known = [both for both in sides if both]
+            self._cost_shifts[spender, unit] = _MeanShift.over(known) if len(known) == len(sides) else None
+        return self._cost_shifts[spender, unit]
+
+    def _costs_in(self, row: ComparedRow, spender: Spender, unit: CostUnit) -> _Sides | None:
+        """Return a reviewer's cost on both sides. Runs that have gone silent on a cut review are no saving."""
+        in_control = row.control.cost(spender, unit)
+        with_cut = row.cut.cost(spender, unit)
+        if in_control is None or with_cut is None:
+            return None
+        told_in_control = row.control.share_told(spender.review)
+        if self._is_cut(spender) and told_in_control:
+            told_with_cut = row.cut.share_told(spender.review)
+            if not told_with_cut:
                 return None
-        return self._shift(methodcaller("cost", spender, unit))
+            with_cut *= told_in_control / told_with_cut
+        return _Sides(in_control, with_cut, row.cut.runs)
 
     def without_cost(self, unit: CostUnit) -> list[Spender]:
         """Return the reviewers of the cut reviews that the saving leaves out, since their cost is unknown."""
@@ -210,7 +244,7 @@ class Comparison:
         return loops
 
     @cached_property
-    def _side_effects(self) -> dict[RiseKind, _Shift | None]:
+    def _side_effects(self) -> dict[RiseKind, _MeanShift | None]:
         return {RiseKind.TIME: self._shift(Sample.seconds), RiseKind.REWORK: self._shift(Sample.rework)}
 
     def unchecked(self, unit: CostUnit) -> list[RiseKind]:

@@ -8,15 +8,16 @@ from typing import Literal, TypeAlias
 from dialboard.rules.dials import dial
 from dialboard.rules.expenses import Expense
 from dialboard.rules.measure_keys import Counted, Measure
-from dialboard.rules.meters import ReviewKind, Spending, Unit, tokens_in
+from dialboard.rules.meters import GAPS, ReviewKind, Spending, Unit, tokens_in
 from dialboard.rules.run_with_plan import RunWithPlan
 from dialboard.rules.table_measures import DialValue
 from dialboard.rules.yields import Result, passes_used
 from postmortems.parsing import Run
-from postmortems.parsing.vocabulary import Acceptance
+from postmortems.parsing.vocabulary import Acceptance, NoCount, Stage
 
 SampleFigure: TypeAlias = Literal[
     "runs",
+    "told",
     "tokens",
     "tokens_squared",
     "only_money",
@@ -35,7 +36,8 @@ _REWORKED = (Acceptance.MERGED_AFTER_REWORK, Acceptance.REJECTED)
 class SampleMeasure(Measure):
     """A figure of the runs that say what was reviewed. Tokens count only where they are known in full.
 
-    The squares give the spread from run to run, and so tell a difference from chance.
+    `told` runs say who did a review, or that nobody did. The squares give the spread from run to run,
+    and so tell a difference from chance.
     """
 
     topic = "sample"
@@ -108,7 +110,7 @@ def count_for_ledger(judged: RunWithPlan, expenses: Sequence[Expense]) -> dict[M
     # A run that names no review is no run that cost nothing.
     if expenses:
         counted.append((SampleMeasure("runs", audited=audited), 1))
-        counted += _costs(expenses, audited)
+        counted += _costs(judged.facts.run, expenses, audited)
         counted += _side_effects(judged.facts.run, audited)
     return {measure: value for measure, value in counted if value}
 
@@ -143,11 +145,26 @@ def _settings(judged: RunWithPlan) -> Counted:
                 yield RanAtMeasure(name, setting), 1
 
 
-def _costs(expenses: Sequence[Expense], audited: str) -> Counted:
+def _by_reviewer(expenses: Sequence[Expense]) -> dict[tuple[str, str], Spending]:
+    """Return the spending by review and lane. An expense that says only that a loop ran tells of no reviewer."""
     by_reviewer: defaultdict[tuple[str, str], Spending] = defaultdict(Counter)
     for expense in expenses:
-        if expense.kind is not ReviewKind.SHADOW:
-            by_reviewer[expense.review, expense.lane].update(expense.spending)
+        is_nameless = expense.kind is ReviewKind.LOOP and not expense.lane
+        if expense.kind is ReviewKind.SHADOW or (is_nameless and all(meter.unit in GAPS for meter in expense.spending)):
+            continue
+        by_reviewer[expense.review, expense.lane].update(expense.spending)
+    return by_reviewer
+
+
+def _known_not_to_have_run(run: Run) -> set[str]:
+    loops = {loop for loop in run.loops if run.passes_in(loop, Stage.PASS1) == 0}
+    return loops | {verifier for verifier in run.verifiers if run.verifier_count(verifier) is NoCount.NOT_RUN}
+
+
+def _costs(run: Run, expenses: Sequence[Expense], audited: str) -> Counted:
+    by_reviewer = _by_reviewer(expenses)
+    for review in _known_not_to_have_run(run) | {review for review, _ in by_reviewer}:
+        yield SampleMeasure("told", review, audited=audited), 1
     for (review, lane), spending in by_reviewer.items():
         tokens = tokens_in(spending)
         if tokens and tokens.complete:

@@ -56,6 +56,10 @@ class Sample:
     def loops(self) -> set[str]:
         return {spender.review for figure, spender in self._runs if figure == "passes"}
 
+    def share_told(self, review: str) -> float:
+        """Return the share of the runs that say who did this review, or that nobody did."""
+        return self._runs["told", Spender(review, "")] / self.runs
+
     def share_with(self, spender: Spender) -> float:
         """Return the share of the runs in which it reviewed."""
         ran = self._runs["tokens", spender] + self._runs["only_money", spender] + self._runs["no_cost", spender]
