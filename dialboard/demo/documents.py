@@ -65,6 +65,7 @@ def postmortem(run: SyntheticRun) -> Incoming:
         reviews += loop_reviews(random, run.practice, loop, run.in_outage)
     record = _dial_record(random, run, reviews)
     _add_other_reviews(record, run)
+    record["tokens"] = {"total": random.randint(700, 1300) * 1000 * (4 - run.practice.zone)}
     record["defects"] = titled_defects(random, record["reviews"])
     text = _POSTMORTEM.format(
         item=run.item.name,
@@ -89,7 +90,7 @@ def _dial_record(random: Random, run: SyntheticRun, reviews: list[Row]) -> dict[
         "reviews": list(reviews),
         "verifiers": {"frontend": "skipped", "qa_pass": practice.qa_pass},
         "qa_findings": _qa_findings(random, practice),
-        "wall_clock": f"{random.randint(40, 160)} min",
+        "wall_clock": f"{random.randint(50, 160)} min ({random.randint(5, 30)} min waiting)",
         "pr_size": {
             "files_changed": random.randint(1, 30),
             "additions": random.randint(5, 1500),

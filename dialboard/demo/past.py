@@ -26,6 +26,7 @@ from .team import ORCHESTRATOR
 
 ADOPTED_DAYS_AGO = 35
 TRIAL_DAYS_AGO = 20
+_LANES_IT_NEVER_HAD = {"zone-2": {"post_pr_lane.copilot": "off", "post_pr_lane.gemini": "off"}}
 
 
 def store_past(now: datetime, lead: str) -> None:
@@ -48,7 +49,7 @@ def _store_runs(runs: Sequence[SyntheticRun]) -> None:
 @write_transaction()
 def _adopt(at: datetime, lead: str) -> None:
     board = Board(at)
-    edit = adoption.adopt(board.table, {}, RowEvidence(board))
+    edit = adoption.adopt(board.table, _LANES_IT_NEVER_HAD, RowEvidence(board))
     store_version(board, edit, Signature(board.version, lead, "It is what we have been running."))
 
 

@@ -20,7 +20,7 @@ def loop_reviews(random: Random, practice: ZonePractice, loop: str, in_outage: b
         for reviewer in practice.reviewers[loop]:
             review: Row = {"loop": loop, "pass": number, "lane": reviewer.lane}
             if in_outage and reviewer.lane == CLAUDE.lane:
-                review["status"] = "failed"
+                review |= failed_review(reviewer)
             else:
                 review |= spending(random, reviewer, loop, practice.effort)
                 review["found"] = _found(random, reviewer, defects, caught)
@@ -29,6 +29,11 @@ def loop_reviews(random: Random, practice: ZonePractice, loop: str, in_outage: b
         if not caught:
             break
     return reviews
+
+
+def failed_review(reviewer: Reviewer) -> Row:
+    """Returns a review that met its usage limit as soon as it had read the prompt."""
+    return {"status": "failed", "model": reviewer.model, "tokens": _by_class(2_000)}
 
 
 def _defects(random: Random, practice: ZonePractice, loop: str, number: int) -> list[str]:
@@ -84,7 +89,8 @@ def security_review(pr: int) -> Row:
 
 def shadow_review(pr: int) -> Row:
     """Returns a review by the shadow lane. It fails now and then, and otherwise has up to two findings."""
-    review: Row = {"loop": "post_pr", "pass": 1, "lane": SHADOW_LANE, "shadow": True}
+    review: Row = {"loop": "post_pr", "pass": 1, "lane": SHADOW_LANE, "shadow": True, "model": "sonnet"}
+    review["tokens"] = _about(Random(pr), 40_000)
     if pr % 11 == 0:
         review["status"] = "failed"
     else:

@@ -13,8 +13,8 @@ from postmortems.ingest import ingest
 
 from .defects import titled_defects
 from .documents import as_yaml, incoming
-from .reviews import Row, agent, spending
-from .team import EVERY_LANE, LOOPS, ORCHESTRATOR
+from .reviews import Row, agent, failed_review, spending
+from .team import CLAUDE, EVERY_LANE, LOOPS, ORCHESTRATOR
 
 REPO = "demo/shop"
 
@@ -44,7 +44,7 @@ def _add_breach_in_an_outage(now: datetime) -> None:
     request = PlanRequest(REPO, "partial-refunds", 0, frozenset({"money"}), "feature")
     reviews = _clean_reviews("high")
     for loop in LOOPS:
-        reviews.append({"loop": loop, "pass": 1, "lane": "claude", "status": "failed"})
+        reviews.append({"loop": loop, "pass": 1, "lane": CLAUDE.lane} | failed_review(CLAUDE))
     reviews += [_review("post_pr", lane, [], "high") for lane in ("copilot", "gemini")]
     _store_planned_run(now, 902, request, reviews, fallback_cause="usage limit reached")
 
@@ -87,6 +87,7 @@ def _store_planned_run(now: datetime, pr: int, request: PlanRequest, reviews: li
         "reviews": reviews,
         "verifiers": {"frontend": "skipped", "qa_pass": dials["qa_pass"]},
         "qa_findings": 0,
+        "tokens": {"total": 900_000},
         "agents": [agent(Random(pr), "qa", 35_000)],
         "defects": titled_defects(Random(pr), reviews),
     }

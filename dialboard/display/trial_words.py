@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime
 
 from dialboard.rules.cut_trials import CutTrial, total_days
-from dialboard.rules.dials import dial
+from dialboard.rules.dials import LaneDial, dial
 
 from . import cut_words, dial_words, words
 from .ledger_words import joined
@@ -55,6 +55,8 @@ def by_hand(trial: CutTrial, floors: Sequence[str], day_of: DayOf) -> list[str]:
         step = cut_words.label(cut)
         if dial(cut.dial).floor:
             step += ", except on a floor"
+        if isinstance(dial(cut.dial), LaneDial):
+            step += " or where no other lane reviews"
         steps.append(f"{step}.")
     if any(dial(cut.dial).floor for cut in trial.cuts):
         named = joined([words.setting(floor) for floor in floors], last=" or ")

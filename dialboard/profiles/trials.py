@@ -11,6 +11,7 @@ from dialboard.rules.dials import Value, dial, lanes_off
 from dialboard.rules.edits import Edit
 from dialboard.rules.lane_sets import why_too_few
 from dialboard.rules.names import spelled
+from dialboard.rules.promises import Promise
 from dialboard.rules.table import CellNote, DialRefusedError, RefusedError, Table
 from dialboard.rules.trial_cells import as_single_reviews, cells_of, exceptions_for, is_planned, lowered_cells
 from dialboard.tallies.scope import UNKNOWN, Scope
@@ -40,19 +41,36 @@ def start_trial(cuts: Sequence[Cut], replayed: Scope, terms: TrialTerms) -> CutT
 
 def start_trial_on(board: Board, cuts: Sequence[Cut], replayed: Scope, terms: TrialTerms) -> CutTrial:
     """Do the same at the board's moment. The caller holds the writers' lock."""
-    cuts = list(dict.fromkeys(cuts))
+    trial = _with_these_cuts(board, cuts)
+    if not trial.stints:
+        trial = trial.model_copy(update={"promise": promise_for_trial(board, trial.cuts, replayed)})
+    return _run_for(board, trial, terms)
+
+
+def why_not_startable(board: Board, cuts: Sequence[Cut]) -> str:
+    """Say why a trial of these cuts would be refused. It is empty if it would start. Nothing is stored."""
+    try:
+        trial = _with_these_cuts(board, cuts)
+        stint = new_stint(board.now, edits.EXCEPTION_DAYS, by="", reason="")
+        _checked(board, trial.model_copy(update={"stints": [stint]}))
+    except RefusedError as refusal:
+        return refusal.in_words
+    return ""
+
+
+def _with_these_cuts(board: Board, cuts: Sequence[Cut]) -> CutTrial:
+    """Return the trial that had these cuts before, or else a new one, which has no stint and no promise yet."""
     _require_each_lowers(board, cuts)
     for earlier in board.trials:
         if set(earlier.cuts) == set(cuts):
-            return _run_for(board, earlier.model_copy(update={"restored": []}), terms)
-    trial = CutTrial(
+            return earlier.model_copy(update={"restored": []})
+    return CutTrial(
         id=next_trial_number(),
-        cuts=cuts,
+        cuts=list(dict.fromkeys(cuts)),
         rows=list(board.table.rows),
         had_table=board.latest is not None,
-        promise=promise_for_trial(board, cuts, replayed),
+        promise=Promise(rows=[]),
     )
-    return _run_for(board, trial, terms)
 
 
 @write_transaction()
@@ -102,16 +120,23 @@ def _require_each_lowers(board: Board, cuts: Sequence[Cut]) -> None:
 
 def _run_for(board: Board, trial: CutTrial, terms: TrialTerms) -> CutTrial:
     """Give the trial one more stint, and store it with its exceptions."""
-    trial = trial.renewed(new_stint(board.now, terms.days, terms.by, terms.reason))
-    if board.latest:
-        trial, edit = _granted(board, trial, board.table)
-        _require_no_alarm(board, trial, edit.table)
+    trial, edit = _checked(board, trial.renewed(new_stint(board.now, terms.days, terms.by, terms.reason)))
+    if edit:
         store_version(board, edit, Signature(board.version, terms.by, terms.reason))
-    else:
-        trial = trial.with_cells(cells_of(trial, board.table, board.used))
-        _require_lanes_left(board, trial)
     save_trial(trial)
     return trial
+
+
+def _checked(board: Board, trial: CutTrial) -> tuple[CutTrial, Edit | None]:
+    """Return the trial with its cells and, if there is a table, the edit of that. Raises RefusedError."""
+    if not board.latest:
+        trial = trial.with_cells(cells_of(trial, board.table, board.used))
+        _require_lanes_left(board, trial)
+        return trial, None
+    trial, edit = _granted(board, trial, board.table)
+    _require_no_alarm(board, trial, edit.table)
+    require_lanes_kept(board, edit)
+    return trial, edit
 
 
 def _granted(board: Board, trial: CutTrial, table: Table) -> tuple[CutTrial, Edit]:

@@ -30,11 +30,11 @@ class MenuLink:
 MENU = (
     MenuEntry("Report", "home", ("", "reports")),
     MenuEntry("Bill", "bill", ("bill",)),
-    MenuEntry("Savings", "savings", ("savings",)),
     MenuEntry("Runs", "runs", ("runs",)),
     MenuEntry("Profiles", "profiles", ("profiles", "plans", "escapes")),
     MenuEntry("Deviations", "deviations", ("deviations",)),
-    MenuEntry("Cuts", "cuts", ("cuts", "replay", "savings")),
+    MenuEntry("Cuts", "cuts", ("cuts", "replay")),
+    MenuEntry("Savings", "savings", ("savings",)),
     MenuEntry("Studies", "studies", ("studies",)),
     MenuEntry("Sources", "sources", ("sources", "digest")),
     MenuEntry("Inbox", "inbox", ("inbox",)),

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -12,39 +11,21 @@ from django.urls import reverse
 from dialboard.display import cut_words, trial_words
 from dialboard.profiles import trials
 from dialboard.profiles.board import Board
+from dialboard.profiles.cut_questions import CutsField
 from dialboard.profiles.cutting import cuts_url
-from dialboard.profiles.open_dials import known_dial
 from dialboard.profiles.trials import TrialTerms
 from dialboard.rules.cut_trials import CutTrial
-from dialboard.rules.cuts import Cut, read_cut
+from dialboard.rules.cuts import Cut
 from dialboard.rules.edits import EXCEPTION_DAYS
 from dialboard.tallies.forms import WeekField
 from dialboard.tallies.scope import Scope
 from dialboard.web.access import posted_from
 from dialboard.web.action_forms import LeadForm, act_on
 from dialboard.web.fields import ReasonField
-from postmortems.parsing.tree import printable
 
 from .forms import DaysField
 
-MOST_CUTS = 100
 USUAL_REASON = "To see what it saves."
-
-
-class CutsField(forms.Field):
-    """Cuts as an address writes them, each in a hidden input of the same name."""
-
-    widget = forms.MultipleHiddenInput
-    default_error_messages = {"required": "Tick at least one cut."}
-
-    def to_python(self, value: Any) -> list[Cut]:
-        texts = value or []
-        if len(texts) > MOST_CUTS:
-            raise ValidationError(f"A trial has at most {MOST_CUTS} cuts.")
-        try:
-            return [read_cut(printable(text[:300]), known_dial) for text in texts]
-        except ValueError as error:
-            raise ValidationError(f"A cut could not be read: expected {error}.") from None
 
 
 class TermsForm(LeadForm):
@@ -70,7 +51,9 @@ class TermsForm(LeadForm):
 
 class StartTrialForm(TermsForm):
     key = "start_trial"
-    cut = CutsField()
+    obstacle = ""
+    """Why it would be refused, where that is known before it is sent."""
+    cut = CutsField(error_messages={"required": "Tick at least one cut."})
     to = WeekField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, request: HttpRequest, board: Board, **initial: Any) -> None:
@@ -115,7 +98,9 @@ class EndTrialForm(LeadForm):
 def trial_form(request: HttpRequest, board: Board, cuts: Sequence[Cut], scope: Scope) -> StartTrialForm:
     """Return the form that starts these cuts, for `profiles/trial_form.html`. The promise is from the scope's weeks."""
     initial = {"cut": [str(cut) for cut in cuts], "from": scope.first, "to": scope.last}
-    return StartTrialForm(request, board, **initial)
+    form = StartTrialForm(request, board, **initial)
+    form.obstacle = trials.why_not_startable(board, cuts)
+    return form
 
 
 @posted_from("savings")
