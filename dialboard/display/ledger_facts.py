@@ -79,19 +79,15 @@ def _audits(outcome: CutOutcome, caught_in: list[Link]) -> TextCell:
     if not audits.runs:
         note = "So this compares before with after, and other changes may explain a difference."
         return cell("None, so no control", note=[note])
-    text = f"{words.count(audits.runs, 'audit')} caught nothing"
     notes: list[str | Link] = []
     if audits.caught:
         found = words.findings(audits.findings.low, audits.findings.high)
-        text = f"{audits.caught:,} of {words.count(audits.runs, 'audit')} caught something"
         notes += [f"The cut would have missed {found}. See ", *listed([link] for link in caught_in), ". "]
-    elif audits.unanswered:
-        text = words.count(audits.runs, "audit")
-    if audits.unanswered:
+    if audits.caught and audits.unanswered:
         notes.append(f"{audits.unanswered:,} gave no answer. ")
     if outcome.comparison.runs_before:
         notes.append(f"For cost, a row has no control until {LEAST_AUDITS} audits undo this cut alone.")
-    return cell(text, note=notes)
+    return cell(ledger_words.audits_caught(audits), note=notes)
 
 
 def _escapes(outcome: CutOutcome, url: str) -> TextCell:

@@ -5,6 +5,7 @@ from datetime import datetime
 from dialboard.rules.names import in_sentence
 from dialboard.rules.savings.comparison import Rise, RiseKind
 from dialboard.rules.savings.entries import LedgerEntry
+from dialboard.rules.savings.following import AuditResults
 from dialboard.rules.savings.outcome import LEAST_RUNS, CutOutcome, CutVerdict
 from dialboard.rules.savings.samples import CostUnit, Spender
 
@@ -80,7 +81,8 @@ def reason(outcome: CutOutcome) -> str:
         case CutVerdict.NO_RUNS:
             return "No run has had it."
         case CutVerdict.ALARM:
-            return f"{_audits_caught(outcome)}, and the alarm needs your answer."
+            caught = audits_caught(outcome.audits) if outcome.audits.runs else "Its audits have not reported"
+            return f"{caught}, and the alarm needs your answer."
         case CutVerdict.NOT_FOLLOWED:
             most = max(outcome.unfollowed, key=lambda found: found.paid)
             return f"{most.paid:,} of {words.count(most.runs, 'run')} since still had the old setting."
@@ -135,20 +137,23 @@ def bound(outcome: CutOutcome) -> str:
 
 
 def _risk(outcome: CutOutcome) -> str:
+    audits = audits_caught(outcome.audits) if outcome.audits.runs else "It has no control"
     if outcome.escapes.since:
-        return f"{_audits_caught(outcome)}, and {words.count(outcome.escapes.since, 'defect')} escaped"
-    return _audits_caught(outcome)
+        return f"{audits}, and {words.count(outcome.escapes.since, 'defect')} escaped"
+    return audits
 
 
-def _audits_caught(outcome: CutOutcome) -> str:
-    audits = outcome.audits
-    if not audits.runs:
-        return "It has no control"
+def audits_caught(audits: AuditResults) -> str:
+    """Say what the audits caught. One that gave no answer never passes for one that caught nothing."""
+    every_audit = words.count(audits.runs, "audit")
+    clean = audits.runs - audits.unanswered
     if audits.caught:
-        return f"{audits.caught:,} of {words.count(audits.runs, 'audit')} caught something"
+        return f"{audits.caught:,} of {every_audit} caught something"
+    if not clean:
+        return f"{every_audit} gave no answer"
     if audits.unanswered:
-        return f"{audits.unanswered:,} of {words.count(audits.runs, 'audit')} gave no answer"
-    return f"{words.count(audits.runs, 'audit')} caught nothing"
+        return f"{words.count(clean, 'audit')} caught nothing ({audits.unanswered:,} more gave no answer)"
+    return f"{every_audit} caught nothing"
 
 
 def rise(found: Rise, unit: CostUnit, currency: str) -> str:

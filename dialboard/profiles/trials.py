@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from dialboard.rules import edits
-from dialboard.rules.cut_trials import CutTrial, LoweredCell, new_stint
+from dialboard.rules.cut_trials import CutTrial, new_stint
 from dialboard.rules.cuts import Cut
-from dialboard.rules.dials import Value, dial, lanes_off
+from dialboard.rules.dials import Settings, dial, lanes_off
 from dialboard.rules.edits import Edit
 from dialboard.rules.lane_sets import why_too_few
 from dialboard.rules.names import spelled
@@ -19,6 +19,7 @@ from postmortems.parsing.vocabulary import SINGLE
 from postmortems.transactions import write_transaction
 
 from .board import Board
+from .cutting import CutPlanner
 from .lane_guard import require_lanes_kept, why_not_together
 from .models import StoredPlan
 from .promising import promise_for_trial, touches_runs
@@ -159,16 +160,20 @@ def _require_no_alarm(board: Board, trial: CutTrial, table: Table) -> None:
 
 def _require_lanes_left(board: Board, trial: CutTrial) -> None:
     """With no table, raise RefusedError if the running trials leave a loop no lane, or no cover."""
-    cells = list(trial.cells)
+    cuts = list(trial.cuts)
     for other in board.trials:
         if other.id != trial.id and other.runs_at(board.now):
-            cells += other.cells
-    for profile in board.table.rows:
-        _require_lanes_left_in_row(board, profile, cells)
+            cuts += other.cuts
+    no_lane = CutPlanner(Scope(), board).singles.row_lanes.why_no_lane(cuts)
+    if no_lane:
+        raise RefusedError(no_lane)
+    for profile in [*board.table.rows, ""]:
+        settings = {cut.dial: cut.to for cut in cuts if cut.profile in ("", profile)}
+        _require_lanes_left_in_row(board, profile, settings)
 
 
-def _require_lanes_left_in_row(board: Board, profile: str, cells: Sequence[LoweredCell]) -> None:
-    settings: dict[str, Value] = {cell.dial: cell.to for cell in cells if cell.profile == profile}
+def _require_lanes_left_in_row(board: Board, profile: str, settings: Settings) -> None:
+    """Do so for one row's settings. An empty profile is the runs with no zone."""
     for loop, lanes in board.lanes.items():
         off = lanes_off(settings, loop)
         if settings.get(f"{loop}_lanes") == SINGLE and lanes.primary not in off:

@@ -25,16 +25,22 @@ def test_the_planner_offers_the_ticked_cuts_to_a_lead_alone(lead, viewer):
     assert "A lead can start these cuts as a trial." in text_of(viewer.get(address))
 
 
+def test_the_planner_says_beforehand_why_a_trial_would_be_refused(lead):
+    reviewed(12, WITHOUT_GEMINI)
+    adopt()
+    page = text_of(lead.get("/cuts/?cut=post_pr_lane.claude:off:zone-0"))
+    assert "These cuts can't start as a trial." in page
+    assert "Start the trial" not in page
+
+
 def test_a_team_with_no_table_is_told_what_to_change_by_hand(lead):
     reviewed(12)
     page = text_of(press_start(lead, NO_GEMINI, days=14, reason="<b>Too dear</b>"))
     assert "The trial has started. It runs until 5 August 2026. Its entry says what to change by hand." in page
     assert "Trial under way, unsupported." in page
     assert "Reason: <b>Too dear</b>" in page
-    assert (
-        "Drop Gemini from post-PR review in all runs, except on a floor. A change is on a floor if it touches auth,"
-        in page
-    )
+    assert "Drop Gemini from post-PR review in all runs, except on a floor or where" in page
+    assert "A change is on a floor if it touches auth," in page
     assert "Put the old settings back on 5 August 2026" in page
     assert "Promised 80k tokens a run" in page
     assert "Delivered unknown" in page

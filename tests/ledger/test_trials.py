@@ -47,7 +47,7 @@ def test_of_two_cuts_on_one_cell_the_lower_counts():
     [
         (["qa_pass:off:zone-3"], "already off or lower in zone-3"),
         (["qa_pass:off:zone-2/docs"], "There is no row zone-2/docs"),
-        ([NO_GEMINI, "post_pr_lane.claude:off", "post_pr_lane.codex:off"], "no lane left"),
+        ([NO_GEMINI, "post_pr_lane.claude:off", "post_pr_lane.codex:off"], "no lane"),
         ([NO_GEMINI, "post_pr_lane.claude:off"], "cover for each other"),
     ],
 )
@@ -56,11 +56,18 @@ def test_one_refused_cut_refuses_them_all(has_table, cuts, why):
     reviewed(5, four_lanes, found={"claude": ["A"], "gemini": ["A"]})
     if has_table:
         adopt()
-    if why == "no lane left":
+    if why == "no lane":
         cuts = [*cuts, "post_pr_lane.copilot:off"]
     with pytest.raises(RefusedError, match=why):
         start("plan_passes:1:zone-0", *cuts)
     assert (exceptions(), StoredTrial.objects.count(), Board().version) == ([], 0, int(has_table))
+
+
+def test_lanes_that_cover_for_each_other_in_runs_with_no_zone_do_not_both_go():
+    reviewed(5, found={"claude": ["A"], "gemini": ["A"]}, zone=None)
+    start(NO_GEMINI)
+    with pytest.raises(RefusedError, match="cover for each other"):
+        start("post_pr_lane.claude:off")
 
 
 @pytest.mark.parametrize("days", [0, 31])

@@ -13,6 +13,8 @@ from .comparison import RowRuns
 from .measures import AuditFindingsMeasure, AuditRunMeasure, RanAtMeasure, SampleMeasure, names_in
 
 LEAST_RUNS_IGNORING = 3
+STRAY_SHARE = 0.1
+"""So many runs may keep the old setting, by a deviation or an earlier plan, with no remark."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Unfollowed:
 
 
 def unfollowed(cut: Cut, rows: Sequence[RowRuns]) -> Unfollowed | None:
-    """Return how far the runs of the cut's rows fall short of following it, or None if they all follow it."""
+    """Return how far the runs of the cut's rows fall short of following it, or None if they do follow it."""
     paid = 0
     runs = 0
     as_before = 0.0
@@ -77,9 +79,9 @@ def unfollowed(cut: Cut, rows: Sequence[RowRuns]) -> Unfollowed | None:
         paid += _paid(cut, row.since)
         runs += runs_since
         as_before += share_before * runs_since
-    if not paid:
-        return None
     is_ignored = paid >= LEAST_RUNS_IGNORING and paid >= as_before / 2
+    if not is_ignored and paid <= STRAY_SHARE * runs:
+        return None
     return Unfollowed(cut, paid, max(paid, runs), is_ignored)
 
 
