@@ -8,16 +8,18 @@ from importlib.metadata import version
 from io import TextIOWrapper
 from typing import cast
 
-CLIENT_COMMANDS = ("parse",)
-"""Each is a module of `dialboard.client`, and starts without Django."""
+CLIENT_COMMANDS = ("parse", "collect", "plan")
+"""Each is a module of `dialboard.client`, and starts without Django, unless it is to store a collection."""
 
 USAGE = """\
 usage: dialboard COMMAND [options]
 
   serve           Run the dashboard, its worker and its scheduler
+  collect         Read reviews and their cost from Claude Code's and Codex's transcripts
+  plan            Print an item's dials, from a server or from its saved table
   parse           Print one document's run as JSON, and store nothing
   ingest          Store files and folders of documents
-  sweep           Add a GitHub repository, Linear team or folder, and sweep it to the end
+  sweep           Add a source, such as a GitHub repository, and sweep it to the end
   report          Print a week's report
   study           Score a study, store one, or register a new lane's qualification
   token           Create an API token
@@ -56,6 +58,8 @@ def _run(arguments: list[str]) -> None:
             print(version("dialboard"))
         case ["help", command] if command in CLIENT_COMMANDS:
             _run_client_command(command, ["--help"])
+        case ["collect", *options] if import_module("dialboard.client.collect").stores_here(options):
+            _run_django_command(arguments)
         case [command, *options] if command in CLIENT_COMMANDS:
             _run_client_command(command, options)
         case _:

@@ -9,10 +9,7 @@ from typing import Any
 
 from dialboard.databases import SQLITE_FILE, SQLITE_TIMEOUT, postgres
 from dialboard.home import data_folder_path
-from postmortems.naming import SETTINGS_TABLE, Naming
 
-# Every column, since the database may be an earlier version's and lack some.
-_SETTINGS_QUERY = f"SELECT * FROM {SETTINGS_TABLE}"
 _POSTGRES_PARAMETERS = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
 
 
@@ -21,32 +18,35 @@ class DatabaseUnavailableError(Exception):
         super().__init__(f"The data in {whereabouts} could not be used: {cause}")
 
 
-def stored_naming() -> Naming:
-    """Return the installation's primary lane and aliases, or the defaults if it has stored none."""
+def last_row(table: str, json_columns: tuple[str, ...] = ()) -> dict[str, Any] | None:
+    """Return the row of a table with the highest key, or None if there is no such row, table or database.
+
+    It has every column, since the database may be an earlier version's and lack some.
+    """
+    query = f"SELECT * FROM {table} ORDER BY 1 DESC LIMIT 1"
     url = os.environ.get("DATABASE_URL", "").strip()
-    row = _postgres_row(url) if url else _sqlite_row(data_folder_path() / SQLITE_FILE)
+    if url:
+        return _postgres_row(url, query)
+    row = _sqlite_row(data_folder_path() / SQLITE_FILE, table, query)
     if not row:
-        return Naming()
-    return Naming(row["primary_lane"], row["aliases"], row.get("name_aliases", {}))
+        return None
+    return row | {column: json.loads(row[column]) for column in json_columns if column in row}
 
 
-def _sqlite_row(path: Path) -> dict[str, Any] | None:
+def _sqlite_row(path: Path, table: str, query: str) -> dict[str, Any] | None:
     if not path.exists():
         return None
     try:
         with closing(sqlite3.connect(path, timeout=SQLITE_TIMEOUT)) as connection:
             connection.row_factory = sqlite3.Row
-            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [SETTINGS_TABLE]).fetchone():
+            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchone():
                 return None
-            row = dict(connection.execute(_SETTINGS_QUERY).fetchone() or {})
+            return dict(connection.execute(query).fetchone() or {})
     except sqlite3.Error as error:
         raise DatabaseUnavailableError(str(path.parent), error) from error
-    for column in row.keys() & {"aliases", "name_aliases"}:
-        row[column] = json.loads(row[column])
-    return row
 
 
-def _postgres_row(url: str) -> dict[str, Any] | None:
+def _postgres_row(url: str, query: str) -> dict[str, Any] | None:
     # It takes a while to load, and most installations don't use it.
     import psycopg
     from psycopg.rows import dict_row
@@ -58,7 +58,7 @@ def _postgres_row(url: str) -> dict[str, Any] | None:
             parameters[parameter] = database[setting]
     try:
         with psycopg.connect(row_factory=dict_row, **parameters) as connection:
-            return connection.execute(_SETTINGS_QUERY).fetchone()
+            return connection.execute(query).fetchone()
     except psycopg.errors.UndefinedTable:
         return None
     except psycopg.Error as error:

@@ -4,11 +4,12 @@ import sys
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 
+from postmortems.naming import SETTINGS_TABLE, Naming
 from postmortems.parsing import UnreadableError, read_document
 from postmortems.parsing.errors import MAX_BYTES
 from postmortems.sources.files import read_file
 
-from .installation import DatabaseUnavailableError, stored_naming
+from .installation import DatabaseUnavailableError, last_row
 from .options import add_repo_option
 
 
@@ -16,7 +17,7 @@ def main(arguments: list[str]) -> None:
     options = _parser().parse_args(arguments)
     try:
         record = read_document(_read(options.file), options.repo)
-        naming = stored_naming()
+        naming = _stored_naming()
     except OSError as error:
         sys.exit(f"{options.file}: {error.strerror}")
     except UnreadableError as error:
@@ -27,6 +28,14 @@ def main(arguments: list[str]) -> None:
         print(naming.run_of(record).model_dump_json(indent=2))
     else:
         print(record.model_dump_json(indent=2, include={"sums"}))
+
+
+def _stored_naming() -> Naming:
+    """Return the installation's primary lane and aliases, or the defaults if it has stored none."""
+    row = last_row(SETTINGS_TABLE, json_columns=("aliases", "name_aliases"))
+    if not row:
+        return Naming()
+    return Naming(row["primary_lane"], row["aliases"], row.get("name_aliases", {}))
 
 
 def _parser() -> ArgumentParser:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from postmortems.sources import github, github_api, linear, watched_folder
 from postmortems.sources.base import Cursor, SourcePage
 
+from . import transcript_source
+
 
 @dataclass(frozen=True)
 class SourceKind:
@@ -63,6 +65,13 @@ KINDS = {
         read_page=watched_folder.read_page,
         unit="file",
         is_path=True,
+    ),
+    "transcripts": SourceKind(
+        label="Transcripts",
+        name_help="the agents' folders on the server, such as ~/.claude, ~/.codex",
+        read_name=transcript_source.folder_list,
+        read_page=transcript_source.read_page,
+        unit="document",
     ),
 }
 """By the name that is stored and typed, which has up to 12 characters."""

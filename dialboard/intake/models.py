@@ -2,6 +2,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from dialboard.client.collect_setup import RULES_TABLE
+
 from .kinds import KINDS, SourceKind
 
 
@@ -54,3 +56,16 @@ class Feed(models.Model):
     @property
     def is_limited(self) -> bool:
         return self.limited_until > timezone.now()
+
+
+class CollectSettings(models.Model):
+    """The one row that says which of the agents' subagents and commands are reviews."""
+
+    id = models.SmallIntegerField(primary_key=True)
+    review_rules = models.JSONField(default=list, help_text="Pairs of a pattern and a loop. The first that fits wins.")
+
+    class Meta:
+        db_table = RULES_TABLE
+
+    def __str__(self) -> str:
+        return "the rules for transcripts"

@@ -2,7 +2,7 @@ from django.urls import path
 
 from dialboard.web.api import routes
 
-from . import api, inbox_views, paste_views, source_views
+from . import api, collecting, inbox_views, paste_views, source_views
 
 urlpatterns = [
     path("inbox/", inbox_views.inbox, name="inbox"),
@@ -14,6 +14,8 @@ urlpatterns = [
     path("documents/<int:pk>/accept/", inbox_views.accept, name="accept"),
     path("sources/", source_views.sources_page, name="sources"),
     path("sources/<int:pk>/", source_views.source_page, name="source"),
+    path("sources/transcripts/", collecting.transcripts_page, name="transcripts"),
+    *routes("api/v1/collect/", collecting.CollectSetupRoute, "api-collect"),
     *routes("api/v1/postmortems/", api.Postmortems, "postmortems"),
     path("api/v1/block.schema.json", api.block_schema, name="block-schema"),
 ]

@@ -78,6 +78,16 @@ class Profiles(ScopedView):
         return _table(200)
 
 
+class TableForPlans(ScopedView):
+    """The same as `/api/v1/profiles/`, for a token that may only ask for plans. `dialboard plan` saves it."""
+
+    scopes = (TokenScope.PLAN,)
+
+    @extend_schema(summary="The table, to plan from offline", responses={200: ExportedTable, **REFUSALS})
+    def get(self, request: Request) -> Response:
+        return _table(200)
+
+
 class Adopt(ScopedView):
     scopes = (TokenScope.LEAD,)
 

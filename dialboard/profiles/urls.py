@@ -30,6 +30,7 @@ urlpatterns = [
     *routes("api/v1/plans/", api.Plans, "api-plans"),
     *routes("api/v1/replay/", cuts_api.ReplayRoute, "api-replay"),
     *routes("api/v1/cuts/", cuts_api.CutsRoute, "api-cuts"),
+    *routes("api/v1/plans/table/", api.TableForPlans, "api-plans-table"),
     *routes("api/v1/escapes/", escape_api.Escapes, "api-escapes"),
     *routes("api/v1/escapes/<int:pk>/", escape_api.OneEscape, "api-escape"),
 ]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct, json
@@ -35,7 +36,7 @@ class SessionFiles:
     paths: tuple[Path, ...]
 
     def fingerprint(self) -> str:
-        """Return a text that changes whenever one of the files does."""
+        """Return a hash that changes whenever one of the files does."""
         states = []
         for path in self.paths:
             try:
@@ -43,7 +44,7 @@ class SessionFiles:
                 states.append(f"{path} {status.st_size} {status.st_mtime_ns}")
             except OSError:
                 states.append(f"{path} missing")
-        return "\n".join(states)
+        return sha256(os.fsencode("\n".join(states))).hexdigest()[:32]
 
     def read(self, options: ReadingOptions) -> tuple[Session | None, list[str]]:
         """Return the session, and a sentence for each file that could not be read whole. None quotes the file."""
@@ -69,6 +70,14 @@ def usual_folders(environment: Mapping[str, str]) -> list[tuple[Lane, Path]]:
     for lane, home in homes:
         folders += [(lane, Path(home).expanduser() / name) for name in _TRANSCRIPT_FOLDERS[lane]]
     return folders
+
+
+def lane_of_folder(folder: Path) -> Lane | None:
+    """Return the agent whose home, or whose folder of transcripts, this is."""
+    for lane, names in _TRANSCRIPT_FOLDERS.items():
+        if any((folder / name).is_dir() for name in names) or (folder.name in names and folder.is_dir()):
+            return lane
+    return None
 
 
 def find_sessions(lane: Lane, named: Path) -> FoundSessions:

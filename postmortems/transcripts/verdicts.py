@@ -9,6 +9,7 @@ from .prose_verdicts import count_in_prose
 from .sessions import UNKNOWN, NamedFinding, Verdict
 from .titles import clean_title, named_finding, place_of
 
+PROMPT_LINE = 'End your answer with the line "Must Fix: N", where N is the number of findings that must be fixed.'
 MAX_ANSWER = 200_000
 MAX_NAMED = 50
 _LESSER_SEVERITIES = {"2", "3", "p2", "p3", "medium", "low", "minor", "nit", "info", "suggestion", "should_fix"}

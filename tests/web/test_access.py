@@ -44,6 +44,7 @@ TABLE = {
     "documents/<int:pk>/accept/": LEADS,
     "sources/": PAGE_WITH_FORMS,
     "sources/<int:pk>/": LEADS,
+    "sources/transcripts/": PAGE_WITH_FORMS,
     "studies/": PAGE_WITH_FORMS,
     "studies/<int:pk>/": PAGE_WITH_FORMS,
     "studies/<int:pk>.<slug:suffix>": PAGE,
@@ -95,6 +96,8 @@ API = {
     "profiles/changes": (NO_ONE, LEAD_SCOPE),
     "plans": (NO_ONE, PLAN),
     "savings": (READ, NO_ONE),
+    "plans/table": (PLAN, NO_ONE),
+    "collect": (INGEST, NO_ONE),
     "escapes": (READ, INGEST | LEAD_SCOPE),
     "escapes/<int:pk>": (NO_ONE, NO_ONE),  # It takes PATCH and DELETE.
     "studies": (READ, INGEST | LEAD_SCOPE),

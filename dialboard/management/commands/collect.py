@@ -1,0 +1,42 @@
+from argparse import Namespace
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from dialboard.client import collect
+from dialboard.client.collect import CollectError, Delivery
+from dialboard.client.collect_options import DESCRIPTION, add_collect_options
+from dialboard.client.collect_setup import CollectSetup
+from dialboard.intake.collecting import current_setup
+from dialboard.management.base import DialboardCommand
+from postmortems.ingest import Incoming, IngestStatus, ingest
+from postmortems.models import Source
+from postmortems.transcripts.documents import CollectedDocument
+
+_DELIVERIES = {IngestStatus.NEW: Delivery.NEW, IngestStatus.SEEN: Delivery.SEEN, IngestStatus.DELETED: Delivery.DELETED}
+
+
+class ThisInstallation:
+    next_step = "To see the bill, run: dialboard serve"
+
+    def setup(self) -> CollectSetup:
+        return current_setup()
+
+    def deliver(self, document: CollectedDocument) -> tuple[Delivery, str]:
+        [outcome] = ingest([Incoming(document.body, Source.FILE, document.origin, None, document.at, backfill=True)])
+        if outcome.status in _DELIVERIES:
+            return _DELIVERIES[outcome.status], ""
+        return Delivery.REFUSED, outcome.problem
+
+
+class Command(DialboardCommand):
+    help = DESCRIPTION
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_collect_options(parser)
+
+    def handle(self, **options: Any) -> None:
+        try:
+            collect.run(Namespace(**options), ThisInstallation())
+        except CollectError as error:
+            raise CommandError(str(error)) from None
