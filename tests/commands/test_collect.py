@@ -180,7 +180,7 @@ def test_two_machines_feed_one_server_by_its_rules_without_django(tmp_path):
 
 def test_a_server_that_is_away_is_an_error(tmp_path, home, session, monkeypatch, db):
     monkeypatch.setenv("DIALBOARD_TOKEN", "token")
-    with pytest.raises(CommandError, match="could not be reached. Run the same command again"):
+    with pytest.raises(CommandError, match=r"could not be reached\. Run the same command again"):
         call_command("collect", *folders(tmp_path), "--url", f"http://127.0.0.1:{free_port()}")
     assert not Document.objects.exists()
 
@@ -192,4 +192,4 @@ def test_real_transcripts_reach_the_bill_and_the_planner(lead, home):
     assert Counter(review.lane for run in runs for review in run.reviews) == {"claude": 4, "codex": 4}
     assert [run.warnings for run in runs if run.warnings] == []
     assert "gpt-5.5" in text_of(lead.get("/bill/?period=all"))
-    assert "Turn off" in text_of(lead.get("/cuts/?period=all")) or "passes" in text_of(lead.get("/cuts/?period=all"))
+    assert "post_pr_passes" in lead.get("/cuts/?period=all").text

@@ -136,7 +136,7 @@ def test_diff_sends_every_changed_path_or_fails(standin, ask, tmp_path, monkeypa
     monkeypatch.chdir(repo / "auth")
     ask("--diff", "main")
     assert json.loads(standin.bodies[0])["paths"] == ["auth/old.py", "naïve.py", "new.py"]
-    with pytest.raises(SystemExit, match="--diff: .*mian"):
+    with pytest.raises(SystemExit, match=r"--diff: .*mian"):
         ask("--diff", "mian")
 
 
