@@ -33,6 +33,8 @@ def key_paths(value, path=""):
         return {found for item in value for found in key_paths(item, f"{path}[]")}
     if not isinstance(value, dict) or path.endswith((".extra", ".missing_keys")):
         return set()
+    # A row's name is data, and its change type has one spelling.
+    value = {key.replace("bug_fix", "bug-fix"): item for key, item in value.items()}
     return {found for key, item in value.items() for found in {f"{path}.{key}", *key_paths(item, f"{path}.{key}")}}
 
 

@@ -10,6 +10,7 @@ from dialboard.intake.api import EXAMPLE
 from postmortems.models import StoredRun
 from tests.reports.weeks import EVERY_KIND
 from tests.support import block, post
+from tests.web.test_access import API
 
 POSTMORTEMS, RUNS, REPORT = "/api/v1/postmortems/", "/api/v1/runs/", "/api/v1/reports/{week}/"
 TABLE, ADOPT, CHANGES = "/api/v1/profiles/", "/api/v1/profiles/adopt/", "/api/v1/profiles/changes/"
@@ -25,10 +26,8 @@ def schema(client):
 
 def test_the_openapi_schema_is_valid_with_no_warnings(schema):
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=io.StringIO())
-    of_runs = {POSTMORTEMS, RUNS, REPORT, "/api/v1/runs/{id}/summary/"}
-    of_studies = {STUDIES, STUDY, REGISTRATIONS, RESULTS}
-    of_the_table = {TABLE, ADOPT, CHANGES, EVIDENCE, PLANS, ESCAPES, "/api/v1/escapes/{id}/"}
-    assert set(schema["paths"]) == of_runs | of_studies | of_the_table
+    routes = {re.sub(r"<\w+:(\w+)>", r"{\1}", f"/api/v1/{route}/").replace("{pk}", "{id}") for route in API}
+    assert set(schema["paths"]) == routes
 
 
 def test_real_answers_conform_to_it(schema, api, client):
