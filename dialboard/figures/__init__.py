@@ -14,6 +14,7 @@ from .caps import CapsFigure
 from .compliance import ComplianceFigure
 from .costs import CostsFigure
 from .coverage import CoverageFigure
+from .findings import FindingsFigure
 from .judgments import JudgmentsFigure
 from .lanes import LanesFigure
 from .later_passes import LaterPassesFigure
@@ -24,6 +25,7 @@ from .verifiers import VerifiersFigure
 
 FIGURES: list[type[Figure]] = [
     BillFigure,
+    FindingsFigure,
     CostsFigure,
     UnplacedTokensFigure,
     LanesFigure,

@@ -26,7 +26,7 @@ def share_rows(
     for outcome, number in runs.items():
         share = None if outcome == unstated else rate(number, stated)
         if share:
-            counted = cell(link(number, measure_of(outcome)), " of ", all_stated, note=[words.likely(share)])
+            counted = cell(link(number, measure_of(outcome)), " of ", all_stated, note=[words.percent(share.value)])
             rows.append([cell(name_of(outcome)), counted])
     if runs[unstated]:
         rows.append([cell("Not stated"), cell(link(runs[unstated], measure_of(unstated)))])

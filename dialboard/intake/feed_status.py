@@ -65,15 +65,21 @@ def remarks(feed: Feed) -> Iterator[str]:
 
 def shortfalls() -> Iterator[str]:
     """Yield each reason why a report that is built now may lack runs."""
+    for _, reason in sources_that_fall_short():
+        yield reason
+
+
+def sources_that_fall_short() -> Iterator[tuple[str, str]]:
+    """Yield the title of each source that may lack runs, and why."""
     for feed in Feed.objects.defer("cursor"):
         if feed.problem:
             state = "is waiting" if feed.is_limited else "is failing"
             notice = f"Runs may be missing: the source {feed.title} {state}. {feed.problem}"
             if feed.swept_at:
                 notice += f" Its last whole sweep was on {_day(feed.swept_at)}."
-            yield notice
+            yield feed.title, notice
         elif not feed.swept_at:
-            yield f"Runs may be missing: the sweep of the whole history of {feed.title} has not ended."
+            yield feed.title, f"Runs may be missing: the sweep of the whole history of {feed.title} has not ended."
 
 
 def _day(moment: datetime) -> str:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from dialboard.display import compliance, dial_words, words
 from dialboard.display.blocks import plain
-from dialboard.rules.compliance import ComplianceStatus
+from dialboard.rules.compliance import Compliance, ComplianceStatus
 from dialboard.rules.dials import Value
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.scores import Alarm, State
@@ -44,7 +44,10 @@ class NoticeKind(StrEnum):
 
 @dataclass(frozen=True)
 class Notice:
-    """`url` is the page that has the evidence. `to` is the setting that it argues for."""
+    """`url` is the page that has the evidence. `to` is the setting that it argues for.
+
+    `brief` stands for an urgent notice where there are too many to give in full.
+    """
 
     kind: str
     text: str
@@ -52,6 +55,7 @@ class Notice:
     profile: str | None = None
     dial: str | None = None
     to: Value | None = None
+    brief: str | None = None
 
 
 @dataclass(frozen=True)
@@ -93,13 +97,16 @@ def advise(board: Board, scope: Scope, breaches: int, first: list[Notice]) -> Ad
 
 
 def _breaches(scope: Scope, total: int) -> Notice:
-    runs = scope.runs().filter(judged__status=ComplianceStatus.BREACH, excluded=False).select_related("judged")
-    named = [f"{stored.key} {compliance.breach(stored.judged.compliance)}" for stored in runs[:NAMED_BREACHES]]
-    if total > len(named):
-        named.append(f"and {total - len(named):,} more")
-    text = f"{words.count(total, 'floor breach', 'floor breaches')}: {'; '.join(named)}."
+    runs = scope.runs().filter(judged__status=ComplianceStatus.BREACH, excluded=False)
+    latest = list(runs.values_list("key", "judged__data")[:NAMED_BREACHES])
+    more = [f"and {total - len(latest):,} more"] if total > len(latest) else []
+    causes = [f"{key} {compliance.breach(Compliance.model_validate_json(data))}" for key, data in latest]
+    keys = [key for key, _ in latest]
+    counted = words.count(total, "floor breach", "floor breaches")
+    text = f"{counted}: {'; '.join(causes + more)}."
+    brief = f"{counted}: {', '.join(keys + more)}"
     query = urlencode(scope.query | {"status": ComplianceStatus.BREACH})
-    return Notice(NoticeKind.FLOOR_BREACH.value, text, f"{reverse('deviations')}?{query}")
+    return Notice(NoticeKind.FLOOR_BREACH.value, text, f"{reverse('deviations')}?{query}", brief=brief)
 
 
 def alarms(board: Board) -> list[Notice]:
@@ -112,9 +119,10 @@ def alarm(watch: AuditWatch) -> Notice:
         why = f"the old setting caught something in {counts.hits:,} of {words.count(counts.trials, 'audit')}"
     else:
         why = f"{counts.no_answer:,} of {words.count(counts.paid, 'audit')} gave no answer"
-    text = f"Audit alarm on {dial_words.cell(watch.profile, watch.dial)}: {why}."
+    cell = dial_words.cell(watch.profile, watch.dial)
+    text = f"Audit alarm on {cell}: {why}."
     url = cell_url(watch.profile, watch.dial) + "#audits"
-    return Notice(NoticeKind.AUDIT_ALARM.value, text, url, watch.profile, watch.dial, watch.old)
+    return Notice(NoticeKind.AUDIT_ALARM.value, text, url, watch.profile, watch.dial, watch.old, brief=cell)
 
 
 def proposals(board: Board) -> list[Notice]:

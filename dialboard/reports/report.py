@@ -5,6 +5,7 @@ from datetime import datetime, time, timedelta, tzinfo
 from typing import Any, get_type_hints
 
 from django.conf import settings
+from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils.functional import cached_property
 from pydantic import BaseModel, create_model
@@ -13,9 +14,10 @@ from pydantic_core import to_jsonable_python
 from dialboard.figures import FIGURES
 from dialboard.figures.base import Figure, Period
 from dialboard.figures.lanes import LanesFigure
-from dialboard.intake.feed_status import shortfalls
+from dialboard.intake.feed_status import sources_that_fall_short
 from dialboard.profiles.advice import Advice, Notice, NoticeKind, advise, board_at_end_of
 from dialboard.profiles.board import Board
+from dialboard.profiles.models import Escape
 from dialboard.rules.compliance import ComplianceStatus
 from dialboard.rules.table_measures import ComplianceMeasure
 from dialboard.rules.weeks import Week
@@ -54,8 +56,16 @@ class Report(ReportHeading):
     @cached_property
     def advice(self) -> Advice:
         breaches = self.period.totals[ComplianceMeasure(ComplianceStatus.BREACH)].total
-        failing = [Notice(NoticeKind.SOURCE_FAILING.value, text, reverse("sources")) for text in shortfalls()]
+        failing = []
+        for title, reason in sources_that_fall_short():
+            failing.append(Notice(NoticeKind.SOURCE_FAILING.value, reason, reverse("sources"), brief=title))
         return advise(self.board, replace(self.scope, first=self.first), breaches, failing)
+
+    @cached_property
+    def escapes(self) -> int:
+        """How many defects were recorded after its runs had merged."""
+        its_run = self.scope.runs().filter(pk=OuterRef("document__run_id"), excluded=False)
+        return Escape.objects.filter(Exists(its_run), document__state=Document.State.READ).count()
 
     @cached_property
     def studies(self) -> list[LaneStudy]:
@@ -68,14 +78,15 @@ class Report(ReportHeading):
 
     @property
     def figures(self) -> dict[str, Any]:
-        """Its JSON without the advice and the studies, which are no sums of its runs."""
+        """Its JSON without the advice, the escapes and the studies, which are no sums of its runs."""
         values = {field.name: getattr(self, field.name) for field in fields(ReportHeading)}
         for figure in self.parts:
             values |= to_jsonable_python(figure)
         return values
 
     def as_json(self) -> dict[str, Any]:
-        return self.figures | {"advice": to_jsonable_python(self.advice), "studies": to_jsonable_python(self.studies)}
+        others = {"escapes": self.escapes, "advice": self.advice, "studies": self.studies}
+        return self.figures | dict(to_jsonable_python(others))
 
 
 def json_shape() -> type[BaseModel]:
@@ -83,7 +94,7 @@ def json_shape() -> type[BaseModel]:
     keys: dict[str, Any] = {}
     for part in [ReportHeading, *FIGURES]:
         keys |= get_type_hints(part)
-    return create_model("WeeklyReport", **keys, advice=Advice, studies=list[LaneStudy])
+    return create_model("WeeklyReport", **keys, escapes=int, advice=Advice, studies=list[LaneStudy])
 
 
 def build_report(start: Week | NamedPeriod | None, last: Week | None, **filters: str) -> Report:

@@ -25,7 +25,9 @@ register_converter(WeekConverter, "week")
 urlpatterns = [
     path("", views.report_page, name="home"),
     path("reports/", views.report_page),
+    path("reports/details/", views.details_page, name="details"),
     path("reports/<week:week>/", views.report_page, name="report"),
+    path("reports/<week:week>/details/", views.details_page, name="details"),
     path("reports/<week:week>.<slug:suffix>", views.export, name="export"),
     path("reports/<week:week>/revision-<int:revision>.<slug:suffix>", views.snapshot, name="snapshot"),
     path("bill/", bill_page, name="bill"),

@@ -1,0 +1,61 @@
+"""The advice's notices, in the room that a short story has. Where there are many, each kind becomes one notice."""
+
+from collections.abc import Sequence
+
+from django.urls import reverse
+
+from dialboard.display import words
+from dialboard.profiles.advice import Advice, Notice, NoticeKind
+
+MOST_WORDS_OF_A_KIND = 45
+MOST_NOTICES_OF_A_KIND = 2
+MOST_NAMED = 5
+
+
+def urgent_notices(advice: Advice) -> list[Notice]:
+    """Return the failing sources, the floor breaches and the audit alarms. Their number is always said."""
+    sources = _of_kind(advice, NoticeKind.SOURCE_FAILING)
+    if not _fit(sources):
+        text = f"Runs may be missing from {words.count(len(sources), 'source')}: {_named(sources)}."
+        sources = [Notice(NoticeKind.SOURCE_FAILING, text, reverse("sources"))]
+
+    breaches = _of_kind(advice, NoticeKind.FLOOR_BREACH)
+    if not _fit(breaches):
+        breaches = [Notice(NoticeKind.FLOOR_BREACH, f"{_named(breaches)}.", breaches[0].url)]
+
+    alarms = _of_kind(advice, NoticeKind.AUDIT_ALARM)
+    if not _fit(alarms):
+        text = f"{words.count(len(alarms), 'audit alarm')}: {_named(alarms)}."
+        alarms = [Notice(NoticeKind.AUDIT_ALARM, text, reverse("profiles"))]
+    return sources + breaches + alarms
+
+
+def other_notices(advice: Advice, details_url: str) -> list[Notice]:
+    """Return the proposals to raise a dial, and what runs with no support."""
+    proposals = _of_kind(advice, NoticeKind.PROPOSAL)
+    if not _fit(proposals):
+        text = f"{words.count(len(proposals), 'proposal')} to raise a dial."
+        proposals = [Notice(NoticeKind.PROPOSAL, text, details_url)]
+
+    unsupported = _of_kind(advice, NoticeKind.UNSUPPORTED)
+    if not _fit(unsupported):
+        text = f"Unsupported: {words.count(len(unsupported), 'setting')} below what the evidence allows."
+        unsupported = [Notice(NoticeKind.UNSUPPORTED, text, details_url)]
+    return proposals + unsupported
+
+
+def _of_kind(advice: Advice, kind: NoticeKind) -> list[Notice]:
+    return [notice for notice in advice.notices if notice.kind == kind]
+
+
+def _fit(notices: Sequence[Notice]) -> bool:
+    """Return whether there is room to give these in full."""
+    length = sum(len(notice.text.split()) for notice in notices)
+    return len(notices) <= MOST_NOTICES_OF_A_KIND and length <= MOST_WORDS_OF_A_KIND
+
+
+def _named(notices: Sequence[Notice]) -> str:
+    names = [notice.brief or notice.text for notice in notices[:MOST_NAMED]]
+    if len(notices) > MOST_NAMED:
+        names.append(f"and {len(notices) - MOST_NAMED:,} more")
+    return ", ".join(names)

@@ -1,0 +1,185 @@
+"""Reviewers, ranked by what only they found, for the money."""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import inf
+
+from dialboard.display import words
+from dialboard.display.blocks import Text, TextCell, TextTable, absent, cell
+from dialboard.figures.base import Period
+from dialboard.figures.findings import FindingsFigure, ReviewerYield
+from dialboard.rules.bills import BillItem
+from dialboard.rules.meters import ReviewKind
+from dialboard.rules.yields import Span
+
+from .units import CostUnit
+
+MOST_ROWS = 8
+BEST_ROWS = 3
+FEW_RUNS = 20
+
+
+@dataclass(frozen=True)
+class RankedReviewer:
+    """`paid_for` are its own findings in the runs that its `cost` covers."""
+
+    reviewer: ReviewerYield
+    item: BillItem | None
+    cost: float | None
+    paid_for: Span
+
+    @property
+    def name(self) -> str:
+        return words.reviewer(self.reviewer.review, None, self.reviewer.lane or "")
+
+    @property
+    def alone(self) -> Span:
+        return Span(self.reviewer.only_low, self.reviewer.only_high)
+
+    @property
+    def has_a_rank(self) -> bool:
+        """Whether its cost can be set against its findings."""
+        return self.cost is not None and (self.paid_for.high > 0 or self.alone.high == 0)
+
+    def cost_of_each(self, findings: int) -> float:
+        return (self.cost or 0) / findings if findings else inf
+
+    @property
+    def place(self) -> tuple[float, ...]:
+        """The key that sorts the best first. A finding that may be its alone counts for it, as in the evidence."""
+        if not self.has_a_rank:
+            return 1, -self.alone.high, -self.alone.low
+        return 0, self.cost_of_each(self.paid_for.high), self.cost_of_each(self.paid_for.low), self.cost or 0
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """`weakest` is the reviewer that the `verdict` names. A long table leaves out its middle rows."""
+
+    verdict: Text
+    weakest: ReviewerYield | None
+    table: TextTable
+
+
+def rank_reviewers(period: Period) -> Ranking:
+    unit = _unit(period)
+    ranked = _ranked(period, unit)
+    weakest = _weakest(ranked)
+    rows = [_cells(entry, unit, period) for entry in ranked]
+    shown = _shown(ranked, weakest)
+    table = TextTable(["Reviewer", "Only it found", "Cost", "Cost of each"], _with_breaks(rows, shown))
+    if weakest is None:
+        return Ranking([], None, table)
+    return Ranking(_verdict(weakest, ranked, unit), weakest.reviewer, table)
+
+
+def _unit(period: Period) -> CostUnit:
+    """Return money, unless tokens can rank more of the reviewers."""
+    items = [item for item in period.bill.items if item.kind is not ReviewKind.OTHER]
+    with_money = sum(item.money is not None for item in items)
+    with_tokens = sum(item.tokens is not None for item in items)
+    return CostUnit.of(period.bill) if with_money >= with_tokens else CostUnit(None)
+
+
+def _ranked(period: Period, unit: CostUnit) -> list[RankedReviewer]:
+    items = {(item.review, item.lane, item.is_verifier): item for item in period.bill.items}
+    ranked = []
+    for reviewer in period.figure(FindingsFigure).reviewers:
+        item = items.get((reviewer.review, reviewer.lane, reviewer.lane is None))
+        paid_for = reviewer.with_known_cost(period.totals)
+        if item and item.flat_money and unit.is_money:
+            paid_for = Span(reviewer.only_low, reviewer.only_high)
+        cost = unit.amount(item.charges) if item else None
+        ranked.append(RankedReviewer(reviewer, item, cost, paid_for))
+    return sorted(ranked, key=lambda entry: entry.place)
+
+
+def _rivals(ranked: list[RankedReviewer]) -> list[RankedReviewer]:
+    """Return those that could be cancelled: the lanes that share a loop with another, or else everyone."""
+    lanes_in_loop = Counter(entry.reviewer.review for entry in ranked if entry.reviewer.lane)
+    with_a_rank = [entry for entry in ranked if entry.has_a_rank]
+    sharing = [entry for entry in with_a_rank if entry.reviewer.lane and lanes_in_loop[entry.reviewer.review] > 1]
+    return sharing if len(sharing) > 1 else with_a_rank
+
+
+def _weakest(ranked: list[RankedReviewer]) -> RankedReviewer | None:
+    rivals = _rivals(ranked)
+    return rivals[-1] if len(rivals) > 1 else None
+
+
+def _verdict(weakest: RankedReviewer, ranked: list[RankedReviewer], unit: CostUnit) -> Text:
+    reviewer = weakest.reviewer
+    name = f"{words.lane(reviewer.lane)} {words.in_loop(reviewer.review)}" if reviewer.lane else weakest.name
+    subject = "lane" if reviewer.lane else "reviewer"
+    alone = words.findings(weakest.alone.low, weakest.alone.high) if weakest.alone.high else "no finding"
+    cost = unit.hedged(weakest.item.charges) if weakest.item else None
+    said = [f"The weakest {subject} is {name}: {cost} for {alone} that no other reviewer had."]
+    at_best = weakest.cost_of_each(weakest.paid_for.high)
+    if any(other.cost_of_each(other.paid_for.low) > at_best for other in _rivals(ranked)[:-1]):
+        said.append(" Ids are missing, so another may be weaker.")
+    if reviewer.runs < FEW_RUNS:
+        said.append(f" That rests on only {words.count(reviewer.runs, 'run')}.")
+    return said
+
+
+def _shown(ranked: list[RankedReviewer], weakest: RankedReviewer | None) -> set[int]:
+    """Return the places that the table has room for: the best, the weakest, and the last of those with a rank."""
+    places = list(range(len(ranked)))
+    if len(places) <= MOST_ROWS + 1:
+        return set(places)
+    shown = set(places[:BEST_ROWS])
+    if weakest:
+        shown.add(ranked.index(weakest))
+    with_a_rank = [place for place in places if ranked[place].has_a_rank]
+    for place in [*reversed(with_a_rank), *places]:
+        if len(shown) < MOST_ROWS:
+            shown.add(place)
+    return shown
+
+
+def _with_breaks(rows: list[list[TextCell]], shown: set[int]) -> list[list[TextCell]]:
+    """Return the rows that are shown, with a row that counts each stretch that is left out."""
+    kept = []
+    left_out = 0
+    for place, row in enumerate(rows):
+        if place not in shown:
+            left_out += 1
+            continue
+        if left_out:
+            kept.append(_break(left_out))
+        left_out = 0
+        kept.append(row)
+    if left_out:
+        kept.append(_break(left_out))
+    return kept
+
+
+def _break(left_out: int) -> list[TextCell]:
+    return [absent(f"{left_out:,} more"), absent(""), absent(""), absent("")]
+
+
+def _cells(entry: RankedReviewer, unit: CostUnit, period: Period) -> list[TextCell]:
+    alone = words.span(entry.alone.low, entry.alone.high)
+    found = cell(period.link(alone, entry.reviewer.found_alone)) if entry.alone.high else cell(alone)
+    return [cell(entry.name), found, _cost(entry, unit), _cost_of_each(entry, unit)]
+
+
+def _cost(entry: RankedReviewer, unit: CostUnit) -> TextCell:
+    if entry.item and entry.cost is not None:
+        return cell(unit.hedged(entry.item.charges) or "")
+    return absent("no price" if entry.item and entry.item.tokens else "unknown")
+
+
+def _cost_of_each(entry: RankedReviewer, unit: CostUnit) -> TextCell:
+    if entry.cost is None or not entry.has_a_rank:
+        return absent("unknown")
+    if not entry.paid_for.high:
+        return absent("no finding")
+    return cell(unit.for_each(entry.cost, entry.paid_for))
+
+
+def whole_table(period: Period) -> TextTable:
+    """Return the ranking with every reviewer in it."""
+    unit = _unit(period)
+    rows = [_cells(entry, unit, period) for entry in _ranked(period, unit)]
+    return TextTable(["Reviewer", "Only it found", "Cost", "Cost of each"], rows)
