@@ -29,7 +29,9 @@ def page(title: str, opening: Iterable[Text], sections: Iterable[Section], width
 
 def _print_section(console: Console, section: Section) -> None:
     console.print("", section.title, "-" * len(section.title), sep="\n")
-    console.print(_line(section.intro) if section.filled else section.empty)
+    opening = _line(section.intro) if section.filled else section.empty
+    if opening:
+        console.print(opening)
     for table in section.filled:
         console.print(_drawn(table))
     for note in section.notes:

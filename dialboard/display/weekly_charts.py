@@ -39,9 +39,13 @@ def weekly_chart(
     lines: Sequence[WeeklyLine],
     unfinished: bool,
     legend: bool = True,
+    shaded: int = 0,
     **y_axis: Any,
 ) -> Chart:
-    """Return a chart of lines over weeks such as `2026-W30`. The stretch to an `unfinished` last week is dashed."""
+    """Return a chart of lines over weeks such as `2026-W30`. The stretch to an `unfinished` last week is dashed.
+
+    The last `shaded` weeks have a band behind them, unless that is all of them.
+    """
     traces: list[Trace] = []
     for line in lines:
         traces += _stretches(line, weeks, unfinished)
@@ -58,7 +62,14 @@ def weekly_chart(
         height=230 + 12 * len(lines),
         xaxis=x_axis,
         yaxis={"rangemode": "tozero", **y_axis},
+        shapes=[_band(len(weeks) - shaded, len(weeks))] if 0 < shaded < len(weeks) else [],
     )
+
+
+def _band(start: int, end: int) -> dict[str, Any]:
+    """Return a band behind the weeks from the place `start` up to `end`."""
+    edges = {"x0": start - 0.5, "x1": end - 0.5, "yref": "paper", "y0": 0, "y1": 1}
+    return {"type": "rect", "layer": "below", "line": {"width": 0}, **edges}
 
 
 def _stretches(line: WeeklyLine, weeks: Sequence[str], unfinished: bool) -> list[Trace]:

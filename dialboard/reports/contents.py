@@ -1,48 +1,29 @@
-"""The report's sections in order, and the whole of it as Markdown, terminal text and JSON."""
+"""A report as Markdown, terminal text and JSON. The long form adds its details to its story."""
 
 import json
 
 from dialboard.display import markdown, terminal
-from dialboard.display.blocks import Section, Text, plain
-from dialboard.figures.coverage import CoverageFigure
-from dialboard.figures.lanes import LanesFigure
+from dialboard.display.blocks import Section, Text
 
-from . import headline
+from . import details, titles
 from .report import Report
-from .study_section import in_studies
+from .story import written
+from .story.telling import tell
 
 
-def sections(report: Report) -> list[Section]:
-    """Return the sections. A report with no runs has only its coverage, and only if something was left out."""
-    period = report.period
-    if not report.runs:
-        coverage = period.figure(CoverageFigure)
-        left_out = coverage.coverage.unreadable or coverage.coverage.excluded
-        return [coverage.section(period)] if left_out else []
-    found = []
-    for figure in report.parts:
-        if section := figure.section(period):
-            found.append(section)
-        if isinstance(figure, LanesFigure) and report.studies:
-            found.append(in_studies(report.studies))
-    return found
+def as_lines(report: Report) -> list[str]:
+    """Return the story as the paragraphs of a message."""
+    return [_dates(report), *written.lines(tell(report))]
 
 
-def opening_lines(report: Report) -> list[str]:
-    """Return what comes before the sections, which is also the digest's text."""
-    dates = f"{headline.dates_and_filters(report)}."
-    lines = [f"{dates} Synthetic demo data." if report.synthetic else dates]
-    lines += [notice.text for notice in report.advice.notices]
-    lines += [plain(sentence) for sentence in headline.sentences(report)]
-    return lines
+def as_markdown(report: Report, long: bool = False) -> str:
+    opening, sections = _blocks(report, long)
+    return markdown.page(_title(report), opening, sections)
 
 
-def as_markdown(report: Report) -> str:
-    return markdown.page(_title(report), _opening(report), sections(report))
-
-
-def as_text(report: Report, width: int) -> str:
-    return terminal.page(_title(report), _opening(report), sections(report), width)
+def as_text(report: Report, width: int, long: bool = False) -> str:
+    opening, sections = _blocks(report, long)
+    return terminal.page(_title(report), opening, sections, width)
 
 
 def as_json(report: Report) -> str:
@@ -50,8 +31,20 @@ def as_json(report: Report) -> str:
 
 
 def _title(report: Report) -> str:
-    return f"Dial report, {headline.title(report)}"
+    return f"Dial report, {titles.weeks(report)}"
 
 
-def _opening(report: Report) -> list[Text]:
-    return [[line] for line in opening_lines(report)]
+def _dates(report: Report) -> str:
+    dates = f"{titles.dates_and_filters(report)}."
+    return f"{dates} Synthetic demo data." if report.synthetic else dates
+
+
+def _blocks(report: Report, long: bool) -> tuple[list[Text], list[Section]]:
+    story = tell(report)
+    opening: list[Text] = [[line] for line in [_dates(report), *written.opening(story)]]
+    sections = written.sections(story)
+    if long:
+        notices: list[Text] = [[notice.text] for notice in report.advice.notices]
+        sections.append(Section("details", "Details", notes=notices + details.sentences(report)))
+        sections += details.sections(report)
+    return opening, sections

@@ -43,6 +43,10 @@ def requested_report(query: QueryDict, week: Week | None, unless_asked: NamedPer
     return build_report(start, last, **form.filters())
 
 
+def wants_long_form(query: QueryDict) -> bool:
+    return bool(forms.BooleanField(required=False).clean(query.get("long")))
+
+
 class MeasuresField(forms.CharField):
     """One measure, or several with commas between."""
 

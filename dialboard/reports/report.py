@@ -44,12 +44,16 @@ class ReportHeading:
 
 @dataclass(frozen=True)
 class Report(ReportHeading):
-    """The `scope` of all time has no first week, so that it is read from the sums of all time."""
+    """The `scope` of all time has no first week, so that it is read from the sums of all time.
+
+    It `is_latest` if no last week was asked for.
+    """
 
     first: Week
     last: Week
     scope: Scope
     named_period: NamedPeriod | None
+    is_latest: bool
     period: Period
     board: Board
 
@@ -103,7 +107,7 @@ def build_report(start: Week | NamedPeriod | None, last: Week | None, **filters:
     If `last` has ended, the advice is what stood at its end. With no `last`, the report ends with the latest week
     that has runs, and has today's advice.
     """
-    return _report(start, last or latest_or_this_week(), filters, board_at_end_of(last))
+    return _report(start, last, filters, board_at_end_of(last))
 
 
 def report_with_todays_advice(week: Week) -> Report:
@@ -118,7 +122,8 @@ def _weeks(start: Week | NamedPeriod | None, last: Week) -> Scope:
     return Scope(min(first, last), max(first, last))
 
 
-def _report(start: Week | NamedPeriod | None, end: Week, filters: dict[str, str], board: Board) -> Report:
+def _report(start: Week | NamedPeriod | None, asked_last: Week | None, filters: dict[str, str], board: Board) -> Report:
+    end = asked_last or latest_or_this_week()
     weeks = _weeks(start, end)
     last = weeks.last or end
     first = weeks.first or min(first_week() or last, last)
@@ -141,6 +146,7 @@ def _report(start: Week | NamedPeriod | None, end: Week, filters: dict[str, str]
         last=last,
         scope=scope,
         named_period=start if isinstance(start, NamedPeriod) else None,
+        is_latest=asked_last is None,
         period=period,
         board=board,
     )

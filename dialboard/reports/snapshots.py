@@ -70,7 +70,7 @@ def take_snapshot(week: Week) -> None:
         revision=latest.revision + 1 if latest else 1,
         checked_version=version,
         figures=report.as_json(),
-        markdown=as_markdown(report),
+        markdown=as_markdown(report, long=True),
     )
 
 

@@ -1,69 +1,85 @@
 """The report's pages."""
 
-from urllib.parse import urlencode
+from dataclasses import dataclass
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import reverse
 
 from dialboard.rules.weeks import Week
-from dialboard.tallies.forms import filter_choices
-from dialboard.tallies.scope import latest_week
+from dialboard.tallies.forms import run_filter_choices
+from dialboard.tallies.periods import NamedPeriod
+from dialboard.tallies.scope import first_week
 from dialboard.web.access import for_readers
 from dialboard.web.downloads import MARKDOWN, download
 
-from . import contents, headline, spreadsheet
+from . import contents, details, spreadsheet, titles
+from .addresses import bill_url, export_url, moved_url, page_url
 from .charts import section_charts
 from .models import Snapshot
-from .queries import requested_report
+from .queries import requested_report, wants_long_form
 from .report import Report
+from .story.telling import tell
 from .trends import trend_charts
 
-_EXPORTS = {
-    "md": (contents.as_markdown, MARKDOWN),
-    "json": (contents.as_json, "application/json"),
-    "csv": (spreadsheet.as_csv, "text/csv; charset=utf-8"),
-}
+
+@dataclass(frozen=True)
+class PeriodLink:
+    label: str
+    url: str
+    is_current: bool
 
 
 @for_readers
 def report_page(request: HttpRequest, week: Week | None = None) -> HttpResponse:
-    report = requested_report(request.GET, week)
-    if week is None and not report.runs and latest_week() is None:
+    report = requested_report(request.GET, week, unless_asked=NamedPeriod.FOUR_WEEKS)
+    if week is None and not report.runs and first_week() is None:
         return render(request, "reports/welcome.html")
+    story = tell(report)
+    spending = story.of_runs and story.of_runs.spending
+    context = {
+        "story": story,
+        "chart": spending.chart(report.scope) if spending else None,
+        "bill_url": bill_url(report),
+        "details_url": page_url(report, details=True),
+    }
+    return render(request, "reports/report.html", context | _frame(report, of_details=False))
+
+
+@for_readers
+def details_page(request: HttpRequest, week: Week | None = None) -> HttpResponse:
+    report = requested_report(request.GET, week, unless_asked=NamedPeriod.FOUR_WEEKS)
     charts = section_charts(report)
     trends = trend_charts(report)
-    length = len(report.first.through(report.last))
     context = {
-        "report": report,
-        "title": headline.title(report),
-        "period": headline.dates_and_filters(report),
-        "sentences": headline.sentences(report),
-        "sections": [(section, charts.get(section.id)) for section in contents.sections(report)],
+        "sentences": details.sentences(report),
+        "sections": [(section, charts.get(section.id)) for section in details.sections(report)],
         "trends": trends,
         "has_charts": bool(charts or trends),
-        "earlier": _moved(report, -length),
-        "later": None if report.so_far else _moved(report, length),
-        "query": _query(report, report.first, report.last),
+        "report_url": page_url(report),
         "snapshots": _snapshots(report),
     }
-    return render(request, "reports/report.html", context | filter_choices(report.scope))
+    return render(request, "reports/details.html", context | _frame(report, of_details=True))
 
 
-def _query(report: Report, first: Week, last: Week) -> str:
-    """Return the query that gives the report's filters to the address of the week `last`."""
-    start = {} if first == last else {"from": str(first)}
-    query = urlencode(start | report.filters)
-    return f"?{query}" if query else ""
-
-
-def _moved(report: Report, weeks: int) -> str | None:
-    """Return the address of the same report some weeks later, or None if no address names those weeks."""
-    first = report.first + weeks
-    last = report.last + weeks
-    if not (first.has_a_name and last.has_a_name):
-        return None
-    return reverse("report", args=[last]) + _query(report, first, last)
+def _frame(report: Report, of_details: bool) -> dict[str, object]:
+    """Return what both pages have around their content: the title, other periods, the filters and the exports."""
+    periods = []
+    for period in NamedPeriod:
+        periods.append(PeriodLink(period.label, page_url(report, of_details, period), period is report.named_period))
+    return {
+        "report": report,
+        "title": titles.title(report),
+        "dates": titles.dates_and_filters(report),
+        "periods": periods,
+        "earlier": moved_url(report, -1, of_details),
+        "later": moved_url(report, +1, of_details),
+        "exports": {
+            "Markdown": export_url(report, "md", long=of_details),
+            "JSON": export_url(report, "json"),
+            "CSV": export_url(report, "csv"),
+        },
+        **run_filter_choices(report.scope),
+    }
 
 
 def _snapshots(report: Report) -> list[Snapshot]:
@@ -75,12 +91,16 @@ def _snapshots(report: Report) -> list[Snapshot]:
 
 @for_readers
 def export(request: HttpRequest, week: Week, suffix: str) -> HttpResponse:
-    if suffix not in _EXPORTS:
+    if suffix not in ("md", "json", "csv"):
         raise Http404("A report exports as md, json or csv.")
-    write, content_type = _EXPORTS[suffix]
     report = requested_report(request.GET, week)
     weeks = "-to-".join(sorted({report.first_week, report.week}))
-    return download(write(report), f"dialboard-{weeks}.{suffix}", content_type)
+    name = f"dialboard-{weeks}.{suffix}"
+    if suffix == "md":
+        return download(contents.as_markdown(report, long=wants_long_form(request.GET)), name, MARKDOWN)
+    if suffix == "json":
+        return download(contents.as_json(report), name, "application/json")
+    return download(spreadsheet.as_csv(report), name, "text/csv; charset=utf-8")
 
 
 @for_readers

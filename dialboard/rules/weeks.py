@@ -37,6 +37,11 @@ class Week:
         return self.monday + timedelta(6)
 
     @property
+    def short_name(self) -> str:
+        """Its name without the year: W30."""
+        return str(self).partition("-")[2]
+
+    @property
     def has_a_name(self) -> bool:
         """Whether it lies in the years that `parse` reads."""
         return _WEEK.fullmatch(str(self)) is not None

@@ -78,13 +78,17 @@ def latest_or_this_week() -> Week:
 
 
 def filter_choices(scope: Scope) -> dict[str, object]:
-    """What the filter bar offers. Whatever is chosen is always among it."""
+    """Return what the filter bar offers. Whatever is chosen is always among it."""
     chosen = [week for week in (scope.first, scope.last) if week]
     now = Week.of(today())
     weeks = {*min(first_week() or now, now).through(now)[-260:], *chosen}
+    return {"weeks": sorted(weeks, reverse=True), **run_filter_choices(scope)}
+
+
+def run_filter_choices(scope: Scope) -> dict[str, object]:
+    """Return the same, without the weeks."""
     return {
         "scope": scope,
-        "weeks": sorted(weeks, reverse=True),
         "repos": sorted({*known_repos(), scope.repo} - {""}),
         "zones": ZONES,
         "change_types": [*sorted({*known_change_types(), scope.change_type} - {"", UNKNOWN}), UNKNOWN],

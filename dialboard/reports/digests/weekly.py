@@ -2,7 +2,7 @@
 
 from django.urls import reverse
 
-from dialboard.reports.contents import opening_lines
+from dialboard.reports.contents import as_lines
 from dialboard.reports.report import report_with_todays_advice
 from dialboard.rules.weeks import Week
 
@@ -13,7 +13,7 @@ def weekly_digest(week: Week) -> Message:
     """Returns the week's digest as it reads at this moment."""
     return Message(
         subject=f"Dial report, {week}",
-        lines=opening_lines(report_with_todays_advice(week)),
+        lines=as_lines(report_with_todays_advice(week)),
         path=reverse("report", args=[week]),
         digest_week=str(week),
     )

@@ -12,11 +12,12 @@ from dialboard.rules.bills import BillItem
 from dialboard.rules.meters import ReviewKind
 from dialboard.rules.yields import Span
 
+from .cautions import FEW_RUNS
 from .units import CostUnit
 
 MOST_ROWS = 8
 BEST_ROWS = 3
-FEW_RUNS = 20
+_COLUMNS = ("Reviewer", "Only it found", "Cost", "Cost of each")
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def rank_reviewers(period: Period) -> Ranking:
     weakest = _weakest(ranked)
     rows = [_cells(entry, unit, period) for entry in ranked]
     shown = _shown(ranked, weakest)
-    table = TextTable(["Reviewer", "Only it found", "Cost", "Cost of each"], _with_breaks(rows, shown))
+    table = TextTable(_COLUMNS, _with_breaks(rows, shown))
     if weakest is None:
         return Ranking([], None, table)
     return Ranking(_verdict(weakest, ranked, unit), weakest.reviewer, table)
@@ -182,4 +183,4 @@ def whole_table(period: Period) -> TextTable:
     """Return the ranking with every reviewer in it."""
     unit = _unit(period)
     rows = [_cells(entry, unit, period) for entry in _ranked(period, unit)]
-    return TextTable(["Reviewer", "Only it found", "Cost", "Cost of each"], rows)
+    return TextTable(_COLUMNS, rows)

@@ -28,6 +28,9 @@ function themedLayout(layout) {
   for (const label of layout.annotations ?? []) {
     label.font = { color: ink };
   }
+  for (const band of layout.shapes ?? []) {
+    band.fillcolor ??= colourOf("tint");
+  }
   return {
     ...layout,
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: faint },

@@ -1,7 +1,7 @@
-"""The report's title, and its weeks in plain sentences."""
+"""The report's details: every figure, in sentences and sections."""
 
 from dialboard.display import words
-from dialboard.display.blocks import Text, in_a_row, listed
+from dialboard.display.blocks import Section, Text, in_a_row, listed
 from dialboard.figures.base import Period, in_order
 from dialboard.figures.costs import CostsFigure
 from dialboard.figures.coverage import CoverageFigure, GapMeasure
@@ -9,31 +9,35 @@ from dialboard.figures.lanes import FoundMeasure, LanesFigure
 from dialboard.figures.verifiers import VerifiersFigure
 from dialboard.rules.coverage import Gap
 from dialboard.rules.measures import ALL_RUNS
-from dialboard.rules.names import spelled
 
 from .report import Report
+from .story.cautions import FEW_RUNS
+from .story.ranking import whole_table
 
-FEW_RUNS = 20
 FEW_RUNS_FOR_A_COST = 5
 
 
-def title(report: Report) -> str:
-    weeks = report.week if report.first == report.last else f"{report.first_week} to {report.week}"
-    return f"{weeks} so far" if report.so_far else weeks
+def sections(report: Report) -> list[Section]:
+    """Return the sections. A report with no runs has only its coverage, and only if something was left out."""
+    period = report.period
+    if not report.runs:
+        coverage = period.figure(CoverageFigure)
+        left_out = coverage.coverage.unreadable or coverage.coverage.excluded
+        return [coverage.section(period)] if left_out else []
+    found = [_all_reviewers(period)]
+    for figure in report.parts:
+        if section := figure.section(period):
+            found.append(section)
+    return found
 
 
-def dates_and_filters(report: Report) -> str:
-    monday = report.first.monday
-    sunday = report.last.sunday
-    start = f"{monday.day} {monday:%B}" if monday.year == sunday.year else words.day(monday)
-    parts = [f"{start} to {words.day(sunday)}"]
-    for name, value in report.filters.items():
-        parts.append(value if name == "repo" else f"{spelled(name)} {value}")
-    return ", ".join(parts)
+def _all_reviewers(period: Period) -> Section:
+    intro = ["Best value first: by the cost of each finding that no other reviewer had."]
+    return Section("reviewers", "Every reviewer", intro, [whole_table(period)], "No review has a known count.")
 
 
 def sentences(report: Report) -> list[Text]:
-    """Return the paragraphs that open the report: what was caught, what each figure says, and how far to trust it."""
+    """Return the paragraphs that open the details: what was caught, what each figure says, and how far to trust it."""
     if not report.runs:
         return [["No runs so far." if report.so_far else "No runs."]]
     paragraphs = [_caught(report)]

@@ -1,0 +1,40 @@
+"""What a reader should know before trusting a story's numbers, and how to get the ones that are missing."""
+
+from django.urls import reverse
+
+from dialboard.display import words
+from dialboard.display.blocks import Link, Text
+from dialboard.figures.base import Period
+from dialboard.figures.coverage import GapMeasure
+from dialboard.rules.bills import Bill
+from dialboard.rules.coverage import Gap
+
+FEW_RUNS = 20
+
+
+def about_the_bill(bill: Bill, details_url: str) -> Text:
+    """Return the one hint that would improve the bill most, or else say that it uses list prices."""
+    total = bill.total
+    if total.tokens is None and total.money is None:
+        return ["No run says what its reviews cost. ", Link("See what to add", f"{details_url}#coverage"), "."]
+    prices = Link("set prices", reverse("settings"))
+    if total.money is None:
+        return ["To see money, a lead can ", prices, "."]
+    if any(item.tokens and item.money is None for item in bill.items):
+        return ["Some reviewers have no price, and are left out until you ", prices, "."]
+    if bill.list_date:
+        return [f"It uses list prices of {words.day(bill.list_date)}, which a subscription may not pay."]
+    return []
+
+
+def about_the_runs(period: Period) -> list[Text]:
+    said: list[Text] = []
+    if 0 < period.runs < FEW_RUNS:
+        said.append(["There are too few runs here to judge a dial by."])
+    if failed := period.totals[GapMeasure(Gap.FAILED)].total:
+        runs = period.link.runs(failed, GapMeasure(Gap.FAILED))
+        said.append(["In ", runs, " a review failed, which never counts as finding nothing."])
+    if period.unreadable_documents:
+        waiting = Link(words.count(period.unreadable_documents, "unreadable document"), period.inbox_url)
+        said.append(["Not in any figure: ", waiting, "."])
+    return said

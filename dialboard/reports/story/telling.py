@@ -1,0 +1,81 @@
+"""A report's story, part by part in the order in which it is told."""
+
+from dataclasses import dataclass
+
+from django.urls import reverse
+
+from dialboard.display.blocks import Text, in_a_row
+from dialboard.profiles import ledger
+from dialboard.profiles.advice import Notice
+from dialboard.reports.addresses import bill_url, page_url
+from dialboard.reports.report import Report
+from dialboard.tallies.periods import NamedPeriod
+
+from . import cautions, key_figures
+from .key_figures import KeyFigure
+from .notices import other_notices, urgent_notices
+from .ranking import Ranking, rank_reviewers
+from .spending import BillPart, WeeklySpending, largest_parts, weekly_spending
+from .suggestions import Suggestions, suggest
+
+
+@dataclass(frozen=True)
+class RunsStory:
+    """The parts of a story that need runs."""
+
+    cost: KeyFigure
+    parts: list[BillPart]
+    jump: Text
+    results: list[KeyFigure]
+    suggestions: Suggestions
+    spending: WeeklySpending | None
+    ranking: Ranking
+
+
+@dataclass(frozen=True)
+class Story:
+    """`urgent` comes before all else. `of_runs` is None if the report has no runs."""
+
+    urgent: list[Notice]
+    of_runs: RunsStory | None
+    cautions: Text
+    notices: list[Notice]
+    ledger: Text
+
+
+def tell(report: Report) -> Story:
+    details_url = page_url(report, details=True)
+    return Story(
+        urgent=urgent_notices(report.advice),
+        of_runs=_runs_story(report, details_url) if report.runs else None,
+        cautions=in_a_row(cautions.about_the_runs(report.period)),
+        notices=other_notices(report.advice, details_url),
+        ledger=ledger.line(report.board) or [],
+    )
+
+
+def _runs_story(report: Report, details_url: str) -> RunsStory:
+    period = report.period
+    return RunsStory(
+        cost=key_figures.review_cost(period.bill, bill_url(report), _notes_on_cost(report, details_url)),
+        parts=largest_parts(period.bill),
+        jump=cautions.about_jumps(period.bill),
+        results=[
+            key_figures.findings(period),
+            key_figures.cost_of_a_finding(period),
+            key_figures.escapes(report.escapes, reverse("escapes")),
+        ],
+        suggestions=suggest(report),
+        spending=weekly_spending(period.bill),
+        ranking=rank_reviewers(period),
+    )
+
+
+def _notes_on_cost(report: Report, details_url: str) -> list[Text]:
+    bill = report.period.bill
+    notes = []
+    if report.named_period is not NamedPeriod.ALL_TIME:
+        notes.append(key_figures.against_period_before(bill))
+    notes.append(key_figures.runs_and_their_cost(report.period))
+    notes.append(cautions.about_the_bill(bill, details_url))
+    return [note for note in notes if note]
