@@ -12,8 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from dialboard.accounts.api import ScopedView
-from dialboard.accounts.models import CostSettings, TokenScope
-from dialboard.display.run_summary import summary
+from dialboard.accounts.models import TokenScope
 from dialboard.rules.weeks import Week
 from dialboard.tallies.periods import NamedPeriod
 from dialboard.web.api import REFUSALS, Problem, require_valid
@@ -23,6 +22,7 @@ from postmortems.parsing import Run
 
 from .queries import RunSearchForm, requested_report
 from .report import json_shape
+from .run_summary import summary
 
 _FILTERS = [
     OpenApiParameter("from", description="The first week of a range, such as 2026-W28."),
@@ -75,7 +75,7 @@ class RunSummary(ScopedView):
         if not stored:
             raise exceptions.NotFound("There is no such run.")
         url = request.build_absolute_uri(stored.get_absolute_url())
-        return HttpResponse(summary(stored.run, CostSettings.current().attribution, url), MARKDOWN)
+        return HttpResponse(summary(stored, url), MARKDOWN)
 
 
 class Reports(ScopedView):

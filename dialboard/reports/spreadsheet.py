@@ -19,7 +19,8 @@ def as_csv(report: Report) -> str:
     out.write(_BYTE_ORDER_MARK)
     writer = csv.DictWriter(out, ["week", "section", *_SUBJECT_COLUMNS, "figure", "value"])
     writer.writeheader()
-    for key, content in report.figures.items():
+    figures = report.figures | {"escapes": report.escapes}
+    for key, content in figures.items():
         for line in _lines(key, content):
             writer.writerow({"week": report.week} | line)
     return out.getvalue()
@@ -37,6 +38,7 @@ def _lines(key: str, content: Any) -> Iterator[dict[str, Any]]:
 
 
 def _lines_of_row(section: str, row: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A list within the row is a section of its own, such as `bill.items`."""
     subject = {"section": section}
     figures = {}
     for key, value in row.items():
@@ -47,7 +49,10 @@ def _lines_of_row(section: str, row: dict[str, Any]) -> Iterator[dict[str, Any]]
         else:
             figures[key] = value
     for figure, value in _flat(figures):
-        yield subject | {"figure": figure, "value": value}
+        if isinstance(value, list):
+            yield from _lines(f"{section}.{figure}", value)
+        else:
+            yield subject | {"figure": figure, "value": value}
 
 
 def _flat(figures: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -27,9 +27,13 @@ class KeyFigure:
     notes: list[Text] = field(default_factory=list)
 
     @property
+    def sentence(self) -> str:
+        return f"{self.label}: {self.hedge}{self.value}."
+
+    @property
     def line(self) -> str:
-        """It and its notes, as sentences."""
-        return plain(in_a_row([[f"{self.label}: {self.hedge}{self.value}."], *self.notes]))
+        """Its sentence and its notes."""
+        return plain(in_a_row([[self.sentence], *self.notes]))
 
 
 def review_cost(bill: Bill, url: str = "", notes: list[Text] | None = None) -> KeyFigure:
