@@ -4,6 +4,7 @@ from django.template.loader import render_to_string
 
 from dialboard.accounts.models import CostSettings
 from dialboard.display import compliance, markdown, run_cells, words
+from dialboard.display.bill import price_note
 from dialboard.display.blocks import TextCell, TextTable, absent, cell
 from dialboard.figures import count_run
 from dialboard.figures.base import Period
@@ -66,9 +67,7 @@ def _key_figures(stored: StoredRun, period: Period) -> str:
     if escaped := escapes().filter(document__run_id=stored.pk).count():
         figures.append(key_figures.escapes(escaped))
     sentences = [figure.sentence for figure in figures]
-    if period.bill.list_date:
-        sentences.append(f"At list prices of {words.day(period.bill.list_date)}.")
-    return " ".join(sentences)
+    return " ".join([*sentences, price_note(period.bill)])
 
 
 def _settings(run: Run) -> str:

@@ -5,7 +5,7 @@ from plotly.graph_objects import Figure
 
 from dialboard.preferences.stored import change_settings
 from dialboard.reports.trends import trend_charts
-from tests.reports.weeks import found, listed, rows, spent
+from tests.reports.weeks import DETAILS, found, listed, rows, spent
 from tests.support import block, post, text_of
 
 
@@ -97,9 +97,9 @@ def test_tokens_that_fit_no_pass_are_named(viewer, api):
     assert report_of(viewer)["unplaced_tokens"] == [
         {"review": "plan", "runs": 1, "tokens": 777_000, "lower_bound": False}
     ]
-    assert rows(viewer.get("/"), "unplaced") == {"Plan review": ["777k", "1 run"]}
+    assert rows(viewer.get(DETAILS), "unplaced") == {"Plan review": ["777k", "1 run"]}
     assert listed(viewer.get("/runs/?behind=unplaced/plan/tokens")) == ["acme/shop#1"]
-    assert "| Plan review | 777k | 1 run |" in viewer.get("/reports/2026-W30.md").text
+    assert "| Plan review | 777k | 1 run |" in viewer.get("/reports/2026-W30.md?long=1").text
     assert "Spent in no pass Tokens Plan review 777k" in text_of(viewer.get(stored.get_absolute_url()))
     assert "| Plan review, in no pass |  |  | 777k |" in api("read").get(f"/api/v1/runs/{stored.pk}/summary/").text
 
@@ -110,7 +110,7 @@ def test_the_trend_marks_a_week_that_found_nothing_apart_from_one_with_no_answer
         block(2, finished_at="2026-07-14", findings=found("failed"), tokens=spent(plan_reviewer=70_000)),
         block(3, findings=found(2), tokens=spent(plan_reviewer=60_000)),
     )
-    [chart] = [chart for chart in trend_charts(viewer.get("/").context["report"]) if chart.id == "trend-cost"]
+    [chart] = [chart for chart in trend_charts(viewer.get(DETAILS).context["report"]) if chart.id == "trend-cost"]
     line, marks = Figure(chart.figure).data
     assert line.y[-3:] == (None, None, 30_000)
     assert (marks.x, marks.y, marks.marker.symbol) == (("2026-W28",), (80_000,), "circle-open")

@@ -2,7 +2,7 @@ import pytest
 
 from postmortems.corrections import correctable
 from postmortems.models import Decision, Document, StoredRun
-from tests.reports.weeks import EVERY_KIND, found, links, listed
+from tests.reports.weeks import DETAILS, EVERY_KIND, found, links, listed
 from tests.support import RECORDS, block, post, text_of
 
 PATH = "findings.plan.pass1.codex"
@@ -24,9 +24,9 @@ def decide(lead, url, action, reason="a trial run"):
 
 def test_a_correction_changes_the_report_and_stays_on_record(lead, viewer, url):
     correct(lead, url, "5")
-    assert "5 Must Fixes in plan review" in text_of(viewer.get("/"))
+    assert "5 Must Fixes in plan review" in text_of(viewer.get(DETAILS))
     decide(lead, url, f"withdraw {PATH}")
-    assert "2 Must Fixes in plan review" in text_of(viewer.get("/"))
+    assert "2 Must Fixes in plan review" in text_of(viewer.get(DETAILS))
     for page in (text_of(viewer.get(url)), text_of(viewer.get("/runs/corrections/"))):
         assert f"lead corrected {LABEL} to 5" in page
         assert "miscounted" in page
@@ -83,11 +83,11 @@ def test_every_offered_field_takes_a_value_or_says_what_it_expects(lead, value):
 def test_an_excluded_run_counts_nowhere_and_can_be_found_and_brought_back(lead, url):
     post(block(2))
     assert "excluded from every figure" in text_of(decide(lead, url, "exclude"))
-    assert "1 run. Reviewers reported 0 Must Fixes" in text_of(lead.get("/"))
+    assert "1 run. Reviewers reported 0 Must Fixes" in text_of(lead.get(DETAILS))
     assert listed(lead.get("/runs/")) == ["acme/shop#2"]
     assert listed(lead.get("/runs/" + dict(links(lead.get("/runs/"), "?"))["1 excluded"])) == ["acme/shop#1"]
     decide(lead, url, "include")
-    assert "2 runs. Reviewers reported 2 Must Fixes" in text_of(lead.get("/"))
+    assert "2 runs. Reviewers reported 2 Must Fixes" in text_of(lead.get(DETAILS))
 
 
 def test_a_deleted_run_leaves_only_its_reason_until_it_is_allowed_again(lead, url):

@@ -48,7 +48,7 @@ def test_an_export_is_named_for_its_weeks(viewer):
 
 def test_a_long_range_draws_its_charts_though_it_has_no_trend(viewer):
     post(block(finished_at="2024-07-22"))
-    assert "/assets/plotly-" in viewer.get("/reports/2026-W30/?from=2024-W01").text
+    assert "/assets/plotly-" in viewer.get("/reports/2026-W30/details/?from=2024-W01").text
 
 
 @pytest.mark.parametrize("url", ["/", "/runs/", "/reports/2026-W30/"])
@@ -98,7 +98,8 @@ def test_more_runs_take_no_more_queries(viewer, url):
     few = queries()
     post(*(block(pr, repo=f"acme/r{pr % 5}") for pr in range(70, 200)))
     assert len(queries()) == len(few)
-    assert any("storedrun" in sql for sql in few) == (url == "/runs/")
+    reads_runs = [sql for sql in few if 'FROM "postmortems_storedrun"' in sql and "profiles_escape" not in sql]
+    assert bool(reads_runs) == (url == "/runs/")
 
 
 def test_a_change_type_is_found_as_it_was_written(viewer):

@@ -33,7 +33,7 @@ def source_with_the_figure(tmp_path_factory):
 
 def report(source, home, format_):
     done = subprocess.run(
-        [sys.executable, "-m", "dialboard", "report", "--week", WEEK, "--format", format_],
+        [sys.executable, "-m", "dialboard", "report", "--week", WEEK, "--format", format_, "--long"],
         env=_environment(home, DATABASE_URL="", PYTHONPATH=str(source)),
         cwd=source,
         capture_output=True,

@@ -7,7 +7,7 @@ import pytest
 from dialboard.reports.contents import as_text
 from dialboard.reports.trends import trend_charts
 from postmortems.models import IngestSettings
-from tests.reports.weeks import found, links, listed, rows, spent
+from tests.reports.weeks import DETAILS, found, links, listed, rows, spent
 from tests.rules.counts import counted
 from tests.support import block, post, text_of
 
@@ -42,7 +42,7 @@ def test_they_have_the_same_json_keys_as_the_others(viewer, stored):
 
 
 def test_the_headline_the_charts_and_the_exports_name_them(viewer, stored):
-    page = viewer.get("/")
+    page = viewer.get(DETAILS)
     assert "0 after the PR, 3 in security review, 0 in QA and 1 in the a11y check." in text_of(page)
     assert "The a11y verifier: 20k tokens a finding. The Codex lane: 30k tokens a finding in security" in text_of(page)
     assert rows(page, "verifiers")["A11y verifier"][0] == "1"
@@ -51,14 +51,14 @@ def test_the_headline_the_charts_and_the_exports_name_them(viewer, stored):
     for _, chart in page.context["sections"]:
         if chart:
             assert "A11y verifier" in [label["text"] for label in chart.figure["layout"]["annotations"]]
-    assert "| Security review, Codex | 30k" in viewer.get("/reports/2026-W30.md").text
+    assert "| Security review, Codex | 30k" in viewer.get("/reports/2026-W30.md?long=1").text
     assert "A11y verifier" in as_text(report, 200)
     lines = list(csv.DictReader(viewer.get("/reports/2026-W30.csv").text.splitlines()))
     assert {"security", "a11y"} <= {line["review"] for line in lines}
 
 
 def test_their_numbers_lead_to_their_runs(viewer, stored):
-    urls = [url for text, url in links(viewer.get("/"), "/runs/?") if "security" in url and not text.startswith("0")]
+    urls = [url for text, url in links(viewer.get(DETAILS), "/runs/?") if "security" in url and not text.startswith("0")]
     assert urls
     assert all(listed(viewer.get(url)) == ["acme/shop#1"] for url in set(urls))
 

@@ -5,7 +5,7 @@ import pytest
 from dialboard.display.value_labels import label_of
 from postmortems.corrections import correctable
 from postmortems.models import Decision, StoredRun
-from tests.reports.weeks import EVERY_KIND, found, links, rows, spent
+from tests.reports.weeks import DETAILS, EVERY_KIND, found, links, rows, spent
 from tests.rules.counts import listed, review
 from tests.support import block, post, text_of
 from tests.web.forms import drawn_form
@@ -52,7 +52,7 @@ def test_a_reverted_run_shows_on_its_page_in_the_list_and_in_the_report(viewer):
     stored = post(block(1, acceptance="merged as-is, and reverted a day later"), block(2))[0].run
     assert "This run was reverted after it merged." in text_of(viewer.get(stored.get_absolute_url()))
     assert text_of(viewer.get("/runs/")).count("reverted") == 1
-    page = viewer.get("/")
+    page = viewer.get(DETAILS)
     assert "1 run was reverted after merging." in text_of(page)
     assert rows(page, "acceptance")["Reverted (also counted in a row above)"] == ["1"]
     assert report_of(viewer)["reverted"] == 1

@@ -1,11 +1,11 @@
 import time_machine
 
 from dialboard.display.blocks import plain
-from tests.reports.weeks import THREE_RUNS, found, rows, spent
+from tests.reports.weeks import DETAILS, THREE_RUNS, found, rows, spent
 from tests.support import RECORDS, block, post, text_of
 
 
-def said(client, url="/"):
+def said(client, url=DETAILS):
     return [plain(sentence) for sentence in client.get(url).context["sentences"]]
 
 
@@ -18,7 +18,7 @@ def test_a_week_of_three_runs_reads_honestly(viewer):
         "There are too few runs here to judge a dial by. "
         "In 1 run a review failed. In 1 run a count was not recorded. Both are left out, never counted as zero.",
     ]
-    page = viewer.get("/")
+    page = viewer.get(DETAILS)
     assert rows(page, "lanes")["Plan review, Codex (first pass)"] == [
         "1.00 (2 in 2 passes)",
         "1 of 2 runs (50%, likely 9% to 91%)",
@@ -54,15 +54,15 @@ def test_later_passes_get_a_sentence(viewer):
 def test_the_open_week_says_so_far(viewer):
     post(block())
     with time_machine.travel("2026-07-26 23:59Z"):
-        page = viewer.get("/")
-    assert "2026-W30 so far 20 July to 26 July 2026" in text_of(page)
+        page = viewer.get(DETAILS)
+    assert "2026-W30 so far, in detail 20 July to 26 July 2026" in text_of(page)
     assert "1 run so far." in text_of(page)
     assert page.context["later"] is None
 
 
 def test_unknown_is_never_zero(viewer):
     post(block(findings=found("failed", "unknown"), qa_findings="unknown"))
-    page = viewer.get("/")
+    page = viewer.get(DETAILS)
     assert said(viewer)[0] == "1 run. No review has a known count, so there is no yield to show."
     assert list(rows(page, "lanes").values()) == [
         ["no answers", "no answers", "1", "0"],
@@ -76,8 +76,8 @@ def test_unknown_is_never_zero(viewer):
 
 def test_outcomes_are_shares_of_the_runs_that_state_one(viewer):
     post(block(1, acceptance="rejected"), block(2), block(3))
-    outcomes = rows(viewer.get("/"), "acceptance")
-    assert (outcomes["Rejected"], outcomes["Not stated"]) == (["1 of 1 (100%, likely 21% to 100%)"], ["2"])
+    outcomes = rows(viewer.get(DETAILS), "acceptance")
+    assert (outcomes["Rejected"], outcomes["Not stated"]) == (["1 of 1 (100%)"], ["2"])
 
 
 def test_a_run_that_names_no_lanes_makes_the_totals_partial(viewer):
@@ -87,11 +87,11 @@ def test_a_run_that_names_no_lanes_makes_the_totals_partial(viewer):
 
 def test_what_counts_alone_cannot_tell_is_a_range(viewer):
     post((RECORDS / "01-full-postmortem.md").read_text())
-    assert rows(viewer.get("/"), "only")["Plan review, Codex (first pass)"] == ["3 to 4", "4 (in 1 run)"]
+    assert rows(viewer.get(DETAILS), "only")["Plan review, Codex (first pass)"] == ["3 to 4", "4 (in 1 run)"]
 
 
 def test_at_least_is_said_of_just_the_loop_that_lacks_a_count(viewer):
     found = {"plan": {"pass1": {"codex": 2}}, "post_pr": {"pass1": {"codex": 3}}}
     no_post_pr = block(2, lanes={"plan": "single"}, findings={"plan": found["plan"]}, qa_findings="unknown")
     post(block(1, findings=found), no_post_pr)
-    assert "reported 4 Must Fixes in plan review, at least 3 after the PR" in text_of(viewer.get("/"))
+    assert "reported 4 Must Fixes in plan review, at least 3 after the PR" in text_of(viewer.get(DETAILS))

@@ -53,9 +53,9 @@ def test_late_data_adds_a_revision_and_keeps_the_first(viewer):
     tick()
     post(block(2))
     assert tick() == [("2026-W30", 1, 1), ("2026-W30", 2, 2)]
-    assert "Revision 2, after late changes: 2 runs" in text_of(viewer.get("/reports/2026-W30/"))
+    assert "Revision 2, after late changes: 2 runs" in text_of(viewer.get("/reports/2026-W30/details/"))
     assert viewer.get("/reports/2026-W30/revision-1.json").json()["runs"] == 1
-    kept, live = (viewer.get(f"/reports/2026-W30{name}.md").text for name in ("/revision-2", ""))
+    kept, live = (viewer.get(f"/reports/2026-W30{name}.md?long=1").text for name in ("/revision-2", ""))
     assert kept[kept.index("2 runs. Reviewers") :] == live[live.index("2 runs. Reviewers") :]
 
 

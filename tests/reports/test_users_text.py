@@ -34,7 +34,7 @@ def test_markup_stays_text_on_every_page(lead):
     pages += [lead.post("/paste/", {"text": text}), lead.post("/team/tokens/", {"name": MARKUP, "scopes": "read"})]
     for page in pages:
         assert "<img src=x" in text_of(page), page.request["PATH_INFO"]
-    for page in [*pages, lead.get("/")]:
+    for page in [*pages, lead.get("/"), lead.get("/reports/details/")]:
         assert "<img src=x" not in page.text
 
 

@@ -5,6 +5,8 @@ from html import unescape
 
 from tests.support import RECORDS, block
 
+DETAILS = "/reports/2026-W30/details/"
+
 
 def found(plan=0, post_pr=0):
     return {"plan": {"pass1": {"codex": plan}}, "post_pr": {"pass1": {"codex": post_pr}}}

@@ -3,6 +3,7 @@
 from django.urls import reverse
 
 from dialboard.display import words
+from dialboard.display.bill import jump_sentence, price_note
 from dialboard.display.blocks import Link, Text
 from dialboard.figures.base import Period
 from dialboard.figures.coverage import GapMeasure
@@ -22,9 +23,16 @@ def about_the_bill(bill: Bill, details_url: str) -> Text:
         return ["To see money, a lead can ", prices, "."]
     if any(item.tokens and item.money is None for item in bill.items):
         return ["Some reviewers have no price, and are left out until you ", prices, "."]
-    if bill.list_date:
-        return [f"It uses list prices of {words.day(bill.list_date)}, which a subscription may not pay."]
-    return []
+    return [price_note(bill)] if bill.list_date else []
+
+
+def about_jumps(bill: Bill) -> Text:
+    """Return the largest jump in cost under an unchanged label, and how many others there are."""
+    if not bill.jumps:
+        return []
+    others = len(bill.jumps) - 1
+    more = f" The bill has {words.count(others, 'more jump')}." if others else ""
+    return [jump_sentence(bill.jumps[0], bill) + more]
 
 
 def about_the_runs(period: Period) -> list[Text]:

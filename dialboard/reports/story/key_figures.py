@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from dialboard.display import words
+from dialboard.display.bill import change_text
 from dialboard.display.blocks import Text, in_a_row, plain
 from dialboard.figures.base import Period
 from dialboard.figures.findings import FindingsFigure, FindingsMeasure, findings_with_known_cost
@@ -45,29 +46,8 @@ def review_cost(bill: Bill, url: str = "", notes: list[Text] | None = None) -> K
     return KeyFigure("Review cost", unit.written(amount), url, hedge, notes or [])
 
 
-def against_period_before(bill: Bill) -> Text:
-    """Say what the period before cost. The change is given only if both periods are whole."""
-    unit = CostUnit.of(bill)
-    amount = unit.amount(bill.total)
-    if amount is None:
-        return []
-    weeks = len(bill.first.through(bill.last))
-    before = "the week before" if weeks == 1 else f"the {weeks:,} weeks before"
-    previous = unit.amount(bill.previous)
-    if not previous or not bill.before.runs:
-        return [f"No cost is recorded for {before}."]
-    said = f"{unit.hedged(bill.previous)} in {before}"
-    if bill.before.starts_before_records:
-        return [f"Against {said}, when records began."]
-    if bill.so_far:
-        return [f"So far, against {said}."]
-    if unit.is_lower_bound(bill.total) or unit.is_lower_bound(bill.previous):
-        return [f"As recorded, {_change(amount, previous)}, against {said}."]
-    return [f"{words.sentence(_change(amount, previous))}, against {said}."]
-
-
 def runs_and_their_cost(period: Period) -> Text:
-    """Say how many runs there were and what one cost, which compares fairly even while a period lasts."""
+    """Say how many runs there were and what one cost, against the period before."""
     bill = period.bill
     unit = CostUnit.of(bill)
     runs = period.link.runs(period.runs, ALL_RUNS)
@@ -76,15 +56,8 @@ def runs_and_their_cost(period: Period) -> Text:
     if amount is None:
         return [runs, "."]
     previous = unit.amount(cost_of_a_run(bill.before))
-    change = f", {_change(amount, previous)}" if previous else ""
+    change = f", {change_text(amount, previous)}" if previous else ""
     return [runs, f". A run cost {unit.hedged(a_run)}{change}."]
-
-
-def _change(now: float, before: float) -> str:
-    share = now / before - 1
-    if abs(share) <= 0.005:
-        return "unchanged"
-    return f"{'up' if share > 0 else 'down'} {abs(share):,.0%}"
 
 
 def findings(period: Period) -> KeyFigure:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
+from dialboard.display.bill import comparison
 from dialboard.display.blocks import Text, in_a_row
 from dialboard.profiles import ledger
 from dialboard.profiles.advice import Notice
@@ -73,9 +74,9 @@ def _runs_story(report: Report, details_url: str) -> RunsStory:
 
 def _notes_on_cost(report: Report, details_url: str) -> list[Text]:
     bill = report.period.bill
-    notes = []
-    if report.named_period is not NamedPeriod.ALL_TIME:
-        notes.append(key_figures.against_period_before(bill))
+    notes: list[Text] = []
+    if report.named_period is not NamedPeriod.ALL_TIME and (bill.total.tokens or bill.total.money):
+        notes.append([comparison(bill)])
     notes.append(key_figures.runs_and_their_cost(report.period))
     notes.append(cautions.about_the_bill(bill, details_url))
     return [note for note in notes if note]
