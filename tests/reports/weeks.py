@@ -42,3 +42,22 @@ def rows(response, section_id):
     """A section's rows as text, by their first cell."""
     section = next(section for section, _ in response.context["sections"] if section.id == section_id)
     return {str(first): [str(cell) for cell in rest] for table in section.tables for first, *rest in table.rows}
+
+
+def reviewed_by(pr, tokens=None, **found_by_lane):
+    """A run whose one post-PR pass had these lanes. Each lane spends 100k tokens, unless `tokens` has it."""
+    reviews = []
+    for lane, its_findings in found_by_lane.items():
+        review = {"loop": "post_pr", "pass": 1, "lane": lane, "found": its_findings}
+        if spent := (tokens or {}).get(lane, 100_000):
+            review["tokens"] = spent
+        reviews.append(review)
+    return block(
+        pr,
+        lanes={"post_pr": list(found_by_lane)},
+        passes={"plan": "0/1", "post_pr": "1/1"},
+        findings=None,
+        reviews=reviews,
+        verifiers={"frontend": "skipped", "qa_pass": "skipped"},
+        qa_findings=None,
+    )

@@ -24,7 +24,9 @@ LEADS = (LEAD, LEAD)
 TABLE = {
     "": PAGE,
     "reports/": PAGE,
+    "reports/details/": PAGE,
     "reports/<week:week>/": PAGE,
+    "reports/<week:week>/details/": PAGE,
     "reports/<week:week>.<slug:suffix>": PAGE,
     "reports/<week:week>/revision-<int:revision>.<slug:suffix>": PAGE,
     "digest/": LEADS,

@@ -95,12 +95,19 @@ def _ranked(period: Period, unit: CostUnit) -> list[RankedReviewer]:
     return sorted(ranked, key=lambda entry: entry.place)
 
 
+def _sharing_a_loop(ranked: list[RankedReviewer]) -> list[RankedReviewer]:
+    """Return the lanes that have a rank, and whose loop has another lane."""
+    lanes = [entry for entry in ranked if entry.reviewer.lane]
+    lanes_in_loop = Counter(entry.reviewer.review for entry in lanes)
+    return [entry for entry in lanes if entry.has_a_rank and lanes_in_loop[entry.reviewer.review] > 1]
+
+
 def _rivals(ranked: list[RankedReviewer]) -> list[RankedReviewer]:
-    """Return those that could be cancelled: the lanes that share a loop with another, or else everyone."""
-    lanes_in_loop = Counter(entry.reviewer.review for entry in ranked if entry.reviewer.lane)
-    with_a_rank = [entry for entry in ranked if entry.has_a_rank]
-    sharing = [entry for entry in with_a_rank if entry.reviewer.lane and lanes_in_loop[entry.reviewer.review] > 1]
-    return sharing if len(sharing) > 1 else with_a_rank
+    """Return those among whom the weakest is sought: the lanes that could be cancelled, or else everyone."""
+    sharing = _sharing_a_loop(ranked)
+    if len(sharing) > 1:
+        return sharing
+    return [entry for entry in ranked if entry.has_a_rank]
 
 
 def _weakest(ranked: list[RankedReviewer]) -> RankedReviewer | None:
@@ -111,10 +118,11 @@ def _weakest(ranked: list[RankedReviewer]) -> RankedReviewer | None:
 def _verdict(weakest: RankedReviewer, ranked: list[RankedReviewer], unit: CostUnit) -> Text:
     reviewer = weakest.reviewer
     name = f"{words.lane(reviewer.lane)} {words.in_loop(reviewer.review)}" if reviewer.lane else weakest.name
-    subject = "lane" if reviewer.lane else "reviewer"
-    alone = words.findings(weakest.alone.low, weakest.alone.high) if weakest.alone.high else "no finding"
-    cost = unit.hedged(weakest.item.charges) if weakest.item else None
-    said = [f"The weakest {subject} is {name}: {cost} for {alone} that no other reviewer had."]
+    subject = "lane" if weakest in _sharing_a_loop(ranked) else "reviewer"
+    alone = "no finding of its own"
+    if weakest.alone.high:
+        alone = f"{words.findings(weakest.alone.low, weakest.alone.high)} that no other had"
+    said = [f"The weakest {subject} is {name}: {_cost(weakest, unit)} for {alone}."]
     at_best = weakest.cost_of_each(weakest.paid_for.high)
     if any(other.cost_of_each(other.paid_for.low) > at_best for other in _rivals(ranked)[:-1]):
         said.append(" Ids are missing, so another may be weaker.")
