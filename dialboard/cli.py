@@ -20,7 +20,7 @@ usage: dialboard COMMAND [options]
   parse           Print one document's run as JSON, and store nothing
   ingest          Store files and folders of documents
   sweep           Add a source, such as a GitHub repository, and sweep it to the end
-  report          Print a week's report
+  report          Print what review cost, what it found, and what to cut
   study           Score a study, store one, or register a new lane's qualification
   token           Create an API token
   changepassword  Set a person's password, and unlock their account

@@ -17,7 +17,7 @@ from .key_figures import KeyFigure
 from .notices import other_notices, urgent_notices
 from .ranking import Ranking, rank_reviewers
 from .spending import BillPart, WeeklySpending, largest_parts, weekly_spending
-from .suggestions import Suggestions, suggest
+from .suggestions import Suggestions, planner_for, suggest, url_without
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class RunsStory:
     suggestions: Suggestions
     spending: WeeklySpending | None
     ranking: Ranking
+    without_weakest_url: str
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ def tell(report: Report) -> Story:
 
 def _runs_story(report: Report, details_url: str) -> RunsStory:
     period = report.period
+    planner = planner_for(report)
+    ranking = rank_reviewers(period)
     return RunsStory(
         cost=key_figures.review_cost(period.bill, bill_url(report), _notes_on_cost(report, details_url)),
         parts=largest_parts(period.bill),
@@ -66,9 +69,10 @@ def _runs_story(report: Report, details_url: str) -> RunsStory:
             key_figures.cost_of_a_finding(period),
             key_figures.escapes(report.escapes, reverse("escapes")),
         ],
-        suggestions=suggest(report),
+        suggestions=suggest(report, planner),
         spending=weekly_spending(period.bill),
-        ranking=rank_reviewers(period),
+        ranking=ranking,
+        without_weakest_url=url_without(ranking.weakest, planner),
     )
 
 

@@ -1,0 +1,140 @@
+"""At most three things to do, each with its saving and its risk."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from dialboard.display import cut_words, words
+from dialboard.figures.findings import FindingsMeasure, ReviewerYield
+from dialboard.profiles.advice import Notice, NoticeKind
+from dialboard.profiles.board import Board
+from dialboard.profiles.cut_support import support_for
+from dialboard.profiles.cutting import CutPlanner, cuts_url
+from dialboard.reports.report import Report
+from dialboard.rules.cuts import Cut, CutReplay
+from dialboard.rules.dials import OFF, LaneDial, dial, lane_dial_name
+from dialboard.rules.dials.lanes import LanesDial
+from dialboard.tallies.periods import NamedPeriod
+
+MOST_SUGGESTIONS = 3
+SMALLEST_SHARE = 0.01
+USUAL_GOAL = 30
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """One cut, in words. `support` says what the evidence makes of it."""
+
+    title: str
+    saving: str
+    risk: str
+    support: str
+    is_supported: bool
+    url: str
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """`goal_url` asks the planner for the usual goal. It is empty where no cut has a known saving."""
+
+    intro: str
+    entries: list[Suggestion]
+    goal_url: str
+
+
+def planner_for(report: Report) -> CutPlanner:
+    """Return the planner of the report's weeks, or of four if it has fewer: one week says too little of a risk."""
+    four_weeks_ago = NamedPeriod.FOUR_WEEKS.first_week(report.last)
+    if report.scope.first and four_weeks_ago and report.scope.first > four_weeks_ago:
+        return CutPlanner(replace(report.scope, first=four_weeks_ago), report.board)
+    return CutPlanner(report.scope, report.board, report.period.bill)
+
+
+def suggest(report: Report, planner: CutPlanner) -> Suggestions:
+    """Return the table's recommended dial-down, and then the cuts that miss least for their saving."""
+    entries = []
+    touched = set()
+    for notice in report.advice.notices:
+        if notice.kind == NoticeKind.RECOMMENDATION and notice.dial:
+            entries += _recommended(notice, planner)
+            touched.add(_subject(notice.dial))
+    for replayed in _worthwhile(planner):
+        [cut] = replayed.changes
+        if len(entries) < MOST_SUGGESTIONS and _subject(cut.dial) not in touched:
+            support = support_for(report.board, cut.profile, cut.dial, cut.to)
+            if not support.refusal:
+                url = cuts_url(planner.scope, [cut])
+                entries.append(_suggestion(replayed, planner, support.text, support.supported, url))
+                touched.add(_subject(cut.dial))
+    has_savings = any(replayed.share_saved for replayed in planner.singles.ranked)
+    goal_url = cuts_url(planner.scope, goal=USUAL_GOAL) if has_savings else ""
+    return Suggestions(_intro(report, planner, entries), entries, goal_url)
+
+
+def url_without(reviewer: ReviewerYield | None, planner: CutPlanner) -> str:
+    """Return the planner's address with this reviewer turned off everywhere, or nothing if it can't be."""
+    if reviewer is None:
+        return ""
+    name = lane_dial_name(reviewer.review, reviewer.lane) if reviewer.lane else reviewer.review
+    for replayed in planner.singles.ranked:
+        if (replayed.changes[0].dial, replayed.changes[0].to) == (name, OFF):
+            return cuts_url(planner.scope, [Cut(name, OFF)])
+    return ""
+
+
+def _recommended(notice: Notice, planner: CutPlanner) -> list[Suggestion]:
+    """Return the recommendation, unless the report's filters leave out its row."""
+    assert notice.dial and notice.profile and notice.to is not None
+    if planner.scope_of(notice.profile) is None:
+        return []
+    replayed = planner.single(Cut(notice.dial, notice.to, notice.profile))
+    return [_suggestion(replayed, planner, "Recommended: the evidence supports it", True, notice.url)]
+
+
+def _worthwhile(planner: CutPlanner) -> Iterator[CutReplay]:
+    """Yield the cuts that take a larger share of the bill than of the findings, and are not being tried already."""
+    findings = planner.bill.sum_of(FindingsMeasure("high")).total
+    for replayed in planner.singles.ranked:
+        share = replayed.share_saved or 0
+        is_a_bargain = share >= SMALLEST_SHARE and replayed.missed.high <= share * findings
+        if is_a_bargain and not _is_being_tried(replayed.changes[0], planner.board):
+            yield replayed
+
+
+def _is_being_tried(cut: Cut, board: Board) -> bool:
+    lowered = [(exception.profile, exception.dial) for exception in board.table.in_force(board.now)]
+    for trial in board.trials:
+        if trial.runs_at(board.now):
+            lowered += [(cell.profile, cell.dial) for cell in trial.cells]
+    return any(profile and name == cut.dial and cut.profile in ("", profile) for profile, name in lowered)
+
+
+def _subject(name: str) -> str:
+    """Return what two suggestions may not share. A loop's lanes are one subject, since they cover for each other."""
+    its_dial = dial(name)
+    return f"lanes of {its_dial.loop}" if isinstance(its_dial, LaneDial | LanesDial) else name
+
+
+def _suggestion(replayed: CutReplay, planner: CutPlanner, support: str, is_supported: bool, url: str) -> Suggestion:
+    title = cut_words.label(replayed.changes[0])
+    return Suggestion(title, _saving(replayed, planner), _risk(replayed), support, is_supported, url)
+
+
+def _saving(replayed: CutReplay, planner: CutPlanner) -> str:
+    if not replayed.share_saved:
+        return "unknown"
+    return f"{cut_words.saved(replayed, planner.bill.currency)}, {words.percent(replayed.share_saved)} of the bill"
+
+
+def _risk(replayed: CutReplay) -> str:
+    if not replayed.judged:
+        return "no run to judge by in these weeks"
+    missed = words.findings(replayed.missed.low, replayed.missed.high) if replayed.missed.high else "no finding"
+    return f"{missed} missed in {words.count(replayed.judged, 'run')}"
+
+
+def _intro(report: Report, planner: CutPlanner, entries: list[Suggestion]) -> str:
+    if entries:
+        weeks = "this period" if planner.scope == report.scope else f"the four weeks to {report.week}"
+        return f"What each cut alone would have done in {weeks}."
+    nearest = [notice.text for notice in report.advice.notices if notice.kind == NoticeKind.NO_CHANGE]
+    return " ".join(["No cut is known to save more than it misses.", *nearest])
