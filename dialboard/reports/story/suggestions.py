@@ -11,8 +11,8 @@ from dialboard.profiles.cut_support import support_for
 from dialboard.profiles.cutting import CutPlanner, cuts_url
 from dialboard.reports.report import Report
 from dialboard.rules.cuts import Cut, CutReplay
-from dialboard.rules.dials import OFF, LaneDial, dial, lane_dial_name
-from dialboard.rules.dials.lanes import LanesDial
+from dialboard.rules.cuts.savings import SavingUnit
+from dialboard.rules.dials import OFF, LaneDial, LanesDial, dial, lane_dial_name
 from dialboard.tallies.periods import NamedPeriod
 
 MOST_SUGGESTIONS = 3
@@ -122,14 +122,15 @@ def _suggestion(replayed: CutReplay, planner: CutPlanner, support: str, is_suppo
 def _saving(replayed: CutReplay, planner: CutPlanner) -> str:
     if not replayed.share_saved:
         return "unknown"
-    return f"{cut_words.saved(replayed, planner.bill.currency)}, {words.percent(replayed.share_saved)} of the bill"
+    in_money = planner.singles.pricer.unit is SavingUnit.MONEY
+    saved = cut_words.saved(replayed, planner.bill.currency, in_money)
+    return f"{saved}, {words.percent(replayed.share_saved)} of the bill"
 
 
 def _risk(replayed: CutReplay) -> str:
     if not replayed.judged:
         return "no run to judge by in these weeks"
-    missed = words.findings(replayed.missed.low, replayed.missed.high) if replayed.missed.high else "no finding"
-    return f"{missed} missed in {words.count(replayed.judged, 'run')}"
+    return f"{cut_words.missed(replayed)} missed in {words.count(replayed.judged, 'run')}"
 
 
 def _intro(report: Report, planner: CutPlanner, entries: list[Suggestion]) -> str:
