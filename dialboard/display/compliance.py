@@ -1,7 +1,7 @@
 """How a run compared with its plan, in words."""
 
 from dialboard.rules.compliance import Compliance, ComplianceStatus
-from dialboard.rules.dials import DIALS, ZONE
+from dialboard.rules.dials import ZONE, LaneDial, in_order
 from dialboard.rules.moves import Gain, Move
 from dialboard.rules.names import in_sentence
 
@@ -22,8 +22,10 @@ COLUMNS = ["Change", "Reason", "Extra cost", "Paid off"]
 def breach(compliance: Compliance) -> str:
     """Say how a run breached a floor, in words that follow the run's name."""
     lacked: list[Text] = []
-    for dial in DIALS.values():
-        if dial.name in compliance.breaches:
+    for dial in in_order(set(compliance.breaches) - {ZONE}):
+        if isinstance(dial, LaneDial):
+            lacked.append([in_sentence(dial.label)])
+        else:
             lacked.append([f"{dial.word(dial.floor)} {in_sentence(dial.label)}"])
     faults = []
     if ZONE in compliance.breaches:

@@ -38,13 +38,18 @@ def moved_url(report: Report, periods: int, details: bool = False) -> str | None
 
 
 def export_url(report: Report, suffix: str, long: bool = False) -> str:
-    start = {"period": report.named_period.value} if report.named_period else _start(report.first, report.last)
     length = {"long": "1"} if long else {}
-    return reverse("export", args=[report.last, suffix]) + _query(report, start | length)
+    return reverse("export", args=[report.last, suffix]) + _query(report, _own_start(report) | length)
 
 
 def bill_url(report: Report) -> str:
-    return f"{reverse('bill')}?{urlencode(report.scope.query)}"
+    return reverse("bill") + _query(report, _own_start(report) | {"to": report.week})
+
+
+def _own_start(report: Report) -> dict[str, str]:
+    if report.named_period:
+        return {"period": report.named_period.value}
+    return _start(report.first, report.last)
 
 
 def _start(first: Week, last: Week) -> dict[str, str]:

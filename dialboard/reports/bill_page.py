@@ -20,7 +20,7 @@ from dialboard.tallies.periods import NamedPeriod
 from dialboard.tallies.scope import Scope
 from dialboard.web.access import for_readers, is_lead
 
-from . import headline
+from . import titles
 from .queries import requested_report
 from .report import Report
 
@@ -39,7 +39,7 @@ def bill_page(request: HttpRequest) -> HttpResponse:
     link = report.period.link
     context = {
         "report": report,
-        "period": headline.dates_and_filters(report),
+        "period": titles.dates_and_filters(report),
         "periods": [_button(report, period) for period in NamedPeriod],
         "bill": bill,
         "total": bill_words.cost_text(bill.total, bill.currency),

@@ -7,6 +7,7 @@ from typing import Any, get_type_hints
 from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.functional import cached_property
 from pydantic import BaseModel, create_model
 from pydantic_core import to_jsonable_python
@@ -131,7 +132,7 @@ def _report(start: Week | NamedPeriod | None, asked_last: Week | None, filters: 
     period = Period(
         totals=scope.totals(),
         link=Links(scope),
-        bill=bill_of(scope),
+        bill=bill_of(scope, board.day_of(timezone.now())),
         unreadable_documents=_unreadable_documents(first, last, board.ingest_settings.zone),
         inbox_url=reverse("inbox"),
     )

@@ -58,7 +58,8 @@ def test_the_headline_the_charts_and_the_exports_name_them(viewer, stored):
 
 
 def test_their_numbers_lead_to_their_runs(viewer, stored):
-    urls = [url for text, url in links(viewer.get(DETAILS), "/runs/?") if "security" in url and not text.startswith("0")]
+    on_the_page = links(viewer.get(DETAILS), "/runs/?")
+    urls = [url for text, url in on_the_page if "security" in url and not text.startswith("0")]
     assert urls
     assert all(listed(viewer.get(url)) == ["acme/shop#1"] for url in set(urls))
 

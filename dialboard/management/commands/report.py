@@ -30,4 +30,6 @@ class Command(DialboardCommand):
         else:
             self.stdout.write(contents.as_text(report, shutil.get_terminal_size((120, 24)).columns, long))
             if not (week or period or long):
-                self.stdout.write("\nThis is one week. Add --period 4w, quarter or all for more, or --long for details.")
+                self.stdout.write(
+                    "\nFor more weeks add --period 4w, quarter or all. For every figure add --long."
+                )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from dialboard.display import cut_words, words
 from dialboard.figures.findings import FindingsMeasure, ReviewerYield
-from dialboard.profiles.advice import Notice, NoticeKind
+from dialboard.profiles.advice import NoticeKind
 from dialboard.profiles.board import Board
 from dialboard.profiles.cut_support import support_for
 from dialboard.profiles.cutting import CutPlanner, cuts_url
@@ -18,6 +18,7 @@ from dialboard.tallies.periods import NamedPeriod
 MOST_SUGGESTIONS = 3
 SMALLEST_SHARE = 0.01
 USUAL_GOAL = 30
+_RECOMMENDED = "Recommended: the evidence supports it"
 
 
 @dataclass(frozen=True)
@@ -50,24 +51,29 @@ def planner_for(report: Report) -> CutPlanner:
 
 
 def suggest(report: Report, planner: CutPlanner) -> Suggestions:
-    """Return the table's recommended dial-down, and then the cuts that miss least for their saving."""
-    entries = []
-    touched = set()
-    for notice in report.advice.notices:
-        if notice.kind == NoticeKind.RECOMMENDATION and notice.dial:
-            entries += _recommended(notice, planner)
-            touched.add(_subject(notice.dial))
-    for replayed in _worthwhile(planner):
-        [cut] = replayed.changes
-        if len(entries) < MOST_SUGGESTIONS and _subject(cut.dial) not in touched:
-            support = support_for(report.board, cut.profile, cut.dial, cut.to)
-            if not support.refusal:
-                url = cuts_url(planner.scope, [cut])
-                entries.append(_suggestion(replayed, planner, support.text, support.supported, url))
-                touched.add(_subject(cut.dial))
+    entries = _first_of_each_subject(report, planner)
     has_savings = any(replayed.share_saved for replayed in planner.singles.ranked)
     goal_url = cuts_url(planner.scope, goal=USUAL_GOAL) if has_savings else ""
     return Suggestions(_intro(report, planner, entries), entries, goal_url)
+
+
+def _first_of_each_subject(report: Report, planner: CutPlanner) -> list[Suggestion]:
+    """Return the table's recommended dial-down, and then the cuts that miss least for their saving."""
+    by_subject = {}
+    if recommended := _recommended(report, planner):
+        cut, url = recommended
+        by_subject[_subject(cut)] = _suggestion(planner.singles.replay(cut), planner, _RECOMMENDED, True, url)
+    for replayed in _worthwhile(planner):
+        [cut] = replayed.changes
+        if len(by_subject) == MOST_SUGGESTIONS:
+            break
+        if _subject(cut) in by_subject:
+            continue
+        support = support_for(report.board, cut.profile, cut.dial, cut.to)
+        if not support.refusal:
+            url = cuts_url(planner.scope, [cut])
+            by_subject[_subject(cut)] = _suggestion(replayed, planner, support.text, support.supported, url)
+    return list(by_subject.values())
 
 
 def url_without(reviewer: ReviewerYield | None, planner: CutPlanner) -> str:
@@ -81,13 +87,15 @@ def url_without(reviewer: ReviewerYield | None, planner: CutPlanner) -> str:
     return ""
 
 
-def _recommended(notice: Notice, planner: CutPlanner) -> list[Suggestion]:
-    """Return the recommendation, unless the report's filters leave out its row."""
-    assert notice.dial and notice.profile and notice.to is not None
-    if planner.scope_of(notice.profile) is None:
-        return []
-    replayed = planner.single(Cut(notice.dial, notice.to, notice.profile))
-    return [_suggestion(replayed, planner, "Recommended: the evidence supports it", True, notice.url)]
+def _recommended(report: Report, planner: CutPlanner) -> tuple[Cut, str] | None:
+    """Return the table's recommended dial-down and its preview, unless the report's filters leave out its row."""
+    for notice in report.advice.notices:
+        if notice.kind == NoticeKind.RECOMMENDATION:
+            assert notice.dial
+            assert notice.to is not None
+            cut = Cut(notice.dial, notice.to, notice.profile or "")
+            return (cut, notice.url) if planner.scope_of(cut.profile) else None
+    return None
 
 
 def _worthwhile(planner: CutPlanner) -> Iterator[CutReplay]:
@@ -108,10 +116,10 @@ def _is_being_tried(cut: Cut, board: Board) -> bool:
     return any(profile and name == cut.dial and cut.profile in ("", profile) for profile, name in lowered)
 
 
-def _subject(name: str) -> str:
+def _subject(cut: Cut) -> str:
     """Return what two suggestions may not share. A loop's lanes are one subject, since they cover for each other."""
-    its_dial = dial(name)
-    return f"lanes of {its_dial.loop}" if isinstance(its_dial, LaneDial | LanesDial) else name
+    its_dial = dial(cut.dial)
+    return f"lanes of {its_dial.loop}" if isinstance(its_dial, LaneDial | LanesDial) else cut.dial
 
 
 def _suggestion(replayed: CutReplay, planner: CutPlanner, support: str, is_supported: bool, url: str) -> Suggestion:
