@@ -40,6 +40,7 @@ def weekly_chart(
     unfinished: bool,
     legend: bool = True,
     shaded: int = 0,
+    height: int = 230,
     **y_axis: Any,
 ) -> Chart:
     """Return a chart of lines over weeks such as `2026-W30`. The stretch to an `unfinished` last week is dashed.
@@ -59,7 +60,7 @@ def weekly_chart(
         title,
         traces,
         showlegend=legend,
-        height=230 + 12 * len(lines),
+        height=height + 12 * len(lines),
         xaxis=x_axis,
         yaxis={"rangemode": "tozero", **y_axis},
         shapes=[_band(len(weeks) - shaded, len(weeks))] if 0 < shaded < len(weeks) else [],

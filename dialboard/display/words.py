@@ -124,13 +124,6 @@ def money(amount: float, currency: str) -> str:
     return f"under {sign}0.01" if 0 < amount < 0.005 else f"{sign}{amount:,.2f}"
 
 
-def round_money(amount: float, currency: str) -> str:
-    """Write money with no cents from 100 up."""
-    if amount < 99.995:
-        return money(amount, currency)
-    return money(round(amount), currency).removesuffix(".00")
-
-
 def percent(share: float) -> str:
     """Write a share as a percentage, never rounding something to 0% or 100%."""
     if 0 < share <= 0.005:

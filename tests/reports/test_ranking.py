@@ -62,9 +62,9 @@ def test_the_busiest_lane_is_last_if_the_others_have_all_its_findings(viewer):
 def test_counts_with_no_ids_give_ranges_and_an_order_that_says_it_is_unsure(viewer):
     post(reviewed_by(1, codex=5, claude=2, gemini=1))
     assert table(viewer) == [
-        ["Codex", "2 to 5", "100k tokens", "20k to 50k tokens"],
-        ["Claude", "0 to 2", "100k tokens", "50k tokens or more"],
-        ["Gemini", "0 to 1", "100k tokens", "100k tokens or more"],
+        ["Codex", "2 to 5", "100k", "20k to 50k"],
+        ["Claude", "0 to 2", "100k", "50k or more"],
+        ["Gemini", "0 to 1", "100k", "100k or more"],
     ]
     assert "another may be weaker" in plain(ranking(viewer).verdict)
 
@@ -74,8 +74,8 @@ def test_findings_of_runs_with_no_cost_make_no_reviewer_look_cheap(viewer):
     post(reviewed_by(2, tokens={"codex": None}, codex=["D", "E", "F", "G"], claude=[]))
     post(reviewed_by(3, tokens={"claude": 1000, "codex": None}, codex=[], claude=["H"]))
     assert table(viewer) == [
-        ["Claude", "3", "201k tokens", "67k tokens"],
-        ["Codex", "5", "at least 100k tokens", "100k tokens"],
+        ["Claude", "3", "201k", "67k"],
+        ["Codex", "5", "at least 100k", "100k"],
     ]
 
 
@@ -93,7 +93,7 @@ def test_a_lane_that_never_answered_is_not_ranked_as_finding_nothing(viewer):
 def test_tokens_rank_the_reviewers_if_some_have_no_price(viewer):
     post(reviewed_by(1, codex=["A", "B"], claude=["C"]))
     change_settings(prices={"claude": 1})
-    assert [row[3] for row in table(viewer)] == ["50k tokens", "100k tokens"]
+    assert [row[3] for row in table(viewer)] == ["50k", "100k"]
 
 
 def test_a_flat_price_pays_for_all_of_a_lanes_findings(viewer):

@@ -165,7 +165,7 @@ def test_many_urgent_notices_are_counted_and_named_and_the_details_give_each_in_
     for number in range(7):
         add_feed("linear", f"TEAM{number}")
     sources, breaches = viewer.get("/").context["story"].urgent
-    assert sources.text.startswith("Runs may be missing from 7 sources: Linear team TEAM0, ")
+    assert sources.text.startswith("Runs may be missing from 7 sources: Linear TEAM0, ")
     assert sources.text.endswith("TEAM4, and 2 more.")
     assert breaches.text.startswith("7 floor breaches: acme/shop#")
     assert breaches.text.endswith(", and 4 more.")

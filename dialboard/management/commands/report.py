@@ -30,6 +30,4 @@ class Command(DialboardCommand):
         else:
             self.stdout.write(contents.as_text(report, shutil.get_terminal_size((120, 24)).columns, long))
             if not (week or period or long):
-                self.stdout.write(
-                    "\nFor more weeks add --period 4w, quarter or all. For every figure add --long."
-                )
+                self.stdout.write("\nFor more weeks add --period 4w, quarter or all. For every figure add --long.")

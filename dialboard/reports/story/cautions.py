@@ -3,7 +3,7 @@
 from django.urls import reverse
 
 from dialboard.display import words
-from dialboard.display.bill import jump_sentence, price_note
+from dialboard.display.bill import jump_sentence
 from dialboard.display.blocks import Link, Text
 from dialboard.figures.base import Period
 from dialboard.figures.coverage import GapMeasure
@@ -14,7 +14,7 @@ FEW_RUNS = 20
 
 
 def about_the_bill(bill: Bill, details_url: str) -> Text:
-    """Return the one hint that would improve the bill most, or else say that it uses list prices."""
+    """Return the one hint that would improve the bill most, if it needs any."""
     total = bill.total
     if total.tokens is None and total.money is None:
         return ["No run says what its reviews cost. ", Link("See what to add", f"{details_url}#coverage"), "."]
@@ -22,8 +22,8 @@ def about_the_bill(bill: Bill, details_url: str) -> Text:
     if total.money is None:
         return ["To see money, a lead can ", prices, "."]
     if any(item.tokens and item.money is None for item in bill.items):
-        return ["Some reviewers have no price, and are left out until you ", prices, "."]
-    return [price_note(bill)] if bill.list_date else []
+        return ["Reviewers with no price are left out. A lead can ", prices, "."]
+    return []
 
 
 def about_jumps(bill: Bill) -> Text:

@@ -9,7 +9,6 @@ from dialboard.display.blocks import Text, TextCell, TextTable, absent, cell
 from dialboard.figures.base import Period
 from dialboard.figures.findings import FindingsFigure, ReviewerYield
 from dialboard.rules.bills import BillItem
-from dialboard.rules.meters import ReviewKind
 from dialboard.rules.yields import Span
 
 from .cautions import FEW_RUNS
@@ -17,7 +16,6 @@ from .units import CostUnit
 
 MOST_ROWS = 8
 BEST_ROWS = 3
-_COLUMNS = ("Reviewer", "Only it found", "Cost", "Cost of each")
 
 
 @dataclass(frozen=True)
@@ -63,23 +61,31 @@ class Ranking:
 
 
 def rank_reviewers(period: Period) -> Ranking:
-    unit = _unit(period)
-    ranked = _ranked(period, unit)
+    unit, ranked = _in_best_unit(period)
     weakest = _weakest(ranked)
     rows = [_cells(entry, unit, period) for entry in ranked]
     shown = _shown(ranked, weakest)
-    table = TextTable(_COLUMNS, _with_breaks(rows, shown))
+    table = TextTable(_columns(unit), _with_breaks(rows, shown))
     if weakest is None:
         return Ranking([], None, table)
     return Ranking(_verdict(weakest, ranked, unit), weakest.reviewer, table)
 
 
-def _unit(period: Period) -> CostUnit:
-    """Return money, unless tokens can rank more of the reviewers."""
-    items = [item for item in period.bill.items if item.kind is not ReviewKind.OTHER]
-    with_money = sum(item.money is not None for item in items)
-    with_tokens = sum(item.tokens is not None for item in items)
-    return CostUnit.of(period.bill) if with_money >= with_tokens else CostUnit(None)
+def whole_table(period: Period) -> TextTable:
+    """Return the ranking with every reviewer in it."""
+    unit, ranked = _in_best_unit(period)
+    return TextTable(_columns(unit), [_cells(entry, unit, period) for entry in ranked])
+
+
+def _in_best_unit(period: Period) -> tuple[CostUnit, list[RankedReviewer]]:
+    """Return the reviewers ranked in the bill's unit, or in tokens if those give the cost of more of them."""
+    unit = CostUnit.of(period.bill)
+    ranked = _ranked(period, unit)
+    with_a_cost = sum(entry.cost is not None for entry in ranked)
+    with_tokens = sum(entry.item.tokens is not None for entry in ranked if entry.item)
+    if with_tokens > with_a_cost:
+        return CostUnit(None), _ranked(period, CostUnit(None))
+    return unit, ranked
 
 
 def _ranked(period: Period, unit: CostUnit) -> list[RankedReviewer]:
@@ -93,6 +99,11 @@ def _ranked(period: Period, unit: CostUnit) -> list[RankedReviewer]:
         cost = unit.amount(item.charges) if item else None
         ranked.append(RankedReviewer(reviewer, item, cost, paid_for))
     return sorted(ranked, key=lambda entry: entry.place)
+
+
+def _columns(unit: CostUnit) -> list[str]:
+    costs = ["Cost", "Cost of each"] if unit.is_money else ["Tokens", "Tokens for each"]
+    return ["Reviewer", "Only it found", *costs]
 
 
 def _sharing_a_loop(ranked: list[RankedReviewer]) -> list[RankedReviewer]:
@@ -122,7 +133,8 @@ def _verdict(weakest: RankedReviewer, ranked: list[RankedReviewer], unit: CostUn
     alone = "no finding of its own"
     if weakest.alone.high:
         alone = f"{words.findings(weakest.alone.low, weakest.alone.high)} that no other had"
-    said = [f"The weakest {subject} is {name}: {_cost(weakest, unit)} for {alone}."]
+    cost = weakest.item and unit.hedged(weakest.item.charges)
+    said = [f"The weakest {subject} is {name}: {cost} for {alone}."]
     at_best = weakest.cost_of_each(weakest.paid_for.high)
     if any(other.cost_of_each(other.paid_for.low) > at_best for other in _rivals(ranked)[:-1]):
         said.append(" Ids are missing, so another may be weaker.")
@@ -175,7 +187,7 @@ def _cells(entry: RankedReviewer, unit: CostUnit, period: Period) -> list[TextCe
 
 def _cost(entry: RankedReviewer, unit: CostUnit) -> TextCell:
     if entry.item and entry.cost is not None:
-        return cell(unit.hedged(entry.item.charges) or "")
+        return cell(words.at_least(unit.is_lower_bound(entry.item.charges)), unit.number(entry.cost))
     return absent("no price" if entry.item and entry.item.tokens else "unknown")
 
 
@@ -184,11 +196,4 @@ def _cost_of_each(entry: RankedReviewer, unit: CostUnit) -> TextCell:
         return absent("unknown")
     if not entry.paid_for.high:
         return absent("no finding")
-    return cell(unit.for_each(entry.cost, entry.paid_for))
-
-
-def whole_table(period: Period) -> TextTable:
-    """Return the ranking with every reviewer in it."""
-    unit = _unit(period)
-    rows = [_cells(entry, unit, period) for entry in _ranked(period, unit)]
-    return TextTable(_COLUMNS, rows)
+    return cell(unit.for_each(entry.cost, entry.paid_for, with_unit=False))

@@ -18,6 +18,7 @@ from .units import CostUnit
 MOST_PARTS = 4
 MOST_WEEKS_DRAWN = 53
 WEEKS_WRITTEN = 6
+CHART_HEIGHT = 300
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,16 @@ class WeeklySpending:
         labels = [str(week) for week in self.weeks]
         line = WeeklyLine("Review cost", 0, points)
         in_period = sum(week >= self.bill.first for week in self.weeks)
-        digits = ",~r" if unit.is_money else "~s"
         return weekly_chart(
-            "spending", title, labels, [line], self.bill.so_far, legend=False, shaded=in_period, tickformat=digits
+            "spending",
+            title,
+            labels,
+            [line],
+            self.bill.so_far,
+            legend=False,
+            shaded=in_period,
+            height=CHART_HEIGHT,
+            tickformat=",~r" if unit.is_money else "~s",
         )
 
 

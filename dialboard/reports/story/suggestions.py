@@ -13,6 +13,7 @@ from dialboard.reports.report import Report
 from dialboard.rules.cuts import Cut, CutReplay
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.dials import OFF, LaneDial, LanesDial, dial, lane_dial_name
+from dialboard.rules.scores import State
 from dialboard.tallies.periods import NamedPeriod
 
 MOST_SUGGESTIONS = 3
@@ -70,7 +71,7 @@ def _first_of_each_subject(report: Report, planner: CutPlanner) -> list[Suggesti
         if _subject(cut) in by_subject:
             continue
         support = support_for(report.board, cut.profile, cut.dial, cut.to)
-        if not support.refusal:
+        if not support.refusal and support.state is not State.HELD:
             url = cuts_url(planner.scope, [cut])
             by_subject[_subject(cut)] = _suggestion(replayed, planner, support.text, support.supported, url)
     return list(by_subject.values())

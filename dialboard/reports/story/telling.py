@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
-from dialboard.display.bill import comparison
-from dialboard.display.blocks import Text, in_a_row
+from dialboard.display.bill import comparison, price_note
+from dialboard.display.blocks import Text, in_a_row, plain
 from dialboard.profiles.advice import Notice
 from dialboard.reports.addresses import bill_url, page_url
 from dialboard.reports.report import Report
@@ -82,4 +82,5 @@ def _notes_on_cost(report: Report, details_url: str) -> list[Text]:
         notes.append([comparison(bill)])
     notes.append(key_figures.runs_and_their_cost(report.period))
     notes.append(cautions.about_the_bill(bill, details_url))
-    return [note for note in notes if note]
+    notes.append([price_note(bill)])
+    return [note for note in notes if plain(note)]

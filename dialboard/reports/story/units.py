@@ -35,7 +35,7 @@ class CostUnit:
         """Write an amount without the word "tokens"."""
         if self.currency is None:
             return words.tokens(amount)
-        return words.round_money(amount, self.currency)
+        return words.money(amount, self.currency)
 
     def written(self, amount: float) -> str:
         return self.number(amount) if self.is_money else f"{self.number(amount)} tokens"
@@ -47,12 +47,13 @@ class CostUnit:
             return None
         return words.at_least(self.is_lower_bound(charges)) + self.written(amount)
 
-    def for_each(self, amount: float, findings: Span) -> str:
-        """Write the cost of each of some findings, of which there may be at least one."""
+    def for_each(self, amount: float, findings: Span, with_unit: bool = True) -> str:
+        """Write the cost of each of some findings. Their upper end must not be zero."""
+        write = self.written if with_unit else self.number
         cheapest = amount / findings.high
         if not findings.low:
-            return f"{self.written(cheapest)} or more"
+            return f"{write(cheapest)} or more"
         dearest = amount / findings.low
         if self.number(cheapest) == self.number(dearest):
-            return self.written(dearest)
-        return f"{self.number(cheapest)} to {self.written(dearest)}"
+            return write(dearest)
+        return f"{self.number(cheapest)} to {write(dearest)}"
