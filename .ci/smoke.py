@@ -23,7 +23,7 @@ def use(folder: Path) -> int:
             started = "".join(server.stdout.readline() for _ in range(4))
             url, link = re.search(r"(http://\S+)(/join/\S+)", started).groups()
             report = opener.open(url + link).read().decode()
-            assert "What each finding cost" in report
+            assert "Cost of a finding" in report
             docs = opener.open(f"{url}/api/v1/docs/").read().decode()
             paths = {*re.findall(r'(?:src|href)="(/[^"?]*)"', report + docs), "/api/v1/schema/", "/healthz"}
             assert any(path.endswith(".css") for path in paths)

@@ -17,8 +17,7 @@ def test_one_dial_down_is_refused_another_is_applied_and_the_next_plan_follows(p
         expect(page.get_by_role("button", name="Apply")).to_have_count(0)
 
         page.get_by_role("link", name="Report", exact=True).click()
-        expect(page.locator(".recommendation")).to_contain_text("lower post-PR passes in zone-1 to 1")
-        page.locator(".recommendation").get_by_role("link").click()
+        page.locator(".supported").get_by_role("link", name="Stop post-PR review after 1 pass in zone-1").click()
         expect(page.locator("#preview")).to_contain_text("would have saved")
         page.locator("#set-form").get_by_label("Reason").fill("Later passes find nothing here")
         page.get_by_role("button", name="Apply").click()

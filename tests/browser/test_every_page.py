@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 PAGES = ["/", "/?from=2020-W01&zone=0", "/reports/2020-W01/", "/runs/", "/runs/corrections/", "/inbox/", "/paste/"]
 PAGES += ["/bill/", "/bill/?period=all&zone=0"]
+PAGES += ["/?period=all", "/reports/details/"]
 PAGES += ["/team/", "/settings/", "/password/", "/sign-in/"]
 PAGES += ["/profiles/", "/profiles/rules/?surface=ui", "/profiles/history/", "/profiles/zone-1/plan_passes/?to=1"]
 PAGES += ["/plans/?zone=2&surfaces=money", "/deviations/", "/escapes/", "/replay/?dial=qa_pass"]

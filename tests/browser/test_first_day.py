@@ -36,7 +36,7 @@ def test_from_the_first_link_to_a_corrected_report(page, tmp_path):
         expect(page.locator("#history")).to_contain_text("QA's own log says five")
 
         page.get_by_role("link", name="Report", exact=True).click()
-        expect(page.locator(".headline")).to_contain_text("5 in QA")
+        expect(page.locator(".results .value").first).to_have_text("5")
         page.wait_for_load_state()
         page.close()
         assert server.stop() == 0

@@ -53,7 +53,7 @@ def test_report_prints_each_format(run):
     post(block(qa_findings=3))
     assert json.loads(run("report", "--format", "json").out)["verifiers"][0]["findings"] == 3
     assert run("report", "--format", "markdown").out.startswith("# Dial report, 2026-W30\n")
-    assert "3 in QA" in " ".join(run("report", "--week", "2026-W30").out.split())
+    assert "3 in QA" in " ".join(run("report", "--week", "2026-W30", "--long").out.split())
     assert "No runs." in run("report", "--week", "2026-W29").out
 
 

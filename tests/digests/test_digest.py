@@ -37,7 +37,7 @@ def test_it_has_the_headline_and_the_recommendation(channels, clock, lead):
     clock.move_to(MONDAY)
     tick()
     assert heard(channels) == [DIGEST]
-    last_said(channels, "42 runs. Reviewers reported", "Recommended: lower QA pass in zone-2 to off")
+    last_said(channels, "42 runs.", "Findings: 0.", "1. Turn off the QA pass in zone-2.", "Recommended")
     last_said(channels, "https://dialboard.test/reports/2026-W30/", *lead.get("/digest/").context["preview"].lines)
 
 
@@ -55,7 +55,7 @@ def test_it_says_what_the_preview_shows_when_the_table_changed_after_the_snapsho
     add_recipients("bo")
     tick()
     assert mail.texts == [lead.get("/digest/").context["preview"].text]
-    assert "Recommended: lower QA pass in zone-2" not in mail.texts[0]
+    assert "Turn off the QA pass in zone-2" not in mail.texts[0]
     assert "a hurried release" in mail.texts[0]
 
 

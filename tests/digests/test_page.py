@@ -20,7 +20,7 @@ def press(client, form, **fields):
 def test_the_preview_and_the_test_say_what_the_digest_will_and_do_not_use_it_up(channels, mail, lead):
     page = lead.get("/digest/")
     lines = page.context["preview"].lines
-    assert "3 runs. Reviewers reported" in text_of(page)
+    assert "Review cost: unknown. 3 runs." in text_of(page)
     assert heard(channels) == []
     for channel in ("email", "slack"):
         assert "the test was sent" in press(lead, "test", channel=channel)

@@ -34,7 +34,7 @@ def test_users_text_makes_no_mention_link_header_or_paragraph(mail, slack, chann
     clock.move_to(MONDAY)
     tick()
     assert heard(channels) == [BREACH, DIGEST]
-    last_said(channels, f"cause {MARKUP}", f"reason {MARKUP}", "The Everyone lane")
+    last_said(channels, f"cause {MARKUP}", f"reason {MARKUP}")
     assert "<!here>" in mail.texts[0].lower()
     assert [part.startswith("<https://dialboard.test/") for part in slack.live_parts] == [True, True]
     assert mail.asked_for == ["ada@acme.test"] * 2
@@ -50,7 +50,7 @@ def test_long_text_crowds_out_neither_the_other_breaches_nor_the_headline(channe
     last_said(channels, *(f"acme/shop#{pr} touched auth" for pr in range(1, 11)))
     clock.move_to(MONDAY)
     tick()
-    last_said(channels, "10 runs. Reviewers reported")
+    last_said(channels, "10 floor breaches: acme/shop#", "Review cost: unknown. 10 runs.")
 
 
 @pytest.mark.parametrize("count", [1, 28, 29, 200])

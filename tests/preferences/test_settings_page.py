@@ -30,13 +30,13 @@ def test_saving_the_form_as_shown_changes_nothing(save):
 def test_prices_apply_with_no_recount(save, lead):
     post(block(tokens=TOKENS, findings=FOUND))
     assert "Saved. Settings" in save(prices="Codex = 4,50", currency="€")
-    assert "€1.12" in text_of(lead.get("/"))
+    assert "€1.12" in text_of(lead.get("/reports/details/"))
 
 
 def test_a_new_role_gives_its_review_a_cost(save, lead):
     post(block(tokens=TOKENS, findings=FOUND))
     assert "being counted again" in save(roles="Critic -> post-PR")
-    assert "The Codex lane: 80k tokens a finding after the PR." in text_of(lead.get("/"))
+    assert "The Codex lane: 80k tokens a finding after the PR." in text_of(lead.get("/reports/details/"))
 
 
 def test_the_time_zone_moves_a_run_to_its_week(save, lead):
@@ -109,7 +109,7 @@ def test_a_price_can_be_a_pattern_and_one_that_matches_nothing_is_marked(save, l
     assert "gpt-5.5 priced by gpt*" in said
     assert sorted(lead.get("/settings/").context["unmatched_prices"]) == ["claude-opus*", "sonet"]
     assert "The price for sonet matches no model or lane that a run has." in said
-    assert "$5.00" in text_of(lead.get("/"))
+    assert "$5.00" in text_of(lead.get("/reports/details/"))
 
 
 def test_a_tiny_price_can_be_saved_again_as_shown(save):

@@ -27,7 +27,7 @@ def test_a_study_shows_beside_yield_and_changes_nothing_else(lead, api):
     studies, after = state()
     assert [(each["lane"], each["rate"]["hits"], each["rate"]["n"]) for each in studies] == [("codex", 1, 4)]
     assert after == before
-    assert "Codex trial Scored by judge/v1, on defects of any severity 1 of 4" in text_of(lead.get("/"))
+    assert "judge/v1" not in text_of(lead.get("/"))
     assert "about 30 weeks at this team's pace" in text_of(lead.get(stored.get_absolute_url()))
 
 

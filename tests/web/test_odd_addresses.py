@@ -62,7 +62,7 @@ def test_week_53_exists_only_in_some_years(viewer, api):
 
 def test_the_widest_range_and_the_farthest_pages_open(viewer):
     post(block())
-    assert "1 run so far." in text_of(viewer.get("/?from=1960-W01&to=2199-W52"))
+    assert "1 run." in text_of(viewer.get("/?from=1960-W01&to=2199-W52"))
     assert {viewer.get(url, {"page": "9" * 30}).status_code for url in ("/inbox/", "/runs/corrections/")} == {200}
 
 

@@ -9,6 +9,7 @@ from dialboard.profiles.advice import NoticeKind
 from dialboard.profiles.board import Board
 from dialboard.profiles.cut_support import support_for
 from dialboard.profiles.cutting import CutPlanner, cuts_url
+from dialboard.profiles.sentences import cell_url
 from dialboard.reports.report import Report
 from dialboard.rules.cuts import Cut, CutReplay
 from dialboard.rules.cuts.savings import SavingUnit
@@ -72,9 +73,16 @@ def _first_of_each_subject(report: Report, planner: CutPlanner) -> list[Suggesti
             continue
         support = support_for(report.board, cut.profile, cut.dial, cut.to)
         if not support.refusal and support.state is not State.HELD:
-            url = cuts_url(planner.scope, [cut])
+            url = _url(cut, support.supported, planner)
             by_subject[_subject(cut)] = _suggestion(replayed, planner, support.text, support.supported, url)
     return list(by_subject.values())
+
+
+def _url(cut: Cut, is_supported: bool, planner: CutPlanner) -> str:
+    """Return where the lead can act on a cut: its cell if the table can go down, or else the planner, for a trial."""
+    if is_supported and cut.profile:
+        return cell_url(cut.profile, cut.dial, cut.to)
+    return cuts_url(planner.scope, [cut])
 
 
 def url_without(reviewer: ReviewerYield | None, planner: CutPlanner) -> str:

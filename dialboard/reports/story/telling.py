@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from dialboard.display.bill import comparison, price_note
 from dialboard.display.blocks import Text, in_a_row, plain
+from dialboard.profiles import ledger
 from dialboard.profiles.advice import Notice
 from dialboard.reports.addresses import bill_url, page_url
 from dialboard.reports.report import Report
@@ -51,7 +52,7 @@ def tell(report: Report) -> Story:
         of_runs=_runs_story(report, details_url) if report.runs else None,
         cautions=in_a_row(cautions.about_the_runs(report.period)),
         notices=other_notices(report.advice, details_url),
-        ledger=[],
+        ledger=ledger.line(report.board) or [],
     )
 
 

@@ -23,7 +23,7 @@ def test_the_one_recommendation_is_the_supported_dial_down_that_saves_most(viewe
         ("recommendation", "zone-1", "qa_pass", "off")
     ]
     page = text_of(viewer.get("/"))
-    assert page.index("Recommended: lower QA pass in zone-1 to off") < page.index("84 runs so far")
+    assert "Turn off the QA pass in zone-1 Recommended" in page
     assert setting("zone-1", "qa_pass") == "full"
 
 
