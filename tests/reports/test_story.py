@@ -59,7 +59,7 @@ def test_every_form_tells_the_same_story(viewer, two_weeks, capsys):
         viewer.get("/reports/2026-W30.md").text.replace("\\", ""),
         weekly_digest(Week.parse("2026-W30")).text,
     ]
-    notes = ["The week before cost $80.00", "down 25%", "2 runs. A run cost $30.00, down 62%."]
+    notes = ["Down 25%. The week before cost $80.00.", "2 runs. A run cost $30.00, down 62%."]
     for told in forms:
         places = [told.index(part) for part in [sentences[0], *notes, *sentences[1:], "What to do", "W29 $80.00"]]
         assert places == sorted(places)
