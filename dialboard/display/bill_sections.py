@@ -185,7 +185,7 @@ def key_facts(bill: Bill, link: RunLinks) -> dict[str, TextCell]:
     """Return the cost of a run, review's share of all spending, and the runs' time, under their headings."""
     return {
         "Review in an average run": _cost_of_a_run(bill),
-        "Review's share of all tokens": _share(bill, link),
+        "Review's share of all spending": _share(bill, link),
         "Time in an average run": _time(bill, link),
     }
 
@@ -208,8 +208,10 @@ def _cost_of_a_run(bill: Bill) -> TextCell:
 def _share(bill: Bill, link: RunLinks) -> TextCell:
     share = bill_overview.review_share(bill)
     if share is None:
-        return absent("unknown", ["No run gives both its reviews' tokens and its total."])
-    note: Text = ["in ", link.runs(share.runs, ReviewShareMeasure("all")), " with a known total"]
+        return absent("unknown", ["No run gives both its reviews' cost and its total."])
+    note: Text = ["of the tokens in ", link.runs(share.runs, ReviewShareMeasure("all")), " with a known total"]
+    if share.in_dollars:
+        note = ["of the stated cost of ", link.runs(share.runs, ReviewShareMeasure("all_usd"))]
     if share.measured:
         note = ["of the tokens in the agents' transcripts"]
     if share.rough:

@@ -13,7 +13,7 @@ from .attribution import is_reviewer
 from .costs import Amount
 from .expenses import Expense, spending_of
 from .measure_keys import Counted, Measure
-from .meters import GAPS, ReviewKind, read_meter, tokens_in
+from .meters import GAPS, MICRO, Basis, ReviewKind, Spending, Unit, read_meter, tokens_in
 from .reviewed_run import ReviewedRun
 
 
@@ -62,12 +62,15 @@ class BilledRunsMeasure(Measure):
 
 @dataclass(frozen=True)
 class ReviewShareMeasure(Measure):
-    """Review's tokens and all tokens in the runs that give both, and the runs in which review's are a lower bound."""
+    """Review's tokens and all tokens in the runs that give both, and the runs in which review's are a lower bound.
+
+    The figures in `usd` are millionths of dollars, in the runs that state both their own cost and every review's.
+    """
 
     topic = "review_share"
     title = "Review's share"
 
-    figure: Literal["review", "all", "lower_bound"]
+    figure: Literal["review", "all", "lower_bound", "review_usd", "all_usd"]
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,7 @@ def count_bill(reviewed: ReviewedRun) -> Counted:
     else:
         yield BilledRunsMeasure("partial"), gaps > 0
         yield from _count_share(reviewed, tokens_in(spending) if spending else Amount(0, complete=True))
+    yield from _count_share_in_dollars(reviewed.run, spending)
     yield from _count_measured(reviewed.run)
     yield from _count_time(reviewed.run)
 
@@ -130,6 +134,18 @@ def _count_share(reviewed: ReviewedRun, review: Amount | None) -> Counted:
         yield ReviewShareMeasure("all"), whole
         yield ReviewShareMeasure("review"), review.value
         yield ReviewShareMeasure("lower_bound"), not review.complete
+
+
+def _count_share_in_dollars(run: Run, spending: Spending) -> Counted:
+    if not run.cost_usd or run.cost_lower_bound or not spending:
+        return
+    if any(meter.basis is not Basis.STATED or meter.unit is Unit.DOLLAR_GAPS for meter in spending):
+        return
+    whole = round(run.cost_usd * MICRO)
+    review = sum(quantity for meter, quantity in spending.items() if meter.unit is Unit.MICRODOLLARS)
+    if whole >= review:
+        yield ReviewShareMeasure("all_usd"), whole
+        yield ReviewShareMeasure("review_usd"), review
 
 
 def _all_tokens(reviewed: ReviewedRun, review: Amount) -> int | None:

@@ -12,7 +12,8 @@ from .pricing import Charges, PriceSource
 class ReviewShare:
     """Review's share of all tokens, in the `runs` that give both or, if it is `measured`, in the transcripts.
 
-    It is `rough` if the other work's tokens are a lower bound, which makes the share too large.
+    It is `rough` if the other work's tokens are a lower bound, which makes the share too large. It is `in_dollars`
+    only where no tokens tell it.
     """
 
     share: float
@@ -20,6 +21,7 @@ class ReviewShare:
     runs: int
     measured: bool = False
     rough: bool = False
+    in_dollars: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class RunTimes:
 
 def review_share(bill: Bill) -> ReviewShare | None:
     """Return the share in the transcripts, or else in the runs' own totals. The two overlap, so are never added."""
-    return _measured_share(bill) or _stated_share(bill)
+    return _measured_share(bill) or _stated_share(bill) or _share_in_dollars(bill)
 
 
 def _measured_share(bill: Bill) -> ReviewShare | None:
@@ -66,6 +68,14 @@ def _stated_share(bill: Bill) -> ReviewShare | None:
         return None
     review = bill.sum_of(ReviewShareMeasure("review"))
     return ReviewShare(review.total / whole.total, bill.sum_of(ReviewShareMeasure("lower_bound")).runs > 0, whole.runs)
+
+
+def _share_in_dollars(bill: Bill) -> ReviewShare | None:
+    whole = bill.sum_of(ReviewShareMeasure("all_usd"))
+    if not whole.runs:
+        return None
+    review = bill.sum_of(ReviewShareMeasure("review_usd"))
+    return ReviewShare(review.total / whole.total, False, whole.runs, in_dollars=True)
 
 
 def cost_of_a_run(bill: Bill) -> RunCost:

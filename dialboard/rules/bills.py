@@ -4,17 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import fsum
 from typing import TypeVar
 
-from .bill_measures import BilledRunsMeasure, BillItemMeasure, MeterMeasure, item_kind
+from .bill_measures import BilledRunsMeasure, BillItemMeasure, item_kind
 from .cost_jumps import WEEKS_BEFORE, CostJump, cost_jumps
 from .measure_keys import Measure, Sum, Totals
 from .measures import ALL_RUNS
-from .meters import Meter, ReviewKind, Unit, read_meter
+from .metered_weeks import MeteredWeek, metered_week
+from .meters import Meter, ReviewKind, Unit
 from .prices import FlatPrice, PriceBook
-from .pricing import BillLine, Charges, PriceSource, UnitPrice, WeekPrices, flat_lines
+from .pricing import BillLine, Charges, UnitPrice, WeekPrices, flat_lines
 from .weeks import Week
 
 K = TypeVar("K", bound=Hashable)
@@ -165,10 +166,6 @@ class Bill:
     def jumps(self) -> list[CostJump]:
         return cost_jumps(self._sources.weekly, self.first, self._latest_prices.week)
 
-    @property
-    def uses_list_prices(self) -> bool:
-        return self.list_date is not None
-
     @cached_property
     def list_date(self) -> date | None:
         """The day of the latest list prices in it, if it has any."""
@@ -221,8 +218,8 @@ class Bill:
         return WeekPrices(self.book, week, self.today)
 
     @cached_property
-    def _metered(self) -> dict[Week, "_MeteredWeek"]:
-        return {week: _metered_week(_Same(totals), self._prices_of(week)) for week, totals in self._weekly.items()}
+    def _metered(self) -> dict[Week, MeteredWeek]:
+        return {week: metered_week(totals, self._prices_of(week)) for week, totals in self._weekly.items()}
 
     @cached_property
     def _flat_by_week(self) -> dict[Week, list[BillLine]]:
@@ -252,39 +249,6 @@ class Bill:
         these = sum(self._weekly[week][measure].runs for week in weeks if week in self._weekly)
         every = sum(unfiltered[week][measure].runs for week in weeks if week in unfiltered)
         return these / every if every else 0.0
-
-
-@dataclass(frozen=True)
-class _MeteredWeek:
-    """A week's spending, and its lines and charges without the flat prices."""
-
-    spending: dict[Meter, int]
-    lines: list[BillLine]
-    charges: Charges
-    has_list_prices: bool
-
-
-class _Same:
-    """Makes a key of a week's sums. The tallies give the same object for as long as the week is unchanged."""
-
-    def __init__(self, totals: Totals) -> None:
-        self.totals = totals
-
-    def __hash__(self) -> int:
-        return id(self.totals)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.totals is self.totals
-
-
-@lru_cache(maxsize=256)
-def _metered_week(same: _Same, prices: WeekPrices) -> _MeteredWeek:
-    """Return a week at its prices. A post changes one week, so the others' are used again."""
-    totals = same.totals
-    spending = {read_meter(measure.meter): totals[measure].total for measure in totals.of(MeterMeasure)}
-    lines = prices.lines(spending)
-    has_list_prices = any(line.price.source is PriceSource.LIST for line in lines)
-    return _MeteredWeek(spending, lines, Charges.of(lines), has_list_prices)
 
 
 def previous_start(first: Week, last: Week) -> Week:

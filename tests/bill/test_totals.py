@@ -88,6 +88,11 @@ def test_reviews_share_takes_only_runs_that_give_both(viewer):
     assert bill(viewer)["review_share"] == 0.2
 
 
+def test_reviews_share_is_of_dollars_where_no_tokens_tell_it(viewer):
+    post(run(1, review(cost_usd=3), cost_usd=12), run(2, review(cost_usd=3), review(lane="claude"), cost_usd=99))
+    assert bill(viewer)["review_share"] == 0.25
+
+
 def test_a_run_that_gives_no_cost_does_not_lower_the_average(viewer):
     post(run(1, review(tokens=100, cost_usd=1)), run(2, review(tokens=300, cost_usd=5)), run(3, review()))
     assert bill(viewer)["per_run"] == {
