@@ -25,7 +25,7 @@ from .runs import SyntheticRun, start_of_day, synthetic_runs
 from .team import ORCHESTRATOR
 
 ADOPTED_DAYS_AGO = 35
-TRIAL_DAYS_AGO = 20
+TRIAL_DAYS_AGO = 24
 _LANES_IT_NEVER_HAD = {"zone-2": {"post_pr_lane.copilot": "off", "post_pr_lane.gemini": "off"}}
 
 

@@ -6,8 +6,8 @@ from random import Random
 
 from .team import PRACTICES, WorkItem, ZonePractice
 
-DAYS = 14 * 7
-RUNS_A_DAY = 4
+DAYS = 13 * 7
+RUNS_A_DAY = 3
 FIRST_PR = 100
 OUTAGE_DAYS_AGO = (2, 3)
 _REPOS = ("demo/shop", "demo/shop", "demo/warehouse")
