@@ -97,12 +97,8 @@ def add(amounts: Iterable[TokenAmount | None]) -> TokenAmount | None:
     return TokenAmount(sum(part.tokens for part in known), lower_bound)
 
 
-def one_amount(text: str) -> TokenAmount:
-    return TokenAmount(values.whole(text), values.says_lower_bound(text))
-
-
 def amount_or_none(text: str) -> TokenAmount | None:
     try:
-        return one_amount(text)
+        return TokenAmount(values.whole(text), values.says_lower_bound(text))
     except ValueError:
         return None

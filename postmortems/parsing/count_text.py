@@ -64,6 +64,7 @@ def in_digits(text: str) -> str:
     return _NUMBER_WORD.sub(lambda word: str(_NUMBER_WORDS.index(word[0])), values.plain(text))
 
 
+@values.remembered
 def at_least(text: str) -> int | None:
     """The least that was found, where a text such as `2 or 3` or `crashed after 2 findings` gives no exact count."""
     with suppress(ValueError):

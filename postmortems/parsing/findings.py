@@ -72,12 +72,19 @@ def _by_stage(tree: Tree) -> Tree:
         return tree
     by_stage: dict[str, Any] = {}
     for lane, written in tree.items():
-        counts = _numbered(written) if isinstance(written, list) else written
-        if not (isinstance(counts, dict) and counts and all(map(_is_a_stage, counts))):
+        stages = _stages_in(written)
+        if not stages:
             return tree
-        for stage, count in counts.items():
+        for stage, count in stages.items():
             by_stage.setdefault(stage, {})[lane] = count
     return by_stage
+
+
+def _stages_in(tree: Tree) -> dict[str, Tree]:
+    """The entries of a list, or of a mapping whose keys are all stages. Anything else has none."""
+    if isinstance(tree, list):
+        return _numbered(tree)
+    return tree if isinstance(tree, dict) and all(map(_is_a_stage, tree)) else {}
 
 
 def _numbered(passes: list[Tree]) -> dict[str, Tree]:
@@ -95,31 +102,37 @@ def _warn_of_strays(notes: Notes, tree: Tree | None) -> None:
 
 def _stages(notes: Notes, loop: Loop, tree: Tree) -> list[_WrittenStage]:
     """The loop's entries, sorted into its first pass and all the others. The first may be numbered 0."""
-    path = f"findings.{loop}"
     if _did_not_run(tree):
         return []
     used = notes.facts.get(f"passes.{loop}.used")
     first = _WrittenStage(loop, Stage.PASS1, 1)
     later = _WrittenStage(loop, Stage.LATER, used - 1 if used else None)
-    entries = notes.entries(path, tree)
+    entries = _counted_entries(notes, f"findings.{loop}", tree)
     first_number = 0 if 0 in map(names.pass_number, entries) else 1
     for written, counts in entries.items():
+        stage = first if names.pass_number(written) == first_number else later
+        stage.entries[written] = counts
+    if not entries:
+        _keep_in_sight(notes, loop, tree)
+    elif not first.entries and not all(map(_is_a_stage, entries)):
+        notes.warn(WarningKind.DOUBT, f"findings.{loop} names no first pass, so all its counts are later ones.")
+    return [first, later]
+
+
+def _counted_entries(notes: Notes, path: str, tree: Tree) -> dict[str, Tree]:
+    """The entries that stand for passes, with those under `later` lifted out of it. The others are kept."""
+    counted: dict[str, Tree] = {}
+    for written, counts in notes.entries(path, tree).items():
         if names.is_sum_or_note(written):
             notes.keep(path, {written: counts})
-        elif names.pass_number(written) == first_number:
-            first.entries[written] = counts
-        elif isinstance(counts, dict) and counts and all(map(_is_a_stage, counts)):
-            later.entries |= counts
+        elif isinstance(counts, dict) and values.key(written).startswith(Stage.LATER):
+            counted |= _stages_in(counts) or {written: counts}
         elif isinstance(counts, dict) or _is_a_stage(written):
-            later.entries[written] = counts
+            counted[written] = counts
         else:
             notes.keep(path, {written: counts})
             notes.warn(WarningKind.NOT_READ, f"{path}.{written} names no pass, so it is kept but not counted.")
-    if not first.entries and not all(map(_is_a_stage, later.entries)):
-        notes.warn(WarningKind.DOUBT, f"{path} names no first pass, such as pass1, so all its counts are later ones.")
-    if not (first.entries or later.entries):
-        _keep_in_sight(notes, loop, tree)
-    return [first, later]
+    return counted
 
 
 def _keep_in_sight(notes: Notes, loop: Loop, unread: Tree) -> None:

@@ -23,7 +23,7 @@ _LIMITS_ITSELF = re.compile(r"\b(?:only|just|covers?|covering|first|last)\b")
 def says_partial(text: str, passes: int | None) -> bool:
     """Whether a count says that it covers only a part of its `passes`."""
     said = words(text)
-    if said.isdecimal():
+    if not said or said.isdecimal():
         return False
     if _PARTIAL.search(said) or says_count_not_kept(text):
         return True

@@ -67,8 +67,7 @@ def _wrote_nothing(review: Review) -> bool:
 def _sign(row: ReviewRow, owner: CountOwner, is_retry: bool) -> ReviewSign:
     """The worst of what the status, the other keys and the remarks on the rest say."""
     others = review_signs.of_other_keys(row.others | _words_for_costs(row), is_retry)
-    if not is_retry:
-        others = review_signs.worst([others, _sign_in_remarks(row, owner)])
+    others = review_signs.worst([others, _sign_in_remarks(row, owner, is_retry)])
     status = flatten(row.known.get("status", ""))
     if not status:
         return others
@@ -86,12 +85,13 @@ def _words_for_costs(row: ReviewRow) -> dict[str, Tree]:
     return {key: text for key, text in stated.items() if re.search(r"[a-zA-Z]{3}", text)}
 
 
-def _sign_in_remarks(row: ReviewRow, owner: CountOwner) -> ReviewSign:
+def _sign_in_remarks(row: ReviewRow, owner: CountOwner, is_retry: bool) -> ReviewSign:
     """What is told beside another value, as in `lane: codex (timed out)`. Trouble that led to a fallback is over."""
     said = {key: flatten(row.known[key]).partition("(")[2] for key in _NAMES if key in row.known}
     said["wall_clock"] = flatten(row.known.get("wall_clock", ""))
     signs = [ReviewSign(Sign.HARMLESS)]
-    for key, remark in said.items():
+    for key, written in said.items():
+        remark = remarks.without_retry(written) if is_retry else written
         if not _is_troubling(key, remark) or models_and_efforts.tells_of_a_change(remark):
             continue
         if remarks.concerns(remark, owner):
@@ -150,7 +150,7 @@ def _no_answer(notes: Notes, row: ReviewRow, sign: ReviewSign, had_a_zero: bool)
 def _sign_in_comments(row: ReviewRow, owner: CountOwner) -> ReviewSign:
     for value in [*row.known.values(), *row.others.values()]:
         if doubt := doubt_beside(value, owner):
-            return ReviewSign(Sign.FAILED if doubt.count is NoCount.FAILED else Sign.NOT_UNDERSTOOD, doubt.remark)
+            return ReviewSign(Sign.FAILED if doubt.counts_as is NoCount.FAILED else Sign.NOT_UNDERSTOOD, doubt.remark)
     return ReviewSign(Sign.HARMLESS)
 
 

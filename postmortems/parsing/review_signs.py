@@ -1,6 +1,7 @@
 """What a review's status and its improvised keys say of whether it gave an answer."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from . import remarks, values
@@ -20,9 +21,10 @@ _ASKED = _key_with(r"ran|asked|dispatched|invoked|requested|scheduled|needed|req
 _TROUBLE = _key_with(
     r"errors?|exception|exit|rc|returncode|dropped|discarded|stopped|partial|(?:limit|cap) hit|hit \w+|signal"
 )
-_A_CODE = _key_with(r"code|http|status")
-_REPLY = re.compile(r"(?:\w+ )?(?:output|reply|response|answer|stdout)")
-_TURNS = re.compile(r"(?:num )?(?:turns|steps|iterations)(?: used)?")
+_A_CODE = re.compile(r"\b(?:code|http|http status)$")
+_REPLY = re.compile(r"^(?:\w+ )?(?:output|reply|response|answer|stdout)$")
+_NEEDS_A_VALUE = re.compile(f"{_REPLY.pattern}|{_SUCCESS.pattern}|^files$")
+_TURNS = re.compile(r"^(?:num )?(?:turns|steps|iterations)(?: used)?$")
 _WAS_REACHED = _key_with(r"hit|reached|exceeded")
 # These hold names and commands, in which a word such as "timeout" tells nothing of this review.
 _QUOTED = _key_with(r"command|prompt|branch|head|base|path|files?|url|link|skill|trigger|artifact")
@@ -41,7 +43,7 @@ _DESCRIPTIVE = _key_with(
 )
 _TELLS_HOW_IT_WENT = _key_with(r"status|state|reason|result|outcome|notes?|comments?|remarks?|message|verdict")
 _MAY_TELL_MORE = _key_with(r"log|session|end|ended|mode|kind|type")
-_OF_EARLIER_FINDINGS = ("fixed", "resolved", "verified")
+_EARLIER_FINDINGS = re.compile(r"^(?:fixed|resolved|verified)$")
 _A_NORMAL_STOP = ("stop", "end_turn", "stop_sequence")
 _NO = ("", "null", "~", "n/a", "0", "[]")
 _RANKS = list(Sign)
@@ -112,35 +114,48 @@ def _of_denial(key: str) -> Sign:
         return Sign.NOT_RUN
     if _SUCCESS.search(key):
         return Sign.FAILED
-    if _COVERAGE.search(key) or _REPLY.fullmatch(key):
+    if _COVERAGE.search(key) or _REPLY.search(key):
         return Sign.NOT_UNDERSTOOD
     is_known = any(pattern.search(key) for pattern in (_COST, _DESCRIPTIVE, _FINDINGS, _LESSER_FINDINGS))
     return Sign.HARMLESS if is_known or key in ("retries", "retried") else remarks.sign(key)
 
 
 def _of_value(key: str, text: str) -> Sign:
+    """What a value says, read by the kind of its key."""
     plain = values.plain(text)
     if plain in _NO:
-        is_missing = _REPLY.fullmatch(key) or _SUCCESS.search(key) or key == "files"
-        return Sign.NOT_UNDERSTOOD if is_missing else Sign.HARMLESS
+        return Sign.NOT_UNDERSTOOD if _NEEDS_A_VALUE.search(key) else Sign.HARMLESS
     if values.key(text) in _A_NORMAL_STOP:
         return Sign.HARMLESS
-    if _TURNS.fullmatch(key):
-        return _of_turns(plain)
-    if _COST.search(key):
-        return Sign.FAILED if remarks.says_failed(f"usage {text}") else Sign.HARMLESS
-    if _A_CODE.search(key) and re.fullmatch(r"[45]\d\d", plain):
-        return Sign.FAILED
-    if _TELLS_HOW_IT_WENT.search(key) or _REPLY.fullmatch(key):
-        return remarks.sign(text)
-    if _COVERAGE.search(key) and plain[:1].isdecimal():
-        return _of_unknown_key(key, plain)
-    if _DESCRIPTIVE.search(key) or _LESSER_FINDINGS.search(key) or key in _OF_EARLIER_FINDINGS:
-        return _of_description(key, plain)
+    for pattern, read in _BY_KIND_OF_KEY:
+        if pattern.search(key):
+            return read(key, plain)
     return _of_unknown_key(key, plain)
 
 
-def _of_turns(plain: str) -> Sign:
+def _of_cost(key: str, plain: str) -> Sign:
+    return Sign.FAILED if remarks.says_failed(f"usage {plain}") else Sign.HARMLESS
+
+
+def _of_code(key: str, plain: str) -> Sign:
+    return Sign.FAILED if re.fullmatch(r"[45]\d\d", plain) else _of_unknown_key(key, plain)
+
+
+def _of_account(key: str, plain: str) -> Sign:
+    return remarks.sign(plain)
+
+
+def _of_coverage(key: str, plain: str) -> Sign:
+    """`3/10` and `40%` say that a part went unread. A list of files only describes the review."""
+    is_a_name = _DESCRIPTIVE.search(key) and not plain[:1].isdecimal()
+    return Sign.HARMLESS if is_a_name else _of_unknown_key(key, plain)
+
+
+def _of_other_findings(key: str, plain: str) -> Sign:
+    return Sign.HARMLESS
+
+
+def _of_turns(key: str, plain: str) -> Sign:
     """`30/30` and `30 (limit)` say that the turns ran out. `9 of 30` and `9 (max 30)` say that they didn't."""
     numbers = re.findall(r"\d+", plain)
     if len(numbers) == 2:
@@ -153,7 +168,7 @@ def _of_turns(plain: str) -> Sign:
 def _of_description(key: str, plain: str) -> Sign:
     """A description is harmless, unless it names a failure in words: `session: timed out`, not `name: error-paths`."""
     is_a_name = re.fullmatch(r"\S*[-_./:\d]\S*", plain)
-    if is_a_name or _QUOTED.search(key) or _LESSER_FINDINGS.search(key) or values.is_unknown(plain):
+    if is_a_name or _QUOTED.search(key) or values.is_unknown(plain):
         return Sign.HARMLESS
     if remarks.says_failed(plain):
         return Sign.FAILED
@@ -169,6 +184,20 @@ def _of_unknown_key(key: str, plain: str) -> Sign:
     if (key, plain) == ("confidence", "low"):
         return Sign.NOT_UNDERSTOOD
     return remarks.sign(plain)
+
+
+_BY_KIND_OF_KEY: list[tuple[re.Pattern[str], Callable[[str, str], Sign]]] = [
+    (_TURNS, _of_turns),
+    (_COST, _of_cost),
+    (_A_CODE, _of_code),
+    (_TELLS_HOW_IT_WENT, _of_account),
+    (_REPLY, _of_account),
+    (_COVERAGE, _of_coverage),
+    (_LESSER_FINDINGS, _of_other_findings),
+    (_EARLIER_FINDINGS, _of_other_findings),
+    (_DESCRIPTIVE, _of_description),
+]
+"""How the value of each kind of key is read. The first kind that fits is taken."""
 
 
 def _used_all_turns(entries: dict[str, Tree]) -> bool:

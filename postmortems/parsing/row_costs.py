@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from . import amounts, models_and_efforts, money, times, token_counts, values
+from .amounts import TokenAmount
 from .notes import Keys, Notes, quote
 from .token_classes import TOTAL, TokenClass, class_of, is_class
 from .token_counts import TokenCount
@@ -35,6 +36,7 @@ _CLASSES = "token_classes"
 _TOKEN_KEYS = ("tokens", "usage", _CLASSES)
 _MONEY_KEYS = Keys(**MONEY_KEYS)
 _RAN_KEYS = Keys(effective="actual ran used resolved served")
+_BARE_NUMBER = re.compile(r"~?[\d,.]{1,20} ?[kKmM]?")
 _HOLDS_TOKENS = re.compile(r"(?i)token|cach")
 
 
@@ -89,6 +91,8 @@ def read_cost(notes: Notes, path: str, row: dict[str, Tree]) -> dict[str, Any]:
 
 def read_token_count(notes: Notes, path: str, accounts: list[Tree]) -> TokenCount:
     """The one count that these values give together. A number that can't be read costs only itself."""
+    if len(accounts) == 1 and (number := _bare_number(accounts[0])):
+        return TokenCount(number.tokens, number.lower_bound)
     numbers: dict[str, str] = {}
     left_out = False
     for account in accounts:
@@ -99,13 +103,23 @@ def read_token_count(notes: Notes, path: str, accounts: list[Tree]) -> TokenCoun
         elif not values.is_unknown(flatten(account)):
             numbers = token_counts.numbers_in(_one_text(account)) | numbers
     count = token_counts.count_tokens(numbers)
+    _warn_of(notes, path, count)
+    if left_out and count.tokens is not None:
+        count.lower_bound = True
+    return count
+
+
+def _bare_number(account: Tree) -> TokenAmount | None:
+    """A number with no words, as most are. It is read much sooner than a list."""
+    is_bare = isinstance(account, str) and _BARE_NUMBER.fullmatch(account)
+    return amounts.amount_or_none(flatten(account)) if is_bare else None
+
+
+def _warn_of(notes: Notes, path: str, count: TokenCount) -> None:
     for label, text in count.unreadable.items():
         notes.reject(path if label == TOTAL else f"{path}.{label}", text, "a whole number")
     for doubt in count.doubts:
         notes.warn(WarningKind.CONTRADICTION, f"{path}: {doubt}.")
-    if left_out and count.tokens is not None:
-        count.lower_bound = True
-    return count
 
 
 def _one_text(account: Tree) -> str:

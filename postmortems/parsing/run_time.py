@@ -22,6 +22,7 @@ _WORDS = {
     ACTIVE: r"(?:active(?:ly)?|working|work|busy)",
     IDLE: r"(?:idle|idling|wait(?:ing|ed)?|blocked|paused|stalled)",
 }
+_NAMES_A_PART = re.compile("|".join([*_WORDS.values(), "total|elapsed|wall"]))
 _LINK = r"(?:of (?:it|that|which) |of |was |were |spent |agent ){0,3}"
 _NO_TIME_AFTER = r"(?!(?: time| for)?[:= ]+~?\d)"
 _TIME_FIRST = {key: re.compile(rf"{_DURATION} {_LINK}{words}\b{_NO_TIME_AFTER}") for key, words in _WORDS.items()}
@@ -56,6 +57,8 @@ def _parts(written: str) -> dict[str, Tree]:
     """The times in a text such as `6h (2h active, 4h waiting)`. One that opens with a part gives no whole."""
     text = values.plain(written[:300])
     parts: dict[str, Tree] = {WALL_CLOCK: written}
+    if not _NAMES_A_PART.search(text):
+        return parts
     opening = re.match(rf"{values.ROUGHLY}{_DURATION}", text)
     for key in _WORDS:
         match = _time_of(key, text)

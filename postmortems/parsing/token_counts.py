@@ -147,23 +147,26 @@ def _count_classes(count: TokenCount, stated: dict[TokenClass, TokenAmount | Non
 
 
 def _take_total(count: TokenCount, total: TokenAmount) -> None:
-    """Let a stated total stand for the sum of the classes, less the cache reads if it holds them."""
+    """Let a stated total stand for the sum of the classes, and note it if the two are far apart."""
     added = count.tokens or 0
     usage = count.usage or Usage()
-    reads = usage.cache_read or 0
     is_whole = usage.complete and not count.lower_bound
-    margin = total.tokens * ROUNDING
-    holds_reads = abs(total.tokens - reads - added) < abs(total.tokens - added)
-    tokens = total.tokens
-    if holds_reads and is_whole and abs(total.tokens - reads - added) <= margin:
-        # A rounded total is too coarse to take the cache reads from.
-        tokens = added
-    elif holds_reads and total.tokens >= reads:
-        tokens -= reads
-    if added - tokens > margin or (is_whole and tokens - added > margin):
-        count.doubts.append(f"its classes add up to {added:,}, but its total comes to {tokens:,}")
-    count.tokens = tokens
+    count.tokens = _without_reads(total.tokens, added, usage.cache_read or 0, is_whole)
     count.lower_bound = total.lower_bound
+    margin = total.tokens * ROUNDING
+    if added - count.tokens > margin or (is_whole and count.tokens - added > margin):
+        count.doubts.append(f"its classes add up to {added:,}, but its total comes to {count.tokens:,}")
+
+
+def _without_reads(total: int, added: int, reads: int, is_whole: bool) -> int:
+    """The total less the cache reads, if it holds them. `added` is the other classes, all of them if `is_whole`."""
+    gap_with_reads = abs(total - reads - added)
+    if gap_with_reads >= abs(total - added):
+        return total
+    if is_whole and gap_with_reads <= total * ROUNDING:
+        # A rounded total is too coarse to take the cache reads from.
+        return added
+    return total - reads if total >= reads else total
 
 
 def show(fact: list[Any]) -> str:

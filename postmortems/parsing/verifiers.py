@@ -121,7 +121,7 @@ def _read_setting(notes: Notes, verifier: Verifier, tree: Tree, elsewhere: list[
     if doubt is None:
         return
     if not is_positive(count):
-        notes.state(count_key(verifier), doubt.count)
+        notes.state(count_key(verifier), doubt.counts_as)
         warn_of_doubt(notes, path, doubt.remark)
     elif not remarks.sign(doubt.remark).is_an_answer:
         warn_of_words(notes, path, doubt.remark)

@@ -35,14 +35,14 @@ def read_count(
     text = _as_text(tree)
     count = notes.read(path, text, count_text.count)
     if is_positive(count):
-        said = _with_comment(flatten(text), tree, owner)
-        return ReadCount(count, _missing_part(notes, path, said, count, passes))
+        comment = _comment_about(tree, owner)
+        return ReadCount(count, _missing_part(notes, path, flatten(text), comment, passes))
     if count == 0 and says_partial(flatten(text), passes):
         warn_of_doubt(notes, path, tree)
         return ReadCount(NoCount.UNKNOWN)
     if count == 0 and (doubt := doubt_beside(tree, owner, caveats)):
         warn_of_doubt(notes, path, doubt.remark)
-        return ReadCount(doubt.count)
+        return ReadCount(doubt.counts_as)
     if count in (NoCount.FAILED, NoCount.UNKNOWN) and values.key(flatten(tree)) != NoCount.FAILED:
         warn_of_doubt(notes, path, tree)
     return ReadCount(count)
@@ -57,7 +57,7 @@ def state_count(notes: Notes, path: str, read: ReadCount) -> None:
 class Doubt(NamedTuple):
     """What a zero counts as, and the remark that is the cause."""
 
-    count: NoCount
+    counts_as: NoCount
     remark: str
 
     @classmethod
@@ -116,22 +116,25 @@ def _list_as_text(entries: list[Tree]) -> Tree:
     return str(len(set(texts))) if all(map(ids.is_plain_id, texts)) else entries
 
 
-def _with_comment(text: str, tree: Tree, owner: CountOwner) -> str:
-    """The text of a count, with the comment on its line if that is about it."""
+def _comment_about(tree: Tree, owner: CountOwner) -> str:
+    """The comment on the line of a count above zero, if it may bear on that count."""
     comment = comment_beside(tree)
-    if comment and remarks.sign(comment) is not Sign.NOT_RUN and remarks.concerns(comment, owner):
-        return f"{text} ({comment})"
-    return text
+    sign = remarks.sign(comment)
+    if sign is Sign.NOT_RUN or (sign is Sign.HARMLESS and not says_partial(comment, None)):
+        return ""
+    return comment if remarks.concerns(comment, owner) else ""
 
 
-def _missing_part(notes: Notes, path: str, text: str, count: int, passes: int | None) -> NoCount | None:
+def _missing_part(notes: Notes, path: str, text: str, comment: str, passes: int | None) -> NoCount | None:
     """Why a count above zero is only a lower bound, if its words say so. Any that aren't understood get a warning."""
-    if text.isdecimal() or remarks.tells_of_findings(text.partition("(")[2]):
+    said = f"{text} ({comment})" if comment else text
+    if said.isdecimal() or remarks.tells_of_findings(said.partition("(")[2]):
         return None
-    sign = remarks.sign(text)
-    if sign is Sign.FAILED or says_partial(text, passes) or count_text.at_least(text):
-        notes.warn(WarningKind.DOUBT, f"{path}: {quote(text)} is a partial count, so it is read as at least {count}.")
-        return Doubt.of(sign, text).count
+    sign = remarks.sign(said)
+    if sign is Sign.FAILED or says_partial(said, passes) or count_text.at_least(text):
+        count = count_text.count(text[:2000])
+        notes.warn(WarningKind.DOUBT, f"{path}: {quote(said)} is a partial count, so it is read as at least {count}.")
+        return Doubt.of(sign, said).counts_as
     if not sign.is_an_answer:
-        warn_of_words(notes, path, text)
+        warn_of_words(notes, path, said)
     return None

@@ -231,6 +231,12 @@ def test_a_row_after_a_failure_may_call_itself_a_retry(retry):
     assert at(listed(f"{REVIEW}, status: failed", f"{REVIEW}, {retry}, found: []"), FIRST) == 0
 
 
+@pytest.mark.parametrize(("remark", "count"), [("retry after a timeout", 0), ("timed out again", "failed")])
+def test_a_retrys_remark_may_tell_of_the_attempt_before_or_of_its_own_end(remark, count):
+    retry = f"loop: post_pr, pass: 1 ({remark}), lane: codex, found: []"
+    assert at(listed(f"{REVIEW}, status: failed", retry), FIRST) == count
+
+
 def test_another_reviewer_of_the_lane_is_no_retry():
     assert at(listed(f"{REVIEW}, area: tests, status: failed", f"{REVIEW}, area: docs, found: []"), FIRST) == "failed"
 
