@@ -45,7 +45,7 @@ class CutPlanner:
 
     @cached_property
     def combinations(self) -> BestCombinations:
-        return best_combinations(self.past, self.singles.ranked, self.singles.row_lanes)
+        return best_combinations(self.past, self.singles.ranked, self.singles.row_lanes.keeps_a_lane)
 
     def replay(self, cuts: Sequence[Cut]) -> CutReplay:
         """Return what these cuts would have done together, with each finding and each token counted once."""

@@ -1,4 +1,4 @@
-"""A naive replay, run by run and finding by finding. It works from what happened, and shares no code with the product."""
+"""A naive replay, run by run and finding by finding. It works from what happened, with none of the product."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Generated teams whose every finding is known, the records that they would write, and their replay with no database."""
+"""Generated teams whose every finding is known, their records, and their replay with no database."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field

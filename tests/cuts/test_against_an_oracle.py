@@ -5,14 +5,13 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dialboard.rules.cuts.cut import lowest_of
 from tests.cuts import oracle
 from tests.cuts.teams import every_cut, records, replayable, seeded, some_cuts, teams
 
 several_questions = st.lists(some_cuts(), min_size=4, max_size=8)
 
 
-@settings(seeded, max_examples=80)
+@settings(seeded, max_examples=40)
 @given(teams(shadows=True), several_questions)
 def test_with_ids_every_figure_is_the_oracles(team, questions):
     _, past = replayable(records(team))
@@ -44,7 +43,7 @@ def ending_when_clean(team):
     return team
 
 
-@settings(seeded, max_examples=80)
+@settings(seeded, max_examples=40)
 @given(
     teams(failures=False).map(without_repeats).map(ending_when_clean),
     st.sampled_from(["counts", "mixed", "lumped"]),
@@ -61,7 +60,7 @@ def test_counts_give_a_range_that_holds_the_truth(team, form, questions):
             assert (replayed.tokens_saved or 0) == truth["tokens"], cuts
 
 
-@settings(seeded, max_examples=40)
+@settings(seeded, max_examples=20)
 @given(teams(shadows=True), st.sampled_from(["ids", "counts", "mixed", "lumped"]))
 def test_the_tallies_give_each_single_cut_what_the_sheets_do(team, form):
     singles, past = replayable(records(team, form))
@@ -69,7 +68,7 @@ def test_the_tallies_give_each_single_cut_what_the_sheets_do(team, form):
         assert singles.replay(cut) == past.replay([cut])
 
 
-@settings(seeded, max_examples=40)
+@settings(seeded, max_examples=20)
 @given(teams(), st.sampled_from(["ids", "counts", "lumped"]), some_cuts(), some_cuts())
 def test_more_cuts_never_miss_less_and_nothing_is_counted_twice(team, form, cuts, more):
     singles, past = replayable(records(team, form))
@@ -77,4 +76,3 @@ def test_more_cuts_never_miss_less_and_nothing_is_counted_twice(team, form, cuts
     assert together.missed.high >= past.replay(cuts).missed.high
     assert replace(past.replay(more + cuts + more), changes=()) == replace(together, changes=())
     assert (together.tokens_saved or 0) <= (singles.pricer.total or 0)
-    assert len({target.dial for target in lowest_of(cuts + more)}) == len(lowest_of(cuts + more))

@@ -84,6 +84,12 @@ def verdict(planner: CutPlanner, chosen: ChosenCuts | None, goal: float | None) 
     ]
 
 
+def startable_instead(planner: CutPlanner, replayed: CutReplay) -> Text:
+    link = Link("The best combination that can start", cuts_url(planner.scope, replayed.changes))
+    share = words.percent(replayed.share_saved or 0)
+    return [link, f" would have saved {share} and missed {cut_words.missed(replayed)}."]
+
+
 def _would_have(planner: CutPlanner, replayed: CutReplay) -> Text:
     if not replayed.judged and not replayed.money_saved:
         return [f"can't be judged: {_why_not_judged(replayed)}."]

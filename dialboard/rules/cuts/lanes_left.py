@@ -30,6 +30,9 @@ class RowLanes:
                 left[its_dial.loop] &= {self.primary}
         return [loop for loop, lanes in left.items() if not lanes]
 
+    def keeps_a_lane(self, row: str, lowered: Lowered) -> bool:
+        return not self.emptied(row, lowered)
+
     def empties_any(self, cut: Cut) -> bool:
         rows = [cut.profile] if cut.profile else self.by_row
         return any(self.emptied(row, [cut.target]) for row in rows)

@@ -80,7 +80,7 @@ def _may_end_the_loop(each: Round, cut: LoopCut, has_laneless: bool) -> bool:
     """Say whether the lanes that stay were all clean in a pass of this round, or lumped counts leave that open."""
     if not cut.lanes_gone:
         return False
-    finders = {report.lane for report in each.reports}
+    finders = {report.lane for report in each.reports if report.found.any}
     if not each.is_one_pass and (has_laneless or finders & cut.lanes_gone):
         return True
     return cut.lanes_gone.issuperset(finders) and cut.lanes_gone.issuperset(each.unanswered_lanes)

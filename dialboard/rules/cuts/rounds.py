@@ -106,15 +106,16 @@ class LoopOutliner:
         return Round("", first, self._run.passes_in(self._loop, stage) == 1, tuple(reports), unanswered)
 
     def _reports(self, first_reports: list[Review]) -> list[LaneReport]:
-        """Return a report for each of these reviews that had a finding, with the repeats that they were cleared of."""
+        """Return a report for each of these reviews that had a finding, or whose shadow did, repeats included."""
         reports = []
         for review in first_reports:
             lane = review.lane or ""
             of_lane = reviews_of(self._run.reviews, self._loop, review.stage, lane)
             found = self._reported([listed for listed in of_lane if slot_of(listed) == slot_of(review)])
-            if found.ids or found.unnamed:
+            lighter = self._lighter(review)
+            if found.any or any(shadow.found.any for shadow in lighter):
                 repeats = found.ids - self._reported([review]).ids
-                reports.append(LaneReport(lane, review.number, review.number, found, repeats, self._lighter(review)))
+                reports.append(LaneReport(lane, review.number, review.number, found, repeats, lighter))
         return reports
 
     def _lighter(self, review: Review) -> tuple[LighterReview, ...]:

@@ -6,22 +6,25 @@ can save a flat price, so the rows are searched once under each choice of such c
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
+from typing import TypeAlias
 
 from dialboard.rules.dials import LaneDial, LanesDial, dial
 
 from .cut import Cut, CutReplay, Lowered, lowest_of
 from .fronts import NO_CUT, FrontPoint, combined, front_of
-from .lanes_left import RowLanes
 from .past_runs import PastRuns
 from .savings import SavingUnit
 from .sums import ReplaySums
 
 MAX_SETTINGS = 256
 """The most settings of one loop that are tried: its sets of lanes, times its caps, times its efforts."""
+
+RowRule: TypeAlias = Callable[[str, Lowered], bool]
+"""Says whether a row may have these settings of one loop or verifier."""
 
 _PARTS_OF_THE_BILL = 10**15
 _ROUNDING = 10**4
@@ -47,8 +50,8 @@ def share_of_bill(point: FrontPoint) -> float:
     return point.saving / _PARTS_OF_THE_BILL
 
 
-def best_combinations(past: PastRuns, singles: Sequence[CutReplay], row_lanes: RowLanes) -> BestCombinations:
-    """Return the front of all combinations of these cuts that save something and leave every loop a lane."""
+def best_combinations(past: PastRuns, singles: Sequence[CutReplay], allows: RowRule) -> BestCombinations:
+    """Return the front of all combinations of these cuts that save something, and that every row allows."""
     total = past.pricer.total
     if not total:
         return BestCombinations([], [])
@@ -57,7 +60,7 @@ def best_combinations(past: PastRuns, singles: Sequence[CutReplay], row_lanes: R
     for related in _related_cuts(past, singles):
         tried, beyond_limit = _within_limit(related)
         left_out += beyond_limit
-        front = combined(front, _RelatedSearch(past, tried, row_lanes, total).front())
+        front = combined(front, _RelatedSearch(past, tried, allows, total).front())
     return BestCombinations([point for point in front if point.saving > 0], left_out)
 
 
@@ -102,9 +105,9 @@ def _within_limit(related: list[CutReplay]) -> tuple[list[Cut], list[Cut]]:
 class _RelatedSearch:
     """The search among the cuts of one loop or verifier."""
 
-    def __init__(self, past: PastRuns, cuts: Sequence[Cut], row_lanes: RowLanes, total: float) -> None:
+    def __init__(self, past: PastRuns, cuts: Sequence[Cut], allows: RowRule, total: float) -> None:
         self._past = past
-        self._row_lanes = row_lanes
+        self._allows = allows
         self._parts_a_unit = _PARTS_OF_THE_BILL / total
         self._cuts_by_profile: defaultdict[str, list[Cut]] = defaultdict(list)
         for cut in cuts:
@@ -127,7 +130,7 @@ class _RelatedSearch:
         return round(pricer.flat_money([lowest_of(of_all_runs)]) * self._parts_a_unit)
 
     def _front_of_row(self, row: str, of_all_runs: tuple[Cut, ...]) -> list[FrontPoint]:
-        """Return what a row's own cuts and these give together. It is empty if these leave the row no lane."""
+        """Return what a row's own cuts and these give together. It is empty if the row doesn't allow these."""
         further = [cut for cut in self._cuts_by_profile[row] if _goes_further(cut, of_all_runs)]
         points = []
         for its_own in _choices(further):
@@ -138,13 +141,13 @@ class _RelatedSearch:
         return front_of(points)
 
     def _effect(self, row: str, lowered: Lowered) -> tuple[int, int] | None:
-        """Return the most that these settings miss in a row and what they save, or None if they leave it no lane."""
+        """Return the most that these settings miss in a row and what they save, or None if it doesn't allow them."""
         if (row, lowered) not in self._effects:
             self._effects[row, lowered] = self._replay_row(row, lowered)
         return self._effects[row, lowered]
 
     def _replay_row(self, row: str, lowered: Lowered) -> tuple[int, int] | None:
-        if self._row_lanes.emptied(row, lowered):
+        if not self._allows(row, lowered):
             return None
         sums = ReplaySums()
         for batch in self._past.by_row[row]:

@@ -31,6 +31,10 @@ class Reported(NamedTuple):
     ids: frozenset[int]
     unnamed: int
 
+    @property
+    def any(self) -> bool:
+        return bool(self.ids or self.unnamed)
+
 
 class LighterReview(NamedTuple):
     """A shadow that repeated a review at a lower effort."""
@@ -52,7 +56,7 @@ class LaneReport(NamedTuple):
 
 
 class Round(NamedTuple):
-    """One pass or, where the counts are lumped, all the passes of a stage. A clean lane has no report."""
+    """One pass or, where the counts are lumped, all the passes of a stage. A clean lane needs no report."""
 
     phase: str
     first: int

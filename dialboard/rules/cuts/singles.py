@@ -9,6 +9,7 @@ from dialboard.rules.dials import LaneDial, dial
 from dialboard.rules.lane_sets import KnownLanes
 from dialboard.rules.measure_keys import Totals
 from dialboard.rules.table import Table
+from postmortems.parsing.vocabulary import SINGLE
 
 from .cut import NO_ZONE_ROW, Cut, CutReplay, DialTarget
 from .lanes_left import RowLanes
@@ -47,7 +48,7 @@ class SingleCuts:
         """The cuts that these runs could be judged on, and that the table has since gone down by."""
         made = []
         for target, rows in self._rows_judged.items():
-            made += [Cut(*target, row) for row in rows if self._is_made(row, target)]
+            made += [Cut(*target, row) for row in rows if self._went_down_to(row, target)]
         return sorted(made, key=str)
 
     @property
@@ -96,10 +97,18 @@ class SingleCuts:
         return cuts
 
     def _is_made(self, row: str, target: DialTarget) -> bool:
+        """Say whether the row has made this cut. One that went down to a single review has no lane left to drop."""
+        its_dial = dial(target.dial)
+        if isinstance(its_dial, LaneDial) and self._went_down_to(row, DialTarget(its_dial.single_or_dual.name, SINGLE)):
+            return True
+        return self._went_down_to(row, target)
+
+    def _went_down_to(self, row: str, target: DialTarget) -> bool:
         """Say whether a dial-down has taken the row to this setting, or below it."""
+        its_dial = dial(target.dial)
         if not any(audit.is_at(row, target.dial) for audit in self.table.audits):
             return False
-        return not dial(target.dial).is_below(target.to, self.table.rows[row].get(target.dial))
+        return not its_dial.is_below(target.to, self.table.rows[row].get(target.dial))
 
 
 def _missed_for_the_saving(replayed: CutReplay) -> tuple[float, bool, str]:
