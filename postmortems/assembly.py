@@ -180,7 +180,7 @@ def _pull_facts_by_run(
         address = _address(documents)
         if address.pr:
             run_ids[address.repo, address.pr].append(run_id)
-    facts_by_run = {}
+    facts_by_run: dict[str, Facts] = {}
     for pull_request in queries.pull_requests({number for _, number in run_ids}):
         if pull_request.facts:
             repo = ingest_settings.current_name(pull_request.repo)

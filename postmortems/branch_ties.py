@@ -97,7 +97,7 @@ class BranchTies:
     @cached_property
     def _pull_request_ties(self) -> defaultdict[Branch, list[Tie]]:
         """What a GitHub source knows of the pull requests that have runs."""
-        ties = defaultdict(list)
+        ties: defaultdict[Branch, list[Tie]] = defaultdict(list)
         pulls = list(PullRequest.objects.filter(branch__in={branch.name for branch in self._documents}).defer("seen"))
         if not pulls:
             return ties

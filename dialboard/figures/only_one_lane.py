@@ -58,7 +58,7 @@ class OnlyOneLaneFigure(Figure):
             "What only one lane caught",
             ["Runs with two lanes or more. Exact where findings have ids; counts alone give a range."],
             [TextTable(["Review", "Only this lane", "Of its findings"], rows)],
-            "No two-lane run has a known count, so there is nothing to compare.",
+            "No run has known counts from two lanes on the same commit, so there is nothing to compare.",
         )
 
 

@@ -100,7 +100,7 @@ def paste(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     elif form.is_valid() and (outcome := form.store()):
         is_new = outcome.status is IngestStatus.NEW
         messages.success(request, "Stored." if is_new else "This document was already stored.")
-        return redirect(outcome.run or outcome.document)
+        return redirect(outcome.run) if outcome.run else redirect("document", outcome.sent)
     if form.errors:
         show_refusal(request, form)
     return render(request, "intake/paste.html", context)

@@ -19,6 +19,7 @@ from .vocabulary import POST_PR, DocumentKind
 MAX_SUMS = 2_000
 MAX_NAMED_FINDINGS = 200
 MAX_SAME_AS = 100
+MAX_IDS = 5_000
 LONGEST_TITLE = 300
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -108,6 +109,7 @@ def _lists_measured_reviews(document: dict[str, Any]) -> bool:
 def read_measured_reviews(rows: object) -> list[Review]:
     """Return the reviews, each with the pass 0, since only their run can number them."""
     reviews = [_review(row) for row in _checked("reviews", rows, _MeasuredRow, MAX_ROWS)]
+    check_names("ids of reviews", sum(len(review.ids) for review in reviews), MAX_IDS)
     check_names("lanes", len({review.lane for review in reviews}), MAX_LANES)
     check_names("loops", len({review.loop for review in reviews}), MAX_LOOPS)
     return reviews

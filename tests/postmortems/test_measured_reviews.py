@@ -141,6 +141,7 @@ def test_a_lane_that_the_own_account_lacks_is_added_as_a_lower_bound():
         (measured(review("a", started_at="2026-07-20")), r"reviews\[1\].started_at"),
         (measured(review("a", started_at="0001-01-01T00:00:00+01:00")), "a date from 2000"),
         (measured(review("a", list_usd=float("nan"))), "list_usd"),
+        (measured(*[review("a", same_as=list(map(str, range(100))))] * 50), "5050 ids of reviews; the limit is 5000"),
         (measured(review("a", lane=None)), r"reviews\[1\].lane: Field required"),
         (measured(review("a"), branch=None), "Add `pr:`, `item:` or `branch:`"),
         (measured(review("a"), repo=None), "names no repository"),
