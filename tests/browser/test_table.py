@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 @pytest.mark.parametrize("width", [1280, 390])
 def test_the_demo_has_a_short_table_whose_cells_lead_to_their_evidence(page, demo, width):
     page.set_viewport_size({"width": width, "height": 800})
-    page.goto(demo.link)
+    page.request.get(demo.link, max_redirects=0)
     page.goto(f"{demo.url}/profiles/")
     page.locator("#table summary").click()
     assert len(page.inner_text("body").split()) <= 400
