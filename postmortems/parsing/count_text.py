@@ -115,6 +115,9 @@ def must_fixes(text: str) -> int | None:
     rest = rest[total.end() :]
     if must is None:
         return _less_the_lesser(stated, lesser, rest)
+    if must and not stated:
+        # In "0 (2 Must Fix fixed)" the count is the zero, and the rest is a remark on it.
+        return None
     adds_up = must + (lesser or 0) >= stated
     # "3 (2 Must Fix)" leaves one lesser finding. Beside "3 (1 P0)", the other two may be P1s.
     rest_are_lesser = grave is None and not re.search(r"\w", rest)

@@ -187,6 +187,11 @@ def test_a_count_in_another_form(text):
     assert (at(run, FIRST), run.warnings) == (3, [])
 
 
+@pytest.mark.parametrize(("text", "count"), [("0 (2 Must Fix fixed)", 0), ("0 (2 blockers remaining)", "unknown")])
+def test_findings_in_a_remark_on_a_zero_are_not_its_count(text, count):
+    assert at(counted(text), FIRST) == count
+
+
 def test_a_tables_count_by_severity():
     assert at(in_table("1 P0 / 2 P1 / 3 P2"), FIRST) == 3
 
