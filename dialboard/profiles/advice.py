@@ -89,7 +89,7 @@ def advise(board: Board, scope: Scope, breaches: int, first: list[Notice]) -> Ad
         notices.append(_breaches(scope, breaches))
     notices += alarms(board)
     notices += proposals(board)
-    if board.is_past and scope.first:
+    if board.is_past and board.latest and scope.first:
         notices += _ended_exceptions(board, _start_of(scope.first.monday, board.ingest_settings))
     notices += unsupported(board)
     notices += _recommended(board)

@@ -24,10 +24,9 @@ from dialboard.rules.table_measures import ComplianceMeasure
 from dialboard.rules.weeks import Week
 from dialboard.studies.selectors import LaneStudy, lane_studies
 from dialboard.tallies.bills import bill_of
-from dialboard.tallies.forms import latest_or_this_week
 from dialboard.tallies.links import Links
 from dialboard.tallies.periods import NamedPeriod
-from dialboard.tallies.scope import Scope, first_week
+from dialboard.tallies.scope import Scope, first_week, latest_week
 from postmortems.models import Document
 
 
@@ -69,6 +68,8 @@ class Report(ReportHeading):
     @cached_property
     def escapes(self) -> int:
         """How many defects were recorded after its runs had merged."""
+        if not Escape.objects.exists():
+            return 0
         its_run = self.scope.runs().filter(pk=OuterRef("document__run_id"), excluded=False)
         return Escape.objects.filter(Exists(its_run), document__state=Document.State.READ).count()
 
@@ -124,7 +125,7 @@ def _weeks(start: Week | NamedPeriod | None, last: Week) -> Scope:
 
 
 def _report(start: Week | NamedPeriod | None, asked_last: Week | None, filters: dict[str, str], board: Board) -> Report:
-    end = asked_last or latest_or_this_week()
+    end = asked_last or latest_week(board.today) or Week.of(board.today)
     weeks = _weeks(start, end)
     last = weeks.last or end
     first = weeks.first or min(first_week() or last, last)

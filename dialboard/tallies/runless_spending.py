@@ -12,14 +12,14 @@ from dialboard.rules.weeks import Week
 from postmortems.models import WeeklySpending
 from postmortems.spending_sums import AMOUNTS
 
-from .scope import Scope
+from .scope import Scope, first_monday_of_runless_spending
 
 _KIND = ("monday", "lane", "model", "is_review", "has_list_price")
 
 
 def with_runless_spending(weekly: Mapping[Week, Totals], scope: Scope) -> Mapping[Week, Totals]:
     """Return a scope's weekly sums with that spending added. It has no zone or change type, so those leave it out."""
-    if scope.zone or scope.change_type or scope.other_than:
+    if scope.zone or scope.change_type or scope.other_than or first_monday_of_runless_spending() is None:
         return weekly
     counts: defaultdict[Week, Counter[Measure]] = defaultdict(Counter)
     for spending in _spending_in(scope):

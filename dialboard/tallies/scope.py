@@ -1,21 +1,22 @@
 """A choice of runs, read from the tallies or as the runs themselves."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
-from functools import lru_cache
+from datetime import date, timedelta
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from dialboard.rules.measure_keys import Measure, Sum, Totals, read_measure
+from dialboard.rules.measure_keys import Measure, Totals
 from dialboard.rules.weeks import Week
 from postmortems.models import IngestSettings, StoredRun, WeeklySpending
 
 from .caching import cached_until_tallies_change
 from .models import ALL_TIME, EVERY_REPO, NO_ZONE, Tally
-from .packing import mark, unpack
+from .packing import mark
+from .sums import PackedRows, all_time_without, sum_of_rows, sum_of_weeks
 
 UNKNOWN = "unknown"
 
@@ -50,22 +51,18 @@ class Scope:
     def totals(self) -> Totals:
         """Return the sums of every measure over these runs."""
         if self.first or self.repo:
-            return _combined(self.weekly().values())
-        all_time = _summed(tuple(map(bytes, self._tallies().filter(monday=ALL_TIME).values_list("sums", flat=True))))
+            return sum_of_weeks(tuple(self._packed_by_week().values()))
+        all_time = tuple(row.sums for row in _rows_of_all_time() if self._has(row))
         if self.last is None:
-            return all_time
+            return sum_of_rows(all_time)
         # Pages mostly ask about the latest weeks, which have few weeks after them and many before.
-        later = replace(self, first=self.last + 1, last=None).weekly()
-        return _combined([all_time], less=later.values())
+        later = replace(self, first=self.last + 1, last=None)._packed_by_week()
+        return all_time_without(all_time, tuple(later.values()))
 
     @cached_until_tallies_change
     def weekly(self) -> Mapping[Week, Totals]:
         """Return the sums of each week that has runs."""
-        tallies = self._tallies().filter(monday__gt=ALL_TIME).filter(self._between("monday"))
-        by_monday = defaultdict(list)
-        for monday, sums in tallies.values_list("monday", "sums"):
-            by_monday[monday].append(bytes(sums))
-        return {Week(monday): _summed(tuple(packed)) for monday, packed in by_monday.items()}
+        return {week: sum_of_rows(rows) for week, rows in self._packed_by_week().items()}
 
     def count(self, *measures: Measure) -> int:
         """Return how many runs stand behind these measures, of which no run has two."""
@@ -74,7 +71,7 @@ class Scope:
 
     def runs(self, *behind: Measure) -> QuerySet[StoredRun]:
         """Return the runs. With measures, return only the runs that have any of them."""
-        runs = StoredRun.objects.filter(self._between("day") & self._of_its_kind(no_zone=None))
+        runs = StoredRun.objects.filter(self._between("day") & self._of_its_kind())
         if self.repo:
             runs = runs.filter(repo=self.repo)
         has_any = Q()
@@ -89,8 +86,15 @@ class Scope:
             return False
         return self.change_type in ("", change_type or UNKNOWN)
 
-    def _tallies(self) -> QuerySet[Tally]:
-        return Tally.objects.filter(self._of_its_kind(no_zone=NO_ZONE), repo=self.repo or EVERY_REPO)
+    def _packed_by_week(self) -> dict[Week, PackedRows]:
+        by_monday = defaultdict(list)
+        for row in _rows_of_weeks(self.repo or EVERY_REPO, self.first, self.last):
+            if self._has(row):
+                by_monday[row.monday].append(row.sums)
+        return {Week(monday): tuple(by_monday[monday]) for monday in sorted(by_monday)}
+
+    def _has(self, row: "_TallyRow") -> bool:
+        return self.has_kind(None if row.zone == NO_ZONE else row.zone, row.change_type)
 
     def _between(self, column: str) -> Q:
         where = Q()
@@ -100,10 +104,10 @@ class Scope:
             where &= Q((f"{column}__lte", self.last.sunday))
         return where
 
-    def _of_its_kind(self, no_zone: int | None) -> Q:
+    def _of_its_kind(self) -> Q:
         where = Q()
         if self.zone:
-            where &= Q(zone=no_zone if self.zone == UNKNOWN else int(self.zone))
+            where &= Q(zone=None if self.zone == UNKNOWN else int(self.zone))
         if self.change_type:
             where &= Q(change_type="" if self.change_type == UNKNOWN else self.change_type)
         if self.other_than:
@@ -111,34 +115,30 @@ class Scope:
         return where
 
 
-@lru_cache(maxsize=256)
-def _summed(packed_rows: tuple[bytes, ...]) -> Totals:
-    """Return the sum of some rows of tallies. A post changes one week, so the others' sums are used again."""
-    totals: defaultdict[str, int] = defaultdict(int)
-    runs: defaultdict[str, int] = defaultdict(int)
-    for packed in packed_rows:
-        for text, (its_total, its_runs) in unpack(packed).items():
-            totals[text] += its_total
-            runs[text] += its_runs
-    sums = {}
-    for text, total in totals.items():
-        measure = read_measure(text)
-        if measure is not None:
-            sums[measure] = Sum(total, runs[text])
-    return Totals(sums)
+class _TallyRow(NamedTuple):
+    monday: date
+    zone: int
+    change_type: str
+    sums: bytes
 
 
-def _combined(added: Iterable[Totals], less: Iterable[Totals] = ()) -> Totals:
-    signed = [(part, +1) for part in added] + [(part, -1) for part in less]
-    if len(signed) == 1:
-        return signed[0][0]
-    totals = Counter[Measure]()
-    runs = Counter[Measure]()
-    for part, sign in signed:
-        for measure, its_sum in part.sums.items():
-            totals[measure] += sign * its_sum.total
-            runs[measure] += sign * its_sum.runs
-    return Totals({measure: Sum(totals[measure], count) for measure, count in runs.items() if count > 0})
+@cached_until_tallies_change
+def _rows_of_weeks(repo: str, first: Week | None, last: Week | None) -> Sequence[_TallyRow]:
+    """Return the weeks' rows of every zone and change type, so that all the rows of the table take one query."""
+    start = first.monday if first else ALL_TIME + timedelta(1)
+    return _rows(Tally.objects.filter(repo=repo, monday__range=(start, last.monday if last else date.max)))
+
+
+@cached_until_tallies_change
+def _rows_of_all_time() -> Sequence[_TallyRow]:
+    return _rows(Tally.objects.filter(repo=EVERY_REPO, monday=ALL_TIME))
+
+
+def _rows(tallies: QuerySet[Tally]) -> list[_TallyRow]:
+    rows = []
+    for monday, zone, change_type, sums in tallies.values_list("monday", "zone", "change_type", "sums"):
+        rows.append(_TallyRow(monday, zone, change_type, bytes(sums)))
+    return sorted(rows)
 
 
 def today() -> date:
@@ -149,12 +149,12 @@ def last_closed_week() -> Week:
     return Week.of(today()) + -1
 
 
-def latest_week() -> Week | None:
+def latest_week(day: date | None = None) -> Week | None:
     """Return the last week that has runs, or reviews with no run.
 
-    Excluded runs, and those in the future, count only if there are no others.
+    Excluded runs, and those in the future, count only if there are no others. `day` is today, if it is known.
     """
-    day = today()
+    day = day or today()
     mondays = [monday for monday in _mondays_of_runless_reviews() if monday <= day]
     if of_runs := _mondays().filter(runs__gt=0, monday__lte=day).last():
         mondays.append(of_runs)
@@ -167,12 +167,18 @@ def first_week() -> Week | None:
     of_runs = _mondays().first()
     if of_runs is None and not _mondays_of_runless_reviews():
         return None
-    of_spending = WeeklySpending.objects.order_by("monday").values_list("monday", flat=True).first()
-    return Week(min(filter(None, [of_runs, of_spending])))
+    return Week(min(filter(None, [of_runs, first_monday_of_runless_spending()])))
+
+
+@cached_until_tallies_change
+def first_monday_of_runless_spending() -> date | None:
+    return WeeklySpending.objects.order_by("monday").values_list("monday", flat=True).first()
 
 
 @cached_until_tallies_change
 def _mondays_of_runless_reviews() -> Sequence[date]:
+    if first_monday_of_runless_spending() is None:
+        return []
     return list(WeeklySpending.objects.filter(is_review=True).values_list("monday", flat=True).distinct())
 
 
@@ -187,8 +193,6 @@ def known_repos() -> Sequence[str]:
     return list(Tally.objects.filter(repo__gt=EVERY_REPO).order_by("repo").values_list("repo", flat=True).distinct())
 
 
-@cached_until_tallies_change
 def known_change_types() -> Sequence[str]:
     """Return the change types that runs have."""
-    all_time = Tally.objects.filter(repo=EVERY_REPO, monday=ALL_TIME)
-    return sorted(set(all_time.values_list("change_type", flat=True)) - {""})
+    return sorted({row.change_type for row in _rows_of_all_time()} - {""})

@@ -15,11 +15,14 @@ from dialboard.rules.cuts import Cut, CutReplay
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.dials import OFF, LaneDial, LanesDial, dial, lane_dial_name
 from dialboard.rules.scores import State
+from dialboard.tallies.bills import bill_of
 from dialboard.tallies.periods import NamedPeriod
 
 MOST_SUGGESTIONS = 3
 SMALLEST_SHARE = 0.01
 USUAL_GOAL = 30
+_NO_ADVICE = (State.EARNING, State.HELD)
+"""The evidence speaks against these cuts, or a rule on lanes does."""
 _RECOMMENDED = "Recommended: the evidence supports it"
 
 
@@ -48,7 +51,8 @@ def planner_for(report: Report) -> CutPlanner:
     """Return the planner of the report's weeks, or of four if it has fewer: one week says too little of a risk."""
     four_weeks_ago = NamedPeriod.FOUR_WEEKS.first_week(report.last)
     if report.scope.first and four_weeks_ago and report.scope.first > four_weeks_ago:
-        return CutPlanner(replace(report.scope, first=four_weeks_ago), report.board)
+        scope = replace(report.scope, first=four_weeks_ago)
+        return CutPlanner(scope, report.board, bill_of(scope, report.period.bill.today))
     return CutPlanner(report.scope, report.board, report.period.bill)
 
 
@@ -72,7 +76,7 @@ def _first_of_each_subject(report: Report, planner: CutPlanner) -> list[Suggesti
         if _subject(cut) in by_subject:
             continue
         support = support_for(report.board, cut.profile, cut.dial, cut.to)
-        if not support.refusal and support.state is not State.HELD:
+        if not support.refusal and support.state not in _NO_ADVICE:
             url = _url(cut, support.supported, planner)
             by_subject[_subject(cut)] = _suggestion(replayed, planner, support.text, support.supported, url)
     return list(by_subject.values())
