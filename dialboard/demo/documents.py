@@ -59,7 +59,7 @@ def incoming(text: str, written_at: datetime) -> Incoming:
 
 
 def postmortem(run: SyntheticRun) -> Incoming:
-    random = Random(f"postmortem {run.pr}")
+    random = Random(f"run {run.pr}")
     reviews = []
     for loop in LOOPS:
         reviews += loop_reviews(random, run.practice, loop, run.in_outage)

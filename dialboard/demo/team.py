@@ -107,7 +107,7 @@ PRACTICES = (
         qa_pass="ran",
         first_pass_chance=0.6,
         later_pass_chance=0.0,
-        qa_chance=0.06,
+        qa_chance=0.1,
         items=(
             WorkItem("saved-carts", "feature", "ui"),
             WorkItem("search-ranking", "feature", "api"),
