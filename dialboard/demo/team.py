@@ -36,7 +36,7 @@ class Reviewer:
 CODEX = Reviewer("codex", "gpt-5", 0.65, 0.65, {"plan": 38_000, "post_pr": 85_000})
 CLAUDE = Reviewer("claude", "opus", 0.55, 0.55, {"plan": 30_000, "post_pr": 90_000}, CostReport.BY_CLASS)
 COPILOT = Reviewer("copilot", "gpt-5", 0.3, 0.9, {"post_pr": 40_000})
-GEMINI = Reviewer("gemini", "gemini-2.5-pro", 0.5, 0.5, {"post_pr": 160_000}, CostReport.DOLLARS)
+GEMINI = Reviewer("gemini", "gemini-2.5-pro", 0.5, 1.0, {"post_pr": 190_000}, CostReport.DOLLARS)
 EVERY_LANE = (CODEX, CLAUDE, COPILOT, GEMINI)
 
 PRICES = {

@@ -19,6 +19,8 @@ class LedgerFact(NamedTuple):
 
 def facts(outcome: CutOutcome, caught_in: list[Link], escapes_url: str) -> list[LedgerFact]:
     """`caught_in` are the latest audits that caught something."""
+    if outcome.is_counting:
+        return []
     return [
         LedgerFact("Promised", _promised(outcome)),
         LedgerFact("Delivered", _delivered(outcome)),
@@ -92,6 +94,8 @@ def _audits(outcome: CutOutcome, caught_in: list[Link]) -> TextCell:
 
 def _escapes(outcome: CutOutcome, url: str) -> TextCell:
     escapes = outcome.escapes
+    if not escapes.runs_since and not escapes.since:
+        return absent("no runs yet")
     runs = f" in {words.count(escapes.runs_since, 'run')} since"
     text: Text = [Link(f"{escapes.since:,}", url), runs] if escapes.since else ["None recorded", runs]
     if not escapes.runs_before:

@@ -13,6 +13,7 @@ from . import cut_words, words
 from .blocks import listed, plain
 
 _HEADLINES = {
+    CutVerdict.COUNTING: "Not known yet.",
     CutVerdict.NO_RUNS: "Too early to tell.",
     CutVerdict.ALARM: "Its audits sound an alarm.",
     CutVerdict.NOT_FOLLOWED: "The runs don't follow it.",
@@ -78,6 +79,8 @@ def short_verdict(outcome: CutOutcome, now: datetime) -> str:
 def reason(outcome: CutOutcome) -> str:
     """Give the one sentence that the verdict rests on."""
     match outcome.verdict:
+        case CutVerdict.COUNTING:
+            return "The runs are being counted again."
         case CutVerdict.NO_RUNS:
             return "No run has had it."
         case CutVerdict.ALARM:

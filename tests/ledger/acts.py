@@ -14,7 +14,11 @@ NO_GEMINI = "post_pr_lane.gemini:off"
 
 
 def reviewed(count, tokens=USUAL, passes=1, found=None, **keys):
-    """Post zone 0 runs whose lanes spend these tokens in each pass. `found` is by lane, for the first pass."""
+    return run(count, **reviews_keys(tokens, passes, found) | keys)
+
+
+def reviews_keys(tokens, passes=1, found=None):
+    """The keys of a zone 0 run whose lanes spend these tokens in each pass. `found` is by lane, for the first pass."""
     reviews = []
     for number in range(1, passes + 1):
         for lane, spent in tokens.items():
@@ -25,7 +29,7 @@ def reviewed(count, tokens=USUAL, passes=1, found=None, **keys):
             reviews.append(review | spent if isinstance(spent, dict) else review | {"tokens": spent})
     usual = {"zone": 0, "surfaces": ["api"], "reviews": reviews, "passes": {"post_pr": f"{passes}/3"}}
     unsaid = dict.fromkeys(("findings", "lanes", "verifiers", "qa_findings"))
-    return run(count, **usual | unsaid | keys)
+    return usual | unsaid
 
 
 def audited(count, first_item=1, **keys):

@@ -12,8 +12,10 @@ from dialboard.profiles.board import Board
 from dialboard.profiles.escapes import EscapeForm, record_escape
 from dialboard.profiles.models import Version
 from dialboard.rules.savings.samples import CostUnit
-from tests.ledger.acts import NO_GEMINI, USUAL, WITHOUT_GEMINI, audited, outcome, reviewed, start
+from postmortems.models import IngestSettings
+from tests.ledger.acts import NO_GEMINI, USUAL, WITHOUT_GEMINI, audited, outcome, reviewed, reviews_keys, start
 from tests.profiles.acts import ENOUGH, adopt, set_dial, signed
+from tests.support import block, post
 
 pytestmark = pytest.mark.usefixtures("wait")
 GEMINI = "post_pr_lane.gemini"
@@ -60,6 +62,24 @@ def test_a_late_postmortem_counts_on_its_own_side_and_leaves_the_promise_alone(w
     reviewed(12, USUAL | {"gemini": 160_000}, finished_at=before)
     found = outcome()
     assert (found.saving.value, found.promised, found.comparison.runs) == pytest.approx((120_000, 80_000, 10))
+
+
+def test_a_run_that_is_rewritten_beside_the_start_is_counted_afresh():
+    reviewed(11)
+    last = reviewed(1)
+    start(NO_GEMINI)
+    reviewed(10, WITHOUT_GEMINI)
+    assert outcome().comparison.runs == 10
+    post(block(last.pr, **reviews_keys(USUAL), finished_at=timezone.now().isoformat()), at=timezone.now())
+    assert (outcome().comparison.runs, outcome().comparison.runs_before) == (11, 11)
+
+
+def test_nothing_is_said_while_the_runs_are_counted_again(api):
+    reviewed(12)
+    start(NO_GEMINI)
+    IngestSettings.objects.update(rebuild_after=0)
+    assert line().endswith("Not known yet. The runs are being counted again.")
+    assert api("read").get("/api/v1/savings/").json()["results"][0]["audits"] is None
 
 
 def test_runs_after_its_end_and_in_a_pause_are_no_part_of_it(wait):
@@ -303,7 +323,7 @@ def test_an_old_report_has_the_line_of_its_own_day(wait):
 def test_after_a_post_the_line_reads_no_run(wait):
     reviewed(12)
     start(NO_GEMINI)
-    wait(14)
+    wait(1)
     reviewed(12, WITHOUT_GEMINI)
     line()
     reviewed(1, WITHOUT_GEMINI)

@@ -61,8 +61,8 @@ class SavingAnswer(BaseModel):
     started: datetime
     promised: PromisedSaving
     delivered: DeliveredSaving
-    audits: int
-    escapes: int
+    audits: int | None = Field(description="Null while the runs are being counted again, as `escapes` is.")
+    escapes: int | None
 
 
 class SavingPage(BaseModel):
@@ -131,8 +131,8 @@ def _answers(board: Board, listed: Sequence[LedgerEntry], every_entry: Sequence[
             started=entry.started,
             promised=_promised(outcome),
             delivered=_delivered(outcome, board.now),
-            audits=outcome.audits.runs,
-            escapes=outcome.escapes.since,
+            audits=None if outcome.is_counting else outcome.audits.runs,
+            escapes=None if outcome.is_counting else outcome.escapes.since,
         )
         answers.append(answer.model_dump(mode="json"))
     return answers

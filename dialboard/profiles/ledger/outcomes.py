@@ -28,7 +28,8 @@ def outcome_of(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEnt
     book = CostSettings.current().price_book
     promise = entry.promise or promise_afterwards(board, entry)
     windows = _windows(board, entry)
-    found = row_windows(tuple(promise.rows), windows, Week.of(board.today) if board.is_past else None)
+    is_counting = board.ingest_settings.rebuild_after is not None
+    found = [] if is_counting else _row_windows(board, promise, windows)
     rows = [window.runs for window in found]
     start = windows[0].start
     # Both sides take the prices of the day of the cut, so that a change of price is no saving.
@@ -37,6 +38,7 @@ def outcome_of(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEnt
     first = datetime.combine(first_day, time.min, board.ingest_settings.zone)
     return CutOutcome(
         entry=entry,
+        is_counting=is_counting,
         promise=promise,
         comparison=Comparison(entry.dial_names, rows, price),
         audits=audit_results(entry.dial_names, rows),
@@ -60,6 +62,12 @@ def _windows(board: Board, entry: LedgerEntry) -> tuple[Window, ...]:
             end = Moment(stint.end, board.day_of(stint.end))
         windows.append(Window(Moment(stint.start, board.day_of(stint.start)), end))
     return tuple(windows)
+
+
+def _row_windows(board: Board, promise: Promise, windows: tuple[Window, ...]) -> list[RowWindow]:
+    last = Week.of(board.today) if board.is_past else None
+    latest = Board() if board.is_past else board
+    return row_windows(tuple(promise.rows), windows, last, tuple(latest.outline.floors))
 
 
 def _money(prices: WeekPrices, spending: Mapping[Meter, int]) -> float | None:

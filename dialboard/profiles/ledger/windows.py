@@ -1,7 +1,7 @@
 """Sum the runs before a cut and since.
 
-Whole weeks come from the tallies. Only in a week in which a cut began or ended are runs read one by one: those
-before that moment.
+Whole weeks come from the tallies. A week in which a cut began or ended is divided by reading its runs before that
+moment, once: each day's sums are kept until one of its runs changes.
 """
 
 from collections import defaultdict
@@ -11,7 +11,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from dialboard.rules.measure_keys import Measure, Sum, Totals, read_measure
 from dialboard.rules.promises import RowPromise
@@ -21,6 +21,7 @@ from dialboard.rules.table import type_of, zone_of
 from dialboard.rules.table_measures import AuditMeasure, TrialMeasure
 from dialboard.rules.weeks import Week
 from dialboard.tallies.caching import cached_until_tallies_change
+from dialboard.tallies.days import history
 from dialboard.tallies.models import ALL_TIME, EVERY_REPO, NO_ZONE, Contribution, Tally
 from dialboard.tallies.packing import unpack
 
@@ -42,6 +43,8 @@ _RUNS = str(measures.SampleMeasure("runs"))
 
 _Sums: TypeAlias = Mapping[str, tuple[int, int]]
 """By a measure's text, its total and how many runs added to it."""
+_DayOfRuns: TypeAlias = Mapping[tuple[int | None, str], _Sums]
+"""By zone and change type."""
 
 
 class Moment(NamedTuple):
@@ -62,9 +65,9 @@ class Window(NamedTuple):
 
 
 class _Packed(NamedTuple):
-    """A tally, or what one run added."""
+    """A week's tally."""
 
-    zone: int | None
+    zone: int
     change_type: str
     sums: bytes
 
@@ -88,18 +91,20 @@ def is_in_row(row: RowPromise, zone: int | None, change_type: str) -> bool:
 
 
 @cached_until_tallies_change
-def row_windows(rows: tuple[RowPromise, ...], windows: tuple[Window, ...], last: Week | None) -> list[RowWindow]:
+def row_windows(
+    rows: tuple[RowPromise, ...], windows: tuple[Window, ...], last: Week | None, floors: tuple[str, ...]
+) -> list[RowWindow]:
     """Return each row's sums inside the windows and just before the first. Weeks after `last` are left out."""
     start = windows[0].start
     final_end = windows[-1].end
     tallies = _tallies(_first_week_before(start.week), final_end.week if final_end else last)
     moments = [moment for window in windows for moment in window if moment]
-    heads = {moment: _runs_earlier_in_week(moment, tuple(tallies.get(moment.week, ()))) for moment in moments}
+    heads = {moment: _head(moment, floors) for moment in moments}
 
     found = []
     for row in rows:
         weekly = {week: _tallies_summed(_of_row(row, packed)) for week, packed in tallies.items()}
-        its_heads = {moment: _runs_summed(_of_row(row, packed)) for moment, packed in heads.items()}
+        its_heads = {moment: _head_of_row(row, head) for moment, head in heads.items()}
         weeks_before = _weeks_before(weekly, start.week)
         before = _totals([its_heads[start], *[weekly[week] for week in weeks_before]])
         since = _since(windows, weekly, its_heads)
@@ -150,21 +155,35 @@ def _tallies(first: Week, last: Week | None) -> dict[Week, list[_Packed]]:
     return {Week(monday): packed for monday, packed in by_monday.items()}
 
 
-def _runs_earlier_in_week(moment: Moment, tallies: tuple[_Packed, ...]) -> Sequence[_Packed]:
-    if not tallies:
-        return ()
-    return _read_earlier_runs(moment, tallies, _earlier_runs(moment).count())
+def _head(moment: Moment, floors: tuple[str, ...]) -> list[_DayOfRuns]:
+    """Return the runs of a moment's week that came before it, day by day."""
+    checksums = defaultdict(list)
+    for stretch in history():
+        if stretch.last_day < moment.week.monday:
+            continue
+        for daily in stretch.of(measures.ChecksumMeasure):
+            for day, total in daily.totals.items():
+                if moment.week.monday <= day <= moment.day:
+                    checksums[day].append((daily.zone, daily.change_type, total))
+    return [_day_of_runs(day, moment.at, tuple(sums), floors) for day, sums in checksums.items()]
 
 
-def _earlier_runs(moment: Moment) -> QuerySet[Contribution]:
-    return Contribution.objects.filter(run__day__range=(moment.week.monday, moment.day), run__dated_at__lt=moment.at)
+@lru_cache(maxsize=256)
+def _day_of_runs(day: date, before: datetime, checksums: tuple[object, ...], floors: tuple[str, ...]) -> _DayOfRuns:
+    """Return the sums of a day's runs before a moment. They stand until the day's checksums or the floors change."""
+    runs = Contribution.objects.filter(run__day=day, run__dated_at__lt=before)
+    by_kind = defaultdict(list)
+    for zone, change_type, packed in runs.values_list("run__zone", "run__change_type", "packed"):
+        counts = unpack(packed)
+        by_kind[zone, change_type].append({text: (counts[text], 1) for text in counts if text.startswith(_PREFIXES)})
+    return {kind: _added(parts) for kind, parts in by_kind.items()}
 
 
-@lru_cache(maxsize=16)
-def _read_earlier_runs(moment: Moment, tallies: tuple[_Packed, ...], count: int) -> Sequence[_Packed]:
-    """Return what the runs before a moment in its week added. They stand while their number and the tallies do."""
-    rows = _earlier_runs(moment).order_by("pk").values_list("run__zone", "run__change_type", "packed")
-    return [_Packed(zone, change_type, bytes(packed)) for zone, change_type, packed in rows]
+def _head_of_row(row: RowPromise, head: Iterable[_DayOfRuns]) -> _Sums:
+    parts = []
+    for day in head:
+        parts += [sums for (zone, change_type), sums in day.items() if is_in_row(row, zone, change_type)]
+    return _added(parts)
 
 
 def _of_row(row: RowPromise, packed: Iterable[_Packed]) -> tuple[bytes, ...]:
@@ -176,14 +195,6 @@ def _tallies_summed(packed: tuple[bytes, ...]) -> _Sums:
     parts = []
     for sums in packed:
         parts.append({text: both for text, both in unpack(sums).items() if text.startswith(_PREFIXES)})
-    return _added(parts)
-
-
-@lru_cache(maxsize=64)
-def _runs_summed(packed: tuple[bytes, ...]) -> _Sums:
-    parts = []
-    for counts in packed:
-        parts.append({text: (total, 1) for text, total in unpack(counts).items() if text.startswith(_PREFIXES)})
     return _added(parts)
 
 

@@ -1,5 +1,6 @@
 """What each run adds to the ledger's comparisons. An audit is counted apart, under the dials that it put back."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -94,6 +95,15 @@ class RanAtMeasure(Measure):
     setting: DialValue
 
 
+@dataclass(frozen=True)
+class ChecksumMeasure(Measure):
+    """A checksum of a run's time and its counts for the ledger. A day's sum tells whether any of its runs changed."""
+
+    topic = "checksum"
+    title = "In the ledger"
+    by_day = True
+
+
 def joined(dial_names: Iterable[str]) -> str:
     return "+".join(sorted(dial_names))
 
@@ -112,7 +122,10 @@ def count_for_ledger(judged: RunWithPlan, expenses: Sequence[Expense]) -> dict[M
         counted.append((SampleMeasure("runs", audited=audited), 1))
         counted += _costs(judged.facts.run, expenses, audited)
         counted += _side_effects(judged.facts.run, audited)
-    return {measure: value for measure, value in counted if value}
+    counts = {measure: value for measure, value in counted if value}
+    texts = sorted(f"{measure} {value}" for measure, value in counts.items())
+    counts[ChecksumMeasure()] = 1 + zlib.crc32(f"{judged.at.timestamp()} {texts}".encode())
+    return counts
 
 
 def _audit(judged: RunWithPlan) -> Counted:

@@ -22,6 +22,7 @@ LEAST_ESCAPES = 2
 
 
 class CutVerdict(StrEnum):
+    COUNTING = "counting"
     NO_RUNS = "no_runs"
     ALARM = "alarm"
     NOT_FOLLOWED = "not_followed"
@@ -56,6 +57,8 @@ class CutOutcome:
     """Savings are for one run that had the cut, unless a name says otherwise. None is unknown."""
 
     entry: LedgerEntry
+    is_counting: bool
+    """The runs are being counted again, so it has no figures."""
     promise: Promise
     comparison: Comparison
     audits: AuditResults
@@ -129,6 +132,8 @@ class CutOutcome:
 
     @cached_property
     def verdict(self) -> CutVerdict:
+        if self.is_counting:
+            return CutVerdict.COUNTING
         if self.alarms:
             return CutVerdict.ALARM
         if not self.comparison.runs_since:
