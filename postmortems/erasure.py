@@ -13,7 +13,7 @@ from .readings import try_reading
 
 State = Document.State
 _UNCOUNTED = (State.UNREADABLE, State.DISMISSED, State.HELD, State.REPLACED)
-_ADDRESS_ENTRY = re.compile(r"""(?im)(?:^|[{,])[ \t*"'-]{0,20}(repo|pr|item|run)[*"' ]{0,3}:([^\n,}]{1,500})""")
+_ADDRESS_ENTRY = re.compile(r"""(?im)(?:^|[{,])[ \t*"'-]{0,20}(repo|pr|item|branch|run)[*"' ]{0,3}:([^\n,}]{1,500})""")
 _TITLE = re.compile(r"(?m)^# .{1,500}")
 
 

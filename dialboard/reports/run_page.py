@@ -20,8 +20,10 @@ from postmortems.assembly import LeadDecisions, live_documents, merged
 from postmortems.links import find_run
 from postmortems.models import Decision, IngestSettings, Source, StoredRun
 from postmortems.parsing import fields
+from postmortems.parsing.measured import latest_start
 from postmortems.parsing.merge import Disagreement
 from postmortems.parsing.tree import flatten
+from postmortems.parsing.vocabulary import ValueOrigin
 
 from .run_decisions import CorrectionForm, RunDecisionForm, history
 
@@ -77,7 +79,7 @@ def _run_context(request: HttpRequest, stored: StoredRun, standing: LeadDecision
         "stored": stored,
         "run": stored.run,
         "week": Week.of(stored.day),
-        "dated_by": _DATED_BY.get(stored.dated_by, _BY_ITS_SOURCE),
+        "dated_by": _dated_by(stored),
         "sections": describe_run.sections(stored.run, CostSettings.current().attribution, prices_on(stored.day)),
         "origins": describe_run.origins(stored.run),
         "documents": documents,
@@ -88,6 +90,14 @@ def _run_context(request: HttpRequest, stored: StoredRun, standing: LeadDecision
         "correction_form": correction_form,
         **run_standing(stored, editable=is_lead(request)),
     }
+
+
+def _dated_by(stored: StoredRun) -> str:
+    run = stored.run
+    is_measured = run.origin_of("finished_at") is ValueOrigin.MEASUREMENT
+    if stored.dated_by == StoredRun.STATED and is_measured and latest_start(run.all_reviews):
+        return "by its latest measured review"
+    return _DATED_BY.get(stored.dated_by, _BY_ITS_SOURCE)
 
 
 def _row(disagreement: Disagreement, standing: LeadDecisions, correctable_paths: list[str]) -> _DisagreementRow:

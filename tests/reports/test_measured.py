@@ -95,6 +95,7 @@ def test_the_run_page_shows_start_commit_and_titles(viewer):
     page = text_of(viewer.get(post(measured(review("a", **TITLED))).run.get_absolute_url()))
     for shown in ("Branch feat/cart", "08:00 UTC", "commit aaaaaaaaaa", "Total is <b>rounded</b> twice", "cart.py:10"):
         assert shown in page
+    assert "Dated 20 July 2026, by its latest measured review" in page
 
 
 def test_the_page_offers_to_withdraw_a_correction_under_its_new_pass(lead):
@@ -118,7 +119,7 @@ def test_measured_runs_leave_the_draft_alone():
     assert (Board().outline.rows, Board().used("zone-2")) == draft
 
 
-@pytest.mark.parametrize("path", ["/", "/bill/", "/cuts/", "/runs/", "/profiles/", "/reports/2026-W30/"])
+@pytest.mark.parametrize("path", ["/", "/bill/", "/cuts/", "/runs/", "/profiles/", "/reports/2026-W30/details/"])
 def test_the_pages_open_with_measured_runs_alone(lead, path):
     post(measured(review("a"), review("c", lane="claude", **TITLED), zone=2), measured(review("d"), branch="other"))
     assert lead.get(path, follow=True).status_code == 200

@@ -73,6 +73,12 @@ def test_the_passes_that_were_seen_are_evidence():
     assert (replayed(run, "post_pr_passes", 1), replayed(run, "post_pr_passes", 2)) == ((True, 1, 1), (True, 0, 0))
 
 
+def test_later_passes_of_two_lanes_may_have_found_the_same():
+    second = review("e", "07-23", "claude", found=3, commit=None)
+    run = run_of(review("a", found=1), review("b", "07-21", found=2), claude(1, commit=None), second)
+    assert replayed(run, "post_pr_passes", 1) == (True, 3, 5)
+
+
 def test_it_says_nothing_of_what_it_did_not_see():
     answered = {name for name, by_target in case_of(run_of(review("a"), claude(0))).trials.items() if by_target}
     assert answered == {"post_pr_lanes", "post_pr_lane.codex", CLAUDE_OFF}

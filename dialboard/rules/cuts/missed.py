@@ -49,6 +49,8 @@ def missed_in(loop: LoopOutline, cut: LoopCut) -> MissedFindings:
         if each.reports:
             _add_possible(missed, each, cut, last_sure_pass[each.phase])
             _add_certain(missed, each, cut, still_caught)
+    if loop.by_commit:
+        missed.low = min(missed.low, _most_certain_of_a_lane(loop, cut, still_caught))
     if loop.laneless:
         _add_laneless(missed, loop, cut, min(last_sure_pass.values(), default=cut.cap))
     return missed
@@ -131,6 +133,18 @@ def _add_certain(missed: MissedFindings, each: Round, cut: LoopCut, still_caught
     missed.low += max(0, len(named) - kept_unnamed, _most_unnamed_of_a_lane(lost) - _at_most(kept))
     if not kept_unnamed:
         missed.sure_ids |= named
+
+
+def _most_certain_of_a_lane(loop: LoopOutline, cut: LoopCut, still_caught: set[int]) -> int:
+    """Return the most that one lane must have missed. Lanes that were not in step may have found the same, unseen."""
+    most = 0
+    for lane in loop.lanes:
+        of_lane = MissedFindings()
+        for its_round in loop.rounds:
+            reports = tuple(report for report in its_round.reports if report.lane == lane or not _is_gone(report, cut))
+            _add_certain(of_lane, its_round._replace(reports=reports), cut, still_caught)
+        most = max(most, of_lane.low)
+    return most
 
 
 def _most_unnamed_of_a_lane(reports: Iterable[LaneReport]) -> int:

@@ -35,20 +35,21 @@ class LoopOutliner:
     def outline(self) -> LoopOutline:
         if not self._facts.has_loop(self._loop):
             return LoopOutline((), self._facts.primary, (), ())
-        if compares_by_commit(self._run, self._loop):
-            rounds = self._rounds_by_commit()
-        else:
-            rounds = self._rounds_of(Stage.PASS1) + self._rounds_of(Stage.LATER)
+        by_commit = compares_by_commit(self._run, self._loop)
+        rounds = self._rounds_by_commit() if by_commit else self._rounds_by_pass()
         if len({each.phase for each in rounds}) > 1 and not all(each.phase for each in rounds):
             # Lumped counts don't say which phase they were in, so any pass may come before them.
             rounds = [each._replace(phase="") for each in rounds]
         lanes = tuple(self._facts.lanes_due(self._loop))
-        return LoopOutline(lanes, self._facts.primary, tuple(rounds), self._laneless())
+        return LoopOutline(lanes, self._facts.primary, tuple(rounds), self._laneless(), by_commit)
 
     def is_overruled(self, review: Review) -> bool:
         """Say whether its lane's count has findings that the listed reviews don't account for."""
         answers = self._facts.answers.get((self._loop, review.stage), [])
         return any(answer.lane == review.lane and _is_lumped(answer) for answer in answers)
+
+    def _rounds_by_pass(self) -> list[Round]:
+        return self._rounds_of(Stage.PASS1) + self._rounds_of(Stage.LATER)
 
     def _rounds_of(self, stage: Stage) -> list[Round]:
         answers = self._facts.answers[self._loop, stage]

@@ -73,12 +73,13 @@ class LanelessCount(NamedTuple):
 
 
 class LoopOutline(NamedTuple):
-    """`rounds` are in the order of their passes."""
+    """`rounds` are in the order of their passes. Where they are `by_commit`, the lanes were not in step."""
 
     lanes: tuple[str, ...]
     primary: str
     rounds: tuple[Round, ...]
     laneless: tuple[LanelessCount, ...]
+    by_commit: bool = False
 
 
 class TargetAnswer(NamedTuple):
