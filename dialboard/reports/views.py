@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 
 from dialboard.rules.weeks import Week
+from dialboard.tallies.caching import stamp_read_once
 from dialboard.tallies.forms import run_filter_choices
 from dialboard.tallies.periods import NamedPeriod
 from dialboard.tallies.scope import first_week
@@ -30,6 +31,7 @@ class PeriodLink:
 
 
 @for_readers
+@stamp_read_once()
 def report_page(request: HttpRequest, week: Week | None = None) -> HttpResponse:
     report = requested_report(request.GET, week, unless_asked=NamedPeriod.FOUR_WEEKS)
     if week is None and not report.runs and first_week() is None:
@@ -46,6 +48,7 @@ def report_page(request: HttpRequest, week: Week | None = None) -> HttpResponse:
 
 
 @for_readers
+@stamp_read_once()
 def details_page(request: HttpRequest, week: Week | None = None) -> HttpResponse:
     report = requested_report(request.GET, week, unless_asked=NamedPeriod.FOUR_WEEKS)
     charts = section_charts(report)

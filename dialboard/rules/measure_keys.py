@@ -1,7 +1,7 @@
 """What a measure is, how it is written as text, and how measures are summed."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
@@ -56,7 +56,7 @@ def read_measure(text: str) -> Measure | None:
     kind = _KINDS.get(topic)
     if kind is None or len(parts) > len(fields(kind)):
         return None
-    values = dict.fromkeys((field.name for field in fields(kind)), "")
+    values = dict.fromkeys((its_field.name for its_field in fields(kind)), "")
     values.update(zip(values, parts, strict=False))
     try:
         measure: Measure = _validator(topic).validate_python(values)
@@ -86,10 +86,13 @@ class Totals:
     """The sums of some runs' measures."""
 
     sums: Mapping[Measure, Sum]
+    _by_kind: dict[type[Measure], list[Any]] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def __getitem__(self, measure: Measure) -> Sum:
         return self.sums.get(measure, _NOTHING)
 
     def of(self, kind: type[M]) -> list[M]:
         """Return the measures of one kind that any of the runs has."""
-        return [measure for measure in self.sums if isinstance(measure, kind)]
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [measure for measure in self.sums if isinstance(measure, kind)]
+        return list(self._by_kind[kind])

@@ -36,7 +36,7 @@ class RunsStory:
 
 @dataclass(frozen=True)
 class Story:
-    """`urgent` comes before all else. `of_runs` is None if the report has no runs."""
+    """`urgent` comes before all else. `of_runs` is None if the report has no runs and no reviews."""
 
     urgent: list[Notice]
     of_runs: RunsStory | None
@@ -47,9 +47,11 @@ class Story:
 
 def tell(report: Report) -> Story:
     details_url = page_url(report, details=True)
+    # Measured reviews can be on the bill before any run is known.
+    has_reviews = report.runs or report.period.bill.total.tokens
     return Story(
         urgent=urgent_notices(report.advice),
-        of_runs=_runs_story(report, details_url) if report.runs else None,
+        of_runs=_runs_story(report, details_url) if has_reviews else None,
         cautions=in_a_row(cautions.about_the_runs(report.period)),
         notices=other_notices(report.advice, details_url),
         ledger=ledger.line(report.board) or [],
