@@ -122,7 +122,7 @@ def count_bill(reviewed: ReviewedRun) -> Counted:
 
 def _is_silent(run: Run, expenses: Sequence[Expense]) -> bool:
     """Return whether a run has no expenses only because it doesn't say what ran."""
-    return not expenses and any(run.passes_in(loop, Stage.PASS1) is None for loop in run.loops)
+    return not expenses and any(run.passes_in(loop, Stage.PASS1) != 0 for loop in run.loops)
 
 
 def _count_share(reviewed: ReviewedRun, review: Amount | None) -> Counted:

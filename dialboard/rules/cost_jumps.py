@@ -84,11 +84,20 @@ class _Split(NamedTuple):
 
 def count_pass_costs(spend: Spend, charges: list[Charge]) -> Counted:
     """Yield what a pass of a lane or a verifier cost. A review that failed is left out, since it stopped early."""
-    if not spend.model or MIXED in (spend.model, spend.effort) or spend.findings is None or not spend.passes:
+    passes = _passes_paid_for(spend)
+    if not spend.model or MIXED in (spend.model, spend.effort) or spend.failed or not passes:
         return
     for unit, cost in _costs(charges):
-        a_pass = cost // spend.passes
+        a_pass = cost // passes
         yield PassCostMeasure(spend.review, spend.lane, spend.model, spend.effort, unit, a_pass.bit_length()), a_pass
+
+
+def _passes_paid_for(spend: Spend) -> int:
+    """Return how many passes a review's cost is for, or 0 if that is unknown."""
+    if spend.findings is not None:
+        return spend.passes
+    listed = spend.accounts[0]
+    return len({row.pass_id for row in listed.rows if row.pass_id}) if listed.whole else 0
 
 
 def _costs(charges: list[Charge]) -> Iterator[tuple[JumpUnit, int]]:

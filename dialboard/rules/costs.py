@@ -35,6 +35,7 @@ class Spend:
     paid_by: str
     passes: int
     findings: int | None
+    failed: bool
     tokens: Amount | None
     seconds: Amount | None
     model: str
@@ -121,6 +122,7 @@ def _verifier_spend(run: Run, verifier: Verifier, accounts: Accounts) -> Spend:
         paid_by=paid_by,
         passes=1,
         findings=count if isinstance(count, int) and not missing_from_verifier(run, verifier) else None,
+        failed=NoCount.FAILED in missing_from_verifier(run, verifier),
         tokens=best_tokens([by_role, agents]),
         seconds=agents.seconds,
         model=model,
@@ -135,6 +137,9 @@ def _lane_spends(run: Run, loop: Loop, lane: str, by_stage: dict[Stage, Answer],
         return
     own = of_loop.of_lane(lane)
     due = {stage: run.passes_due(loop, stage, lane) or 1 for stage in by_stage}
+    if loop in run.partly_seen:
+        # A measurement says nothing of the passes that it didn't see, so none is missing from it.
+        due = dict.fromkeys(due, 0)
     # Spending that belongs to no known lane may be this one's.
     by_role = Account(own.by_role, whole=all(row.lane or not row.tokens for row in of_loop.by_role))
     agents = Account(own.agents, whole=all(row.lane for row in of_loop.agents))
@@ -169,6 +174,7 @@ def _lane_spend(
         paid_by=lane,
         passes=sum(answer.passes for answer in lane_answers),
         findings=sum(answer.findings for answer in lane_answers) if answered else None,
+        failed=any(NoCount.FAILED in answer.missing for answer in lane_answers),
         tokens=best_tokens(accounts),
         seconds=_best([account.seconds for account in accounts]),
         model=model,

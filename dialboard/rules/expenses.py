@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from postmortems.parsing import Run
 from postmortems.parsing.record import Review
-from postmortems.parsing.vocabulary import Stage
+from postmortems.parsing.vocabulary import NoCount, Stage
 
 from .attribution import Attribution
 from .charges import Charge, charges_from, charges_of, metered, shared_out
@@ -83,13 +83,17 @@ def _expense(
 
 
 def _ran(run: Run, loop: str) -> bool:
-    return bool(run.passes_in(loop, Stage.PASS1))
+    """Return whether the run says that a loop ran. Every run has the starter loops, even if it never names them."""
+    if run.passes_of(loop).used or any(review.loop == loop and review.steered for review in run.reviews):
+        return True
+    counts = [run.lane_count(loop, Stage.PASS1, lane) for lane in run.lanes_in(loop)]
+    return any(isinstance(count, int) or count is NoCount.FAILED for count in counts)
 
 
 def _of_lane(accounts: RunAccounts, spend: Spend) -> Iterator[Expense]:
     """Yield a lane's expenses in one loop. It has none if nothing says that it ran."""
     run = accounts.run
-    if not (spend.passes or _ran(run, spend.review) or any(account.rows for account in spend.accounts)):
+    if not (_ran(run, spend.review) or any(account.rows for account in spend.accounts)):
         return
     by_pass: defaultdict[int | None, list[Charge]] = defaultdict(list)
     for charge in charges_of(spend):

@@ -55,8 +55,9 @@ def test_the_page_reads_from_the_total_down_to_each_price(viewer, team):
     }
 
 
-def test_the_bill_takes_the_reports_filters(viewer, team):
-    assert "$0.50 For review in 1 run" in text_of(viewer.get("/bill/?week=2026-W30&zone=0"))
+def test_the_report_leads_to_the_bill_of_the_same_runs(viewer, team):
+    (_, address), *_ = links(viewer.get("/?week=2026-W30&zone=0"), "/bill/?")
+    assert "$0.50 For review in 1 run" in text_of(viewer.get(address))
 
 
 def test_every_number_of_runs_leads_to_those_runs(viewer, api, team):
@@ -119,6 +120,15 @@ def test_a_jump_is_pointed_out_only_under_the_same_label(viewer, later, said):
     sentence = f"since 2026-W30, a pass costs about 10 times as much, though it is still gpt-5 at high effort ({said})"
     assert sentence in page if said else "jump" not in page
     assert len(bill(viewer)["jumps"]) == bool(said)
+
+
+def test_a_jump_is_seen_in_runs_that_were_only_measured(viewer):
+    def measured(pr, tokens, week):
+        passes = [review(number, model="gpt-5", tokens=tokens, found=1) for number in (1, 2)]
+        return run(pr, *passes, week=week, type="measurement", passes=None, lanes=None, verifiers=None)
+
+    post(*[measured(pr, 1000, 29) for pr in range(1, 7)], *[measured(pr, 10_000, 30) for pr in range(7, 13)])
+    assert [(jump["before"], jump["after"]) for jump in bill(viewer)["jumps"]] == [(1000, 10_000)]
 
 
 @pytest.mark.parametrize(("query", "cause"), [("period=month", "4w, quarter or all"), ("week=30", "2026-W30")])

@@ -69,6 +69,13 @@ def test_a_part_that_is_missing_makes_a_lower_bound(viewer, other):
     assert (bill(viewer)["tokens_lower_bound"], bill(viewer)["money_lower_bound"]) == (True, True)
 
 
+@pytest.mark.parametrize("keys", [{"lanes": None}, {"lanes": "single"}, {"lanes": None, "type": "measurement"}])
+def test_a_loop_or_a_pass_that_a_record_never_mentions_is_no_gap(viewer, keys):
+    post(run(1, review(tokens=5, cost_usd=1, found=["A"]), passes=None, verifiers=None, **keys))
+    assert items(bill(viewer)) == {("post_pr", "codex"): (5, 1)}
+    assert (bill(viewer)["tokens_lower_bound"], bill(viewer)["money_lower_bound"]) == (False, False)
+
+
 def test_nothing_known_is_null(viewer):
     post(block())
     change_settings(prices={"codex": 2})
