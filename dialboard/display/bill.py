@@ -64,7 +64,7 @@ def comparison(bill: Bill) -> str:
     if now.money is None and bill.total.money is not None:
         change += " in tokens"
     if bill.so_far:
-        change += " a day so far"
+        change += " so far, day for day"
     return f"{words.sentence(change)}. {earlier} cost {said}."
 
 
@@ -96,7 +96,7 @@ def jump_sentence(jump: CostJump, bill: Bill) -> str:
 
 def _from_and_to(jump: CostJump, bill: Bill) -> str:
     if jump.unit is JumpUnit.DOLLARS:
-        sign = "$" if bill.currency == "$" else "US$"
+        sign = bill.book.dollar_sign
         return f"from {words.money(jump.before, sign)} to {words.money(jump.after, sign)}"
     unit = "tokens with cache reads" if jump.unit is JumpUnit.WITH_CACHE_READS else "tokens"
     return f"from {words.tokens(jump.before)} to {words.tokens(jump.after)} {unit}"

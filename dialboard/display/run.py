@@ -20,8 +20,13 @@ _MISSING_PART = {NoCount.FAILED: "a review failed", NoCount.UNKNOWN: "part of th
 
 def sections(run: Run, attribution: Attribution, prices: DayPrices) -> list[Section]:
     reviewed = ReviewedRun(run, attribution)
-    always = [_dials(run), _yield(reviewed), cost_section(reviewed, prices), _outcome(run)]
-    listings = [run_listings.passes(run), run_listings.measured(run), run_listings.agents(run)]
+    dollar_sign = prices.book.dollar_sign
+    always = [_dials(run), _yield(reviewed), cost_section(reviewed, prices), _outcome(run, dollar_sign)]
+    listings = [
+        run_listings.passes(run, dollar_sign),
+        run_listings.measured(run, dollar_sign),
+        run_listings.agents(run, dollar_sign),
+    ]
     return always + [section for section in listings if section.filled]
 
 
@@ -117,7 +122,7 @@ def _lane_cell(run: Run, lane: str, stage_answers: list[Answer]) -> TextCell:
     return run_cells.lane_findings(lane, stage_answers, "; ".join(notes))
 
 
-def _outcome(run: Run) -> Section:
+def _outcome(run: Run, dollar_sign: str) -> Section:
     facts = [("Judgment", _judgment(run)), ("Acceptance", _acceptance(run))]
     if run.reverted:
         facts.append(("Reverted", known("Yes, after it merged", _origin(run, "reverted"))))
@@ -128,7 +133,8 @@ def _outcome(run: Run) -> Section:
         ("Tokens, whole run", run_cells.stated_tokens(run.tokens.total, run.tokens.lower_bound)),
     ]
     if run.cost_usd is not None:
-        facts.append(("Stated cost, whole run", cell(run_cells.dollars(run.cost_usd, run.cost_lower_bound))))
+        stated = run_cells.dollars(run.cost_usd, run.cost_lower_bound, dollar_sign)
+        facts.append(("Stated cost, whole run", cell(stated)))
     return _facts("outcome", "Outcome", facts)
 
 

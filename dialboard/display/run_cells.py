@@ -35,21 +35,21 @@ def stated_tokens(number: int | None, lower_bound: bool) -> TextCell:
     return tokens(Amount(number, not lower_bound) if number else None)
 
 
-def dollars(amount: float, lower_bound: bool) -> str:
+def dollars(amount: float, lower_bound: bool, sign: str) -> str:
     """Return dollars as a record states them, which are US dollars whatever the lead's currency."""
-    return words.at_least(lower_bound) + words.money(amount, "US$")
+    return words.at_least(lower_bound) + words.money(amount, sign)
 
 
-def usage(spender: Spender) -> TextCell:
+def usage(spender: Spender, dollar_sign: str) -> TextCell:
     """Return a review's or an agent's tokens, with the classes and the money that it states."""
     parts = []
     if spender.usage:
         for name, number in spender.usage.model_dump(exclude_none=True).items():
             parts.append(f"{words.tokens(number)} {words.setting(name)}")
     if spender.cost_usd is not None:
-        parts.append(dollars(spender.cost_usd, spender.cost_lower_bound))
+        parts.append(dollars(spender.cost_usd, spender.cost_lower_bound, dollar_sign))
     elif spender.list_usd is not None:
-        parts.append(f"{dollars(spender.list_usd, spender.list_lower_bound)} at list prices")
+        parts.append(f"{dollars(spender.list_usd, spender.list_lower_bound, dollar_sign)} at list prices")
     total = stated_tokens(spender.tokens, spender.tokens_lower_bound)
     return TextCell(total.text, [", ".join(parts)] if parts else (), total.faint)
 

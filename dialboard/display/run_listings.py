@@ -11,8 +11,8 @@ from .blocks import Section, TextCell, TextTable, cell
 from .run_cells import known
 
 
-def passes(run: Run) -> Section:
-    reviews = [_review_cells(review) for review in run.reviews if not review.from_transcript]
+def passes(run: Run, dollar_sign: str) -> Section:
+    reviews = [_review_cells(review, dollar_sign) for review in run.reviews if not review.from_transcript]
     defects = [_defect_cells(name, defect) for name, defect in run.defects.items()]
     tables = [
         TextTable(["Pass", "Found", "Tokens"], reviews),
@@ -21,10 +21,12 @@ def passes(run: Run) -> Section:
     return Section("passes", "Pass by pass", tables=tables)
 
 
-def measured(run: Run) -> Section:
+def measured(run: Run, dollar_sign: str) -> Section:
     """Return the section on the reviews that transcripts show, with the findings that they name."""
-    reviews = [_measured_cells(review, "") for review in run.reviews if review.id]
-    reviews += [_measured_cells(review, "not paired with the run's own account") for review in run.unpaired_reviews]
+    reviews = [_measured_cells(review, "", dollar_sign) for review in run.reviews if review.id]
+    reviews += [
+        _measured_cells(review, "not paired with the run's own account", dollar_sign) for review in run.unpaired_reviews
+    ]
     findings = []
     for review in run.all_reviews:
         for named in review.findings:
@@ -33,7 +35,7 @@ def measured(run: Run) -> Section:
     return Section("measured", "Measured reviews", tables=tables)
 
 
-def _measured_cells(review: Review, remark: str) -> list[TextCell]:
+def _measured_cells(review: Review, remark: str, dollar_sign: str) -> list[TextCell]:
     setup = [review.model or " and ".join(review.models), review.effort, remark]
     started = f"{words.day(review.started_at.date())}, {review.started_at:%H:%M} UTC" if review.started_at else None
     commit = f"commit {review.commit[:10]}" if review.commit else "commit unknown"
@@ -41,7 +43,7 @@ def _measured_cells(review: Review, remark: str) -> list[TextCell]:
         known(_name(review), ", ".join(filter(None, setup))),
         cell(started or "unknown", note=[commit]),
         _found(review),
-        run_cells.usage(review),
+        run_cells.usage(review, dollar_sign),
     ]
 
 
@@ -50,16 +52,16 @@ def _name(review: Review) -> str:
     return f"{reviewer}, pass {review.number}"
 
 
-def agents(run: Run) -> Section:
-    rows = [_agent_cells(agent) for agent in run.agents]
+def agents(run: Run, dollar_sign: str) -> Section:
+    rows = [_agent_cells(agent, dollar_sign) for agent in run.agents]
     return Section("agents", "Agents", tables=[TextTable(["Role", "Model", "Tokens", "Time"], rows)])
 
 
-def _review_cells(review: Review) -> list[TextCell]:
+def _review_cells(review: Review, dollar_sign: str) -> list[TextCell]:
     return [
         known(_name(review), _tags(review)),
         _found(review),
-        run_cells.usage(review),
+        run_cells.usage(review, dollar_sign),
     ]
 
 
@@ -96,10 +98,10 @@ def _defect_cells(name: str, defect: Defect) -> list[TextCell]:
     return [known(name, defect.title), cell(spelled(defect.severity or "must_fix")), cell(counts)]
 
 
-def _agent_cells(agent: Agent) -> list[TextCell]:
+def _agent_cells(agent: Agent, dollar_sign: str) -> list[TextCell]:
     return [
         known(agent.role and spelled(agent.role), agent.lane),
         known(agent.model or " and ".join(agent.models) or None, agent.effort),
-        run_cells.usage(agent),
+        run_cells.usage(agent, dollar_sign),
         run_cells.duration(agent.wall_clock_s),
     ]

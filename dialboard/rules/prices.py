@@ -75,6 +75,11 @@ class PriceBook:
         """What a US dollar is in the lead's currency. Where that is unknown, no amount in dollars can be added."""
         return 1.0 if is_dollars(self.currency) else self.usd_rate
 
+    @property
+    def dollar_sign(self) -> str:
+        """The sign for an amount that is shown in US dollars, whatever the lead's currency."""
+        return self.currency if is_dollars(self.currency) else "US$"
+
     def entries_for(self, model: str, lane: str) -> list[tuple[str, TokenPrice]]:
         """Return the model's entry and then the lane's, where they have one. An unknown name is an empty string."""
         prices = dict(self.token_prices)
