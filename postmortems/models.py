@@ -11,6 +11,7 @@ from .moves import RunMove, move_of, renamed
 from .naming import DEFAULT_PRIMARY_LANE, SETTINGS_TABLE, Naming
 from .parsing import Run
 from .parsing.record import Address, Record, Thread
+from .plain_sql import only_row
 from .versions import derived_version
 
 
@@ -41,7 +42,7 @@ class IngestSettings(models.Model):
 
     @classmethod
     def current(cls) -> Self:
-        return cls.objects.get_or_create(pk=1)[0]
+        return only_row(cls)
 
     @property
     def zone(self) -> ZoneInfo:

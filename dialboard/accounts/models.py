@@ -12,6 +12,7 @@ from rest_framework_api_key.models import AbstractAPIKey
 
 from dialboard.rules.attribution import DEFAULT_LANES, DEFAULT_ROLES, Attribution
 from dialboard.rules.prices import FlatPrice, PriceBook, TokenPrice
+from postmortems.plain_sql import only_row
 
 
 class Role(models.TextChoices):
@@ -128,7 +129,7 @@ class CostSettings(models.Model):
 
     @classmethod
     def current(cls) -> Self:
-        return cls.objects.get_or_create(pk=1)[0]
+        return only_row(cls)
 
     @property
     def attribution(self) -> Attribution:

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from dialboard.accounts.models import CostSettings
-from dialboard.rules.attribution import Attribution
 from dialboard.rules.compliance import NOTABLE, Compliance, judge
 from dialboard.rules.dials import RunFacts
 from dialboard.rules.floors import KNOWN_SURFACES, Surface
@@ -16,6 +15,7 @@ from dialboard.rules.run_with_plan import RunWithPlan
 from postmortems.models import IngestSettings, StoredRun
 from postmortems.parsing import address
 from postmortems.parsing.surfaces import surface_name
+from postmortems.plain_sql import select, select_values, slots
 from postmortems.signals import Change
 
 from .models import Judged, StoredPlan, Version, leading_number
@@ -32,10 +32,10 @@ class JudgedRun:
 class PlansAndTables:
     """The plans and the versions of the table that a batch of runs is judged by, read in a few queries."""
 
-    def __init__(self, runs: Sequence[StoredRun], attribution: Attribution | None = None) -> None:
-        self.ingest_settings = IngestSettings.current()
-        self.attribution = attribution or CostSettings.current().attribution
-        self._version_times = list(Version.objects.values_list("at", flat=True))
+    def __init__(self, runs: Sequence[StoredRun], ingest_settings: IngestSettings | None = None) -> None:
+        self.ingest_settings = ingest_settings or IngestSettings.current()
+        self.attribution = CostSettings.current().attribution
+        self._version_times = [at for (at,) in select_values(Version, ("at",), "number > 0 ORDER BY number", [])]
         self._plans_by_id: dict[str, StoredPlan] = {}
         self._plans_by_item: defaultdict[tuple[str, str], list[StoredPlan]] = defaultdict(list)
         self._versions: dict[int, Version] = {}
@@ -44,14 +44,17 @@ class PlansAndTables:
         if self._version_times:
             self._read_plans(runs)
             latest = len(self._version_times)
-            self._versions = Version.objects.in_bulk({latest, *map(self._version_of, runs)})
+            numbers = [*{latest, *map(self._version_of, runs)}]
+            versions = select(Version, f"number IN {slots(numbers)}", numbers, deferred=("evidence", "promises"))
+            self._versions = {version.number: version for version in versions}
             self.surfaces = self._versions[latest].table.surfaces
 
     def _read_plans(self, runs: Sequence[StoredRun]) -> None:
-        named = {stored.run.plan for stored in runs}
+        named = {stored.run.plan for stored in runs if stored.run.plan}
         items = {_item(stored) for stored in runs}
         items |= set(map(leading_number, items))
-        for plan in StoredPlan.objects.filter(Q(public_id__in=named) | Q(item__in=items)):
+        where = f"public_id IN {slots(named)} OR item IN {slots(items)} ORDER BY id"
+        for plan in select(StoredPlan, where, [*named, *items]):
             self._plans_by_id[plan.public_id] = plan
             self._plans_by_item[self.ingest_settings.current_name(plan.repo), plan.item].append(plan)
 

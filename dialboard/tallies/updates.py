@@ -1,7 +1,7 @@
 """Keep the tallies equal to the sum of the runs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple, TypeAlias
 
@@ -12,6 +12,7 @@ from dialboard.rules.measure_keys import Measure, measure_text, read_measure
 from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.weeks import Week
 from postmortems.models import StoredRun
+from postmortems.plain_sql import select_values, slots
 from postmortems.signals import Change
 
 from .caching import new_stamp, renew_stamp
@@ -160,8 +161,14 @@ class _Differences:
         _execute_many(_RAISE_WEEK_VERSION, rows)
 
 
+def _stored_sums(model: type[Tally | DailyTally], keys: Iterable[_TallyKey | _DailyTallyKey]) -> dict[str, bytes]:
+    texts = [_as_text(key) for key in keys]
+    rows = select_values(model, ("key", "sums"), f"key IN {slots(texts)}", texts)
+    return {row[0]: row[1] for row in rows}
+
+
 def _save_tallies(differences: Mapping[_TallyKey, _Difference]) -> None:
-    stored = dict(Tally.objects.filter(pk__in=list(map(_as_text, differences))).values_list("pk", "sums"))
+    stored = _stored_sums(Tally, differences)
     rows = []
     emptied = []
     for key, difference in differences.items():
@@ -179,7 +186,7 @@ def _save_tallies(differences: Mapping[_TallyKey, _Difference]) -> None:
 
 
 def _save_daily_tallies(differences: Mapping[_DailyTallyKey, Counter[tuple[str, str]]]) -> None:
-    stored = dict(DailyTally.objects.filter(pk__in=list(map(_as_text, differences))).values_list("pk", "sums"))
+    stored = _stored_sums(DailyTally, differences)
     rows = []
     emptied = []
     for key, difference in differences.items():

@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import TypeAlias
 
 from dialboard.rules.attribution import Attribution
-from dialboard.rules.costs import Amount, Spend, spends
-from dialboard.rules.yields import Answer, Result, Span, answers, ids
+from dialboard.rules.costs import Amount, RunAnswers, Spend
+from dialboard.rules.reviewed_run import ReviewedRun
+from dialboard.rules.yields import Result, Span, ids
 from postmortems.parsing import Run, values
 from postmortems.parsing.record import Review
 from postmortems.parsing.run import reviews_of, total_found
@@ -36,17 +37,17 @@ class RunFacts:
     surfaces: frozenset[str] = frozenset()
 
     @cached_property
+    def reviewed(self) -> ReviewedRun:
+        return ReviewedRun(self.run, self.attribution)
+
+    @property
     def spends(self) -> list[Spend]:
         """What each lane spent in a whole loop, and what each verifier spent."""
-        return [spend for spend in spends(self.run, self.attribution) if spend.stage is None]
+        return self.reviewed.whole_spends
 
-    @cached_property
-    def answers(self) -> dict[tuple[Loop, Stage], list[Answer]]:
-        by_stage = {}
-        for loop in self.run.loops:
-            for stage in Stage:
-                by_stage[loop, stage] = answers(self.run, loop, stage)
-        return by_stage
+    @property
+    def answers(self) -> RunAnswers:
+        return self.reviewed.answers
 
     @cached_property
     def reporters(self) -> defaultdict[tuple[Loop, Slot, str], set[str]]:
