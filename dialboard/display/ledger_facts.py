@@ -34,16 +34,25 @@ def _promised(outcome: CutOutcome) -> TextCell:
     promise = outcome.promise
     if not promise.runs:
         return absent("unknown", note=["There were no runs to replay."])
+    unit = _unit_of_promise(outcome)
+    a_run = outcome.promised_a_run(unit)
+    in_all = promise.money if unit is CostUnit.MONEY else promise.tokens
+    replay = f"A replay of {words.count(promise.runs, 'run')}"
     missed = words.findings(promise.missed_low, promise.missed_high) if promise.missed_high else "nothing"
-    note = f"A replay of {words.count(promise.runs, 'run')} would have missed {missed}."
+    if a_run is None or in_all is None:
+        return absent("unknown", note=[f"{replay} gave no cost, and missed {missed}."])
+    bound = ledger_words.bound(outcome)
+    note = f"{replay} saved {bound}{amount(in_all, unit, promise.currency)}, and missed {missed}."
     if outcome.entry.promise is None:
         note += " It was worked out afterwards, from the weeks before the cut."
-    for unit in (outcome.unit, *CostUnit):
-        a_run = outcome.promised_a_run(unit)
-        if a_run is not None:
-            text = f"{ledger_words.bound(outcome)}{amount(a_run, unit, promise.currency)} a run"
-            return cell(words.sentence(text), note=[note])
-    return absent("unknown", note=[f"The records gave no cost. {note}"])
+    return cell(words.sentence(f"{bound}{amount(a_run, unit, promise.currency)} a run"), note=[note])
+
+
+def _unit_of_promise(outcome: CutOutcome) -> CostUnit:
+    """Return the unit of the delivered saving if the promise has that too, or else money if it has any."""
+    if outcome.saving and outcome.promised_a_run(outcome.unit) is not None:
+        return outcome.unit
+    return CostUnit.MONEY if outcome.promise.money else CostUnit.TOKENS
 
 
 def _delivered(outcome: CutOutcome) -> TextCell:
@@ -79,7 +88,7 @@ def _control(outcome: CutOutcome) -> str:
 def _audits(outcome: CutOutcome, caught_in: list[Link]) -> TextCell:
     audits = outcome.audits
     if not audits.runs:
-        note = "So this compares before with after, and other changes may explain a difference."
+        note = "This compares before with after, and other changes may explain a difference."
         return cell("None, so no control", note=[note])
     notes: list[str | Link] = []
     if audits.caught:

@@ -37,16 +37,12 @@ def joined(phrases: list[str], last: str = " and ") -> str:
     return plain(listed([[phrase] for phrase in phrases], last))
 
 
-def title(entry: LedgerEntry) -> str:
-    return "; ".join(cut_words.label(cut) for cut in entry.cuts)
-
-
 def in_short(entry: LedgerEntry) -> str:
     """Say what kind of cut it is, and name it: "a dial-down: skip the QA pass in zone-2"."""
     kind = "an unsupported trial" if entry.trial else "a dial-down"
     if len(entry.cuts) > 1:
         return f"{kind} of {len(entry.cuts)} cuts"
-    return f"{kind}: {in_sentence(title(entry))}"
+    return f"{kind}: {in_sentence(cut_words.label(entry.cuts[0]))}"
 
 
 def amount(value: float, unit: CostUnit, currency: str) -> str:

@@ -42,7 +42,7 @@ def test_a_team_with_no_table_is_told_what_to_change_by_hand(lead):
     assert "Drop Gemini from post-PR review in all runs, except on a floor or where" in page
     assert "A change is on a floor if it touches auth," in page
     assert "Put the old settings back on 5 August 2026" in page
-    assert "Promised 80k tokens a run" in page
+    assert "Promised 80k tokens a run A replay of 12 runs saved 960k tokens, and missed nothing." in page
     assert "Delivered unknown" in page
     assert "None, so no control" in page
 

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from dialboard.display import ledger_facts, ledger_words, trial_words, words
+from dialboard.display import cut_words, ledger_facts, ledger_words, trial_words, words
 from dialboard.display.blocks import Link
 from dialboard.display.ledger_facts import LedgerFact
 from dialboard.profiles.board import Board
@@ -45,7 +45,7 @@ class _TrialPart:
 class _LedgerCard:
     entry: LedgerEntry
     verdict: CutVerdict
-    title: str
+    labels: list[str]
     headline: str
     reason: str
     dates: str
@@ -77,7 +77,7 @@ def _card(
     return _LedgerCard(
         entry=entry,
         verdict=outcome.verdict,
-        title=ledger_words.title(entry),
+        labels=[cut_words.label(cut) for cut in entry.cuts],
         headline=ledger_words.headline(outcome, board.now),
         reason=ledger_words.reason(outcome),
         dates=_dates(board, entry),

@@ -25,7 +25,7 @@ from dialboard.web.fields import ReasonField
 
 from .forms import DaysField
 
-USUAL_REASON = "To see what it saves."
+NO_REASON = "None was given."
 
 
 class TermsForm(LeadForm):
@@ -36,7 +36,7 @@ class TermsForm(LeadForm):
 
     @property
     def terms(self) -> TrialTerms:
-        return TrialTerms(self.cleaned_data["days"], self.by, self.cleaned_data["reason"] or USUAL_REASON)
+        return TrialTerms(self.cleaned_data["days"], self.by, self.cleaned_data["reason"] or NO_REASON)
 
     def confirm(self, trial: CutTrial) -> str:
         """Return the confirmation, and lead on to the trial's entry in the ledger."""
