@@ -1,12 +1,12 @@
 """Gather all that a cut is judged on. Nothing here reads the runs of a whole period."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
-from functools import partial
+from functools import lru_cache, partial
 
 from dialboard.accounts.models import CostSettings
 from dialboard.profiles.board import Board
-from dialboard.profiles.escapes import escapes
+from dialboard.profiles.models import Escape
 from dialboard.profiles.promising import promise_afterwards
 from dialboard.rules.meters import Meter
 from dialboard.rules.prices import FlatPrice, PriceBook
@@ -18,9 +18,18 @@ from dialboard.rules.savings.following import Unfollowed, audit_results, runs_in
 from dialboard.rules.savings.outcome import CutOutcome, EscapeCounts
 from dialboard.rules.watches import AuditWatch
 from dialboard.rules.weeks import Week
-from postmortems.models import StoredRun
+from postmortems.models import Document, StoredRun
 
 from .windows import Moment, RowWindow, Window, is_in_row, row_windows
+
+# Plain SQL, since the report runs it every time and the ORM takes far longer to build it than the database to run it.
+_ESCAPED_RUNS = f"""
+    SELECT run.id, run.zone, run.change_type, run.dated_at, run.day
+    FROM {Escape._meta.db_table} AS escaped
+    JOIN {Document._meta.db_table} AS document ON document.id = escaped.document_id
+    JOIN {StoredRun._meta.db_table} AS run ON run.id = document.run_id
+    WHERE document.state = %s AND escaped.at <= %s AND run.day >= %s AND NOT run.excluded
+"""
 
 
 def outcome_of(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEntry]) -> CutOutcome:
@@ -33,14 +42,14 @@ def outcome_of(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEnt
     rows = [window.runs for window in found]
     start = windows[0].start
     # Both sides take the prices of the day of the cut, so that a change of price is no saving.
-    price = partial(_money, WeekPrices(book, start.week, start.day))
+    prices = WeekPrices(book, start.week, start.day)
     first_day = min((window.first_day for window in found), default=start.day)
     first = datetime.combine(first_day, time.min, board.ingest_settings.zone)
     return CutOutcome(
         entry=entry,
         is_counting=is_counting,
         promise=promise,
-        comparison=Comparison(entry.dial_names, rows, price),
+        comparison=_comparison(entry.dial_names, tuple(rows), prices),
         audits=audit_results(entry.dial_names, rows),
         escapes=_escape_counts(board, entry, found),
         unfollowed=_unfollowed(entry, rows),
@@ -70,6 +79,12 @@ def _row_windows(board: Board, promise: Promise, windows: tuple[Window, ...]) ->
     return row_windows(tuple(promise.rows), windows, last, tuple(latest.outline.floors))
 
 
+@lru_cache(maxsize=64)
+def _comparison(dial_names: frozenset[str], rows: tuple[RowRuns, ...], prices: WeekPrices) -> Comparison:
+    """Return the comparison, which keeps what it has worked out. The rows are new whenever the tallies are."""
+    return Comparison(dial_names, rows, partial(_money, prices))
+
+
 def _money(prices: WeekPrices, spending: Mapping[Meter, int]) -> float | None:
     charges = Charges.of(prices.lines(spending))
     return None if charges.money_lower_bound else charges.money
@@ -90,7 +105,7 @@ def _alarms(board: Board, entry: LedgerEntry) -> list[AuditWatch]:
 def _escape_counts(board: Board, entry: LedgerEntry, found: Sequence[RowWindow]) -> EscapeCounts:
     since = 0
     before = 0
-    for run in _run_of_each_escape(board):
+    for run in _run_of_each_escape(board, found):
         for window in found:
             if not is_in_row(window.runs.promised, run.zone, run.change_type):
                 continue
@@ -106,11 +121,12 @@ def _escape_counts(board: Board, entry: LedgerEntry, found: Sequence[RowWindow])
     )
 
 
-def _run_of_each_escape(board: Board) -> list[StoredRun]:
-    run_ids = list(escapes().filter(at__lte=board.now).values_list("document__run_id", flat=True))
-    runs = StoredRun.objects.filter(excluded=False).order_by().only("zone", "change_type", "dated_at", "day")
-    by_id = runs.in_bulk(set(run_ids))
-    return [by_id[run_id] for run_id in run_ids if run_id in by_id]
+def _run_of_each_escape(board: Board, found: Sequence[RowWindow]) -> Iterable[StoredRun]:
+    """Return the run of each escape that was known by the board's moment, from the first day that is compared."""
+    if not found:
+        return ()
+    first_day = min(window.first_day for window in found)
+    return StoredRun.objects.raw(_ESCAPED_RUNS, [Document.State.READ.value, board.now, first_day])
 
 
 def _flat_saved(board: Board, promise: Promise, windows: Sequence[Window], book: PriceBook) -> float:

@@ -11,8 +11,6 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from django.db.models import Max
-
 from dialboard.rules.measure_keys import Measure, Sum, Totals, read_measure
 from dialboard.rules.promises import RowPromise
 from dialboard.rules.savings import measures
@@ -24,6 +22,7 @@ from dialboard.tallies.caching import cached_until_tallies_change
 from dialboard.tallies.days import history
 from dialboard.tallies.models import ALL_TIME, EVERY_REPO, NO_ZONE, Contribution, Tally
 from dialboard.tallies.packing import unpack
+from postmortems.plain_sql import select_values
 
 LEAST_WEEKS_BEFORE = 4
 MOST_WEEKS_BEFORE = 13
@@ -140,17 +139,17 @@ def _weeks_before(weekly: Mapping[Week, _Sums], start: Week) -> list[Week]:
 
 def _first_week_before(start: Week) -> Week:
     """Return the earliest week that a comparison may reach back to, from the last that has runs before the cut."""
-    earlier = Tally.objects.filter(repo=EVERY_REPO, monday__gt=ALL_TIME, monday__lt=start.monday)
-    monday = earlier.aggregate(monday=Max("monday"))["monday"]
-    return Week(monday) + (1 - MOST_WEEKS_BEFORE) if monday else start
+    where = "repo = %s AND monday > %s AND monday < %s ORDER BY monday DESC LIMIT 1"
+    latest = select_values(Tally, ("monday",), where, [EVERY_REPO, ALL_TIME.isoformat(), start.monday.isoformat()])
+    return Week(latest[0][0]) + (1 - MOST_WEEKS_BEFORE) if latest else start
 
 
 def _tallies(first: Week, last: Week | None) -> dict[Week, list[_Packed]]:
-    tallies = Tally.objects.filter(repo=EVERY_REPO, monday__gte=first.monday).order_by()
-    if last:
-        tallies = tallies.filter(monday__lte=last.monday)
+    bounds = [EVERY_REPO, first.monday.isoformat(), (last.monday if last else date.max).isoformat()]
+    columns = ("monday", "zone", "change_type", "sums")
+    tallies = select_values(Tally, columns, "repo = %s AND monday BETWEEN %s AND %s", bounds)
     by_monday = defaultdict(list)
-    for monday, zone, change_type, sums in tallies.values_list("monday", "zone", "change_type", "sums"):
+    for monday, zone, change_type, sums in tallies:
         by_monday[monday].append(_Packed(zone, change_type, bytes(sums)))
     return {Week(monday): packed for monday, packed in by_monday.items()}
 

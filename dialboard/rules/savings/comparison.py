@@ -23,7 +23,7 @@ LEAST_RISE = 0.15
 LEAST_DROP_IN_USE = 0.2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RowRuns:
     """The sums of one row's runs, before a cut and since."""
 
