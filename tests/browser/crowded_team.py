@@ -24,7 +24,7 @@ def seed(of_each_kind):
     """Store the team. Few notices of a kind are given in full, which takes more room than many."""
     zones = (2, 3, 1)[:of_each_kind]
     with time_machine.travel(timezone.now() - timedelta(days=70)):
-        adopt()
+        adopt({"zone-3": {"qa_pass": "full"}})
         for zone in zones:
             run(ENOUGH, zone=zone, verifiers={"qa_pass": "ran"})
             set_dial(f"zone-{zone}", "qa_pass", "off")

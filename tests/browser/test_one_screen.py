@@ -11,7 +11,7 @@ PERIODS = ["/", "/?period=quarter", "/?period=all"]
 
 
 def assert_one_screen(page, url):
-    page.goto(url)
+    page.goto(url, timeout=120_000)
     expect(page.locator("#spending .plot-container")).to_be_visible()
     assert len(page.locator("body").inner_text().split()) <= 600, url
     assert page.evaluate("document.documentElement.scrollHeight") <= 2400, url

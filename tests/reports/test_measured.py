@@ -78,6 +78,7 @@ def test_a_review_with_no_run_is_billed_as_other_until_it_gets_one(bill, viewer)
     post(spending(a_sum("s", repo=None, other=spent(3000), review=spent(1000, 0.25))))
     assert (items(bill()), bill()["review_share"]) == ([("other", None, 1000, 0.25)], 0.25)
     assert "$0.25" in text_of(viewer.get("/bill/"))
+    assert "Review cost $0.25" in text_of(viewer.get("/"))
     post(measured(review("a")), spending(a_sum("s", other=spent(3000))), at=LATER)
     assert (items(bill()), bill()["review_share"]) == ([("post_pr", "codex", 1000, 0.25)], 0.25)
 
