@@ -107,7 +107,7 @@ def test_of_many_reviewers_the_best_and_the_weakest_are_shown_and_the_details_ha
     lanes = {f"lane{number:02}": [f"F{number}x{n}" for n in range(14 - number)] for number in range(14)}
     post(reviewed_by(1, **lanes))
     names = [row[0] for row in table(viewer)]
-    assert names == ["Lane00", "Lane01", "Lane02", "6 more", "Lane09", "Lane10", "Lane11", "Lane12", "Lane13"]
+    assert names == ["Lane00", "Lane01", "8 more", "Lane10", "Lane11", "Lane12", "Lane13"]
     assert len(rows(viewer.get(DETAILS), "reviewers")) == 14
 
 

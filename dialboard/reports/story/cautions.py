@@ -38,10 +38,10 @@ def about_jumps(bill: Bill) -> Text:
 def about_the_runs(period: Period) -> list[Text]:
     said: list[Text] = []
     if 0 < period.runs < FEW_RUNS:
-        said.append(["There are too few runs here to judge a dial by."])
+        said.append(["These are too few runs to judge by."])
     if failed := period.totals[GapMeasure(Gap.FAILED)].total:
         runs = period.link.runs(failed, GapMeasure(Gap.FAILED))
-        said.append(["In ", runs, " a review failed, which never counts as finding nothing."])
+        said.append(["In ", runs, " a review failed."])
     if period.unreadable_documents:
         waiting = Link(words.count(period.unreadable_documents, "unreadable document"), period.inbox_url)
         said.append(["Not in any figure: ", waiting, "."])

@@ -68,11 +68,11 @@ def findings(period: Period) -> KeyFigure:
         return KeyFigure("Findings", "none known", notes=[["Some reviews gave no count."]])
     note = "Must Fixes, each counted once."
     if found.low < found.high:
-        note = "Must Fixes. Those with no id may overlap."
+        note = "Must Fixes. Some lack ids."
     url = period.link.url(FindingsMeasure("high")) if found.high else ""
     hedge = words.at_least(found.lower_bound and found.low == found.high)
     if found.lower_bound and not hedge:
-        note += " Some reviews gave no count."
+        note += " Some counts are missing."
     return KeyFigure("Findings", words.span(found.low, found.high), url, hedge, [[note]])
 
 
@@ -93,7 +93,7 @@ def cost_of_a_finding(period: Period) -> KeyFigure:
     if not paid_for.high:
         return KeyFigure(label, UNKNOWN)
     if found.lower_bound or unit.is_lower_bound(bill.total):
-        return KeyFigure(label, unit.for_each(amount, paid_for), "", "about ", [["From the costs and counts known."]])
+        return KeyFigure(label, unit.for_each(amount, paid_for), hedge="about ")
     return KeyFigure(label, unit.for_each(amount, paid_for))
 
 

@@ -7,7 +7,8 @@ from django.urls import reverse
 from dialboard.display import words
 from dialboard.profiles.advice import Advice, Notice, NoticeKind
 
-MOST_WORDS_OF_A_KIND = 45
+MOST_URGENT_WORDS = 70
+MOST_OTHER_WORDS = 45
 MOST_NOTICES_OF_A_KIND = 2
 MOST_NAMED = 5
 
@@ -15,31 +16,31 @@ MOST_NAMED = 5
 def urgent_notices(advice: Advice) -> list[Notice]:
     """Return the failing sources, the floor breaches and the audit alarms. Their number is always said."""
     sources = _of_kind(advice, NoticeKind.SOURCE_FAILING)
-    if not _fit(sources):
-        text = f"Runs may be missing from {words.count(len(sources), 'source')}: {_named(sources)}."
-        sources = [Notice(NoticeKind.SOURCE_FAILING, text, reverse("sources"))]
-
     breaches = _of_kind(advice, NoticeKind.FLOOR_BREACH)
-    if not _fit(breaches):
-        breaches = [Notice(NoticeKind.FLOOR_BREACH, f"{_named(breaches)}.", breaches[0].url)]
-
     alarms = _of_kind(advice, NoticeKind.AUDIT_ALARM)
-    if not _fit(alarms):
+    # An alarm in full has its own button, so alarms are the last to be shortened.
+    if len(alarms) > MOST_NOTICES_OF_A_KIND:
         text = f"{words.count(len(alarms), 'audit alarm')}: {_named(alarms)}."
         alarms = [Notice(NoticeKind.AUDIT_ALARM, text, reverse("profiles"))]
+    if not _fit(sources, MOST_URGENT_WORDS - _length(alarms + breaches)):
+        text = f"Runs may be missing from {words.count(len(sources), 'source')}: {_named(sources)}."
+        sources = [Notice(NoticeKind.SOURCE_FAILING, text, reverse("sources"))]
+    if not _fit(breaches, MOST_URGENT_WORDS - _length(alarms + sources)):
+        breaches = [Notice(NoticeKind.FLOOR_BREACH, f"{_named(breaches)}.", breaches[0].url)]
     return sources + breaches + alarms
 
 
 def other_notices(advice: Advice, details_url: str) -> list[Notice]:
-    """Return the proposals to raise a dial, and what runs with no support."""
+    """Return the proposals to raise a dial, and what runs with no support. Urgent notices leave them less room."""
+    room = min(MOST_OTHER_WORDS, MOST_URGENT_WORDS - _length(urgent_notices(advice)))
     proposals = _of_kind(advice, NoticeKind.PROPOSAL)
-    if not _fit(proposals):
+    if not _fit(proposals, room):
         text = f"{words.count(len(proposals), 'proposal')} to raise a dial."
         proposals = [Notice(NoticeKind.PROPOSAL, text, details_url)]
 
     unsupported = _of_kind(advice, NoticeKind.UNSUPPORTED)
-    if not _fit(unsupported):
-        text = f"Unsupported: {words.count(len(unsupported), 'setting')} below what the evidence allows."
+    if not _fit(unsupported, room - _length(proposals)):
+        text = f"Unsupported: {words.count(len(unsupported), 'lowered setting')}."
         unsupported = [Notice(NoticeKind.UNSUPPORTED, text, details_url)]
     return proposals + unsupported
 
@@ -48,10 +49,13 @@ def _of_kind(advice: Advice, kind: NoticeKind) -> list[Notice]:
     return [notice for notice in advice.notices if notice.kind == kind]
 
 
-def _fit(notices: Sequence[Notice]) -> bool:
-    """Return whether there is room to give these in full."""
-    length = sum(len(notice.text.split()) for notice in notices)
-    return len(notices) <= MOST_NOTICES_OF_A_KIND and length <= MOST_WORDS_OF_A_KIND
+def _length(notices: Sequence[Notice]) -> int:
+    return sum(len(notice.text.split()) for notice in notices)
+
+
+def _fit(notices: Sequence[Notice], room: int) -> bool:
+    """Return whether these can be given in full, in that many words."""
+    return not notices or (len(notices) <= MOST_NOTICES_OF_A_KIND and _length(notices) <= room)
 
 
 def _named(notices: Sequence[Notice]) -> str:

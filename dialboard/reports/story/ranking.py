@@ -14,8 +14,9 @@ from dialboard.rules.yields import Span
 from .cautions import FEW_RUNS
 from .units import CostUnit
 
-MOST_ROWS = 8
-BEST_ROWS = 3
+MOST_ROWS = 9
+ROWS_OF_A_CUT_TABLE = 6
+BEST_ROWS = 2
 
 
 @dataclass(frozen=True)
@@ -146,14 +147,14 @@ def _verdict(weakest: RankedReviewer, ranked: list[RankedReviewer], unit: CostUn
 def _shown(ranked: list[RankedReviewer], weakest: RankedReviewer | None) -> set[int]:
     """Return the places that the table has room for: the best, the weakest, and the last of those with a rank."""
     places = list(range(len(ranked)))
-    if len(places) <= MOST_ROWS + 1:
+    if len(places) <= MOST_ROWS:
         return set(places)
     shown = set(places[:BEST_ROWS])
     if weakest:
         shown.add(ranked.index(weakest))
     with_a_rank = [place for place in places if ranked[place].has_a_rank]
     for place in [*reversed(with_a_rank), *places]:
-        if len(shown) < MOST_ROWS:
+        if len(shown) < ROWS_OF_A_CUT_TABLE:
             shown.add(place)
     return shown
 
