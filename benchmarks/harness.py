@@ -7,6 +7,7 @@ import socket
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -32,11 +33,14 @@ def environment(home: Path) -> dict[str, str]:
 def run(command: Sequence[object], home: Path) -> Finished:
     """With its wall time, start-up included, and its peak resident memory."""
     start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), env=environment(home), stdout=subprocess.PIPE, text=True)
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {command}")
+    with tempfile.TemporaryFile("w+") as errors:
+        arguments = list(map(str, command))
+        process = subprocess.Popen(arguments, env=environment(home), stdout=subprocess.PIPE, stderr=errors, text=True)
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            errors.seek(0)
+            sys.exit(f"Failed: {command}\n{errors.read()}")
     return Finished(time.perf_counter() - start, usage.ru_maxrss / 1024, output.strip())
 
 

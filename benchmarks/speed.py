@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sqlite3
 import statistics
 import sys
@@ -18,7 +19,8 @@ from corpora import REPOSITORIES, Corpora
 from harness import Finished, Server, dialboard, in_turn, run
 
 ROUNDS = 101
-PAGES = {"report": "/reports/2026-W34/", "profile": "/profiles/"}
+PAGES = {"report": "/", "profile": "/profiles/"}
+PLANNER = "/cuts/?goal=30"
 POSTMORTEMS = "/api/v1/postmortems/"
 PLANS = "/api/v1/plans/"
 LONG_HISTORY_RUNS = 7_000
@@ -36,6 +38,15 @@ from markdown_it import MarkdownIt
 parser = MarkdownIt()
 for file in pathlib.Path(sys.argv[1]).iterdir():
     parser.parse(file.read_text())
+"""
+LOAD_EACH_LINE = """
+import json, pathlib, sys
+for file in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
+    for line in file.open("rb"):
+        try:
+            json.loads(line)
+        except ValueError:
+            pass
 """
 PARSER_ALONE = """
 import pathlib, sys
@@ -97,6 +108,7 @@ class Bench:
         self.large = options.large
         self.datasette_program = options.datasette
         self.corpora = Corpora(options.generator)
+        self.transcripts_generator = options.generator.parent / "transcripts/make_transcripts.py"
         self._ingests: dict[int, Finished] = {}
 
     def home(self, name: object) -> Path:
@@ -161,6 +173,12 @@ class Bench:
                 first = partial(after_a_post, ours, self.corpora.new_postmortem, path)
                 self._against_query(f"The {name} page, first after a post", first, query)
 
+            planner = partial(after_a_post, ours, self.corpora.new_postmortem, PLANNER)
+            planning, querying = in_turn(ROUNDS // 2, planner, query)
+            work = f"The planner with a goal of 30%, first after a post, {self.small:,} runs"
+            measured = f"{planning:.0f} ms against {querying:.0f} ms: {planning / querying:.2f} times"
+            say(work, measured, "at most 2 times Datasette's query", planning <= 2 * querying)
+
     def _against_query(self, work: str, open_page: Callable[[], float], query: Callable[[], float]) -> None:
         ours, theirs = in_turn(ROUNDS, open_page, query)
         measured = f"{ours:.0f} ms against {theirs:.0f} ms: {theirs / ours:.1f} times faster"
@@ -210,6 +228,32 @@ class Bench:
         measured = f"{command:.2f} s, and the parser alone {alone:.2f} s"
         say("`dialboard parse`", measured, "starts without Django", not loaded_django)
 
+    def collect(self) -> None:
+        folder = self.folder / "transcripts"
+        run([sys.executable, self.transcripts_generator, folder, "--changes", 300, "--pad", 4000], self.folder)
+        megabytes = sum(path.stat().st_size for path in folder.rglob("*.jsonl")) / 1e6
+        collect = partial(
+            dialboard, self.home("collect"), "collect", "--claude", folder / "claude", "--codex", folder / "codex"
+        )
+        ours, theirs = in_turn(
+            5,
+            lambda: collect("--dry-run").seconds,
+            lambda: run([sys.executable, "-c", LOAD_EACH_LINE, folder], self.folder).seconds,
+        )
+        work = f"`collect --dry-run` on {megabytes:.0f} MB"
+        measured = (
+            f"{ours:.2f} s against {theirs:.2f} s: {ours / theirs:.2f} times, and {megabytes / ours:.0f} MB a second"
+        )
+        say(work, measured, "at most 1.5 times a `json.loads` loop", ours <= 1.5 * theirs)
+        peak = collect("--dry-run").megabytes
+        say("Its peak memory", f"{peak:.0f} MB", "under 150 MB", peak < 150)
+
+        first = collect()
+        second = collect()
+        files, unchanged = re.search(r"Read ([\d,]+) files, ([\d,]+) of them unchanged", second.output).groups()
+        measured = f"{first.seconds:.1f} s, then {second.seconds:.1f} s with {unchanged} of {files} files skipped"
+        say("Collecting them into a database, twice", measured, "unchanged files are skipped", unchanged == files)
+
     def growth(self) -> None:
         small = self.ingested(self.small)
         large = self.ingested(self.large)
@@ -253,6 +297,7 @@ class Bench:
 
 PARTS = {
     "parse": Bench.parse,
+    "collect": Bench.collect,
     "history": Bench.history,
     "ingest": Bench.ingest,
     "growth": Bench.growth,
@@ -262,7 +307,7 @@ PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--generator", type=Path, required=True, help="make_corpus.py")
+    parser.add_argument("--generator", type=Path, required=True, help="make_corpus.py, with transcripts/ beside it")
     parser.add_argument("--datasette", type=Path, required=True, help="the program, version 1.0a")
     parser.add_argument("--small", type=int, default=10_000)
     parser.add_argument("--large", type=int, default=100_000)
