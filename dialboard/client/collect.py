@@ -21,6 +21,8 @@ from .transcript_reading import Folders, read_sessions
 
 T = TypeVar("T")
 
+DOCUMENTS_A_BATCH = 50
+
 
 class CollectError(Exception):
     """Its message is for the user."""
@@ -40,8 +42,8 @@ class Destination(Protocol):
 
     def setup(self) -> CollectSetup: ...
 
-    def deliver(self, document: CollectedDocument) -> tuple[Delivery, str]:
-        """Return what became of the document, and the cause if it was refused."""
+    def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[Delivery, str]]:
+        """Return what became of each document, with the cause if it was refused."""
 
 
 def stores_here(arguments: list[str]) -> bool:
@@ -83,11 +85,12 @@ def run(options: Namespace, here: Destination | None) -> None:
 
 def _deliver(documents: Sequence[CollectedDocument], destination: Destination) -> None:
     deliveries = Counter[Delivery]()
-    for document in _with_progress(documents, "Storing"):
-        delivery, cause = destination.deliver(document)
-        deliveries[delivery] += 1
-        if cause:
-            print(f"{document.origin}: {cause}", file=sys.stderr)
+    for start in _with_progress(range(0, len(documents), DOCUMENTS_A_BATCH), "Storing"):
+        batch = documents[start : start + DOCUMENTS_A_BATCH]
+        for document, (delivery, cause) in zip(batch, destination.deliver(batch), strict=True):
+            deliveries[delivery] += 1
+            if cause:
+                print(f"{document.origin}: {cause}", file=sys.stderr)
     counts = [f"{deliveries[delivery]:,} {delivery}" for delivery in Delivery if deliveries[delivery]]
     print(f"Documents: {', '.join(counts) or 'none'}. {destination.next_step}")
     if deliveries[Delivery.REFUSED]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from postmortems.transcripts.documents import Collection, Row
+from postmortems.transcripts.documents import Collection
+from postmortems.transcripts.rows import Row
 from postmortems.transcripts.sessions import Lane
 from postmortems.transcripts.verdicts import PROMPT_LINE
 
@@ -25,8 +26,8 @@ def summary(read: SessionsRead, collection: Collection) -> list[str]:
         lines.append(f"To make every answer countable, add this to your reviewers' prompts: {PROMPT_LINE}")
     if collection.unplaced:
         lines.append(
-            f"No repository is known for {_count(collection.unplaced, 'review')}. They are in the bill, but in no run. "
-            "To give them one, collect again with --repo OWNER/NAME."
+            f"No repository is known for {_count(collection.unplaced, 'review')}. Such a review is in the bill, "
+            "but in no run. To give it one, collect again with --repo OWNER/NAME."
         )
     return lines + _problem_lines(read.problems)
 

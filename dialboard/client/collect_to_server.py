@@ -1,6 +1,7 @@
 """Send a collection to the team's Dialboard."""
 
 import sys
+from collections.abc import Sequence
 from http import HTTPStatus
 
 from msgspec import ValidationError, convert
@@ -41,7 +42,10 @@ class ServerDestination:
         print(f"The lead's rules could not be fetched, so the usual ones apply. {cause}", file=sys.stderr)
         return CollectSetup()
 
-    def deliver(self, document: CollectedDocument) -> tuple[Delivery, str]:
+    def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[Delivery, str]]:
+        return [self._post(document) for document in documents]
+
+    def _post(self, document: CollectedDocument) -> tuple[Delivery, str]:
         try:
             status, _ = self._server.post("postmortems", document.body)
         except ServerRefusedError as error:

@@ -7,8 +7,8 @@ from datetime import timedelta
 from hashlib import sha256
 
 from .combining import SessionReview
-from .remotes import Checkouts, as_repository
-from .sessions import PullLink, Session, Workplace
+from .remotes import Checkouts, as_branch, as_repository
+from .sessions import ANY_PARENT, PullLink, Session, Workplace
 
 _LONGEST_REVIEWED = timedelta(days=60)
 """A pull request that was linked longer than this from a review is taken for another use of the branch's name."""
@@ -56,7 +56,12 @@ class AddressBook:
                     self._links_by_branch[repo, link.branch].add(link)
 
     def repository(self, session: Session, workplace: Workplace) -> str:
-        """Return what the transcript says, or git, or another session in the folder, or the user. It may be empty."""
+        """Return what the transcript says, or git, or another session in the folder, or the user. It may be empty.
+
+        A saved output may have been moved from where it ran, so for one the user's word comes first.
+        """
+        if session.is_saved_output and self._defaults.repo:
+            return self._defaults.repo
         return (
             workplace.repo
             or _linked_repository(session, workplace)
@@ -75,14 +80,16 @@ class AddressBook:
         repo = self.repository(review.session, workplace)
         if not repo:
             return None
-        branch = "" if workplace.branch == "HEAD" else workplace.branch
+        branch = workplace.branch
         if review.session.is_saved_output:
-            branch = self._defaults.branch or self._checkouts.branch(workplace.folder)
+            branch = self._defaults.branch or as_branch(self._checkouts.branch(workplace.folder))
             if self._defaults.pr:
                 return RunAddress(repo, branch, self._defaults.pr, "")
         if branch and not self._checkouts.is_default_branch(workplace.folder, branch):
             return RunAddress(repo, branch, self._pull_request(repo, branch, review), "")
-        conversation = review.seen.called_by if len(review.seen.called_by) > 1 else review.session.root
+        conversation = review.session.root
+        if review.seen.called_by not in ("", ANY_PARENT):
+            conversation = review.seen.called_by
         return RunAddress(repo, branch, None, f"{review.seen.started:%Y-%m-%d}-{short_id(conversation)[:6]}")
 
     def _pull_request(self, repo: str, branch: str, review: SessionReview) -> int | None:

@@ -6,32 +6,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from msgspec import DecodeError, Struct, json
-
 from .claude_lines import Conversation, Dispatch, Step, StepKind
+from .claude_subagents import DispatchedSteps, Subagent
 from .json_lines import UnreadableFileError
 from .options import ReadingOptions
+from .saved_outputs import id_of_answer
 from .sessions import FAILED, UNKNOWN, Lane, Request, SeenReview, Session, Verdict, Workplace
 from .titles import relative_path
 from .verdicts import read_verdict, verdict_of_list
 
-MAX_META_BYTES = 100_000
-
-
-class _AgentMeta(Struct, rename="camel"):
-    agent_type: str = ""
-    description: str = ""
-    tool_use_id: str = ""
-
-
-@dataclass
-class _Subagent:
-    """`steps` are those that no dispatch has taken yet. An agent that is resumed is dispatched more than once."""
-
-    id: str
-    meta: _AgentMeta
-    conversation: Conversation
-    steps: list[Step]
+_SPOKEN = (StepKind.REQUEST, StepKind.TEXT, StepKind.FINDINGS, StepKind.FAILURE)
 
 
 @dataclass
@@ -56,26 +40,15 @@ def read_session(paths: Sequence[Path], options: ReadingOptions) -> tuple[Sessio
         if conversation.damaged_lines:
             problems.append(f"{path}: {conversation.damaged_lines:,} of its lines are damaged, and were skipped")
         if path.name.startswith("agent-"):
-            agent_id = path.stem.removeprefix("agent-")
-            subagents.append(_Subagent(agent_id, _meta_of(path), conversation, conversation.steps))
+            subagents.append(Subagent.in_file(path, conversation))
         else:
             main = conversation
     return _SessionReader(main, subagents, options).session(), problems
 
 
-def _meta_of(path: Path) -> _AgentMeta:
-    """Return what the file beside a subagent's says. Many versions write none."""
-    try:
-        with path.with_suffix(".meta.json").open("rb") as file:
-            return json.decode(file.read(MAX_META_BYTES), type=_AgentMeta)
-    except (OSError, DecodeError, UnicodeDecodeError, RecursionError):
-        return _AgentMeta()
-
-
 class _SessionReader:
-    def __init__(self, main: Conversation | None, subagents: list[_Subagent], options: ReadingOptions) -> None:
+    def __init__(self, main: Conversation | None, subagents: list[Subagent], options: ReadingOptions) -> None:
         self._main = main
-        self._subagents = subagents
         self._options = options
         self._conversations = [subagent.conversation for subagent in subagents]
         if main:
@@ -83,19 +56,17 @@ class _SessionReader:
         self._is_damaged = any(conversation.damaged_lines for conversation in self._conversations)
         self._reviews: list[SeenReview] = []
         self._other_requests: list[Request] = []
-        self._steps_by_dispatch: dict[str, list[Step]] = {}
+        self._dispatched = DispatchedSteps(main.steps if main else [], subagents)
 
     def session(self) -> Session | None:
         """Return the session, or None if nothing happened in it."""
         if not any(self._all_steps()):
             return None
         first_request = next((step.request for step in self._all_steps() if step.request), None)
-        self._give_steps_to_dispatches()
         if self._main:
             self._sort(self._main.steps)
-        for subagent in self._subagents:
-            if subagent.steps:
-                self._sort_dispatch(self._as_dispatch(subagent))
+        for orphan in self._dispatched.orphans:
+            self._sort_dispatch(orphan)
         first = self._conversations[0]
         return Session(
             lane=Lane.CLAUDE,
@@ -113,41 +84,6 @@ class _SessionReader:
         for conversation in self._conversations:
             yield from conversation.steps
 
-    def _give_steps_to_dispatches(self) -> None:
-        """Give each dispatch its subagent's steps from that moment on. The latest dispatch takes its own first."""
-        dispatches = [step.dispatch for step in self._all_steps() if step.dispatch]
-        for subagent in self._subagents:
-            its_own = [one for one in dispatches if one.agent_id == subagent.id or one.id == subagent.meta.tool_use_id]
-            its_own.sort(key=lambda dispatch: dispatch.at)
-            for dispatch in reversed(its_own[1:]):
-                self._steps_by_dispatch[dispatch.id] = [step for step in subagent.steps if step.at >= dispatch.at]
-                subagent.steps = [step for step in subagent.steps if step.at < dispatch.at]
-            if its_own:
-                self._steps_by_dispatch[its_own[0].id] = subagent.steps
-                subagent.steps = []
-        for subagent in self._subagents:
-            if subagent.steps and (unanswered := self._unanswered_dispatch_of(subagent, dispatches)):
-                self._steps_by_dispatch[unanswered.id] = subagent.steps
-                subagent.steps = []
-
-    def _unanswered_dispatch_of(self, subagent: _Subagent, dispatches: list[Dispatch]) -> Dispatch | None:
-        """Return the last dispatch before a subagent began that names no agent, as one that was interrupted doesn't."""
-        began = subagent.steps[0].at
-        for dispatch in sorted(dispatches, key=lambda dispatch: dispatch.at, reverse=True):
-            is_free = not dispatch.agent_id and dispatch.id not in self._steps_by_dispatch
-            was_open = dispatch.at <= began <= (dispatch.ended or began)
-            if is_free and was_open and subagent.meta.agent_type in ("", dispatch.agent_type):
-                return dispatch
-        return None
-
-    def _as_dispatch(self, subagent: _Subagent) -> Dispatch:
-        """Return a dispatch for a subagent whose parent doesn't tell of it."""
-        meta = subagent.meta
-        workplace = subagent.conversation.first_workplace
-        dispatch_id = meta.tool_use_id or subagent.id
-        self._steps_by_dispatch[dispatch_id] = subagent.steps
-        return Dispatch(dispatch_id, subagent.steps[0].at, workplace, meta.agent_type, meta.description)
-
     # Reviews apart from other work
 
     def _sort(self, steps: list[Step]) -> None:
@@ -163,19 +99,29 @@ class _SessionReader:
                 position += self._take_command(step, steps[position:])
 
     def _sort_dispatch(self, dispatch: Dispatch) -> None:
-        loop = self._options.rules.loop_of_agent(dispatch.agent_type, dispatch.description)
-        if loop:
-            self._reviews.append(self._dispatched_review(dispatch, loop))
+        rules = self._options.rules
+        if dispatch.command:
+            loop = rules.loop_of_command(dispatch.command)
         else:
+            loop = rules.loop_of_agent(dispatch.agent_type, dispatch.description)
+        steps = self._dispatched.take(dispatch)
+        if loop is None:
             self._other_requests += dispatch.progress
-            self._sort(self._steps_by_dispatch.pop(dispatch.id, []))
+            self._sort(steps)
+            return
+        first, *later = _passes_in(steps)
+        self._reviews.append(self._dispatched_review(dispatch, loop, first))
+        for number, its_steps in enumerate(later, 2):
+            again = Dispatch(f"{dispatch.id} {number}", its_steps[0].at, dispatch.workplace, dispatch.agent_type, "")
+            again.command = dispatch.command
+            self._reviews.append(self._dispatched_review(again, loop, its_steps))
 
     def _take_command(self, command: Step, following: list[Step]) -> int:
         """Record the review that a command starts, if it does. Return how many of the following steps it took."""
         loop = self._options.rules.loop_of_command(command.text)
         if loop is None:
             return 0
-        steps = _until_next_prompt(following)
+        steps = _steps_of(command, following)
         spent = self._spent_by(steps)
         verdict = self._verdict_of(steps, command.workplace)
         if not (spent.requests or verdict.failed):
@@ -184,18 +130,20 @@ class _SessionReader:
         partial = spent.partial or not _has_ended(steps)
         role = f"/{command.text}"
         ended = steps[-1].at
-        self._reviews.append(
-            SeenReview(review_id, loop, role, command.at, ended, command.workplace, verdict, spent.requests, partial)
+        review = SeenReview(
+            review_id, loop, role, command.at, ended, command.workplace, verdict, spent.requests, partial
         )
+        if self._main and self._main.is_headless and steps[-1].kind is StepKind.TEXT:
+            review.same_as = [id_of_answer(self._main.session_id, steps[-1].text)]
+        self._reviews.append(review)
         return len(steps)
 
-    def _dispatched_review(self, dispatch: Dispatch, loop: str) -> SeenReview:
-        steps = self._steps_by_dispatch.pop(dispatch.id, [])
+    def _dispatched_review(self, dispatch: Dispatch, loop: str, steps: list[Step]) -> SeenReview:
         spent = self._spent_by(steps)
         review = SeenReview(
             id=dispatch.id,
             loop=loop,
-            role=dispatch.agent_type,
+            role=f"/{dispatch.command}" if dispatch.command else dispatch.agent_type,
             started=steps[0].at if steps else dispatch.at,
             ended=_end_of(dispatch, steps),
             workplace=dispatch.workplace,
@@ -213,7 +161,7 @@ class _SessionReader:
             if step.request:
                 spent.requests.append(step.request)
             elif step.dispatch:
-                its_steps = self._steps_by_dispatch.pop(step.dispatch.id, [])
+                its_steps = self._dispatched.take(step.dispatch)
                 nested = self._spent_by(its_steps)
                 spent.requests += nested.requests + step.dispatch.progress
                 spent.partial = spent.partial or nested.partial or not its_steps
@@ -223,27 +171,33 @@ class _SessionReader:
 
     def _verdict_of_dispatch(self, dispatch: Dispatch, steps: list[Step]) -> Verdict:
         """Return what the subagent's own file says, or else what its parent was told."""
+        if dispatch.failed and not (steps and steps[-1].surely_ends_turn):
+            return FAILED
         own = self._verdict_of(steps, dispatch.workplace)
         if own.is_known:
             return own
-        if dispatch.failed:
-            return FAILED
         return read_verdict(dispatch.answer or "", dispatch.workplace.folder, self._options.titles)
 
     def _verdict_of(self, steps: list[Step], workplace: Workplace) -> Verdict:
-        """Return the verdict in the last thing said. An earlier one counts only if it found something.
+        """Return the verdict in the last thing said, unless that would lose findings.
 
-        An agent may list its findings and go on to fix them, but a "no issues" along the way is no verdict.
+        An agent may list its findings and go on to fix them, and a "no issues" along the way is no verdict. Only
+        what it said in passing gives way to a clean last word, since it may have checked those and dropped them.
         """
-        is_last = True
-        for step in reversed(steps):
-            verdict = self._verdict_in(step, workplace)
-            if verdict.must_fix or (verdict.is_known and (is_last or step.findings)):
-                return verdict
-            if step.kind is StepKind.FAILURE and is_last:
-                return FAILED
-            is_last = is_last and step.kind not in (StepKind.TEXT, StepKind.REQUEST)
-        return UNKNOWN
+        spoken = [step for step in steps if step.kind in _SPOKEN]
+        if not spoken:
+            return UNKNOWN
+        if spoken[-1].kind is StepKind.FAILURE:
+            return FAILED
+        standing = self._verdict_in(spoken[-1], workplace)
+        for step in reversed(spoken[:-1]):
+            if standing.must_fix:
+                break
+            if step.findings or step.surely_ends_turn or not standing.is_known:
+                earlier = self._verdict_in(step, workplace)
+                if earlier.must_fix or (step.findings and not standing.is_known):
+                    standing = earlier
+        return standing
 
     def _verdict_in(self, step: Step, workplace: Workplace) -> Verdict:
         if step.findings:
@@ -262,11 +216,25 @@ class _SessionReader:
         return {branch: sorted(self._options.surfaces_of(paths)) for branch, paths in paths_by_branch.items()}
 
 
-def _until_next_prompt(steps: list[Step]) -> list[Step]:
-    """Return the steps before the user next types. Where requests name their skill, one that names none ends it too."""
+def _passes_in(steps: list[Step]) -> list[list[Step]]:
+    """Return a reviewer's steps, pass by pass. It makes another if it is sent a message after it has answered."""
+    passes: list[list[Step]] = [[]]
+    for step in steps:
+        if step.kind is StepKind.PROMPT and passes[-1] and passes[-1][-1].ends_turn:
+            passes.append([])
+        passes[-1].append(step)
+    return passes
+
+
+def _steps_of(command: Step, steps: list[Step]) -> list[Step]:
+    """Return the steps before the user next types, or the same skill is called again.
+
+    Where requests name their skill, one that names none ends it too.
+    """
     names_skill = False
     for position, step in enumerate(steps):
-        if step.kind in (StepKind.PROMPT, StepKind.COMMAND):
+        is_called_again = step.kind is command.kind and step.text == command.text
+        if is_called_again or step.kind in (StepKind.PROMPT, StepKind.COMMAND):
             return steps[:position]
         if step.request and names_skill and not step.text:
             return steps[:position]

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
-from msgspec import DecodeError, Raw, Struct, json
+from msgspec import DecodeError, Meta, Raw, Struct, json
 
 from .json_lines import JsonLines
-from .sessions import Count, Moment, PullLink, Request, Workplace
-from .verdicts import ListedFindings
+from .remotes import USUAL_DEFAULT_BRANCHES, as_branch
+from .sessions import Count, Moment, PullLink, Request, Workplace, check_moment
+from .verdicts import MAX_ANSWER, ListedFindings
 
 T = TypeVar("T")
 
@@ -21,6 +22,11 @@ _DISPATCH_TOOLS = ("Task", "Agent")
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _COMMAND = re.compile(r"<command-name>/?([\w:.-]{1,100})</command-name>")
 _NOTIFICATION_FIELD = re.compile(r"<(task-id|tool-use-id|status)>([\w-]{1,100})</\1>")
+_FORK_LAUNCH = re.compile(r"<forked-skill-launch>([^<]{1,5000})</forked-skill-launch>")
+_ERROR_AS_ANSWER = re.compile(
+    r"API Error|\[Request interrupted|You.ve hit your [\w ]{0,20}limit|Claude (?:AI )?usage limit reached"
+)
+_VITAL = (b'"usage"', b'"tool_result"', b'"pr-link"')
 _NOT_TYPED = ("<local-command-", "<system-reminder>", "<bash-", "<user-prompt-submit-hook>")
 
 
@@ -71,6 +77,7 @@ class _Line(Struct, gc=False, rename="camel"):
     cwd: str | None = None
     git_branch: str | None = None
     session_id: str = ""
+    entrypoint: str | None = None
     effort: Any = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
@@ -81,8 +88,11 @@ class _Line(Struct, gc=False, rename="camel"):
     parent_tool_use_id: str | None = msgspec.field(default=None, name="parentToolUseID")
     content: Raw = _NULL
     attachment: Raw = _NULL
-    pr_number: int | None = None
+    pr_number: Annotated[int, Meta(gt=0, lt=10**9)] | None = None
     pr_repository: str | None = None
+
+    def __post_init__(self) -> None:
+        check_moment(self.timestamp)
 
 
 class _ToolInput(Struct):
@@ -98,6 +108,12 @@ class _AgentResult(Struct, rename="camel"):
     agent_id: str = ""
     content: str | list[_Block] = ""
     usage: ClaudeUsage | None = None
+    background: bool = False
+
+
+class _ForkLaunch(Struct, rename="camel"):
+    agent_id: str
+    skill_name: str
 
 
 class _Progress(Struct, rename="camel"):
@@ -133,6 +149,8 @@ class Dispatch:
     agent_type: str
     description: str
     agent_id: str = ""
+    command: str = ""
+    """The command or skill that the subagent runs, if it is a fork for one."""
     ended: datetime | None = None
     answer: str | None = None
     failed: bool = False
@@ -152,6 +170,14 @@ class Step(Struct, gc=False):
     findings: ListedFindings | None = None
     workplace: Workplace = Workplace()
     ends_turn: bool = False
+    """No tool call is known to follow the text. Many versions don't save why a message stopped."""
+    surely_ends_turn: bool = False
+
+    def fork(self, agent_id: str) -> Dispatch:
+        """Turn this command or skill into the dispatch of the subagent that ran it, and return that."""
+        self.kind = StepKind.DISPATCH
+        self.dispatch = Dispatch(agent_id, self.at, self.workplace, "", "", agent_id, command=self.text)
+        return self.dispatch
 
 
 class Conversation:
@@ -161,40 +187,79 @@ class Conversation:
         self.session_id = ""
         self.first_workplace = Workplace()
         self.steps: list[Step] = []
+        self.is_headless = False
         self.links: list[PullLink] = []
         self.edits: set[tuple[Workplace, str]] = set()
         self._workplace = Workplace()
+        self._folder_and_branch: tuple[str, str | None] = ("", None)
         self._dispatches: dict[str, Dispatch] = {}
+        self._skills: dict[str, Step] = {}
         self._last_request: Request | None = None
-        lines = JsonLines(path, _LINE)
+        lines = JsonLines(path, _LINE, vital=_VITAL)
+        at = None
         for line in lines:
-            if line.timestamp:
-                self._read(line, line.timestamp)
+            at = line.timestamp or at
+            if at:
+                self._read(line, at)
         self.damaged_lines = lines.damaged
 
     def _read(self, line: _Line, at: datetime) -> None:
-        if line.cwd and (line.cwd != self._workplace.folder or (line.git_branch or "") != self._workplace.branch):
+        if line.cwd and (line.cwd, line.git_branch) != self._folder_and_branch:
             self._move_to(line, line.cwd)
         if line.type == "assistant" and line.message:
             self._read_assistant(line, line.message, at)
         elif line.type == "user" and line.message:
             self._read_user(line, line.message, at)
-        elif line.type == "progress":
+        else:
+            self._read_other(line, at)
+
+    def _read_other(self, line: _Line, at: datetime) -> None:
+        if line.type == "progress":
             self._read_progress(line, at)
         elif line.type == "queue-operation":
             self._read_notification(_decoded(line.content, str) or "", at)
         elif line.type == "attachment":
-            attachment = _decoded(line.attachment, _Attachment)
-            self._read_notification(attachment.prompt if attachment else "", at)
-        elif line.type == "pr-link" and line.pr_number and line.pr_repository:
-            folder, branch = self._workplace.folder, self._workplace.branch
-            self.links.append(PullLink(at, line.pr_repository, line.pr_number, folder, branch))
+            attachment = _decoded(line.attachment, _Attachment) or _Attachment()
+            self._read_notification(attachment.prompt, at)
+        elif line.type == "system":
+            self._read_fork_launch(_decoded(line.content, str) or "", at)
+        elif line.type == "pr-link":
+            self._read_link(line, at)
 
     def _move_to(self, line: _Line, folder: str) -> None:
-        self._workplace = Workplace(folder, line.git_branch or "")
+        """Follow a change of folder or branch. A subfolder on the same branch is the same checkout."""
+        before = self._workplace
+        branch = as_branch(line.git_branch or "")
+        is_inside = folder.startswith((f"{before.folder}/", f"{before.folder}\\"))
+        is_same_checkout = folder == self._folder_and_branch[0] or (is_inside and branch and branch == before.branch)
+        self._workplace = Workplace(before.folder if is_same_checkout else folder, branch)
+        self._folder_and_branch = (folder, line.git_branch)
         if not self.first_workplace.folder:
             self.first_workplace = self._workplace
             self.session_id = line.session_id
+            self.is_headless = (line.entrypoint or "").startswith("sdk")
+
+    def _read_link(self, line: _Line, at: datetime) -> None:
+        """Note a pull request. Its line is repeated after the session has moved on, so only the first branch counts."""
+        if not (line.pr_number and line.pr_repository):
+            return
+        for link in self.links:
+            is_the_same = (link.repo, link.number) == (line.pr_repository, line.pr_number)
+            if is_the_same and link.branch not in ("", *USUAL_DEFAULT_BRANCHES):
+                return
+        here = self._workplace
+        self.links.append(PullLink(at, line.pr_repository, line.pr_number, here.folder, here.branch))
+
+    def _read_fork_launch(self, text: str, at: datetime) -> None:
+        """Note a typed command that runs as a subagent in the background, as /code-review does from 2.1.218."""
+        marked = _FORK_LAUNCH.search(text)
+        launch = _decoded(marked[1], _ForkLaunch) if marked else None
+        if launch is None:
+            return
+        if not (self.steps and self.steps[-1].kind is StepKind.COMMAND):
+            self.steps.append(Step(StepKind.COMMAND, at, launch.skill_name, workplace=self._workplace))
+        self._dispatches[launch.agent_id] = self.steps[-1].fork(launch.agent_id)
+        self.steps.insert(-1, Step(StepKind.PROMPT, self.steps[-1].at))
 
     def _read_assistant(self, line: _Line, message: _Message, at: datetime) -> None:
         if line.is_api_error_message:
@@ -213,9 +278,18 @@ class Conversation:
             self.steps.append(Step(StepKind.REQUEST, at, line.attribution_skill or "", request))
         for block in _blocks(message.content):
             if block.type == "text":
-                self.steps.append(Step(StepKind.TEXT, at, block.text, ends_turn=message.stop_reason != "tool_use"))
+                self._read_text(block.text, message.stop_reason, at)
             elif block.type == "tool_use":
                 self._read_tool_use(block, at)
+
+    def _read_text(self, text: str, stop_reason: str | None, at: datetime) -> None:
+        """Note what the model said. The blocks of one message are one text."""
+        if self.steps[-1].kind is StepKind.TEXT:
+            text = f"{self.steps.pop().text[-MAX_ANSWER:]}\n{text}"
+        step = Step(StepKind.TEXT, at, text)
+        step.ends_turn = stop_reason != "tool_use"
+        step.surely_ends_turn = stop_reason == "end_turn"
+        self.steps.append(step)
 
     def _read_tool_use(self, block: _Block, at: datetime) -> None:
         if block.name == "ReportFindings":
@@ -227,7 +301,8 @@ class Conversation:
             self.steps.append(Step(StepKind.DISPATCH, at, dispatch=dispatch))
         elif block.name == "Skill":
             asked = _decoded(block.input, _ToolInput) or _ToolInput()
-            self.steps.append(Step(StepKind.SKILL, at, asked.skill, workplace=self._workplace))
+            self._skills[block.id] = Step(StepKind.SKILL, at, asked.skill, workplace=self._workplace)
+            self.steps.append(self._skills[block.id])
         elif block.name in _EDIT_TOOLS:
             asked = _decoded(block.input, _ToolInput) or _ToolInput()
             self.edits.add((self._workplace, asked.file_path or asked.notebook_path))
@@ -236,6 +311,8 @@ class Conversation:
         blocks = _blocks(message.content)
         results = [block for block in blocks if block.type == "tool_result"]
         for result in results:
+            if result.tool_use_id in self._skills:
+                self._read_skills_result(result, line)
             if result.tool_use_id in self._dispatches:
                 _note_result(self._dispatches[result.tool_use_id], result, line, at)
         if results or line.is_compact_summary:
@@ -249,6 +326,15 @@ class Conversation:
             self.steps.append(Step(StepKind.COMMAND, at, command[1], workplace=self._workplace))
         elif not line.is_meta and not text.startswith(_NOT_TYPED):
             self.steps.append(Step(StepKind.PROMPT, at))
+
+    def _read_skills_result(self, block: _Block, line: _Line) -> None:
+        """Note a skill that ran as a subagent, and drop one that was refused."""
+        skill = self._skills.pop(block.tool_use_id)
+        result = _decoded(line.tool_use_result, _AgentResult) or _AgentResult()
+        if result.agent_id:
+            self._dispatches[block.tool_use_id] = skill.fork(result.agent_id)
+        elif block.is_error:
+            skill.text = ""
 
     def _read_progress(self, line: _Line, at: datetime) -> None:
         progress = _decoded(line.data, _Progress)
@@ -274,19 +360,20 @@ class Conversation:
             if is_its_own and dispatch.ended is None:
                 dispatch.ended = at
                 dispatch.answer = result.rpartition("</result>")[0]
-                dispatch.failed = stated.get("status") != "completed"
+                is_an_error = _ERROR_AS_ANSWER.match(result) is not None
+                dispatch.failed = is_an_error or stated.get("status", "completed") != "completed"
 
 
 def _note_result(dispatch: Dispatch, block: _Block, line: _Line, at: datetime) -> None:
     result = _decoded(line.tool_use_result, _AgentResult) or _AgentResult()
     dispatch.agent_id = result.agent_id or dispatch.agent_id
-    if result.status == "async_launched":
+    if result.status in ("async_launched", "teammate_spawned") or result.background:
         return
     dispatch.ended = at
     dispatch.last_usage = result.usage
     content = result.content or _decoded(block.content, str | list[_Block]) or ""  # type: ignore[arg-type]
     dispatch.answer = _text_of(_blocks(content))
-    dispatch.failed = bool(block.is_error) or dispatch.answer.startswith(("API Error", "[Request interrupted"))
+    dispatch.failed = bool(block.is_error) or _ERROR_AS_ANSWER.match(dispatch.answer) is not None
 
 
 def _request_in(line: _Line, message: _Message, at: datetime) -> Request | None:
@@ -306,7 +393,7 @@ def _text_of(blocks: list[_Block]) -> str:
     return "\n".join(block.text for block in blocks if block.type == "text")
 
 
-def _decoded(raw: Raw, kind: type[T]) -> T | None:
+def _decoded(raw: Raw | str, kind: type[T]) -> T | None:
     """Return a field's value, or None if it has another shape."""
     try:
         return json.decode(raw, type=kind)

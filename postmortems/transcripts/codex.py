@@ -10,13 +10,28 @@ from msgspec import Struct, ValidationError, convert, json
 
 from .json_lines import JsonLines, UnreadableFileError
 from .options import ReadingOptions
-from .remotes import repository_of
-from .sessions import ANY_PARENT, FAILED, UNKNOWN, Count, Lane, Moment, Request, SeenReview, Session, Verdict, Workplace
+from .remotes import as_branch, repository_of
+from .sessions import (
+    ANY_PARENT,
+    FAILED,
+    LONGEST_START,
+    UNKNOWN,
+    Count,
+    Lane,
+    Moment,
+    Request,
+    SeenReview,
+    Session,
+    Verdict,
+    Workplace,
+    check_moment,
+)
 from .titles import relative_path
 from .verdicts import ListedFindings, read_verdict, verdict_of_list
 
 BUILT_IN_REVIEW = "/review"
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
+_VITAL = (b'"token_count"', b'"turn_context"', b'"task_started"', b'"task_complete"')
 _UUID_7 = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 
 
@@ -35,8 +50,15 @@ class CodexUsage(Struct, frozen=True, gc=False):
         return Request(request_id, at, model, effort, fresh, self.output_tokens, read, written)
 
 
+class _TotalUsage(Struct, frozen=True, gc=False):
+    """A thread's tokens so far. They have no upper limit, since a fork inherits its ancestors'."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
 class _TokenInfo(Struct, gc=False):
-    total_token_usage: CodexUsage
+    total_token_usage: _TotalUsage
     last_token_usage: CodexUsage
 
 
@@ -85,6 +107,10 @@ class _Line(Struct, gc=False):
     type: str
     payload: _Payload
 
+    def __post_init__(self) -> None:
+        check_moment(self.timestamp)
+        check_moment(self.payload.timestamp)
+
 
 _LINE = json.Decoder(_Line)
 
@@ -108,7 +134,7 @@ class _OpenReview:
 
 def read_rollout(path: Path, options: ReadingOptions) -> tuple[Session | None, list[str]]:
     """Return the session in this file, and what went wrong with it."""
-    lines = JsonLines(path, _LINE, _is_wanted)
+    lines = JsonLines(path, _LINE, _is_wanted, _VITAL)
     rollout = None
     try:
         for line in lines:
@@ -116,10 +142,13 @@ def read_rollout(path: Path, options: ReadingOptions) -> tuple[Session | None, l
                 rollout.read(line)
             elif line.type == "session_meta" and line.payload.id:
                 rollout = _Rollout(line.payload.id, line, options)
+        is_empty = path.stat().st_size == 0
     except UnreadableFileError as error:
         return None, [str(error)]
+    except OSError as error:
+        return None, [f"{path}: {error.strerror}"]
     if rollout is None:
-        return None, [f"{path}: it does not say which session it is"] if path.stat().st_size else []
+        return None, [] if is_empty else [f"{path}: it does not say which session it is"]
     problems = [f"{path}: {lines.damaged:,} of its lines are damaged, and were skipped"] if lines.damaged else []
     return rollout.session(is_damaged=lines.damaged > 0), problems
 
@@ -132,7 +161,7 @@ class _Rollout:
         self._id = thread_id
         self._meta = meta
         self._workplace = Workplace(
-            meta.cwd or "", git.branch or "", repository_of(git.repository_url or ""), git.commit_hash or ""
+            meta.cwd or "", as_branch(git.branch or ""), repository_of(git.repository_url or ""), git.commit_hash or ""
         )
         self._last_seen = first_line.timestamp
         self._reviews: list[SeenReview] = []
@@ -141,8 +170,12 @@ class _Rollout:
         self._open: _OpenReview | None = None
         self._model = ""
         self._effort = ""
-        self._total = CodexUsage()
+        self._total = _TotalUsage()
         self._calls = 0
+
+        # The oldest files mark neither the start of a turn nor its end.
+        self._marks_turns = False
+        self._last_said = ""
 
         # A fork begins by replaying its ancestors' lines, under new timestamps.
         self._is_replaying = meta.forked_from_id is not None
@@ -161,6 +194,8 @@ class _Rollout:
         elif line.type == "turn_context":
             self._model = payload.model or ""
             self._effort = payload.effort or ""
+            if not self._marks_turns:
+                self._end_replay_at(payload.turn_id or "")
         elif line.type == "session_meta" and payload.id and payload.id != self._id:
             self._is_replaying = True
             self._oldest_ancestor = payload.id
@@ -170,7 +205,9 @@ class _Rollout:
 
     def _read_event(self, event: _Payload, at: datetime) -> None:
         if event.type == "task_started":
-            self._start_turn(event.turn_id or "")
+            self._marks_turns = True
+            self._close_if_abandoned(at)
+            self._end_replay_at(event.turn_id or "")
         elif event.type == "token_count" and event.info:
             self._count(event.info, at)
         elif not self._is_replaying:
@@ -186,10 +223,28 @@ class _Rollout:
             self._enter_review_mode(at)
         elif event.type == "exited_review_mode" or item.type == "ExitedReviewMode":
             self._exit_review_mode(event.review_output or item.review_output, at)
+        elif event.type == "agent_message":
+            self._last_said = event.message or ""
         elif event.type in ("task_complete", "turn_aborted"):
             self._end_turn(event, at)
 
-    def _start_turn(self, turn_id: str) -> None:
+    def _close_if_abandoned(self, turn_started: datetime) -> None:
+        """End a review that was still open when Codex was killed, so that it doesn't take the next turn for its own."""
+        opened = self._open
+        if opened is None or self._is_review_child:
+            return
+        # A parent may repeat the start of its child's turn.
+        is_over = turn_started - opened.started > LONGEST_START if opened.is_call else bool(opened.requests)
+        if is_over:
+            self._close(UNKNOWN, self._last_seen, has_ended=False)
+
+    def _close_unmarked_turn(self) -> None:
+        """End a review with the last thing said, in a file that doesn't mark where turns end."""
+        if self._open and not self._open.is_call and not self._marks_turns and self._last_said:
+            self._close(read_verdict(self._last_said, self._workplace.folder, self._options.titles), self._last_seen)
+        self._last_said = ""
+
+    def _end_replay_at(self, turn_id: str) -> None:
         """End a fork's replay at its first own turn. Where turn ids can't tell, `combining` drops the copies."""
         if not self._is_replaying:
             return
@@ -214,6 +269,7 @@ class _Rollout:
         return f"{self._root} {self._total.input_tokens} {self._total.output_tokens}"
 
     def _read_prompt(self, prompt: str, at: datetime) -> None:
+        self._close_unmarked_turn()
         if self._open or self._is_review_child:
             return
         rules = self._options.rules
@@ -283,9 +339,13 @@ class _Rollout:
         self._reviews.append(review)
 
     def session(self, is_damaged: bool) -> Session:
+        self._close_unmarked_turn()
         self._close(UNKNOWN, self._last_seen, has_ended=False)
         for review in self._reviews:
             review.partial = review.partial or is_damaged
+        if self._reviews and self._meta.source == "exec":
+            # The saved output of `codex exec` goes by the thread's id, and may be collected at another time.
+            self._reviews[0].same_as = [self._id]
         patched = {relative_path(path, self._workplace.folder) for path in self._patched}
         paths = {path for path in patched if path}
         return Session(

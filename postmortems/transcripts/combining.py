@@ -7,11 +7,9 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from .sessions import ANY_PARENT, Lane, Request, SeenReview, Session
+from .sessions import ANY_PARENT, LONGEST_START, Lane, Request, SeenReview, Session
 
 _CLOCK_SLACK = timedelta(seconds=2)
-_LONGEST_START = timedelta(minutes=2)
-"""How long after the parent's call its child may begin."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,7 @@ def _with_calls_joined(reviews: list[SessionReview]) -> tuple[list[SessionReview
             kept.append(review)
             continue
         forwarded += review.seen.requests
-        child.same_as = [review.seen.id]
+        child.same_as = [review.seen.id, *review.seen.same_as]
         if child.verdict.must_fix is None and review.seen.verdict.is_known and not child.verdict.failed:
             child.verdict = review.seen.verdict
     return kept, forwarded
@@ -89,7 +87,7 @@ def _take_child(call: SessionReview, waiting: dict[str, list[SeenReview]]) -> Se
     earliest = call.seen.started - _CLOCK_SLACK
     for parent in call.session.id, ANY_PARENT:
         for child in waiting.get(parent, ()):
-            is_in_time = earliest <= child.started <= call.seen.started + _LONGEST_START
+            is_in_time = earliest <= child.started <= call.seen.started + LONGEST_START
             if is_in_time and (parent != ANY_PARENT or child.workplace.folder == call.seen.workplace.folder):
                 waiting[parent].remove(child)
                 return child
@@ -103,7 +101,7 @@ def _saved_reviews(sessions: Sequence[Session], from_transcripts: list[SessionRe
     already_counted |= {(Lane.CODEX, review.seen.called_by) for review in from_transcripts}
     reviews = []
     for review in _distinct_reviews(session for session in sessions if session.is_saved_output):
-        key = (review.session.lane, review.session.id)
+        key = (review.session.lane, review.seen.saved_from)
         transcript = transcripts.get(key)
         if key in already_counted:
             continue

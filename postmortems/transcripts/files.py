@@ -116,7 +116,7 @@ def _files_in(folder: Path, problems: list[str]) -> Iterator[Path]:
             if not is_a_candidate or name.startswith(".") or name in _NEVER_READ:
                 continue
             path = Path(parent, name)
-            if path.is_file():
+            if os.path.isfile(path):  # noqa: PTH113, since Path.is_file raises where it has no permission.
                 yield path
             else:
                 problems.append(f"{path}: it is not a file")
@@ -126,9 +126,13 @@ class _Identity(Struct, rename={"transcript_of": "sessionId"}):
     type: str = ""
     transcript_of: str = ""
     timestamp: str = ""
+    session_id: str = ""
+    """Only Claude's saved output spells it so."""
 
     @property
     def begins_a_transcript(self) -> bool:
+        if self.session_id and not self.transcript_of:
+            return False
         return bool(self.transcript_of or self.timestamp) or self.type in ("summary", "file-history-snapshot")
 
 

@@ -3,7 +3,7 @@
 import codecs
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import IO, Generic, TypeVar
@@ -34,14 +34,18 @@ class UnreadableFileError(Exception):
 class JsonLines(Generic[T]):
     """The lines of a file that fit a decoder's type. Iterating raises UnreadableFileError.
 
-    `damaged` counts those that were no JSON. A last line that is cut off is none of them: the agent is still writing.
+    `damaged` counts those that were no JSON, and those that don't fit the type though they hold one of the `vital`
+    words. A last line that is cut off is none of them: the agent is still writing.
     """
 
-    def __init__(self, path: Path, decoder: Decoder[T], is_wanted: Callable[[bytes], bool] = bool) -> None:
+    def __init__(
+        self, path: Path, decoder: Decoder[T], is_wanted: Callable[[bytes], bool] = bool, vital: Sequence[bytes] = ()
+    ) -> None:
         self.path = path
         self.damaged = 0
         self._decode = decoder.decode
         self._is_wanted = is_wanted
+        self._vital = vital
 
     def __iter__(self) -> Iterator[T]:
         try:
@@ -88,7 +92,10 @@ class JsonLines(Generic[T]):
         mended = _SURROGATE.sub(b"?", line.removeprefix(codecs.BOM_UTF8))
         try:
             return self._decode(mended)
-        except ValidationError:  # A kind of line that uses our fields for something else.
+        except ValidationError:
+            # Most such lines are of a kind that uses our fields for something else.
+            if any(word in line for word in self._vital):
+                self.damaged += 1
             return None
         except (DecodeError, UnicodeDecodeError, RecursionError):
             is_cut_off = line.startswith(b"{") and not line.endswith(b"\n")

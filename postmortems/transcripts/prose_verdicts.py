@@ -39,7 +39,24 @@ _FAULTS = r"(?:issues|findings|problems|blockers|bugs)"
 _SAYS_NOTHING = re.compile(rf"\(?(?:{_NOTHING}|no (?:new )?(?:{_GRAVE} )?{_FAULTS}{_NOUNS})\)?(?:$|\.| ?[—–-] )")
 _ALL_CLEAN = re.compile(rf"(?:i found no {_FAULTS}|no {_FAULTS} (?:were )?found|no findings)(?:$|\.)")
 _FOUND_SOME = re.compile(rf"(?:i )?found (?P<number>{_NUMBER}) (?:issues?|problems?|bugs?) ?[:.]?")
-_HEDGE = re.compile(r"\b(?:but|however|except|although|though|apart from|other than|could ?not|couldnt|unable|cant)\b")
+_HEDGE = re.compile(
+    r"\b(?:but|however|except|although|though|(?:apart|aside) from|other than|besides|that said|one thing|so far|yet"
+    r"|could ?not|couldnt|unable|cant|cannot|did ?not|didnt)\b"
+)
+_FAULT_IN_PROSE = re.compile(
+    r"\b(?:leaks?|broken|breaks|wrong|incorrect|fails|missing|crash\w*|inject\w*|vulnerab\w*|race|unsafe|should|must"
+    r"|needs?|an? (?:bug|problem|issue))\b|\.\w{1,9}:\d"
+)
+_TAG_ANYWHERE = re.compile(rf"\[{_GRAVE}\]|\((?:severity: )?(?:{_MUST_FIX}|critical|blocker|p[01])\)$")
+_SEVERITY_FIELD = re.compile(rf"(?:^|[(|·,] ?)(?:severity|priority): ?{_GRAVE}\b(?! ?/)")
+_GRAVE_CELL = re.compile(rf"(?P<label>{_GRAVE}){_NOUNS}")
+_DETAIL = re.compile(r"(?:files?|location|where|lines?|evidence|why|impact|fix|suggestion|severity|confidence) ?:")
+_RESOLVED = re.compile(r"(?:^mf[ -]?\d+:?(?: is| was)?|[:—–-]) (?:fixed|resolved|addressed)(?:$|[.;,]| in | by )")
+_GRAVE_IN_PROSE = re.compile(
+    rf"\b(?:{_MUST_FIX}|must be fixed|blockers?|blocks? (?:the )?merg\w+|p[01]|(?:is|are) critical"
+    r"|(?:critical|(?<!non-)blocking|high[ -]severity)(?: \w+)? (?:issue|bug|finding|problem|flaw|vulnerabilit)\w*)\b"
+)
+_DENIAL = re.compile(r"\b(?:no|not|none|nothing|zero|0|without|fixed in|resolved|addressed)\b")
 
 
 @dataclass(frozen=True)
@@ -68,6 +85,17 @@ class _Line:
     def is_bold(self) -> bool:
         return self.text.startswith("**")
 
+    @property
+    def is_bold_heading(self) -> bool:
+        return self.is_bold and not self.is_item and self.text.rstrip(":").endswith("**")
+
+    @property
+    def cells(self) -> list[str]:
+        """The words in each cell of a table's row. Any other line has none."""
+        if not self.text.startswith("|"):
+            return []
+        return [cell.strip() for cell in self.words.strip("|").split("|")]
+
 
 @dataclass
 class _GraveSection:
@@ -79,8 +107,7 @@ class _GraveSection:
             return True
         if self.heading.depth:
             return 0 < line.depth <= self.heading.depth
-        is_bold_heading = line.is_bold and not line.is_item and line.text.rstrip(":").endswith("**")
-        return line.depth > 0 or is_bold_heading
+        return line.depth > 0 or line.is_bold_heading
 
     def items(self) -> list[_Line]:
         """Return the first line of each finding: its subheadings, or else the outermost of its lists."""
@@ -88,16 +115,22 @@ class _GraveSection:
         if subheadings:
             outermost = min(line.depth for line in subheadings)
             return [line for line in subheadings if line.depth == outermost]
-        listed = [line for line in self.lines if line.is_item]
+        if self.lines and self.lines[0].is_bold_heading:
+            return [line for line in self.lines if line.is_bold_heading and not _DETAIL.match(line.words)]
+        listed = [line for line in self.lines if line.is_item and not _DETAIL.match(line.words)]
         least_indent = min((line.indent for line in listed), default=0)
         listed = [line for line in listed if line.indent == least_indent and not _SAYS_NOTHING.match(line.words)]
         bold_numbered = [line for line in listed if line.is_numbered and line.is_bold]
         numbered = [line for line in listed if line.is_numbered]
-        return bold_numbered or numbered or listed
+        with_ids = [line for line in listed if re.match(r"mf[ -]?\d", line.words)]
+        return with_ids or bold_numbered or numbered or listed
 
     @property
     def says_nothing(self) -> bool:
-        return bool(self.lines) and _SAYS_NOTHING.match(self.lines[0].words) is not None
+        if not self.lines or _HEDGE.search(self.lines[0].words):
+            return False
+        goes_on_to_list = len(self.lines) > 1 and self.lines[1].is_item
+        return _SAYS_NOTHING.match(self.lines[0].words) is not None and not goes_on_to_list
 
 
 def count_in_prose(answer: str) -> ProseCount | None:
@@ -106,12 +139,32 @@ def count_in_prose(answer: str) -> ProseCount | None:
     sections = _grave_sections(lines)
     stated = _stated_counts(lines)
     listed = _listed(lines, sections)
-    must_fix = max(len(listed), _total(stated))
+    must_fix = max(len(listed), _total(stated), _count_by_severity_fields(lines))
     if must_fix:
         return ProseCount(must_fix, listed)
+    if _leaves_code_open(answer):
+        return None
+    # The count that the manual asks reviewers for outweighs their wording.
+    says_zero_outright = any(line.words.rstrip(".") == "must fix: 0" for line in lines[-1:])
+    if not says_zero_outright and any(_speaks_of_a_grave_finding(line) for line in lines):
+        return None
     if _says_none_are_grave(lines, sections, stated):
         return ProseCount(0, [])
     return _count_without_severities(lines)
+
+
+def _leaves_code_open(answer: str) -> bool:
+    """Say whether a code block never ends, so that all after its start went unread."""
+    fences = [line for line in answer.splitlines() if _FENCE.match(line)]
+    return len(fences) % 2 == 1
+
+
+def _speaks_of_a_grave_finding(line: _Line) -> bool:
+    """Say whether a sentence tells of a Must Fix, in words that give no count."""
+    if _as_grave_heading(line) or _RESOLVED.search(line.words):
+        return False
+    clauses = re.split(r"[.;] |\b(?:but|however)\b", line.words)
+    return any(_GRAVE_IN_PROSE.search(clause) and not _DENIAL.search(clause) for clause in clauses)
 
 
 def _lines_of(answer: str) -> Iterator[_Line]:
@@ -177,14 +230,42 @@ def _stated_counts(lines: list[_Line]) -> dict[str, int]:
 
 def _counts_in(line: _Line) -> Iterator[tuple[str, int]]:
     label, count = _as_grave_heading(line) or ("", None)
-    if count is not None:
+    # Alone, "Required: none" may be about anything.
+    if count is not None and not line.words.startswith("required:"):
         yield label, count
+    if in_table := _count_in_table(line):
+        yield in_table
     for pattern in _IN_COUNTS_LINE, _NUMBER_FIRST:
         for counted in pattern.finditer(line.words):
             yield counted["label"], int(counted["number"])
     negated = _NEGATED.match(line.words)
     if negated and not line.indent:
         yield negated["label"], 0
+
+
+def _count_in_table(line: _Line) -> tuple[str, int] | None:
+    """Return the label and the count in a row such as `| Critical | 2 |`."""
+    cells = line.cells
+    labelled = _GRAVE_CELL.fullmatch(cells[0]) if len(cells) > 1 else None
+    if labelled and re.fullmatch(_NUMBER, cells[1]):
+        return labelled["label"], int(cells[1])
+    return None
+
+
+def _count_by_severity_fields(lines: list[_Line]) -> int:
+    """Return how many findings give a grave severity in a field of their own, or in their row of a table."""
+    count = 0
+    column = None
+    for line in lines:
+        cells = line.cells
+        if not cells:
+            column = None
+            count += _SEVERITY_FIELD.search(line.words) is not None
+        elif "severity" in cells or "priority" in cells:
+            column = cells.index("severity" if "severity" in cells else "priority")
+        elif column is not None and column < len(cells) and not _count_in_table(line):
+            count += _GRAVE_CELL.fullmatch(cells[column]) is not None
+    return count
 
 
 def _total(stated: dict[str, int]) -> int:
@@ -207,12 +288,20 @@ def _listed(lines: list[_Line], sections: list[_GraveSection]) -> list[str]:
 def _is_tagged_grave(line: _Line) -> bool:
     is_a_count = next(_counts_in(line), None) is not None
     _, _, after_tag = line.words.partition(": ")
-    return _TAGGED_GRAVE.match(line.words) is not None and not is_a_count and not _SAYS_NOTHING.match(after_tag)
+    if is_a_count or _SAYS_NOTHING.match(after_tag) or _RESOLVED.search(line.words):
+        return False
+    if (line.is_item or line.depth) and not _as_grave_heading(line) and _TAG_ANYWHERE.search(line.words):
+        return True
+    return _TAGGED_GRAVE.match(line.words) is not None
+
+
+def _has_uncounted_section(sections: list[_GraveSection]) -> bool:
+    return any(section.lines and not section.says_nothing for section in sections)
 
 
 def _says_none_are_grave(lines: list[_Line], sections: list[_GraveSection], stated: dict[str, int]) -> bool:
     """Say whether the answer rules Must Fixes out. A section of them in plain prose leaves the count open."""
-    if any(section.lines and not section.says_nothing for section in sections):
+    if _has_uncounted_section(sections):
         return False
     if stated.keys() - {"high", "p0", "p1"} or stated.keys() >= {"p0", "p1"}:
         return True
@@ -230,8 +319,14 @@ def _count_without_severities(lines: list[_Line]) -> ProseCount | None:
         if found := _FOUND_SOME.fullmatch(line.words):
             numbered = [item.text for item in items if item.is_numbered and not item.indent]
             return ProseCount(int(found["number"]), numbered[: int(found["number"])])
-    if items or any(_HEDGE.search(line.words) for line in lines):
-        return None
-    if any(_ALL_CLEAN.match(line.words) for line in lines[:3]):
-        return ProseCount(0, [])
-    return None
+    return ProseCount(0, []) if _is_all_clean(lines) else None
+
+
+def _is_all_clean(lines: list[_Line]) -> bool:
+    """Say whether "No issues found" is the verdict on the whole change, and nothing after it takes that back."""
+    headings = [line for line in lines if line.depth or line.is_bold_heading]
+    if len(headings) > 1 or any(line.is_item or line.cells for line in lines):
+        return False
+    if any(_HEDGE.search(line.words) or _FAULT_IN_PROSE.search(line.words) for line in lines):
+        return False
+    return any(_ALL_CLEAN.match(line.words) for line in lines[:3])

@@ -5,7 +5,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk")
+USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
 _REMOTE = re.compile(
     r"(?:\w[\w+]*://[^/]+/|[^/\\:]{2,}:(?!//))(?:.*/)?([a-z0-9_][\w.-]{0,99}/[\w.-]{1,100}?)(?:\.git)?/?"
 )
@@ -14,12 +14,19 @@ _NAME = re.compile(r"[a-z0-9_][\w.-]{0,99}/[\w.-]{1,100}", re.ASCII)
 
 def repository_of(url: str) -> str:
     """Return the `owner/name` in a remote's URL, which leaves any credential behind, or else an empty string."""
-    remote = _REMOTE.fullmatch(url.strip().lower()[:500].replace("/_git/", "/"))
+    without_query = re.split(r"[?#]", url.strip().lower()[:500])[0]
+    remote = _REMOTE.fullmatch(without_query.replace("/_git/", "/"))
     return as_repository(remote[1]) if remote else ""
 
 
 def as_repository(name: str) -> str:
     return name.lower() if _NAME.fullmatch(name.lower()) else ""
+
+
+def as_branch(name: str) -> str:
+    """Return a branch's name, or an empty string for a detached head and for what git would not take as a name."""
+    is_a_name = name.isprintable() and not re.search(r"[ :*?\\]|^[/`]", name)
+    return name[:200] if is_a_name and name != "HEAD" else ""
 
 
 class Checkouts:

@@ -1,22 +1,24 @@
-"""The saved output of `claude -p --output-format json` or `codex exec --json`. Each file is one review."""
+"""The saved output of `claude -p --output-format json` or `codex exec --json`. Each run in a file is one review."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import DecodeError, Struct, ValidationError, convert, json
+from msgspec import DecodeError, Meta, Struct, ValidationError, convert, json
 
 from .claude_lines import ClaudeUsage
 from .codex import CodexUsage
 from .json_lines import MAX_LINE_MB, UnreadableFileError
 from .options import ReadingOptions
 from .recognition import USUAL_LOOP
-from .sessions import FAILED, UNKNOWN, Count, Lane, Request, SeenReview, Session, Workplace
+from .sessions import FAILED, MOST_DOLLARS, UNKNOWN, Count, Lane, Request, SeenReview, Session, Workplace, check_moment
 from .verdicts import read_verdict
 
 _MAX_BYTES = MAX_LINE_MB * 1_000_000
+_CODEX_HAD_NO_REVIEW = ("Reviewer failed to output a response", "Review was interrupted")
 
 
 class _ModelUsage(Struct, rename="camel"):
@@ -29,12 +31,12 @@ class _ModelUsage(Struct, rename="camel"):
 class _ClaudeResult(Struct, rename={"usage_by_model": "modelUsage"}):
     subtype: str = "success"
     is_error: bool = False
-    duration_ms: Count = 0
+    duration_ms: Annotated[float, Meta(ge=0, le=10**10)] = 0
     result: str | None = None
     structured_output: Any = None
     session_id: str = ""
     uuid: str = ""
-    total_cost_usd: float | None = None
+    total_cost_usd: Annotated[float, Meta(ge=0, le=MOST_DOLLARS)] | None = None
     usage: ClaudeUsage | None = None
     usage_by_model: dict[str, _ModelUsage] = {}
 
@@ -51,8 +53,13 @@ class _CodexEvent(Struct):
     usage: CodexUsage | None = None
 
 
+def id_of_answer(session_id: str, answer: str) -> str:
+    """Return an id that Claude's saved output shares with its transcript, which may be collected at another time."""
+    return sha256(f"{session_id} {answer.strip()}".encode(errors="replace")).hexdigest()
+
+
 def read_saved_output(path: Path, options: ReadingOptions) -> tuple[Session | None, list[str]]:
-    """Return the review in this file, and what went wrong with it.
+    """Return the reviews in this file, and what went wrong with it.
 
     The file says neither when nor where it ran. So the time is when it was saved, and the folder is its own.
     """
@@ -62,7 +69,7 @@ def read_saved_output(path: Path, options: ReadingOptions) -> tuple[Session | No
     except OSError as error:
         return None, [f"{path}: {error.strerror}"]
     except ValidationError:
-        return None, [f"{path}: it has a field of the wrong kind"]
+        return None, [f"{path}: it has a field with an impossible value"]
     except UnreadableFileError as error:
         return None, [str(error)]
 
@@ -88,26 +95,41 @@ def _json_or_none(text: str) -> Any:
         return None
 
 
+def _when_saved(path: Path) -> datetime:
+    try:
+        saved = datetime.fromtimestamp(int(path.stat().st_mtime), UTC)
+        check_moment(saved)
+    except (ValueError, OverflowError):
+        raise UnreadableFileError(path, "the date on which it was last changed is impossible") from None
+    return saved
+
+
 class _SavedOutput:
     def __init__(self, path: Path, options: ReadingOptions, events: list[dict[str, Any]]) -> None:
         self._path = path
         self._options = options
         self._events = events
-        self._saved = datetime.fromtimestamp(int(path.stat().st_mtime), UTC)
+        self._saved = _when_saved(path)
         self._workplace = Workplace(str(path.absolute().parent))
 
     def session(self) -> Session:
-        by_type = {event["type"]: event for event in self._events}
-        if "result" in by_type:
-            return self._of_claude(convert(by_type["result"], _ClaudeResult))
-        if "thread.started" in by_type:
-            return self._of_codex(convert(self._events, list[_CodexEvent]))
+        if results := [event for event in self._events if event["type"] == "result"]:
+            return self._session(Lane.CLAUDE, self._reviews_of_claude(convert(results, list[_ClaudeResult])))
+        if any(event["type"] == "thread.started" for event in self._events):
+            return self._session(Lane.CODEX, self._reviews_of_codex(convert(self._events, list[_CodexEvent])))
         cause = "it is neither a transcript nor the output of `claude -p --output-format json` or `codex exec --json`"
         raise UnreadableFileError(self._path, cause)
 
-    def _of_claude(self, result: _ClaudeResult) -> Session:
-        review = self._review(result.uuid or result.session_id)
-        review.started -= timedelta(milliseconds=min(result.duration_ms, 10**10))
+    def _reviews_of_claude(self, results: list[_ClaudeResult]) -> list[SeenReview]:
+        """Return a review for each session. A stream may hold several results of one, each with the totals so far."""
+        last_results = {result.session_id: result for result in results}
+        return [self._of_claude(result) for result in last_results.values()]
+
+    def _of_claude(self, result: _ClaudeResult) -> SeenReview:
+        review = self._review(result.uuid or result.session_id, result.session_id)
+        review.started -= timedelta(milliseconds=result.duration_ms)
+        if result.session_id and result.result:
+            review.same_as = [id_of_answer(result.session_id, result.result)]
         review.requests = list(self._sums_of_claude(result, review.id))
         review.cost_usd = result.total_cost_usd
         if result.is_error or result.subtype != "success":
@@ -116,7 +138,7 @@ class _SavedOutput:
             self._read_answer(review, json.encode(result.structured_output).decode())
         else:
             self._read_answer(review, result.result or "")
-        return self._session(Lane.CLAUDE, result.session_id, review)
+        return review
 
     def _sums_of_claude(self, result: _ClaudeResult, review_id: str) -> Iterator[Request]:
         """Yield a sum for each model. `usage` alone leaves out the subagents, so it only stands in for those."""
@@ -128,33 +150,54 @@ class _SavedOutput:
         if result.usage and not result.usage_by_model:
             yield result.usage.as_request(review_id, self._saved, "")
 
-    def _of_codex(self, events: list[_CodexEvent]) -> Session:
-        thread_id = next(event.thread_id for event in events if event.type == "thread.started")
-        review = self._review(thread_id)
+    def _reviews_of_codex(self, events: list[_CodexEvent]) -> list[SeenReview]:
+        by_thread = defaultdict(list)
+        thread_id = None
+        for event in events:
+            if event.type == "thread.started":
+                thread_id = event.thread_id
+            if thread_id is not None:
+                by_thread[thread_id].append(event)
+        return [self._of_codex(thread_id, its_events) for thread_id, its_events in by_thread.items()]
+
+    def _of_codex(self, thread_id: str, events: list[_CodexEvent]) -> SeenReview:
+        review = self._review(thread_id, thread_id)
         review.partial = True
         answer = ""
         for event in events:
-            if event.type == "item.completed" and event.item and event.item.type == "agent_message":
+            if event.item and (event.type, event.item.type) == ("item.completed", "agent_message"):
                 answer = event.item.text
-            elif event.type == "turn.failed":
+            elif event.type in ("turn.failed", "error") and not review.verdict.must_fix:
+                # An error may be only a retry, and then the turn still completes.
                 review.verdict = FAILED
-            elif event.type == "turn.completed" and event.usage:
-                # The usage is the thread's total so far, so the last one stands.
-                review.requests = [event.usage.as_request(review.id, self._saved, "", "")]
-                review.partial = False
-                self._read_answer(review, answer)
-        return self._session(Lane.CODEX, thread_id, review)
+            elif event.type == "turn.completed":
+                self._complete_turn(review, event.usage or CodexUsage(), answer)
+        return review
 
-    def _review(self, stated_id: str) -> SeenReview:
+    def _complete_turn(self, review: SeenReview, usage: CodexUsage, answer: str) -> None:
+        """Take the usage, which is the thread's total so far, and the answer, unless an earlier turn had findings."""
+        review.requests = [usage.as_request(review.id, self._saved, "", "")]
+        review.partial = False
+        if answer.startswith(_CODEX_HAD_NO_REVIEW):
+            review.verdict = FAILED
+        elif not review.verdict.must_fix:
+            self._read_answer(review, answer)
+
+    def _review(self, stated_id: str, session_id: str) -> SeenReview:
         review_id = stated_id or sha256(json.encode(self._events)).hexdigest()
         loop = self._options.rules.loop_of_agent(self._path.stem, "") or USUAL_LOOP
-        return SeenReview(review_id, loop, "", self._saved, self._saved, self._workplace, UNKNOWN, [])
+        saved = self._saved
+        return SeenReview(
+            review_id, loop, "", saved, saved, self._workplace, UNKNOWN, [], saved_from=session_id or review_id
+        )
 
     def _read_answer(self, review: SeenReview, answer: str) -> None:
         review.verdict = read_verdict(answer, self._workplace.folder, self._options.titles)
 
-    def _session(self, lane: Lane, session_id: str, review: SeenReview) -> Session:
-        review.requests = [request for request in review.requests if request.sent or request.output]
-        for request in review.requests:
-            request.is_sum = True
-        return Session(lane, session_id or review.id, review.id, self._workplace, [review], is_saved_output=True)
+    def _session(self, lane: Lane, reviews: list[SeenReview]) -> Session:
+        for review in reviews:
+            review.requests = [request for request in review.requests if request.sent or request.output]
+            for request in review.requests:
+                request.is_sum = True
+        first = reviews[0]
+        return Session(lane, first.saved_from, first.id, self._workplace, reviews, is_saved_output=True)

@@ -1,13 +1,20 @@
 """What is kept of one session. It holds no prompt, code or tool output, so it may be cached on disk."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Annotated, TypeAlias
 
 from msgspec import Meta, Struct
 
-Count: TypeAlias = Annotated[int, Meta(ge=0, le=10**12)]
+MOST_DOLLARS = 1_000_000
+Count: TypeAlias = Annotated[int, Meta(ge=0, le=10**10)]
 Moment: TypeAlias = Annotated[datetime, Meta(tz=True)]
+
+
+def check_moment(moment: datetime | None) -> None:
+    """Raise ValueError for a time that only a wrong clock or a damaged file gives."""
+    if moment and not 2000 < moment.year < 2099:
+        raise ValueError("an impossible date")
 
 
 class Lane(StrEnum):
@@ -89,9 +96,13 @@ class SeenReview(Struct, omit_defaults=True):
     is_call: bool = False
     """It is the parent's side of a built-in Codex review."""
     same_as: list[str] = []
+    saved_from: str = ""
+    """For a saved output, the id of the session that wrote it."""
 
 
 ANY_PARENT = "*"
+LONGEST_START = timedelta(minutes=2)
+"""How long after the parent's call the child of a built-in Codex review may begin."""
 
 
 class PullLink(Struct, frozen=True):

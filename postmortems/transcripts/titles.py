@@ -17,8 +17,12 @@ _MARKDOWN_LINK = re.compile(r"\[[^\]]{0,200}\]\(([^)\s]{1,300})\)")
 _PLACE = re.compile(r"(?<![\w/.\\-])((?:[A-Za-z]:)?[\w@~./\\-]{0,300}\w\.[A-Za-z]\w{0,9})(:\d+(?:-\d+)?)?(?![\w(])")
 _ABSOLUTE_PATH = re.compile(r"(?<![\w.)/])(?:[A-Za-z]:|~)?(?:[/\\][\w@.+-]+){2,}")
 _CODE = re.compile(r"`([^`]*)`")
-_PLAIN_NAME = re.compile(r"[\w@~./\\:=()-]{1,200}")
-_LONG_WORD = re.compile(r"(?=[\w+/=-]*\d)(?<![\w+/=.-])[\w+=-]{24,}")
+_PLAIN_NAME = re.compile(r"[\w@~./\\:=-]{1,200}(?:\(\))?")
+_FILE_NAME = re.compile(r"[\w@~./ +()\[\]$-]{1,300}")
+_ADDRESS = re.compile(r"(?<![\w+.-])(?:[\w+.-]{1,30}://|[\w+.:-]{1,100}@\w)[^\s`]*")
+_QUOTED = re.compile(r"\"[^\"]*\"?|“[^”]*”?|(?<!\w)'[^']*'?")
+_ASSIGNED = re.compile(r"(?<=\w)( ?= ?)[^\s=]+")
+_LONG_WORD = re.compile(r"(?<![\w+/=.-])(?=[\w+=-]*\d)[\w+=-]{16,}")
 
 
 def relative_path(path: str, folder: str) -> str | None:
@@ -33,14 +37,20 @@ def relative_path(path: str, folder: str) -> str | None:
 
 
 def place_of(path: str, lines: str, folder: str) -> str:
-    """Return a relative place. Of a path outside the working folder, only the file's name is kept."""
+    """Return a relative place. Of a path outside the working folder, only the file's name is kept.
+
+    It is empty if what stands for the path is none.
+    """
     relative = relative_path(path, folder) or re.split(r"[/\\]", path)[-1]
+    if not _FILE_NAME.fullmatch(relative) or relative.count(" ") > 2:
+        return ""
     return f"{relative}{lines}"[:MAX_PLACE]
 
 
 def named_finding(line: str, folder: str) -> NamedFinding:
     """Return the title and place in the first line of a finding. What follows the title is its body, and is dropped."""
     line = _MARKDOWN_LINK.sub(r"`\1`", line[:1000])
+    line = _ADDRESS.sub("…", line)
     place = _place_in(line, folder)
     parts = _END_OF_TITLE.split(_without_leading_marks(line))
     title = clean_title(parts[0], folder)
@@ -52,10 +62,13 @@ def named_finding(line: str, folder: str) -> NamedFinding:
 
 
 def clean_title(title: str, folder: str) -> str:
-    """Return one short line with no absolute path, no quoted code beyond a name, and nothing that looks like a key."""
+    """Return one short line with no absolute path, address, quotation or value, and no code beyond a name."""
     title = _without_leading_marks(title.strip().partition("\n")[0][:1000])
     title = _CODE.sub(lambda code: code[1] if _PLAIN_NAME.fullmatch(code[1]) else "…", title)
     title = title.partition("`")[0]
+    title = _ADDRESS.sub("…", title)
+    title = _QUOTED.sub("…", title)
+    title = _ASSIGNED.sub(r"\1…", title)
     title = _ABSOLUTE_PATH.sub(lambda path: place_of(path[0], "", folder), title)
     title = _LONG_WORD.sub("…", title)
     return " ".join(title.split())[:MAX_TITLE]

@@ -12,6 +12,7 @@ from .titles import clean_title, named_finding, place_of
 PROMPT_LINE = 'End your answer with the line "Must Fix: N", where N is the number of findings that must be fixed.'
 MAX_ANSWER = 200_000
 MAX_NAMED = 50
+MAX_MUST_FIXES = 1_000
 _LESSER_SEVERITIES = {"2", "3", "p2", "p3", "medium", "low", "minor", "nit", "info", "suggestion", "should_fix"}
 
 
@@ -34,10 +35,13 @@ class ListedFinding(Struct):
     code_location: _CodeLocation | None = None
     file: str = ""
     line: Any = None
+    verdict: str | None = None
 
     @property
     def is_must_fix(self) -> bool:
         """One with no severity is a Must Fix, since doubt keeps a dial up."""
+        if (self.verdict or "").lower() == "refuted":
+            return False
         tag = re.match(r"\s*\[(P\d)\]", self.title)
         for stated in self.priority, self.severity, tag and tag[1]:
             if stated is not None:
@@ -50,7 +54,7 @@ class ListedFinding(Struct):
         if self.code_location:
             path = self.code_location.absolute_file_path
             line = self.code_location.line_range and self.code_location.line_range.start
-        place = place_of(path, f":{line}" if isinstance(line, int) else "", folder) if path else ""
+        place = place_of(path, f":{line}" if type(line) is int and 0 < line < 10**7 else "", folder) if path else ""
         title = clean_title(self.title, folder) if self.title else named_finding(self.summary, folder).title
         return NamedFinding(title, place)
 
@@ -71,6 +75,10 @@ def read_verdict(answer: str, folder: str, titles: bool) -> Verdict:
     if listed:
         return verdict_of_list(listed, folder, titles)
     counted = count_in_prose(answer)
+    if counted is None or not counted.must_fix:
+        among_prose = _as_listed(answer[answer.find("{") : answer.rfind("}") + 1])
+        if among_prose and any(finding.is_must_fix for finding in among_prose.findings):
+            return verdict_of_list(among_prose, folder, titles)
     if counted is None:
         return UNKNOWN
     first_lines = counted.first_lines if titles else []
@@ -80,7 +88,7 @@ def read_verdict(answer: str, folder: str, titles: bool) -> Verdict:
 def verdict_of_list(listed: ListedFindings, folder: str, titles: bool) -> Verdict:
     if not listed.findings and listed.overall_correctness == "":
         return read_verdict(listed.overall_explanation, folder, titles)
-    if not listed.findings and listed.overall_correctness == "patch is incorrect":
+    if not listed.findings and listed.overall_correctness not in (None, "patch is correct"):
         return UNKNOWN
     must_fixes = [finding for finding in listed.findings if finding.is_must_fix]
     to_name = must_fixes[:MAX_NAMED] if titles else []
@@ -88,12 +96,16 @@ def verdict_of_list(listed: ListedFindings, folder: str, titles: bool) -> Verdic
 
 
 def _verdict(must_fix: int, findings: list[NamedFinding]) -> Verdict:
+    if must_fix > MAX_MUST_FIXES:
+        return UNKNOWN
     return Verdict(must_fix, tuple(finding for finding in findings if finding.title))
 
 
 def _as_listed(answer: str) -> ListedFindings | None:
     """Return the answer's list of findings, if it is all JSON, perhaps in a code fence."""
     text = answer.strip().removeprefix("```json").removeprefix("```").removesuffix("```")
+    if re.match(r"\s*\[\s*\{", text):
+        text = f'{{"findings": {text}}}'
     if not text.lstrip().startswith("{"):
         return None
     try:

@@ -152,7 +152,7 @@ def test_a_dry_run_prints_exactly_what_is_then_stored_and_keeps_nothing(tmp_path
     assert ('"loop": "plan"' in printed, '"loop": "plan"' in first.stdout) == (True, False)
     assert dialboard(home, "collect", *folders(tmp_path)).returncode == 0
     stored = [bytes(body).decode() for (body,) in sql(home, "SELECT body FROM postmortems_document ORDER BY id")]
-    assert stored == printed.splitlines()
+    assert sorted(stored) == sorted(printed.splitlines())
 
 
 def test_two_machines_feed_one_server_by_its_rules_without_django(tmp_path):

@@ -81,7 +81,7 @@ def test_a_branch_that_is_used_again_goes_to_each_sessions_own_pull_request(tmp_
     assert [run["pr"] for run in runs_in(collected(tmp_path))] == [7, 9]
 
 
-@pytest.mark.parametrize("branch", ["main", "master", "HEAD", ""])
+@pytest.mark.parametrize("branch", ["main", "master", "develop", "HEAD", "", "no branch: at all"])
 def test_work_on_the_default_branch_or_on_none_is_a_run_for_each_session(tmp_path, branch):
     reviewed(branch=branch).dispatch("reviewer", "Must Fix: 0").link(7).save(tmp_path)
     reviewed(branch=branch).save(tmp_path)
@@ -90,8 +90,8 @@ def test_work_on_the_default_branch_or_on_none_is_a_run_for_each_session(tmp_pat
 
 
 def test_git_knows_a_default_branch_of_another_name(tmp_path, checkout):
-    git(checkout, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/develop")
-    reviewed(branch="develop", folder=str(checkout)).save(tmp_path)
+    git(checkout, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/stable")
+    reviewed(branch="stable", folder=str(checkout)).save(tmp_path)
     assert "run" in runs_in(collected(tmp_path))[0]
 
 

@@ -1,4 +1,5 @@
 from argparse import Namespace
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
@@ -9,7 +10,7 @@ from dialboard.client.collect_options import DESCRIPTION, add_collect_options
 from dialboard.client.collect_setup import CollectSetup
 from dialboard.intake.collecting import current_setup
 from dialboard.management.base import DialboardCommand
-from postmortems.ingest import Incoming, IngestStatus, ingest
+from postmortems.ingest import Incoming, IngestStatus, Outcome, ingest
 from postmortems.models import Source
 from postmortems.transcripts.documents import CollectedDocument
 
@@ -22,11 +23,18 @@ class ThisInstallation:
     def setup(self) -> CollectSetup:
         return current_setup()
 
-    def deliver(self, document: CollectedDocument) -> tuple[Delivery, str]:
-        [outcome] = ingest([Incoming(document.body, Source.FILE, document.origin, None, document.at, backfill=True)])
-        if outcome.status in _DELIVERIES:
-            return _DELIVERIES[outcome.status], ""
-        return Delivery.REFUSED, outcome.problem
+    def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[Delivery, str]]:
+        batch = [
+            Incoming(document.body, Source.FILE, document.origin, written_at=document.at, backfill=True)
+            for document in documents
+        ]
+        return [_delivery(outcome) for outcome in ingest(batch)]
+
+
+def _delivery(outcome: Outcome) -> tuple[Delivery, str]:
+    if outcome.status in _DELIVERIES:
+        return _DELIVERIES[outcome.status], ""
+    return Delivery.REFUSED, outcome.problem
 
 
 class Command(DialboardCommand):
