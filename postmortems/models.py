@@ -251,6 +251,7 @@ class StoredSum(SpendingAmounts):
     document = models.ForeignKey(Document, on_delete=models.CASCADE)
     sum_id = models.CharField(max_length=64, db_index=True)
     requests = models.BigIntegerField()
+    in_runs = models.BigIntegerField(default=0)
     written_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -35,7 +35,7 @@ def has_later_versions(document: Document) -> bool:
     if not document.has_sums:
         return False
     later = StoredSum.objects.filter(written_at__gt=document.written_at)
-    tied = later.filter(sum_id=OuterRef("sum_id"), requests=OuterRef("requests"))
+    tied = later.filter(sum_id=OuterRef("sum_id"), requests=OuterRef("requests"), in_runs=OuterRef("in_runs"))
     return StoredSum.objects.filter(Exists(tied), document=document).exists()
 
 
@@ -60,6 +60,7 @@ def _row(document: Document, its_sum: SpendingSum, is_review: bool, ingest_setti
         document_id=document.pk,
         sum_id=its_sum.id,
         requests=its_sum.requests,
+        in_runs=its_sum.in_runs,
         written_at=document.written_at,
         monday=day - timedelta(day.weekday()),
         repo=ingest_settings.current_name(its_sum.repo),
@@ -81,10 +82,15 @@ def _amounts(spent: Spender) -> dict[str, int]:
 
 
 def _total(mondays: Collection[date]) -> None:
-    """Add up these weeks afresh, from the version of each sum that stands: the most requests, the later in a tie."""
+    """Add up these weeks afresh, from the version of each sum that stands.
+
+    That has the most requests, then the most in runs, then is the later. A review stays in its run whatever a later
+    collection can still tell of it, so its requests must not come back as other spending.
+    """
     later = Q(written_at__gt=OuterRef("written_at"))
     later |= Q(written_at=OuterRef("written_at"), document__gt=OuterRef("document"))
-    fuller = Q(requests__gt=OuterRef("requests")) | (Q(requests=OuterRef("requests")) & later)
+    better_placed = Q(in_runs__gt=OuterRef("in_runs")) | (Q(in_runs=OuterRef("in_runs")) & later)
+    fuller = Q(requests__gt=OuterRef("requests")) | (Q(requests=OuterRef("requests")) & better_placed)
     outdated = Exists(StoredSum.objects.filter(fuller, sum_id=OuterRef("sum_id")))
     standing = StoredSum.objects.filter(~outdated, monday__in=mondays)
     totals = []

@@ -1,4 +1,4 @@
-"""An item's plan when Dialboard can't be reached. It is never less review than the server would give."""
+"""An item's plan when Dialboard can't be reached. It is never less review than the saved table, or its last plan."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -46,6 +46,7 @@ class EarlierAnswer(BaseModel):
     lanes: dict[str, list[str]] = {}
     zone: int
     surfaces: list[str]
+    change_type: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,20 @@ def offline_plan(item: AskedItem, saved: SavedTable | None, earlier: EarlierAnsw
     table = saved.as_table() if saved else Table(rows={}, surfaces=KNOWN_SURFACES)
     surfaces = implied(item.paths, table.surfaces) | set(map(surface_name, item.surfaces))
     zone = item.zone
+    change_type = item.change_type
     if earlier:
         surfaces.update(earlier.surfaces)
         zone = min(zone, earlier.zone)
+        change_type = change_type or earlier.change_type
     floors = floors_among(surfaces, table.surfaces)
     unknown = sorted(surfaces - table.surfaces.keys())
 
     if saved and not unknown:
-        profile, dials = standard(table, zone, item.change_type, bool(floors))
+        profile, dials = standard(table, zone, change_type, bool(floors))
+        if floors:
+            # The floor may be all that held the earlier plan in its zone. Then the row that is asked for has its say.
+            _, asked_for = standard(table, item.zone, change_type, on_floor=True)
+            dials = highest(dials, asked_for)
         note = f"This plan is from the saved table, version {saved.version}."
     else:
         profile, dials = profile_name(0), _full_review(table)

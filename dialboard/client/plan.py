@@ -35,21 +35,32 @@ def _plan(server: DialboardServer, options: Namespace, item: AskedItem) -> dict[
     server.require_token("plan")
     table_file = local_file("table", server.url)
     plan_file = local_file("plan", f"{server.url} {options.repo} {options.item}")
+    earlier = _saved(plan_file, EarlierAnswer)
     try:
-        plan = _ask(server, options, item)
+        plan = _ask(server, options, item) | {"offline": False}
     except UnreachableError as error:
         saved = _saved(table_file, SavedTable)
-        plan = offline_plan(item, saved if saved and saved.is_usable else None, _saved(plan_file, EarlierAnswer))
+        plan = offline_plan(item, saved if saved and saved.is_usable else None, earlier)
         print(f"{error} {plan['notes'][0]}", file=sys.stderr)
-        with suppress(OSError):  # The item needs its plan more than the next call needs this record of it.
-            replace_file(plan_file, json.dumps(plan).encode())
-        return plan
+    else:
+        _save_table(server, table_file, plan.get("version"))
+
+    change_type = item.change_type or (earlier.change_type if earlier else "")
+    with suppress(OSError):  # The item needs its plan more than the next call needs this record of it.
+        replace_file(plan_file, json.dumps(plan | {"change_type": change_type}).encode())
+    return plan
+
+
+def _save_table(server: DialboardServer, table_file: Path, version: int | None) -> None:
+    """Save the table. If that fails, drop a copy of another version, which may give less review than the lead wants."""
     try:
-        replace_file(plan_file, json.dumps(plan).encode())
         replace_file(table_file, json.dumps(server.get("plans/table")).encode())
     except (ServerError, OSError) as error:
         print(f"The table could not be saved for use offline: {error}", file=sys.stderr)
-    return plan | {"offline": False}
+        saved = _saved(table_file, SavedTable)
+        if saved and saved.version != version:
+            with suppress(OSError):
+                table_file.unlink()
 
 
 def _ask(server: DialboardServer, options: Namespace, item: AskedItem) -> dict[str, Any]:

@@ -6,6 +6,8 @@ The cursor keeps, under `stored`, a hash of each document that the folders give 
 from hashlib import sha256
 from pathlib import Path
 
+from django.utils import timezone
+
 from postmortems.sources.base import Cursor, LastingError, SourcePage, SourceText
 from postmortems.sources.watched_folder import folder_path
 from postmortems.transcripts.files import lane_of_folder
@@ -44,7 +46,7 @@ def read_page(name: str, cursor: Cursor) -> SourcePage:
     texts = {}
     for document in collection.documents:
         ref = sha256(document.body).hexdigest()[:16]
-        texts[ref] = SourceText(ref, document.body, document.origin, document.at)
+        texts[ref] = SourceText(ref, document.body, document.origin, timezone.now())
     stored = texts.keys() & set(cursor.get("stored", []))
     waiting = [text for ref, text in texts.items() if ref not in stored]
     page = waiting[:DOCUMENTS_A_PAGE]

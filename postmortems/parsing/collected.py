@@ -81,6 +81,7 @@ class _SumRow(BaseModel):
     lane: str | None = None
     model: str | None = None
     requests: _Whole
+    in_runs: _Whole = 0
     other: _Spending | None = None
     review: _Spending | None = None
 
@@ -175,6 +176,7 @@ def _sum(row: _SumRow) -> SpendingSum:
         lane=_if_readable(values.label, row.lane) or "",
         model=_if_readable(values.label, row.model) or "",
         requests=row.requests,
+        in_runs=row.in_runs,
         other=Spender(**_costs(row.other)) if row.other else None,
         review=Spender(**_costs(row.review)) if row.review else None,
     )

@@ -139,6 +139,8 @@ class SpendingSum(Frozen):
     lane: str = ""
     model: str = ""
     requests: int
+    in_runs: int = 0
+    """How many of the requests are in runs, and so in neither `other` nor `review`."""
     other: Spender | None = None
     review: Spender | None = None
 

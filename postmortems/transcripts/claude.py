@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from .sessions import FAILED, UNKNOWN, Lane, Request, SeenReview, Session, Verdi
 from .titles import relative_path
 from .verdicts import read_verdict, verdict_of_list
 
+MOST_OTHER_IDS = 50
 _SPOKEN = (StepKind.REQUEST, StepKind.TEXT, StepKind.FINDINGS, StepKind.FAILURE)
 
 
@@ -24,6 +25,8 @@ class _Spent:
 
     requests: list[Request]
     partial: bool = False
+    dispatch_ids: list[str] = field(default_factory=list)
+    """Any of these subagents would pass for a review of its own, if its file outlasted its session's."""
 
 
 def read_session(paths: Sequence[Path], options: ReadingOptions) -> tuple[Session | None, list[str]]:
@@ -39,7 +42,7 @@ def read_session(paths: Sequence[Path], options: ReadingOptions) -> tuple[Sessio
             continue
         if conversation.damaged_lines:
             problems.append(f"{path}: {conversation.damaged_lines:,} of its lines are damaged, and were skipped")
-        if path.name.startswith("agent-"):
+        if conversation.agent_id:
             subagents.append(Subagent.in_file(path, conversation))
         else:
             main = conversation
@@ -133,8 +136,9 @@ class _SessionReader:
         review = SeenReview(
             review_id, loop, role, command.at, ended, command.workplace, verdict, spent.requests, partial
         )
+        review.same_as = spent.dispatch_ids[:MOST_OTHER_IDS]
         if self._main and self._main.is_headless and steps[-1].kind is StepKind.TEXT:
-            review.same_as = [id_of_answer(self._main.session_id, steps[-1].text)]
+            review.same_as.append(id_of_answer(self._main.session_id, steps[-1].text))
         self._reviews.append(review)
         return len(steps)
 
@@ -164,6 +168,7 @@ class _SessionReader:
                 its_steps = self._dispatched.take(step.dispatch)
                 nested = self._spent_by(its_steps)
                 spent.requests += nested.requests + step.dispatch.progress
+                spent.dispatch_ids += [step.dispatch.id, *nested.dispatch_ids]
                 spent.partial = spent.partial or nested.partial or not its_steps
         return spent
 

@@ -184,6 +184,7 @@ class Conversation:
     """A session's own file, or a subagent's. Raises UnreadableFileError."""
 
     def __init__(self, path: Path) -> None:
+        self.agent_id = path.stem.removeprefix("agent-") if path.name.startswith("agent-") else ""
         self.session_id = ""
         self.first_workplace = Workplace()
         self.steps: list[Step] = []
@@ -274,6 +275,7 @@ class Conversation:
             known.output = max(known.output, request.output)
             known.finished = known.finished or request.finished
         else:
+            request.agent_id = self.agent_id
             self._last_request = request
             self.steps.append(Step(StepKind.REQUEST, at, line.attribution_skill or "", request))
         for block in _blocks(message.content):
@@ -343,10 +345,13 @@ class Conversation:
             return
         request = _request_in(inner, inner.message, inner.timestamp or at)
         dispatch = self._dispatches.get(line.parent_tool_use_id or "")
-        if request and dispatch:
+        if request is None:
+            return
+        request.agent_id = progress.agent_id
+        if dispatch:
             dispatch.agent_id = dispatch.agent_id or progress.agent_id
             dispatch.progress.append(request)
-        elif request:
+        else:
             self.steps.append(Step(StepKind.REQUEST, at, request=request))
 
     def _read_notification(self, text: str, at: datetime) -> None:

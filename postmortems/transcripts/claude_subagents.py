@@ -26,7 +26,7 @@ class Subagent:
 
     @classmethod
     def in_file(cls, path: Path, conversation: Conversation) -> "Subagent":
-        return cls(path.stem.removeprefix("agent-"), _meta_of(path), conversation)
+        return cls(conversation.agent_id, _meta_of(path), conversation)
 
 
 def _meta_of(path: Path) -> _AgentMeta:

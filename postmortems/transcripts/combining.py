@@ -145,4 +145,4 @@ def _add_last_request(review: SeenReview) -> None:
     latest = max(review.requests, key=lambda request: request.at)
     if (latest.input, latest.cache_read, latest.cache_write) == (last.input, last.cache_read, last.cache_write):
         review.requests.remove(latest)
-    review.requests.append(replace(last, model=latest.model, effort=latest.effort))
+    review.requests.append(replace(last, model=latest.model, effort=latest.effort, agent_id=latest.agent_id))

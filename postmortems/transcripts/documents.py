@@ -4,16 +4,16 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date
 
 from .addresses import AddressBook, Defaults, RunAddress
 from .combining import SessionReview, combine
+from .day_sums import sum_rows
 from .options import SurfacesOf
 from .remotes import Checkouts
 from .rows import Row, day_of, known, review_row
 from .run_surfaces import RunSurfaces
 from .sessions import Session
-from .spending_sums import sum_rows
 
 REVIEWS_A_DOCUMENT = 40
 SUMS_A_DOCUMENT = 500
@@ -22,10 +22,9 @@ BYTES_A_DOCUMENT = 500_000
 
 @dataclass(frozen=True)
 class CollectedDocument:
-    """`origin` names it for people, and `at` is the time of its latest review or sum."""
+    """`origin` names it for people."""
 
     origin: str
-    at: datetime
     content: Row
 
     @property
@@ -94,8 +93,7 @@ def _add_run(collection: Collection, address: RunAddress, head: Row, reviews: li
     collection.reviews += rows
     origin = f"{address.repo} {address.branch or address.label}"
     for some in _portions(rows, REVIEWS_A_DOCUMENT):
-        at = datetime.fromisoformat(some[-1]["started_at"])
-        collection.documents.append(CollectedDocument(origin, at, head | {"reviews": some}))
+        collection.documents.append(CollectedDocument(origin, head | {"reviews": some}))
 
 
 def _add_sums(collection: Collection, rows: list[Row]) -> None:
@@ -106,8 +104,7 @@ def _add_sums(collection: Collection, rows: list[Row]) -> None:
         by_day[row["at"][:10]].append(row)
     for day, of_day in by_day.items():
         for some in _portions(of_day, SUMS_A_DOCUMENT):
-            at = datetime.fromisoformat(some[-1]["at"])
-            collection.documents.append(CollectedDocument(f"spending on {day}", at, {"type": "spending", "sums": some}))
+            collection.documents.append(CollectedDocument(f"spending on {day}", {"type": "spending", "sums": some}))
 
 
 def _portions(rows: list[Row], most_rows: int) -> Iterator[list[Row]]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from .answer_lines import AnswerLine, leaves_code_open, lines_of
+
 _MUST_FIX = r"must[ -]?fix(?:es)?"
 _GRAVE = rf"(?:{_MUST_FIX}|critical|blockers?|blocking|required|high|p[01])"
 _LESSER = (
@@ -13,11 +15,6 @@ _LESSER = (
 _NOUNS = r"(?:[ -](?:severity|priority|issues?|findings?|bugs?|problems?|items?|changes?|fix(?:es)?|found|identified))*"
 _NOTHING = r"(?:none|n/a|nothing)(?: (?:found|identified|noted|to report))?"
 _NUMBER = r"\d{1,3}(?![\d%]|[.,]\d)"
-
-_DECORATION = re.compile(r"[*_`]|[^\w\s:;,.()\[\]/|·—–%#?-]")
-_LIST_MARK = re.compile(r"(?:[-*+•]|(?:\*\*)?\d{1,3}[.)])\s")
-_FENCE = re.compile(r"\s*(?:```|~~~)")
-_RULE = re.compile(r"\s*([-*_])\1{2,}\s*")
 
 _GRAVE_LABEL = re.compile(rf"(?P<label>{_GRAVE}){_NOUNS}(?: ?[/&] ?{_GRAVE}{_NOUNS})?(?P<rest>(?: ?[(:—–-].*| \d+)?)")
 _LESSER_LABEL = re.compile(rf"{_LESSER}{_NOUNS}(?: ?[(:].{{0,40}})?")
@@ -67,49 +64,19 @@ class ProseCount:
     first_lines: list[str]
 
 
-@dataclass(frozen=True)
-class _Line:
-    text: str
-    words: str
-    """In lower case, with no list mark, emphasis or emoji."""
-    depth: int
-    """A heading's number of hashes, or else 0."""
-    is_item: bool
-    indent: int
-
-    @property
-    def is_numbered(self) -> bool:
-        return self.is_item and self.text.lstrip("*")[0].isdecimal()
-
-    @property
-    def is_bold(self) -> bool:
-        return self.text.startswith("**")
-
-    @property
-    def is_bold_heading(self) -> bool:
-        return self.is_bold and not self.is_item and self.text.rstrip(":").endswith("**")
-
-    @property
-    def cells(self) -> list[str]:
-        """The words in each cell of a table's row. Any other line has none."""
-        if not self.text.startswith("|"):
-            return []
-        return [cell.strip() for cell in self.words.strip("|").split("|")]
-
-
 @dataclass
 class _GraveSection:
-    heading: _Line
-    lines: list[_Line] = field(default_factory=list)
+    heading: AnswerLine
+    lines: list[AnswerLine] = field(default_factory=list)
 
-    def is_ended_by(self, line: _Line) -> bool:
+    def is_ended_by(self, line: AnswerLine) -> bool:
         if _LESSER_LABEL.fullmatch(line.words) and not line.indent:
             return True
         if self.heading.depth:
             return 0 < line.depth <= self.heading.depth
         return line.depth > 0 or line.is_bold_heading
 
-    def items(self) -> list[_Line]:
+    def items(self) -> list[AnswerLine]:
         """Return the first line of each finding: its subheadings, or else the outermost of its lists."""
         subheadings = [line for line in self.lines if line.depth]
         if subheadings:
@@ -126,23 +93,27 @@ class _GraveSection:
         return with_ids or bold_numbered or numbered or listed
 
     @property
+    def begins_with_nothing(self) -> bool:
+        return bool(self.lines) and _SAYS_NOTHING.match(self.lines[0].words) is not None
+
+    @property
     def says_nothing(self) -> bool:
-        if not self.lines or _HEDGE.search(self.lines[0].words):
+        """It begins with "None" or the like, and neither a "but" nor a list follows."""
+        if not self.begins_with_nothing or _HEDGE.search(self.lines[0].words):
             return False
-        goes_on_to_list = len(self.lines) > 1 and self.lines[1].is_item
-        return _SAYS_NOTHING.match(self.lines[0].words) is not None and not goes_on_to_list
+        return len(self.lines) == 1 or not self.lines[1].is_item
 
 
 def count_in_prose(answer: str) -> ProseCount | None:
     """Return the count, or None if the answer has none of the shapes that give one."""
-    lines = list(_lines_of(answer))
+    lines = list(lines_of(answer))
     sections = _grave_sections(lines)
     stated = _stated_counts(lines)
     listed = _listed(lines, sections)
     must_fix = max(len(listed), _total(stated), _count_by_severity_fields(lines))
     if must_fix:
         return ProseCount(must_fix, listed)
-    if _leaves_code_open(answer):
+    if leaves_code_open(answer):
         return None
     # The count that the manual asks reviewers for outweighs their wording.
     says_zero_outright = any(line.words.rstrip(".") == "must fix: 0" for line in lines[-1:])
@@ -153,13 +124,7 @@ def count_in_prose(answer: str) -> ProseCount | None:
     return _count_without_severities(lines)
 
 
-def _leaves_code_open(answer: str) -> bool:
-    """Say whether a code block never ends, so that all after its start went unread."""
-    fences = [line for line in answer.splitlines() if _FENCE.match(line)]
-    return len(fences) % 2 == 1
-
-
-def _speaks_of_a_grave_finding(line: _Line) -> bool:
+def _speaks_of_a_grave_finding(line: AnswerLine) -> bool:
     """Say whether a sentence tells of a Must Fix, in words that give no count."""
     if _as_grave_heading(line) or _RESOLVED.search(line.words):
         return False
@@ -167,29 +132,7 @@ def _speaks_of_a_grave_finding(line: _Line) -> bool:
     return any(_GRAVE_IN_PROSE.search(clause) and not _DENIAL.search(clause) for clause in clauses)
 
 
-def _lines_of(answer: str) -> Iterator[_Line]:
-    """Yield the lines that say something, outside code and quotations."""
-    in_code = False
-    for raw in answer.splitlines():
-        text = raw.strip()[:1000]
-        if _FENCE.match(text):
-            in_code = not in_code
-        elif text and not in_code and not text.startswith(">") and not _RULE.fullmatch(text):
-            yield _line(text, indent=len(raw) - len(raw.lstrip()))
-
-
-def _line(text: str, indent: int) -> _Line:
-    body = text.lstrip("#")
-    depth = len(text) - len(body) if body.startswith(" ") else 0
-    body = body.lstrip()
-    mark = _LIST_MARK.match(body)
-    if mark:
-        body = body[mark.end() :]
-    words = " ".join(_DECORATION.sub("", body[:300]).lower().split())
-    return _Line(text, words, depth, is_item=mark is not None and not depth, indent=indent)
-
-
-def _as_grave_heading(line: _Line) -> tuple[str, int | None] | None:
+def _as_grave_heading(line: AnswerLine) -> tuple[str, int | None] | None:
     """Return the label of a line that heads Must Fixes, and the count that it states."""
     labelled = _GRAVE_LABEL.fullmatch(line.words)
     rest = labelled and _REST_OF_HEADING.fullmatch(labelled["rest"])
@@ -200,7 +143,7 @@ def _as_grave_heading(line: _Line) -> tuple[str, int | None] | None:
     return labelled["label"], 0 if rest["nothing"] else None
 
 
-def _grave_sections(lines: list[_Line]) -> list[_GraveSection]:
+def _grave_sections(lines: list[AnswerLine]) -> list[_GraveSection]:
     sections: list[_GraveSection] = []
     current = None
     for line in lines:
@@ -218,7 +161,7 @@ def _grave_sections(lines: list[_Line]) -> list[_GraveSection]:
     return sections
 
 
-def _stated_counts(lines: list[_Line]) -> dict[str, int]:
+def _stated_counts(lines: list[AnswerLine]) -> dict[str, int]:
     """Return the largest count that the answer states under each label."""
     stated: dict[str, int] = {}
     for line in lines:
@@ -228,7 +171,7 @@ def _stated_counts(lines: list[_Line]) -> dict[str, int]:
     return stated
 
 
-def _counts_in(line: _Line) -> Iterator[tuple[str, int]]:
+def _counts_in(line: AnswerLine) -> Iterator[tuple[str, int]]:
     label, count = _as_grave_heading(line) or ("", None)
     # Alone, "Required: none" may be about anything.
     if count is not None and not line.words.startswith("required:"):
@@ -243,7 +186,7 @@ def _counts_in(line: _Line) -> Iterator[tuple[str, int]]:
         yield negated["label"], 0
 
 
-def _count_in_table(line: _Line) -> tuple[str, int] | None:
+def _count_in_table(line: AnswerLine) -> tuple[str, int] | None:
     """Return the label and the count in a row such as `| Critical | 2 |`."""
     cells = line.cells
     labelled = _GRAVE_CELL.fullmatch(cells[0]) if len(cells) > 1 else None
@@ -252,7 +195,7 @@ def _count_in_table(line: _Line) -> tuple[str, int] | None:
     return None
 
 
-def _count_by_severity_fields(lines: list[_Line]) -> int:
+def _count_by_severity_fields(lines: list[AnswerLine]) -> int:
     """Return how many findings give a grave severity in a field of their own, or in their row of a table."""
     count = 0
     column = None
@@ -274,18 +217,18 @@ def _total(stated: dict[str, int]) -> int:
     return max(by_severity, stated.get("must fix", 0))
 
 
-def _listed(lines: list[_Line], sections: list[_GraveSection]) -> list[str]:
+def _listed(lines: list[AnswerLine], sections: list[_GraveSection]) -> list[str]:
     """Return the first line of each Must Fix: those under a heading for them, or else those that are tagged as one."""
     findings = []
     for section in sections:
-        if not section.says_nothing:
+        if not section.begins_with_nothing:
             findings += section.items()
     if not findings:
         findings = [line for line in lines if _is_tagged_grave(line)]
     return list({line.words: line.text for line in findings}.values())
 
 
-def _is_tagged_grave(line: _Line) -> bool:
+def _is_tagged_grave(line: AnswerLine) -> bool:
     is_a_count = next(_counts_in(line), None) is not None
     _, _, after_tag = line.words.partition(": ")
     if is_a_count or _SAYS_NOTHING.match(after_tag) or _RESOLVED.search(line.words):
@@ -299,7 +242,7 @@ def _has_uncounted_section(sections: list[_GraveSection]) -> bool:
     return any(section.lines and not section.says_nothing for section in sections)
 
 
-def _says_none_are_grave(lines: list[_Line], sections: list[_GraveSection], stated: dict[str, int]) -> bool:
+def _says_none_are_grave(lines: list[AnswerLine], sections: list[_GraveSection], stated: dict[str, int]) -> bool:
     """Say whether the answer rules Must Fixes out. A section of them in plain prose leaves the count open."""
     if _has_uncounted_section(sections):
         return False
@@ -310,7 +253,7 @@ def _says_none_are_grave(lines: list[_Line], sections: list[_GraveSection], stat
     return any(_TAGGED_P2_OR_P3.match(line.words) for line in lines)
 
 
-def _count_without_severities(lines: list[_Line]) -> ProseCount | None:
+def _count_without_severities(lines: list[AnswerLine]) -> ProseCount | None:
     """Return the count of an answer that says "Found 3 issues" or "No issues found", and gives no severity."""
     if any(_LESSER_LABEL.fullmatch(line.words) for line in lines):
         return None
@@ -322,7 +265,7 @@ def _count_without_severities(lines: list[_Line]) -> ProseCount | None:
     return ProseCount(0, []) if _is_all_clean(lines) else None
 
 
-def _is_all_clean(lines: list[_Line]) -> bool:
+def _is_all_clean(lines: list[AnswerLine]) -> bool:
     """Say whether "No issues found" is the verdict on the whole change, and nothing after it takes that back."""
     headings = [line for line in lines if line.depth or line.is_bold_heading]
     if len(headings) > 1 or any(line.is_item or line.cells for line in lines):

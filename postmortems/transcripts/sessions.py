@@ -39,6 +39,8 @@ class Request(Struct, array_like=True, gc=False):
     """False if only an early snapshot was saved, so that `output` is a lower bound."""
     is_sum: bool = False
     """It stands for several requests, so it has no list price."""
+    agent_id: str = ""
+    """The Claude subagent that made it, if one did."""
 
     @property
     def sent(self) -> int:

@@ -81,10 +81,30 @@ def test_a_session_that_grows_updates_its_run_and_one_that_is_deleted_takes_noth
 
 def test_the_bill_has_the_measured_cost_and_reviews_share_with_or_without_a_repository(lead, tmp_path, home):
     ClaudeFile().prompt().dispatch("reviewer", TWO_MUST_FIXES).save(tmp_path)
-    for repo in [], ["--repo", "acme/shop"]:
+    for repo in [], ["--repo", "acme/shop"], []:
         call_command("collect", "--claude", str(tmp_path / "claude"), *repo)
         bill = lead.get(f"/reports/{WEEK}.json").json()["bill"]
         assert (bill["tokens"], bill["review_share"]) == (2022, pytest.approx(2 / 3, abs=0.01))
+
+
+def test_the_agents_of_a_command_count_once_when_they_outlast_its_session(lead, tmp_path, home):
+    session = ClaudeFile().command("review").dispatch("reviewer", "Must Fix: 1").say("Must Fix: 1").link(7)
+    path = session.prompt().say().save(tmp_path)
+    (agent_file,) = path.with_suffix("").glob("subagents/*")
+    call_id = session.lines[1]["message"]["content"][0]["id"]
+    agent_file.with_suffix(".meta.json").write_text(json.dumps({"agentType": "reviewer", "toolUseId": call_id}))
+    for _ in range(2):
+        call_command("collect", "--claude", str(tmp_path / "claude"), "--repo", "acme/shop")
+        bill = lead.get(f"/reports/{WEEK}.json").json()["bill"]
+        assert (reviews(), bill["tokens"], bill["review_share"]) == ([("claude", 1, 1)], 4044, pytest.approx(0.8))
+        path.unlink(missing_ok=True)
+
+
+def test_a_rule_that_is_changed_back_moves_its_reviews_back(db, tmp_path, session):
+    for loop in "plan", "post_pr", "plan":
+        CollectSettings.objects.update_or_create(pk=1, defaults={"review_rules": [["reviewer", loop]]})
+        call_command("collect", *folders(tmp_path))
+        assert [review.loop for review in StoredRun.objects.get().run.reviews if review.lane == "claude"] == [loop]
 
 
 def test_no_secret_is_stored_cached_or_said(db, tmp_path, home, session, capsys):

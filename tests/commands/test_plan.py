@@ -102,6 +102,25 @@ def test_asking_again_offline_never_lowers_a_plan(standin, ask):
     assert ask()["floors"] == ["auth"]
 
 
+def test_offline_an_item_keeps_the_change_type_that_it_was_first_asked_with(standin, ask):
+    table = json.loads(standin.answers["/api/v1/plans/table/"][1])
+    table["profiles"]["zone-1/docs"] = FULL_REVIEW | {"post_pr_passes": 5}
+    table["profiles"]["zone-3/docs"] = FULL_REVIEW | {"plan_passes": 4}
+    standin.answers["/api/v1/plans/table/"] = (200, json.dumps(table).encode())
+    ask("--change-type", "docs")
+    standin.fault = (503, b"")
+    dials = ask("--surface", "auth")["dials"]
+    assert (dials["post_pr_passes"], dials["plan_passes"]) == (5, 4)
+
+
+def test_a_copy_of_the_table_that_is_known_to_be_outdated_is_dropped(standin, ask):
+    ask()
+    standin.answers = {"/api/v1/plans/": (201, json.dumps({"dials": {}, "version": 5}).encode())}
+    ask(item="2")
+    standin.fault = (503, b"")
+    assert ask(item="3")["dials"] == FULL_REVIEW
+
+
 def test_a_damaged_copy_of_the_table_is_none(standin, ask, tmp_path):
     ask()
     (saved,) = (tmp_path / "home/client").glob("table-*")

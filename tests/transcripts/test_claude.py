@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -64,7 +65,7 @@ def test_a_resumed_session_repeats_nothing_and_keeps_every_id_when_the_first_is_
     after = collected(tmp_path)
     assert [(row["id"], row["found"]) for row in after.reviews] == [(row["id"], row["found"]) for row in before.reviews]
     assert "tokens" not in after.reviews[0]
-    assert [row["id"] for row in after.sums] == [row["id"] for row in before.sums]
+    assert {row["id"] for row in after.sums} < {row["id"] for row in before.sums}
 
 
 def test_a_command_is_one_review_with_its_agents_until_the_next_typed_prompt(tmp_path):
@@ -169,3 +170,61 @@ def test_only_the_names_of_edited_surfaces_are_kept_and_none_is_no_claim(tmp_pat
     session.call("Write", file_path=f"{FOLDER}/auth/{SECRET}.py")
     session.save(tmp_path)
     assert runs_in(collected(tmp_path, options))[0]["surfaces"] == ["auth"]
+
+
+def launch_by_skill(session):
+    call_id = session.call("Skill", skill="code-review")
+    session.result(call_id, {"status": "forked", "background": True, "agentId": "fork"})
+
+
+def launch_by_typing(session):
+    launch = json.dumps({"agentId": "fork", "skillName": "code-review"})
+    session.prompt("/code-review high").add("system", content=f"<forked-skill-launch>{launch}</forked-skill-launch>")
+
+
+@pytest.mark.parametrize("launch", [launch_by_skill, launch_by_typing, lambda session: session.command("code-review")])
+def test_a_command_that_runs_as_a_background_agent_is_one_review(tmp_path, launch):
+    session = ClaudeFile().prompt()
+    launch(session)
+    session.subagents["fork"] = ClaudeFile().prompt().say("Looking.", stop_reason="tool_use").say(TWO_MUST_FIXES)
+    session.say("It is running.").save(tmp_path)
+    review = only_review(tmp_path)
+    assert (review["role"], review["found"], review["tokens"]) == ("/code-review", 2, TWO_REQUESTS)
+
+
+def test_a_reviewer_that_is_sent_another_message_makes_another_pass(tmp_path):
+    session = ClaudeFile().prompt().dispatch("reviewer", "Must Fix: 2")
+    (agent,) = session.subagents.values()
+    agent.prompt().say("Must Fix: 0")
+    session.save(tmp_path)
+    assert [(row["found"], row["tokens"]["output"]) for row in collected(tmp_path).reviews] == [(2, 20), (0, 10)]
+
+
+def test_a_skill_that_is_called_twice_in_one_turn_makes_two_reviews(tmp_path):
+    session = ClaudeFile().prompt()
+    for answer in "Must Fix: 2", "Must Fix: 1":
+        session.call("Skill", skill="code-review")
+        session.say(answer, stop_reason="tool_use")
+    session.save(tmp_path)
+    assert [row["found"] for row in collected(tmp_path).reviews] == [2, 1]
+
+
+def test_findings_that_were_reported_outlast_a_clean_last_word(tmp_path):
+    session = ClaudeFile().command("code-review")
+    session.call("ReportFindings", findings=[{"summary": "Tax doubles"}])
+    session.say("I mended it. Must Fix: 0\nMust Fix: 0").save(tmp_path)
+    assert only_review(tmp_path)["found"] == 1
+
+
+def test_the_blocks_of_one_message_are_one_answer(tmp_path):
+    session = ClaudeFile().command("review").say(TWO_MUST_FIXES, stop_reason=None)
+    last_block = session.lines[-1]["message"] | {"content": "## Style\nNo blockers.", "stop_reason": "end_turn"}
+    session.add("assistant", message=last_block).save(tmp_path)
+    assert only_review(tmp_path)["found"] == 2
+
+
+def test_a_limit_that_only_the_parent_tells_of_is_a_failure(tmp_path):
+    session = ClaudeFile().prompt().dispatch("reviewer", "You've hit your limit · resets 3pm")
+    session.subagents.clear()
+    session.save(tmp_path)
+    assert only_review(tmp_path)["status"] == "failed"

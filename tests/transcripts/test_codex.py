@@ -100,3 +100,23 @@ def test_a_patch_gives_surfaces(tmp_path):
     built_in_review().save(tmp_path)
     options = ReadingOptions(surfaces_of=lambda paths: [path.partition("/")[0] for path in paths])
     assert runs_in(collected(tmp_path, options))[0]["surfaces"] == ["auth"]
+
+
+def test_a_review_that_was_killed_does_not_take_the_next_turn(tmp_path):
+    CodexFile().begin("Review the diff").turn(answer="No issues found.").save(tmp_path)
+    collection = collected(tmp_path)
+    (review,) = collection.reviews
+    assert ("found" in review, review["tokens"], other_tokens(collection)) == (False, ONE_REQUEST, 10)
+
+
+def test_files_that_mark_no_turns(tmp_path):
+    def turn(file, prompt, answer):
+        file.add("turn_context", model="gpt-5.5").event("user_message", message=prompt)
+        return file.count().event("agent_message", message=answer)
+
+    parent = turn(turn(CodexFile(), "Review the diff", "Must Fix: 1"), "Mend it", "Must Fix: 0")
+    parent.save(tmp_path)
+    turn(parent.fork(), "Try again", "Done.").save(tmp_path)
+    collection = collected(tmp_path)
+    (review,) = collection.reviews
+    assert (review["found"], review["tokens"], other_tokens(collection)) == (1, ONE_REQUEST, 20)

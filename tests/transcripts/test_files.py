@@ -152,3 +152,32 @@ def test_a_saved_output_and_its_transcript_are_one_review(tmp_path):
     (review,) = collection.reviews
     assert (review["found"], review["model"], review["tokens"]["input"]) == (1, "gpt-5.5", 900)
     assert ["other" in row for row in collection.sums] == [False]
+
+
+def test_outputs_that_were_appended_to_one_file_are_a_review_each(tmp_path):
+    write_lines(tmp_path / "codex/reviews.jsonl", codex_events("t1") + codex_events("t2"))
+    write_lines(tmp_path / "claude/reviews.json", [CLAUDE_RESULT, CLAUDE_RESULT | {"session_id": "s2"}])
+    assert sorted(row["found"] for row in collected(tmp_path).reviews) == [1, 1, 2, 2]
+
+
+def test_a_saved_output_and_its_transcript_share_an_id_when_they_are_collected_apart(tmp_path):
+    codex = CodexFile(source="exec").turn("Review the diff")
+    codex.save(tmp_path / "kept")
+    write_lines(tmp_path / "saved/codex/review.jsonl", codex_events(codex.id))
+    claude = ClaudeFile().command("review").say(CLAUDE_RESULT["result"])
+    claude.lines[0]["entrypoint"] = "sdk-cli"
+    claude.save(tmp_path / "kept")
+    write_lines(tmp_path / "saved/claude/review.json", [CLAUDE_RESULT | {"session_id": claude.id}])
+
+    def ids(folder, lane):
+        (row,) = [row for row in collected(tmp_path / folder).reviews if row["lane"] == lane]
+        return {row["id"], *row.get("same_as", [])}
+
+    assert ids("kept", "codex") & ids("saved", "codex")
+    assert ids("kept", "claude") & ids("saved", "claude")
+
+
+def test_a_saved_output_with_an_impossible_date_is_named(tmp_path):
+    os.utime(write_lines(tmp_path / "codex/review.jsonl", codex_events()), (0, 0))
+    (problem,) = problems_in(tmp_path)
+    assert problem.endswith("the date on which it was last changed is impossible")

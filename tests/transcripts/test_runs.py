@@ -42,6 +42,7 @@ def checkout(tmp_path, monkeypatch):
         ("/home/someone/shop", ""),
         ("file:///home/someone/shop", ""),
         ("C:/code/shop", ""),
+        ("https://example.com/acme/shop.git?token=a/b/c", "acme/shop"),
     ],
 )
 def test_remotes(url, repo):
@@ -61,8 +62,8 @@ def test_the_repository_comes_from_the_transcript_then_git_then_another_session_
 def test_a_review_with_no_repository_is_still_spending_until_it_gets_a_run(tmp_path):
     reviewed().save(tmp_path)
     without = collected(tmp_path, repo="")
-    (before,) = without.sums
-    (after,) = collected(tmp_path).sums
+    _, before = without.sums
+    _, after = collected(tmp_path).sums
     assert (without.unplaced, runs_in(without), before["review"]["tokens"]["output"]) == (1, [], 20)
     assert (after["id"], after["requests"], "review" in after) == (before["id"], before["requests"], False)
 
@@ -109,3 +110,19 @@ def test_since_and_zone(tmp_path):
     reviewed().save(tmp_path)
     assert runs_in(collected(tmp_path, since=date(2026, 7, 21), zone=0))[0]["zone"] == 0
     assert collected(tmp_path, since=date(2026, 8, 21)).documents == []
+
+
+def test_a_link_that_is_repeated_on_the_next_branch_is_not_that_branchs(tmp_path):
+    session = reviewed().link(7)
+    session.branch = "lock"
+    session.prompt().dispatch("reviewer", "Must Fix: 0").link(7).save(tmp_path)
+    assert addresses(collected(tmp_path)) == [("acme/shop", "tax", 7, 1), ("acme/shop", "lock", None, 1)]
+
+
+def test_work_in_a_subfolder_is_in_the_same_checkout(tmp_path):
+    session = ClaudeFile().prompt().link(7)
+    session.folder += "/auth"
+    session.call("Edit", file_path=f"{session.folder}/keys.py")
+    session.dispatch("reviewer", "Must Fix: 0").save(tmp_path)
+    (run,) = runs_in(collected(tmp_path, ReadingOptions(surfaces_of=list), repo=""))
+    assert (run["pr"], run["surfaces"]) == (7, ["auth/keys.py"])

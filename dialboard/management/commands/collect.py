@@ -24,10 +24,7 @@ class ThisInstallation:
         return current_setup()
 
     def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[Delivery, str]]:
-        batch = [
-            Incoming(document.body, Source.FILE, document.origin, written_at=document.at, backfill=True)
-            for document in documents
-        ]
+        batch = [Incoming(document.body, Source.FILE, document.origin, backfill=True) for document in documents]
         return [_delivery(outcome) for outcome in ingest(batch)]
 
 

@@ -11,7 +11,10 @@ from .sessions import Lane, Request, Session
 
 
 class _SumKey(NamedTuple):
-    """Every copy of a request has the same key, so deleting a file can only make a sum smaller."""
+    """Every copy of a request has the same key, so deleting a file can only make a sum smaller.
+
+    A subagent is a conversation of its own, since its file may outlast its session's.
+    """
 
     lane: Lane
     root: str
@@ -30,7 +33,7 @@ class _DaySum:
 
 class _DaySums(dict[_SumKey, _DaySum]):
     def of(self, session: Session, request: Request) -> _DaySum:
-        key = _SumKey(session.lane, session.root, request.model, day_of(request.at))
+        key = _SumKey(session.lane, request.agent_id or session.root, request.model, day_of(request.at))
         if key not in self:
             self[key] = _DaySum(session)
         return self[key]
@@ -65,6 +68,7 @@ def _sum_row(key: _SumKey, day_sum: _DaySum, addresses: AddressBook) -> Row:
         "lane": key.lane.value,
         "model": as_name(key.model),
         "requests": len(requests),
+        "in_runs": len(day_sum.in_runs) or None,
         "other": spent(key.lane, day_sum.other, session.is_damaged) or None,
         "review": spent(key.lane, day_sum.unplaced, day_sum.unplaced_is_partial) or None,
     }
