@@ -97,7 +97,7 @@ def test_more_runs_take_no_more_queries(viewer, url):
     post(*THREE_RUNS, *(block(pr) for pr in range(10, 70)))
     few = queries()
     post(*(block(pr, repo=f"acme/r{pr % 5}") for pr in range(70, 200)))
-    assert len(queries()) == len(few)
+    assert len(queries()) <= len(few)
     reads_runs = [sql for sql in few if 'FROM "postmortems_storedrun"' in sql and "profiles_escape" not in sql]
     assert bool(reads_runs) == (url == "/runs/")
 

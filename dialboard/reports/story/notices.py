@@ -7,8 +7,8 @@ from django.urls import reverse
 from dialboard.display import words
 from dialboard.profiles.advice import Advice, Notice, NoticeKind
 
-MOST_URGENT_WORDS = 70
-MOST_OTHER_WORDS = 45
+MOST_WORDS = 70
+MOST_WORDS_OF_A_KIND = 45
 MOST_NOTICES_OF_A_KIND = 2
 MOST_NAMED = 5
 
@@ -22,17 +22,17 @@ def urgent_notices(advice: Advice) -> list[Notice]:
     if len(alarms) > MOST_NOTICES_OF_A_KIND:
         text = f"{words.count(len(alarms), 'audit alarm')}: {_named(alarms)}."
         alarms = [Notice(NoticeKind.AUDIT_ALARM, text, reverse("profiles"))]
-    if not _fit(sources, MOST_URGENT_WORDS - _length(alarms + breaches)):
+    if not _fit(sources, MOST_WORDS - _length(alarms + breaches)):
         text = f"Runs may be missing from {words.count(len(sources), 'source')}: {_named(sources)}."
         sources = [Notice(NoticeKind.SOURCE_FAILING, text, reverse("sources"))]
-    if not _fit(breaches, MOST_URGENT_WORDS - _length(alarms + sources)):
+    if not _fit(breaches, MOST_WORDS - _length(alarms + sources)):
         breaches = [Notice(NoticeKind.FLOOR_BREACH, f"{_named(breaches)}.", breaches[0].url)]
     return sources + breaches + alarms
 
 
 def other_notices(advice: Advice, details_url: str) -> list[Notice]:
     """Return the proposals to raise a dial, and what runs with no support. Urgent notices leave them less room."""
-    room = min(MOST_OTHER_WORDS, MOST_URGENT_WORDS - _length(urgent_notices(advice)))
+    room = MOST_WORDS - _length(urgent_notices(advice))
     proposals = _of_kind(advice, NoticeKind.PROPOSAL)
     if not _fit(proposals, room):
         text = f"{words.count(len(proposals), 'proposal')} to raise a dial."
@@ -55,7 +55,9 @@ def _length(notices: Sequence[Notice]) -> int:
 
 def _fit(notices: Sequence[Notice], room: int) -> bool:
     """Return whether these can be given in full, in that many words."""
-    return not notices or (len(notices) <= MOST_NOTICES_OF_A_KIND and _length(notices) <= room)
+    if not notices:
+        return True
+    return len(notices) <= MOST_NOTICES_OF_A_KIND and _length(notices) <= min(room, MOST_WORDS_OF_A_KIND)
 
 
 def _named(notices: Sequence[Notice]) -> str:
