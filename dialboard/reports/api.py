@@ -83,13 +83,13 @@ class Reports(ScopedView):
 
     @extend_schema(
         summary="A week's report, up to date",
-        description="The week is such as 2026-W30, or `latest` for the latest with runs. A `period` ends with it.",
+        description="The week is such as 2026-W30. A `period` ends with it.",
         parameters=_FILTERS,
         responses={200: json_shape(), **REFUSALS},
     )
     def get(self, request: Request, week: str) -> Response:
         try:
-            last = None if week == "latest" else Week.parse(week)
+            last = Week.parse(week)
         except ValueError as error:
             raise exceptions.ParseError(str(error)) from None
         try:

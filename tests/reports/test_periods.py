@@ -32,7 +32,6 @@ def test_the_page_the_routes_and_the_command_agree(viewer, api, capsys, period, 
         viewer.get("/reports/details/", query).context["report"].as_json(),
         viewer.get("/reports/2026-W30.json", query).json(),
         reader.get("/api/v1/reports/2026-W30/", query).json(),
-        reader.get("/api/v1/reports/latest/", query).json(),
     ]
     for report in reports:
         assert (report["runs"], report["first_week"], report["week"]) == (runs_in_it, first_week, "2026-W30")
@@ -59,10 +58,10 @@ def test_the_home_page_opens_on_four_weeks_unless_a_week_is_named(viewer, url, f
     assert (report.first_week, report.week) == (first_week, week)
 
 
-def test_with_no_period_the_command_and_the_route_give_the_latest_week(api, capsys):
+def test_with_no_period_the_command_gives_the_latest_week(capsys):
     call_command("report", "--format", "json")
-    for report in (json.loads(capsys.readouterr().out), api("read").get("/api/v1/reports/latest/").json()):
-        assert (report["first_week"], report["runs"]) == ("2026-W30", 1)
+    report = json.loads(capsys.readouterr().out)
+    assert (report["first_week"], report["runs"]) == ("2026-W30", 1)
 
 
 def test_each_period_is_one_click_away_and_keeps_the_filters(viewer):
