@@ -89,4 +89,4 @@ def _recount_runs_dated_ahead(board: Board) -> None:
     ahead = StoredRun.objects.filter(day__gte=board.today, dated_at__gte=board.now)
     changes = [Change(run.pk, run, run) for run in ahead]
     if changes:
-        recount(changes, Cause.REBUILD)
+        recount(changes, Cause.REBUILD, board.ingest_settings)
