@@ -28,7 +28,7 @@ class CollectError(Exception):
     """Its message is for the user."""
 
 
-class Delivery(StrEnum):
+class DeliveryStatus(StrEnum):
     NEW = "new"
     SEEN = "seen before"
     DELETED = "of deleted runs"
@@ -42,7 +42,7 @@ class Destination(Protocol):
 
     def setup(self) -> CollectSetup: ...
 
-    def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[Delivery, str]]:
+    def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[DeliveryStatus, str]]:
         """Return what became of each document, with the cause if it was refused."""
 
 
@@ -84,16 +84,16 @@ def run(options: Namespace, here: Destination | None) -> None:
 
 
 def _deliver(documents: Sequence[CollectedDocument], destination: Destination) -> None:
-    deliveries = Counter[Delivery]()
+    deliveries = Counter[DeliveryStatus]()
     for start in _with_progress(range(0, len(documents), DOCUMENTS_A_BATCH), "Storing"):
         batch = documents[start : start + DOCUMENTS_A_BATCH]
         for document, (delivery, cause) in zip(batch, destination.deliver(batch), strict=True):
             deliveries[delivery] += 1
             if cause:
                 print(f"{document.origin}: {cause}", file=sys.stderr)
-    counts = [f"{deliveries[delivery]:,} {delivery}" for delivery in Delivery if deliveries[delivery]]
+    counts = [f"{deliveries[delivery]:,} {delivery}" for delivery in DeliveryStatus if deliveries[delivery]]
     print(f"Documents: {', '.join(counts) or 'none'}. {destination.next_step}")
-    if deliveries[Delivery.REFUSED]:
+    if deliveries[DeliveryStatus.REFUSED]:
         raise CollectError("Some documents were refused. The others are kept.")
 
 

@@ -8,7 +8,7 @@ from msgspec import ValidationError, convert
 
 from postmortems.transcripts.documents import CollectedDocument
 
-from .collect import CollectError, Delivery
+from .collect import CollectError, DeliveryStatus
 from .collect_setup import CollectSetup
 from .server import DialboardServer, ServerError, ServerRefusedError
 
@@ -42,18 +42,18 @@ class ServerDestination:
         print(f"The lead's rules could not be fetched, so the usual ones apply. {cause}", file=sys.stderr)
         return CollectSetup()
 
-    def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[Delivery, str]]:
+    def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[DeliveryStatus, str]]:
         return [self._post(document) for document in documents]
 
-    def _post(self, document: CollectedDocument) -> tuple[Delivery, str]:
+    def _post(self, document: CollectedDocument) -> tuple[DeliveryStatus, str]:
         try:
             status, _ = self._server.post("postmortems", document.body)
         except ServerRefusedError as error:
             if error.status == HTTPStatus.GONE:
-                return Delivery.DELETED, ""
+                return DeliveryStatus.DELETED, ""
             if error.status in _OF_ONE_DOCUMENT:
-                return Delivery.REFUSED, str(error)
+                return DeliveryStatus.REFUSED, str(error)
             raise CollectError(str(error)) from None
         except ServerError as error:
             raise CollectError(f"{error} Run the same command again: what was sent counts once.") from None
-        return Delivery.NEW if status == HTTPStatus.CREATED else Delivery.SEEN, ""
+        return DeliveryStatus.NEW if status == HTTPStatus.CREATED else DeliveryStatus.SEEN, ""

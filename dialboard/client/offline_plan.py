@@ -61,21 +61,13 @@ def offline_plan(item: AskedItem, saved: SavedTable | None, earlier: EarlierAnsw
     """Return a plan with the keys of the server's. It takes no exception, since nothing could audit one."""
     table = saved.as_table() if saved else Table(rows={}, surfaces=KNOWN_SURFACES)
     surfaces = implied(item.paths, table.surfaces) | set(map(surface_name, item.surfaces))
-    zone = item.zone
-    change_type = item.change_type
     if earlier:
         surfaces.update(earlier.surfaces)
-        zone = min(zone, earlier.zone)
-        change_type = change_type or earlier.change_type
     floors = floors_among(surfaces, table.surfaces)
     unknown = sorted(surfaces - table.surfaces.keys())
 
     if saved and not unknown:
-        profile, dials = standard(table, zone, change_type, bool(floors))
-        if floors:
-            # The floor may be all that held the earlier plan in its zone. Then the row that is asked for has its say.
-            _, asked_for = standard(table, item.zone, change_type, on_floor=True)
-            dials = highest(dials, asked_for)
+        profile, dials = _from_table(table, item, earlier, on_floor=bool(floors))
         note = f"This plan is from the saved table, version {saved.version}."
     else:
         profile, dials = profile_name(0), _full_review(table)
@@ -86,12 +78,10 @@ def offline_plan(item: AskedItem, saved: SavedTable | None, earlier: EarlierAnsw
 
     takes_every_lane = bool(floors or unknown) or saved is None
     lanes = lanes_to_run(dials, saved.lanes if saved else _USUAL_LANES, takes_every_lane)
-    for loop, earlier_lanes in (earlier.lanes if earlier else {}).items():
-        lanes[loop] = sorted({*lanes.get(loop, ()), *earlier_lanes})
     return {
         "id": None,
         "dials": dials,
-        "lanes": lanes,
+        "lanes": _with_earlier_lanes(lanes, earlier),
         "profile": profile,
         "zone": zone_of(profile),
         "version": saved.version if saved else None,
@@ -105,6 +95,29 @@ def offline_plan(item: AskedItem, saved: SavedTable | None, earlier: EarlierAnsw
         "url": None,
         "offline": True,
     }
+
+
+def _from_table(
+    table: Table, item: AskedItem, earlier: EarlierAnswer | None, on_floor: bool
+) -> tuple[str, dict[str, Value]]:
+    """Return the item's row and its dials. An earlier plan keeps it from moving away from zone 0."""
+    if earlier is None:
+        return standard(table, item.zone, item.change_type, on_floor)
+    change_type = item.change_type or earlier.change_type
+    profile, dials = standard(table, min(item.zone, earlier.zone), change_type, on_floor)
+    if on_floor:
+        # The floor may be all that held the earlier plan in its zone. Then the row that is asked for has its say.
+        _, asked_for = standard(table, item.zone, change_type, on_floor)
+        dials = highest(dials, asked_for)
+    return profile, dials
+
+
+def _with_earlier_lanes(lanes: dict[str, list[str]], earlier: EarlierAnswer | None) -> dict[str, list[str]]:
+    joined = dict(lanes)
+    if earlier:
+        for loop, earlier_lanes in earlier.lanes.items():
+            joined[loop] = sorted({*lanes.get(loop, ()), *earlier_lanes})
+    return joined
 
 
 def _full_review(table: Table) -> dict[str, Value]:

@@ -11,7 +11,7 @@ from .claude_subagents import DispatchedSteps, Subagent
 from .json_lines import UnreadableFileError
 from .options import ReadingOptions
 from .saved_outputs import id_of_answer
-from .sessions import FAILED, UNKNOWN, Lane, Request, SeenReview, Session, Verdict, Workplace
+from .sessions import FAILED, UNKNOWN, Lane, Request, ReviewVerdict, SeenReview, Session, Workplace
 from .titles import relative_path
 from .verdicts import read_verdict, verdict_of_list
 
@@ -174,7 +174,7 @@ class _SessionReader:
 
     # Answers
 
-    def _verdict_of_dispatch(self, dispatch: Dispatch, steps: list[Step]) -> Verdict:
+    def _verdict_of_dispatch(self, dispatch: Dispatch, steps: list[Step]) -> ReviewVerdict:
         """Return what the subagent's own file says, or else what its parent was told."""
         if dispatch.failed and not (steps and steps[-1].surely_ends_turn):
             return FAILED
@@ -183,7 +183,7 @@ class _SessionReader:
             return own
         return read_verdict(dispatch.answer or "", dispatch.workplace.folder, self._options.titles)
 
-    def _verdict_of(self, steps: list[Step], workplace: Workplace) -> Verdict:
+    def _verdict_of(self, steps: list[Step], workplace: Workplace) -> ReviewVerdict:
         """Return the verdict in the last thing said, unless that would lose findings.
 
         An agent may list its findings and go on to fix them, and a "no issues" along the way is no verdict. Only
@@ -198,13 +198,20 @@ class _SessionReader:
         for step in reversed(spoken[:-1]):
             if standing.must_fix:
                 break
-            if step.findings or step.surely_ends_turn or not standing.is_known:
-                earlier = self._verdict_in(step, workplace)
-                if earlier.must_fix or (step.findings and not standing.is_known):
-                    standing = earlier
+            standing = self._with_earlier(standing, step, workplace)
         return standing
 
-    def _verdict_in(self, step: Step, workplace: Workplace) -> Verdict:
+    def _with_earlier(self, standing: ReviewVerdict, step: Step, workplace: Workplace) -> ReviewVerdict:
+        """Return an earlier step's verdict, if it outweighs one that is clean or unknown. Otherwise return that."""
+        was_in_passing = not (step.findings or step.surely_ends_turn)
+        if was_in_passing and standing.is_known:
+            return standing
+        earlier = self._verdict_in(step, workplace)
+        if earlier.must_fix or (step.findings and not standing.is_known):
+            return earlier
+        return standing
+
+    def _verdict_in(self, step: Step, workplace: Workplace) -> ReviewVerdict:
         if step.findings:
             return verdict_of_list(step.findings, workplace.folder, self._options.titles)
         if step.kind is not StepKind.TEXT:

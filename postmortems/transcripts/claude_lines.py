@@ -5,19 +5,29 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TypeVar
 
-import msgspec
-from msgspec import DecodeError, Meta, Raw, Struct, json
+from msgspec import DecodeError, Raw, Struct, json
 
+from .claude_shapes import (
+    CLAUDE_LINE,
+    AgentProgress,
+    AgentResult,
+    ClaudeLine,
+    ClaudeMessage,
+    ClaudeUsage,
+    ContentBlock,
+    ForkLaunch,
+    QueuedAttachment,
+    ToolInput,
+)
 from .json_lines import JsonLines
 from .remotes import USUAL_DEFAULT_BRANCHES, as_branch
-from .sessions import Count, Moment, PullLink, Request, Workplace, check_moment
+from .sessions import PullLink, Request, Workplace
 from .verdicts import MAX_ANSWER, ListedFindings
 
 T = TypeVar("T")
 
-_NULL = Raw(b"null")
 _DISPATCH_TOOLS = ("Task", "Agent")
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _COMMAND = re.compile(r"<command-name>/?([\w:.-]{1,100})</command-name>")
@@ -28,104 +38,6 @@ _ERROR_AS_ANSWER = re.compile(
 )
 _VITAL = (b'"usage"', b'"tool_result"', b'"pr-link"')
 _NOT_TYPED = ("<local-command-", "<system-reminder>", "<bash-", "<user-prompt-submit-hook>")
-
-
-class _CacheCreation(Struct, gc=False):
-    ephemeral_1h_input_tokens: Count | None = None
-
-
-class ClaudeUsage(Struct, gc=False):
-    input_tokens: Count = 0
-    output_tokens: Count = 0
-    cache_read_input_tokens: Count | None = None
-    cache_creation_input_tokens: Count | None = None
-    cache_creation: _CacheCreation | None = None
-
-    def as_request(self, request_id: str, at: datetime, model: str, effort: str = "") -> Request:
-        written = self.cache_creation_input_tokens or 0
-        for_an_hour = self.cache_creation and self.cache_creation.ephemeral_1h_input_tokens
-        read = self.cache_read_input_tokens or 0
-        for_an_hour = min(for_an_hour or 0, written)
-        return Request(request_id, at, model, effort, self.input_tokens, self.output_tokens, read, written, for_an_hour)
-
-
-class _Block(Struct, gc=False):
-    """Most of a file's bytes are tools' input and output, which are left undecoded."""
-
-    type: str = ""
-    text: str = ""
-    id: str = ""
-    name: str = ""
-    input: Raw = _NULL
-    tool_use_id: str = ""
-    is_error: bool | None = None
-    content: Raw = _NULL
-
-
-class _Message(Struct, gc=False):
-    id: str = ""
-    model: str = ""
-    stop_reason: str | None = None
-    usage: ClaudeUsage | None = None
-    content: str | list[_Block] = ""
-
-
-class _Line(Struct, gc=False, rename="camel"):
-    type: str = ""
-    timestamp: Moment | None = None
-    message: _Message | None = None
-    cwd: str | None = None
-    git_branch: str | None = None
-    session_id: str = ""
-    entrypoint: str | None = None
-    effort: Any = None
-    is_meta: bool | None = None
-    is_compact_summary: bool | None = None
-    is_api_error_message: bool | None = None
-    attribution_skill: str | None = None
-    tool_use_result: Raw = _NULL
-    data: Raw = _NULL
-    parent_tool_use_id: str | None = msgspec.field(default=None, name="parentToolUseID")
-    content: Raw = _NULL
-    attachment: Raw = _NULL
-    pr_number: Annotated[int, Meta(gt=0, lt=10**9)] | None = None
-    pr_repository: str | None = None
-
-    def __post_init__(self) -> None:
-        check_moment(self.timestamp)
-
-
-class _ToolInput(Struct):
-    subagent_type: str | None = None
-    description: str = ""
-    skill: str = ""
-    file_path: str = ""
-    notebook_path: str = ""
-
-
-class _AgentResult(Struct, rename="camel"):
-    status: str = ""
-    agent_id: str = ""
-    content: str | list[_Block] = ""
-    usage: ClaudeUsage | None = None
-    background: bool = False
-
-
-class _ForkLaunch(Struct, rename="camel"):
-    agent_id: str
-    skill_name: str
-
-
-class _Progress(Struct, rename="camel"):
-    agent_id: str = ""
-    message: _Line | None = None
-
-
-class _Attachment(Struct):
-    prompt: str = ""
-
-
-_LINE = json.Decoder(_Line)
 
 
 class StepKind(Enum):
@@ -196,7 +108,7 @@ class Conversation:
         self._dispatches: dict[str, Dispatch] = {}
         self._skills: dict[str, Step] = {}
         self._last_request: Request | None = None
-        lines = JsonLines(path, _LINE, vital=_VITAL)
+        lines = JsonLines(path, CLAUDE_LINE, vital=_VITAL)
         at = None
         for line in lines:
             at = line.timestamp or at
@@ -204,7 +116,7 @@ class Conversation:
                 self._read(line, at)
         self.damaged_lines = lines.damaged
 
-    def _read(self, line: _Line, at: datetime) -> None:
+    def _read(self, line: ClaudeLine, at: datetime) -> None:
         if line.cwd and (line.cwd, line.git_branch) != self._folder_and_branch:
             self._move_to(line, line.cwd)
         if line.type == "assistant" and line.message:
@@ -214,20 +126,20 @@ class Conversation:
         else:
             self._read_other(line, at)
 
-    def _read_other(self, line: _Line, at: datetime) -> None:
+    def _read_other(self, line: ClaudeLine, at: datetime) -> None:
         if line.type == "progress":
             self._read_progress(line, at)
         elif line.type == "queue-operation":
             self._read_notification(_decoded(line.content, str) or "", at)
         elif line.type == "attachment":
-            attachment = _decoded(line.attachment, _Attachment) or _Attachment()
+            attachment = _decoded(line.attachment, QueuedAttachment) or QueuedAttachment()
             self._read_notification(attachment.prompt, at)
         elif line.type == "system":
             self._read_fork_launch(_decoded(line.content, str) or "", at)
         elif line.type == "pr-link":
             self._read_link(line, at)
 
-    def _move_to(self, line: _Line, folder: str) -> None:
+    def _move_to(self, line: ClaudeLine, folder: str) -> None:
         """Follow a change of folder or branch. A subfolder on the same branch is the same checkout."""
         before = self._workplace
         branch = as_branch(line.git_branch or "")
@@ -240,7 +152,7 @@ class Conversation:
             self.session_id = line.session_id
             self.is_headless = (line.entrypoint or "").startswith("sdk")
 
-    def _read_link(self, line: _Line, at: datetime) -> None:
+    def _read_link(self, line: ClaudeLine, at: datetime) -> None:
         """Note a pull request. Its line is repeated after the session has moved on, so only the first branch counts."""
         if not (line.pr_number and line.pr_repository):
             return
@@ -254,7 +166,7 @@ class Conversation:
     def _read_fork_launch(self, text: str, at: datetime) -> None:
         """Note a typed command that runs as a subagent in the background, as /code-review does from 2.1.218."""
         marked = _FORK_LAUNCH.search(text)
-        launch = _decoded(marked[1], _ForkLaunch) if marked else None
+        launch = _decoded(marked[1], ForkLaunch) if marked else None
         if launch is None:
             return
         if not (self.steps and self.steps[-1].kind is StepKind.COMMAND):
@@ -262,7 +174,7 @@ class Conversation:
         self._dispatches[launch.agent_id] = self.steps[-1].fork(launch.agent_id)
         self.steps.insert(-1, Step(StepKind.PROMPT, self.steps[-1].at))
 
-    def _read_assistant(self, line: _Line, message: _Message, at: datetime) -> None:
+    def _read_assistant(self, line: ClaudeLine, message: ClaudeMessage, at: datetime) -> None:
         if line.is_api_error_message:
             self.steps.append(Step(StepKind.FAILURE, at))
             return
@@ -293,23 +205,23 @@ class Conversation:
         step.surely_ends_turn = stop_reason == "end_turn"
         self.steps.append(step)
 
-    def _read_tool_use(self, block: _Block, at: datetime) -> None:
+    def _read_tool_use(self, block: ContentBlock, at: datetime) -> None:
         if block.name == "ReportFindings":
             self.steps.append(Step(StepKind.FINDINGS, at, findings=_decoded(block.input, ListedFindings)))
         elif block.name in _DISPATCH_TOOLS and block.id not in self._dispatches:
-            asked = _decoded(block.input, _ToolInput) or _ToolInput()
+            asked = _decoded(block.input, ToolInput) or ToolInput()
             dispatch = Dispatch(block.id, at, self._workplace, asked.subagent_type or "", asked.description)
             self._dispatches[block.id] = dispatch
             self.steps.append(Step(StepKind.DISPATCH, at, dispatch=dispatch))
         elif block.name == "Skill":
-            asked = _decoded(block.input, _ToolInput) or _ToolInput()
+            asked = _decoded(block.input, ToolInput) or ToolInput()
             self._skills[block.id] = Step(StepKind.SKILL, at, asked.skill, workplace=self._workplace)
             self.steps.append(self._skills[block.id])
         elif block.name in _EDIT_TOOLS:
-            asked = _decoded(block.input, _ToolInput) or _ToolInput()
+            asked = _decoded(block.input, ToolInput) or ToolInput()
             self.edits.add((self._workplace, asked.file_path or asked.notebook_path))
 
-    def _read_user(self, line: _Line, message: _Message, at: datetime) -> None:
+    def _read_user(self, line: ClaudeLine, message: ClaudeMessage, at: datetime) -> None:
         blocks = _blocks(message.content)
         results = [block for block in blocks if block.type == "tool_result"]
         for result in results:
@@ -317,9 +229,10 @@ class Conversation:
                 self._read_skills_result(result, line)
             if result.tool_use_id in self._dispatches:
                 _note_result(self._dispatches[result.tool_use_id], result, line, at)
-        if results or line.is_compact_summary:
-            return
-        text = _text_of(blocks).lstrip()
+        if not (results or line.is_compact_summary):
+            self._read_users_text(_text_of(blocks).lstrip(), line, at)
+
+    def _read_users_text(self, text: str, line: ClaudeLine, at: datetime) -> None:
         if text.startswith("<task-notification>"):
             self._read_notification(text, at)
         elif text.startswith("[Request interrupted by user"):
@@ -329,17 +242,17 @@ class Conversation:
         elif not line.is_meta and not text.startswith(_NOT_TYPED):
             self.steps.append(Step(StepKind.PROMPT, at))
 
-    def _read_skills_result(self, block: _Block, line: _Line) -> None:
+    def _read_skills_result(self, block: ContentBlock, line: ClaudeLine) -> None:
         """Note a skill that ran as a subagent, and drop one that was refused."""
         skill = self._skills.pop(block.tool_use_id)
-        result = _decoded(line.tool_use_result, _AgentResult) or _AgentResult()
+        result = _decoded(line.tool_use_result, AgentResult) or AgentResult()
         if result.agent_id:
             self._dispatches[block.tool_use_id] = skill.fork(result.agent_id)
         elif block.is_error:
             skill.text = ""
 
-    def _read_progress(self, line: _Line, at: datetime) -> None:
-        progress = _decoded(line.data, _Progress)
+    def _read_progress(self, line: ClaudeLine, at: datetime) -> None:
+        progress = _decoded(line.data, AgentProgress)
         inner = progress and progress.message
         if not (progress and inner and inner.message):
             return
@@ -369,19 +282,19 @@ class Conversation:
                 dispatch.failed = is_an_error or stated.get("status", "completed") != "completed"
 
 
-def _note_result(dispatch: Dispatch, block: _Block, line: _Line, at: datetime) -> None:
-    result = _decoded(line.tool_use_result, _AgentResult) or _AgentResult()
+def _note_result(dispatch: Dispatch, block: ContentBlock, line: ClaudeLine, at: datetime) -> None:
+    result = _decoded(line.tool_use_result, AgentResult) or AgentResult()
     dispatch.agent_id = result.agent_id or dispatch.agent_id
     if result.status in ("async_launched", "teammate_spawned") or result.background:
         return
     dispatch.ended = at
     dispatch.last_usage = result.usage
-    content = result.content or _decoded(block.content, str | list[_Block]) or ""  # type: ignore[arg-type]
+    content = result.content or _decoded(block.content, str | list[ContentBlock]) or ""  # type: ignore[arg-type]
     dispatch.answer = _text_of(_blocks(content))
     dispatch.failed = bool(block.is_error) or _ERROR_AS_ANSWER.match(dispatch.answer) is not None
 
 
-def _request_in(line: _Line, message: _Message, at: datetime) -> Request | None:
+def _request_in(line: ClaudeLine, message: ClaudeMessage, at: datetime) -> Request | None:
     if message.usage is None or not message.id or message.model == "<synthetic>":
         return None
     effort = line.effort if isinstance(line.effort, str) else ""
@@ -390,11 +303,11 @@ def _request_in(line: _Line, message: _Message, at: datetime) -> Request | None:
     return request
 
 
-def _blocks(content: str | list[_Block]) -> list[_Block]:
-    return [_Block("text", content)] if isinstance(content, str) else content
+def _blocks(content: str | list[ContentBlock]) -> list[ContentBlock]:
+    return [ContentBlock("text", content)] if isinstance(content, str) else content
 
 
-def _text_of(blocks: list[_Block]) -> str:
+def _text_of(blocks: list[ContentBlock]) -> str:
     return "\n".join(block.text for block in blocks if block.type == "text")
 
 

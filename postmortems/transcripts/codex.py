@@ -6,8 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, ValidationError, convert, json
+from msgspec import ValidationError, convert
 
+from .codex_shapes import CODEX_LINE, CodexLine, CodexPayload, GitState, ThreadTotal, TokenInfo, TurnItem
 from .json_lines import JsonLines, UnreadableFileError
 from .options import ReadingOptions
 from .remotes import as_branch, repository_of
@@ -16,15 +17,12 @@ from .sessions import (
     FAILED,
     LONGEST_START,
     UNKNOWN,
-    Count,
     Lane,
-    Moment,
     Request,
+    ReviewVerdict,
     SeenReview,
     Session,
-    Verdict,
     Workplace,
-    check_moment,
 )
 from .titles import relative_path
 from .verdicts import ListedFindings, read_verdict, verdict_of_list
@@ -33,86 +31,6 @@ BUILT_IN_REVIEW = "/review"
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
 _VITAL = (b'"token_count"', b'"turn_context"', b'"task_started"', b'"task_complete"')
 _UUID_7 = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
-
-
-class CodexUsage(Struct, frozen=True, gc=False):
-    """`input_tokens` includes both cache classes, and `output_tokens` includes reasoning."""
-
-    input_tokens: Count = 0
-    cached_input_tokens: Count = 0
-    cache_write_input_tokens: Count = 0
-    output_tokens: Count = 0
-
-    def as_request(self, request_id: str, at: datetime, model: str, effort: str) -> Request:
-        read = self.cached_input_tokens
-        written = self.cache_write_input_tokens
-        fresh = max(0, self.input_tokens - read - written)
-        return Request(request_id, at, model, effort, fresh, self.output_tokens, read, written)
-
-
-class _TotalUsage(Struct, frozen=True, gc=False):
-    """A thread's tokens so far. They have no upper limit, since a fork inherits its ancestors'."""
-
-    input_tokens: int = 0
-    output_tokens: int = 0
-
-
-class _TokenInfo(Struct, gc=False):
-    total_token_usage: _TotalUsage
-    last_token_usage: CodexUsage
-
-
-class _Git(Struct):
-    repository_url: str | None = None
-    branch: str | None = None
-    commit_hash: str | None = None
-
-
-class _Text(Struct):
-    text: str = ""
-
-
-class _Item(Struct):
-    type: str = ""
-    review_output: Any = None
-    content: list[_Text] | str | None = None
-
-
-class _Payload(Struct, gc=False):
-    """The fields that matter, of every kind of line."""
-
-    type: str = ""
-    id: str | None = None
-    timestamp: Moment | None = None
-    cwd: str | None = None
-    source: Any = None
-    git: _Git | None = None
-    parent_thread_id: str | None = None
-    forked_from_id: str | None = None
-    agent_role: str | None = None
-    model: str | None = None
-    effort: str | None = None
-    turn_id: str | None = None
-    info: _TokenInfo | None = None
-    message: str | None = None
-    last_agent_message: str | None = None
-    error: Any = None
-    review_output: Any = None
-    item: _Item | None = None
-    input: str = ""
-
-
-class _Line(Struct, gc=False):
-    timestamp: Moment
-    type: str
-    payload: _Payload
-
-    def __post_init__(self) -> None:
-        check_moment(self.timestamp)
-        check_moment(self.payload.timestamp)
-
-
-_LINE = json.Decoder(_Line)
 
 
 def _is_wanted(line: bytes) -> bool:
@@ -134,7 +52,7 @@ class _OpenReview:
 
 def read_rollout(path: Path, options: ReadingOptions) -> tuple[Session | None, list[str]]:
     """Return the session in this file, and what went wrong with it."""
-    lines = JsonLines(path, _LINE, _is_wanted, _VITAL)
+    lines = JsonLines(path, CODEX_LINE, _is_wanted, _VITAL)
     rollout = None
     try:
         for line in lines:
@@ -154,9 +72,9 @@ def read_rollout(path: Path, options: ReadingOptions) -> tuple[Session | None, l
 
 
 class _Rollout:
-    def __init__(self, thread_id: str, first_line: _Line, options: ReadingOptions) -> None:
+    def __init__(self, thread_id: str, first_line: CodexLine, options: ReadingOptions) -> None:
         meta = first_line.payload
-        git = meta.git or _Git()
+        git = meta.git or GitState()
         self._options = options
         self._id = thread_id
         self._meta = meta
@@ -170,7 +88,7 @@ class _Rollout:
         self._open: _OpenReview | None = None
         self._model = ""
         self._effort = ""
-        self._total = _TotalUsage()
+        self._total = ThreadTotal()
         self._calls = 0
 
         # The oldest files mark neither the start of a turn nor its end.
@@ -187,7 +105,7 @@ class _Rollout:
         if self._is_review_child:
             self._begin_built_in(thread_id, meta.timestamp or first_line.timestamp, is_call=False)
 
-    def read(self, line: _Line) -> None:
+    def read(self, line: CodexLine) -> None:
         payload = line.payload
         if line.type == "event_msg":
             self._read_event(payload, line.timestamp)
@@ -203,7 +121,7 @@ class _Rollout:
             self._patched.update(_PATCHED_FILE.findall(payload.input))
         self._last_seen = line.timestamp
 
-    def _read_event(self, event: _Payload, at: datetime) -> None:
+    def _read_event(self, event: CodexPayload, at: datetime) -> None:
         if event.type == "task_started":
             self._marks_turns = True
             self._close_if_abandoned(at)
@@ -213,20 +131,29 @@ class _Rollout:
         elif not self._is_replaying:
             self._read_own_event(event, at)
 
-    def _read_own_event(self, event: _Payload, at: datetime) -> None:
-        item = event.item if event.type == "item_completed" and event.item else _Item()
-        if event.type == "user_message":
-            self._read_prompt(event.message or "", at)
-        elif item.type == "UserMessage" and isinstance(item.content, list):
+    def _read_own_event(self, event: CodexPayload, at: datetime) -> None:
+        match event.type:
+            case "user_message":
+                self._read_prompt(event.message or "", at)
+            case "agent_message":
+                self._last_said = event.message or ""
+            case "entered_review_mode":
+                self._enter_review_mode(at)
+            case "exited_review_mode":
+                self._exit_review_mode(event.review_output, at)
+            case "item_completed" if event.item:
+                self._read_item(event.item, at)
+            case "task_complete" | "turn_aborted":
+                self._end_turn(event, at)
+
+    def _read_item(self, item: TurnItem, at: datetime) -> None:
+        """Read an event in the form that a paginated history gives it."""
+        if item.type == "UserMessage" and isinstance(item.content, list):
             self._read_prompt("\n".join(part.text for part in item.content), at)
-        elif event.type == "entered_review_mode" or item.type == "EnteredReviewMode":
+        elif item.type == "EnteredReviewMode":
             self._enter_review_mode(at)
-        elif event.type == "exited_review_mode" or item.type == "ExitedReviewMode":
-            self._exit_review_mode(event.review_output or item.review_output, at)
-        elif event.type == "agent_message":
-            self._last_said = event.message or ""
-        elif event.type in ("task_complete", "turn_aborted"):
-            self._end_turn(event, at)
+        elif item.type == "ExitedReviewMode":
+            self._exit_review_mode(item.review_output, at)
 
     def _close_if_abandoned(self, turn_started: datetime) -> None:
         """End a review that was still open when Codex was killed, so that it doesn't take the next turn for its own."""
@@ -254,7 +181,7 @@ class _Rollout:
         elif turn_id > self._id:
             self._is_replaying = False
 
-    def _count(self, info: _TokenInfo, at: datetime) -> None:
+    def _count(self, info: TokenInfo, at: datetime) -> None:
         if info.total_token_usage == self._total:
             return
         self._total = info.total_token_usage
@@ -315,7 +242,7 @@ class _Rollout:
         else:
             self._close(verdict_of_list(listed, self._workplace.folder, self._options.titles), at)
 
-    def _end_turn(self, event: _Payload, at: datetime) -> None:
+    def _end_turn(self, event: CodexPayload, at: datetime) -> None:
         if self._open is None or (self._open.is_call and event.type == "task_complete"):
             return
         # Older files save no error: a turn that was refused only has no last message.
@@ -324,7 +251,7 @@ class _Rollout:
         else:
             self._close(read_verdict(event.last_agent_message, self._workplace.folder, self._options.titles), at)
 
-    def _close(self, verdict: Verdict, at: datetime, has_ended: bool = True) -> None:
+    def _close(self, verdict: ReviewVerdict, at: datetime, has_ended: bool = True) -> None:
         opened = self._open
         if opened is None:
             return

@@ -47,6 +47,7 @@ _FAULT_IN_PROSE = re.compile(
 _TAG_ANYWHERE = re.compile(rf"\[{_GRAVE}\]|\((?:severity: )?(?:{_MUST_FIX}|critical|blocker|p[01])\)$")
 _SEVERITY_FIELD = re.compile(rf"(?:^|[(|·,] ?)(?:severity|priority): ?{_GRAVE}\b(?! ?/)")
 _GRAVE_CELL = re.compile(rf"(?P<label>{_GRAVE}){_NOUNS}")
+_MUST_FIX_ID = re.compile(r"mf[ -]?\d")
 _DETAIL = re.compile(r"(?:files?|location|where|lines?|evidence|why|impact|fix|suggestion|severity|confidence) ?:")
 _RESOLVED = re.compile(r"(?:^mf[ -]?\d+:?(?: is| was)?|[:—–-]) (?:fixed|resolved|addressed)(?:$|[.;,]| in | by )")
 _GRAVE_IN_PROSE = re.compile(
@@ -78,19 +79,12 @@ class _GraveSection:
 
     def items(self) -> list[AnswerLine]:
         """Return the first line of each finding: its subheadings, or else the outermost of its lists."""
-        subheadings = [line for line in self.lines if line.depth]
-        if subheadings:
-            outermost = min(line.depth for line in subheadings)
-            return [line for line in subheadings if line.depth == outermost]
-        if self.lines and self.lines[0].is_bold_heading:
-            return [line for line in self.lines if line.is_bold_heading and not _DETAIL.match(line.words)]
-        listed = [line for line in self.lines if line.is_item and not _DETAIL.match(line.words)]
-        least_indent = min((line.indent for line in listed), default=0)
-        listed = [line for line in listed if line.indent == least_indent and not _SAYS_NOTHING.match(line.words)]
-        bold_numbered = [line for line in listed if line.is_numbered and line.is_bold]
-        numbered = [line for line in listed if line.is_numbered]
-        with_ids = [line for line in listed if re.match(r"mf[ -]?\d", line.words)]
-        return with_ids or bold_numbered or numbered or listed
+        lines = [line for line in self.lines if not _DETAIL.match(line.words)]
+        if subheadings := _outermost_headings(lines):
+            return subheadings
+        if lines and lines[0].is_bold_heading:
+            return [line for line in lines if line.is_bold_heading]
+        return _findings_among(_outermost_items(lines))
 
     @property
     def begins_with_nothing(self) -> bool:
@@ -102,6 +96,26 @@ class _GraveSection:
         if not self.begins_with_nothing or _HEDGE.search(self.lines[0].words):
             return False
         return len(self.lines) == 1 or not self.lines[1].is_item
+
+
+def _outermost_headings(lines: list[AnswerLine]) -> list[AnswerLine]:
+    headings = [line for line in lines if line.depth]
+    least_depth = min((line.depth for line in headings), default=0)
+    return [line for line in headings if line.depth == least_depth]
+
+
+def _outermost_items(lines: list[AnswerLine]) -> list[AnswerLine]:
+    items = [line for line in lines if line.is_item and not _SAYS_NOTHING.match(line.words)]
+    least_indent = min((line.indent for line in items), default=0)
+    return [line for line in items if line.indent == least_indent]
+
+
+def _findings_among(items: list[AnswerLine]) -> list[AnswerLine]:
+    """Return the items that begin findings. Where some have an id or a number, the others are their details."""
+    with_ids = [line for line in items if _MUST_FIX_ID.match(line.words)]
+    numbered = [line for line in items if line.is_numbered]
+    bold_numbered = [line for line in numbered if line.is_bold]
+    return with_ids or bold_numbered or numbered or items
 
 
 def count_in_prose(answer: str) -> ProseCount | None:

@@ -23,8 +23,6 @@ def review_row(review: SessionReview) -> Row:
     seen = review.seen
     lane = review.session.lane
     seconds = round((seen.ended - seen.started).total_seconds())
-    models = _names_by_tokens((request.model, request) for request in seen.requests)
-    efforts = _names_by_tokens((request.effort, request) for request in seen.requests)
     row = {
         "id": short_id(lane, seen.id),
         "same_as": [short_id(lane, other) for other in seen.same_as] or None,
@@ -34,8 +32,7 @@ def review_row(review: SessionReview) -> Row:
         "started_at": as_text(seen.started),
         "wall_clock": f"{seconds}s" if seconds > 0 else None,
         "commit": seen.workplace.commit if _COMMIT.fullmatch(seen.workplace.commit) else None,
-        "model": models[0] if len(models) == 1 else models[:MOST_MODELS] or None,
-        "effort": efforts[0] if efforts else None,
+        **_model_and_effort(seen.requests),
         **spent(lane, seen.requests, seen.partial),
         "cost_usd": seen.cost_usd,
         "status": "failed" if seen.verdict.failed else None,
@@ -43,6 +40,18 @@ def review_row(review: SessionReview) -> Row:
         "findings": [known({"title": one.title, "place": one.place or None}) for one in seen.verdict.findings] or None,
     }
     return known(row)
+
+
+def _model_and_effort(requests: Sequence[Request]) -> Row:
+    """Return the model, or a list where there were several, and the effort that used the most tokens."""
+    models = _names_by_tokens((request.model, request) for request in requests)
+    efforts = _names_by_tokens((request.effort, request) for request in requests)
+    row: Row = {}
+    if models:
+        row["model"] = models[0] if len(models) == 1 else models[:MOST_MODELS]
+    if efforts:
+        row["effort"] = efforts[0]
+    return row
 
 
 def _names_by_tokens(named_requests: Iterator[tuple[str, Request]]) -> list[str]:

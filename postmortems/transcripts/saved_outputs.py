@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 from msgspec import DecodeError, Meta, Struct, ValidationError, convert, json
 
-from .claude_lines import ClaudeUsage
-from .codex import CodexUsage
+from .claude_shapes import ClaudeUsage
+from .codex_shapes import CodexUsage
 from .json_lines import MAX_LINE_MB, UnreadableFileError
 from .options import ReadingOptions
 from .recognition import USUAL_LOOP

@@ -47,16 +47,16 @@ class Request(Struct, array_like=True, gc=False):
         return self.input + self.cache_read + self.cache_write
 
 
-class NamedFinding(Struct, frozen=True, omit_defaults=True):
+class FindingTitle(Struct, frozen=True, omit_defaults=True):
     title: str
     place: str = ""
 
 
-class Verdict(Struct, frozen=True, omit_defaults=True):
+class ReviewVerdict(Struct, frozen=True, omit_defaults=True):
     """What a review answered. `must_fix` is None if it failed, or if its answer can't be counted."""
 
     must_fix: int | None = None
-    findings: tuple[NamedFinding, ...] = ()
+    findings: tuple[FindingTitle, ...] = ()
     failed: bool = False
 
     @property
@@ -64,8 +64,8 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
         return self.failed or self.must_fix is not None
 
 
-UNKNOWN = Verdict()
-FAILED = Verdict(failed=True)
+UNKNOWN = ReviewVerdict()
+FAILED = ReviewVerdict(failed=True)
 
 
 class Workplace(Struct, frozen=True, omit_defaults=True):
@@ -86,7 +86,7 @@ class SeenReview(Struct, omit_defaults=True):
     started: datetime
     ended: datetime
     workplace: Workplace
-    verdict: Verdict
+    verdict: ReviewVerdict
     requests: list[Request]
     partial: bool = False
     """Some of its requests are in no file, or it has not ended."""

@@ -2,7 +2,7 @@
 
 import re
 
-from .sessions import NamedFinding
+from .sessions import FindingTitle
 
 MAX_TITLE = 120
 MAX_PLACE = 200
@@ -47,7 +47,7 @@ def place_of(path: str, lines: str, folder: str) -> str:
     return f"{relative}{lines}"[:MAX_PLACE]
 
 
-def named_finding(line: str, folder: str) -> NamedFinding:
+def named_finding(line: str, folder: str) -> FindingTitle:
     """Return the title and place in the first line of a finding. What follows the title is its body, and is dropped."""
     line = _MARKDOWN_LINK.sub(r"`\1`", line[:1000])
     line = _ADDRESS.sub("…", line)
@@ -58,7 +58,7 @@ def named_finding(line: str, folder: str) -> NamedFinding:
         title = clean_title(_without_leading_marks(next(filter(str.strip, parts[1:]), "")), folder)
     if place:
         title = title.partition(f" ({place}")[0].removesuffix(f" in {place}")
-    return NamedFinding(title, place)
+    return FindingTitle(title, place)
 
 
 def clean_title(title: str, folder: str) -> str:

@@ -6,11 +6,12 @@ from typing import Any
 from msgspec import DecodeError, Struct, json
 
 from .prose_verdicts import count_in_prose
-from .sessions import UNKNOWN, NamedFinding, Verdict
+from .sessions import UNKNOWN, FindingTitle, ReviewVerdict
 from .titles import clean_title, named_finding, place_of
 
 PROMPT_LINE = 'End your answer with the line "Must Fix: N", where N is the number of findings that must be fixed.'
 MAX_ANSWER = 200_000
+MAX_ANSWER_LINES = 3_000
 MAX_NAMED = 50
 MAX_MUST_FIXES = 1_000
 _LESSER_SEVERITIES = {"2", "3", "p2", "p3", "medium", "low", "minor", "nit", "info", "suggestion", "should_fix"}
@@ -48,7 +49,7 @@ class ListedFinding(Struct):
                 return str(stated).lower() not in _LESSER_SEVERITIES
         return True
 
-    def named(self, folder: str) -> NamedFinding:
+    def named(self, folder: str) -> FindingTitle:
         path = self.file
         line = self.line
         if self.code_location:
@@ -56,7 +57,7 @@ class ListedFinding(Struct):
             line = self.code_location.line_range and self.code_location.line_range.start
         place = place_of(path, f":{line}" if type(line) is int and 0 < line < 10**7 else "", folder) if path else ""
         title = clean_title(self.title, folder) if self.title else named_finding(self.summary, folder).title
-        return NamedFinding(title, place)
+        return FindingTitle(title, place)
 
 
 class ListedFindings(Struct):
@@ -67,13 +68,15 @@ class ListedFindings(Struct):
     overall_explanation: str = ""
 
 
-def read_verdict(answer: str, folder: str, titles: bool) -> Verdict:
+def read_verdict(answer: str, folder: str, titles: bool) -> ReviewVerdict:
     """Return what an answer in prose or in JSON counts. Paths are made relative to `folder`."""
     if len(answer) > MAX_ANSWER:
         return UNKNOWN
     listed = _as_listed(answer)
     if listed:
         return verdict_of_list(listed, folder, titles)
+    if len(answer.splitlines()) > MAX_ANSWER_LINES:
+        return UNKNOWN
     counted = count_in_prose(answer)
     if counted is None or not counted.must_fix:
         among_prose = _as_listed(answer[answer.find("{") : answer.rfind("}") + 1])
@@ -85,7 +88,7 @@ def read_verdict(answer: str, folder: str, titles: bool) -> Verdict:
     return _verdict(counted.must_fix, [named_finding(line, folder) for line in first_lines[:MAX_NAMED]])
 
 
-def verdict_of_list(listed: ListedFindings, folder: str, titles: bool) -> Verdict:
+def verdict_of_list(listed: ListedFindings, folder: str, titles: bool) -> ReviewVerdict:
     if not listed.findings and listed.overall_correctness == "":
         return read_verdict(listed.overall_explanation, folder, titles)
     if not listed.findings and listed.overall_correctness not in (None, "patch is correct"):
@@ -95,10 +98,10 @@ def verdict_of_list(listed: ListedFindings, folder: str, titles: bool) -> Verdic
     return _verdict(len(must_fixes), [finding.named(folder) for finding in to_name])
 
 
-def _verdict(must_fix: int, findings: list[NamedFinding]) -> Verdict:
+def _verdict(must_fix: int, findings: list[FindingTitle]) -> ReviewVerdict:
     if must_fix > MAX_MUST_FIXES:
         return UNKNOWN
-    return Verdict(must_fix, tuple(finding for finding in findings if finding.title))
+    return ReviewVerdict(must_fix, tuple(finding for finding in findings if finding.title))
 
 
 def _as_listed(answer: str) -> ListedFindings | None:

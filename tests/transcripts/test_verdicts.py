@@ -78,6 +78,7 @@ def test_the_shapes_that_give_a_count(answer, must_fix):
         "## Non-blocking\n- Naming",
         "The critical path is slow.",
         "Must Fix: N",
+        pytest.param("-\n" * 90_000 + "Must Fix: 0", id="too many lines"),
         "No issues found.\nThe lock leaks when the write fails.",
         "## Security\nNo issues found.\n## Logic\nTax is added twice.",
         "No critical issues. However, the lock must be fixed before this merges.",

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from dialboard.client import collect
-from dialboard.client.collect import CollectError, Delivery
+from dialboard.client.collect import CollectError, DeliveryStatus
 from dialboard.client.collect_options import DESCRIPTION, add_collect_options
 from dialboard.client.collect_setup import CollectSetup
 from dialboard.intake.collecting import current_setup
@@ -14,7 +14,11 @@ from postmortems.ingest import Incoming, IngestStatus, Outcome, ingest
 from postmortems.models import Source
 from postmortems.transcripts.documents import CollectedDocument
 
-_DELIVERIES = {IngestStatus.NEW: Delivery.NEW, IngestStatus.SEEN: Delivery.SEEN, IngestStatus.DELETED: Delivery.DELETED}
+_DELIVERIES = {
+    IngestStatus.NEW: DeliveryStatus.NEW,
+    IngestStatus.SEEN: DeliveryStatus.SEEN,
+    IngestStatus.DELETED: DeliveryStatus.DELETED,
+}
 
 
 class ThisInstallation:
@@ -23,15 +27,15 @@ class ThisInstallation:
     def setup(self) -> CollectSetup:
         return current_setup()
 
-    def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[Delivery, str]]:
+    def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[DeliveryStatus, str]]:
         batch = [Incoming(document.body, Source.FILE, document.origin, backfill=True) for document in documents]
         return [_delivery(outcome) for outcome in ingest(batch)]
 
 
-def _delivery(outcome: Outcome) -> tuple[Delivery, str]:
+def _delivery(outcome: Outcome) -> tuple[DeliveryStatus, str]:
     if outcome.status in _DELIVERIES:
         return _DELIVERIES[outcome.status], ""
-    return Delivery.REFUSED, outcome.problem
+    return DeliveryStatus.REFUSED, outcome.problem
 
 
 class Command(DialboardCommand):
