@@ -83,11 +83,6 @@ class CutPlanner:
         return by_row
 
 
-def replay_cuts(scope: Scope, cuts: Sequence[Cut], board: Board | None = None) -> CutReplay:
-    """Return what these cuts would have done together. For several replays of one scope, keep a `CutPlanner`."""
-    return CutPlanner(scope, board).replay(cuts)
-
-
 def cuts_url(scope: Scope, cuts: Iterable[Cut] = (), goal: float | None = None) -> str:
     """Return the planner's address, with these cuts ticked or with a goal in percent."""
     query = list(period_query(scope).items())

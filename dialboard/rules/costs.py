@@ -7,7 +7,6 @@ from typing import TypeAlias
 from postmortems.parsing import Run
 from postmortems.parsing.vocabulary import Loop, NoCount, Stage, Verifier
 
-from .attribution import Attribution
 from .outlays import MIXED, Accounts, Outlay, RunAccounts
 from .yields import Answer, answers, missing_from_verifier
 
@@ -71,17 +70,12 @@ class Account:
         return Amount(sum(known), self.whole and len(known) == len(self.rows)) if known else None
 
 
-def spends(run: Run, attribution: Attribution) -> list[Spend]:
-    """Return each lane's spending in a whole loop and in each of its stages, then each verifier's."""
-    return spends_from(RunAccounts(run, attribution), all_answers(run))
-
-
 def all_answers(run: Run) -> RunAnswers:
     return {(loop, stage): answers(run, loop, stage) for loop in run.loops for stage in Stage}
 
 
 def spends_from(accounts: RunAccounts, run_answers: RunAnswers) -> list[Spend]:
-    """Return the same as `spends`, for a caller that has worked out the accounts and the answers already."""
+    """Return each lane's spending in a whole loop and in each of its stages, then each verifier's."""
     run = accounts.run
     found: list[Spend] = []
     for loop in run.loops:

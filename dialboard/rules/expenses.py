@@ -8,12 +8,11 @@ from postmortems.parsing import Run
 from postmortems.parsing.record import Review
 from postmortems.parsing.vocabulary import NoCount, Stage
 
-from .attribution import Attribution
 from .charges import Charge, charges_from, charges_of, metered, shared_out
-from .costs import Account, Spend, all_answers, best_tokens, spends_from
+from .costs import Account, Spend, best_tokens
 from .meters import GAPS, OTHER, ReviewKind, Spending
 from .outlays import Accounts, RunAccounts, listed_outlays
-from .unplaced import Leftover, leftovers
+from .unplaced import Leftover
 from .yields import passes_used
 
 _UNKNOWN = Charge("", "", 0, complete=False)
@@ -35,15 +34,8 @@ class Expense:
     rough: bool = False
 
 
-def expenses(run: Run, attribution: Attribution) -> list[Expense]:
-    """Return a run's expenses, with failed and shadow reviews. A review that ran at an unknown cost has a gap."""
-    accounts = RunAccounts(run, attribution)
-    spent = [spend for spend in spends_from(accounts, all_answers(run)) if spend.stage is None]
-    return expenses_from(accounts, spent, leftovers(accounts, spent))
-
-
 def expenses_from(accounts: RunAccounts, spent: Sequence[Spend], left: Sequence[Leftover]) -> list[Expense]:
-    """Return the same as `expenses`, for a caller that has each whole loop's and each verifier's spending already."""
+    """Return all that a run spent on review, in parts that don't overlap. `spent` is of whole loops and verifiers."""
     run = accounts.run
     found: list[Expense] = []
     for spend in spent:

@@ -6,7 +6,8 @@ import pytest
 
 from dialboard.preferences.stored import change_settings
 from dialboard.rules.attribution import Attribution
-from dialboard.rules.expenses import expenses, spending_of
+from dialboard.rules.expenses import spending_of
+from dialboard.rules.reviewed_run import ReviewedRun
 from dialboard.rules.weeks import Week
 from dialboard.tallies.bills import bill_of
 from dialboard.tallies.scope import Scope
@@ -86,5 +87,5 @@ def test_fewer_tokens_save_nothing_under_it(db):
     post(text)
     subscribe()
     its_bill = bill_of(Scope(W30, W30))
-    removed = its_bill.price(spending_of(expenses(run_of(text), Attribution())))
+    removed = its_bill.price(spending_of(ReviewedRun(run_of(text), Attribution()).expenses))
     assert (removed.tokens, removed.money, its_bill.flat_money("post_pr", "codex")) == (1_000_000, 0, 70)

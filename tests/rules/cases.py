@@ -10,12 +10,12 @@ from dialboard.rules.cuts.measures import count_savings
 from dialboard.rules.cuts.sheet_writer import sheet_of
 from dialboard.rules.dials import RunFacts, dial
 from dialboard.rules.evidence import EvidenceIndex
-from dialboard.rules.expenses import expenses
 from dialboard.rules.floors import KNOWN_SURFACES, floors_among
 from dialboard.rules.history import DailyCounts, Stretch
 from dialboard.rules.measure_keys import Sum, Totals
 from dialboard.rules.planner import make_plan
 from dialboard.rules.plans import PlanRequest, RequestedDeviation
+from dialboard.rules.reviewed_run import ReviewedRun
 from dialboard.rules.run_with_plan import RunWithPlan
 from dialboard.rules.scores import TrialCounts, score
 from dialboard.rules.table import starter
@@ -119,7 +119,7 @@ def book(counts, under=TABLE, overdue=(), restarts=None, today=TODAY):
 
 def sheet(found):
     on_floor = bool(floors_among(found.facts.surfaces, KNOWN_SURFACES))
-    return sheet_of(found, expenses(found.facts.run, Attribution()), on_floor)
+    return sheet_of(found, ReviewedRun(found.facts.run, Attribution()).expenses, on_floor)
 
 
 def counts_of(found):

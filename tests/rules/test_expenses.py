@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from dialboard.rules.attribution import Attribution
 from dialboard.rules.costs import Amount
-from dialboard.rules.expenses import expenses, review_spending, spending_of
+from dialboard.rules.expenses import review_spending, spending_of
 from dialboard.rules.meters import ReviewKind, Unit, read_meter, tokens_in
 from dialboard.rules.reviewed_run import ReviewedRun
 from tests.bill.acts import review, run
@@ -13,7 +13,7 @@ from tests.support import run_of
 
 
 def by_pass(*reviews, **keys):
-    found = expenses(run_of(run(1, *reviews, **keys)), Attribution())
+    found = ReviewedRun(run_of(run(1, *reviews, **keys)), Attribution()).expenses
     return {(expense.lane, expense.number, expense.rough): tokens_in(expense.spending) for expense in found}
 
 

@@ -10,8 +10,9 @@ from dialboard.rules.costs import Amount
 from dialboard.rules.cuts.cut import DialTarget
 from dialboard.rules.cuts.parts import replay_part
 from dialboard.rules.cuts.sheet_writer import sheet_of
-from dialboard.rules.expenses import expenses, spending_of
+from dialboard.rules.expenses import spending_of
 from dialboard.rules.meters import tokens_in
+from dialboard.rules.reviewed_run import ReviewedRun
 from postmortems.parsing import merge, read_document
 from tests.postmortems.measurements import NEW_COMMIT, measured, review
 from tests.support import block
@@ -31,7 +32,7 @@ def claude(found, **keys):
 
 
 def replayed(run, name, to):
-    [part] = sheet_of(case_of(run), expenses(run, Attribution()), on_floor=False).parts
+    [part] = sheet_of(case_of(run), ReviewedRun(run, Attribution()).expenses, on_floor=False).parts
     result = replay_part(part.outline, frozenset([DialTarget(name, to)]))
     return result.judged, result.missed.span.low, result.missed.span.high
 
@@ -118,4 +119,4 @@ def own_account(*tokens):
 )
 def test_each_review_is_billed_once(own, billed):
     run = run_of(review("a"), review("b", "07-21"), own=own)
-    assert tokens_in(spending_of(expenses(run, Attribution()))) == billed
+    assert tokens_in(spending_of(ReviewedRun(run, Attribution()).expenses)) == billed

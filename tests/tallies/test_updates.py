@@ -14,9 +14,9 @@ from dialboard.profiles.models import Judged
 from dialboard.rules.compliance import judge
 from dialboard.rules.cuts.measures import count_savings
 from dialboard.rules.cuts.sheet_writer import sheet_of
-from dialboard.rules.expenses import expenses
 from dialboard.rules.floors import floors_among
 from dialboard.rules.measures import EXCLUDED_RUNS
+from dialboard.rules.reviewed_run import ReviewedRun
 from dialboard.rules.savings.measures import count_for_ledger
 from dialboard.rules.table_counts import count_against_table
 from dialboard.rules.weeks import Week
@@ -60,7 +60,7 @@ def summed_afresh():
         counts = count_run(stored.run, attribution) | count_against_table(
             with_plan, judge(with_plan), plans_and_tables.surfaces
         )
-        spent = expenses(stored.run, attribution)
+        spent = ReviewedRun(stored.run, attribution).expenses
         on_floor = bool(floors_among(with_plan.facts.surfaces, plans_and_tables.surfaces))
         counts |= count_savings(with_plan, sheet_of(with_plan, spent, on_floor)) | count_for_ledger(with_plan, spent)
         counts = {EXCLUDED_RUNS: 1} if stored.excluded else counts
