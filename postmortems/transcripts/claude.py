@@ -9,6 +9,7 @@ from pathlib import Path
 from .claude_lines import Conversation, Dispatch, Step, StepKind
 from .claude_subagents import DispatchedSteps, Subagent
 from .json_lines import UnreadableFileError
+from .names import as_name
 from .options import ReadingOptions
 from .saved_outputs import id_of_answer
 from .sessions import FAILED, UNKNOWN, Lane, Request, ReviewVerdict, SeenReview, Session, Workplace
@@ -131,7 +132,7 @@ class _SessionReader:
             return 0
         review_id = spent.requests[0].id if spent.requests else f"{command.text} {command.at.isoformat()}"
         partial = spent.partial or not _has_ended(steps)
-        role = f"/{command.text}"
+        role = as_name(f"/{command.text}")
         ended = steps[-1].at
         review = SeenReview(
             review_id, loop, role, command.at, ended, command.workplace, verdict, spent.requests, partial
@@ -147,7 +148,7 @@ class _SessionReader:
         review = SeenReview(
             id=dispatch.id,
             loop=loop,
-            role=f"/{dispatch.command}" if dispatch.command else dispatch.agent_type,
+            role=as_name(f"/{dispatch.command}") if dispatch.command else as_name(dispatch.agent_type),
             started=steps[0].at if steps else dispatch.at,
             ended=_end_of(dispatch, steps),
             workplace=dispatch.workplace,

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Raw, Struct, json
 
+from .names import as_name
 from .sessions import Count, Moment, Request, check_moment
 
 _NULL = Raw(b"null")
@@ -27,6 +28,8 @@ class ClaudeUsage(Struct, gc=False):
         for_an_hour = self.cache_creation and self.cache_creation.ephemeral_1h_input_tokens
         read = self.cache_read_input_tokens or 0
         for_an_hour = min(for_an_hour or 0, written)
+        model = as_name(model)
+        effort = as_name(effort)
         return Request(request_id, at, model, effort, self.input_tokens, self.output_tokens, read, written, for_an_hour)
 
 

@@ -10,6 +10,7 @@ from msgspec import ValidationError, convert
 
 from .codex_shapes import CODEX_LINE, CodexLine, CodexPayload, GitState, ThreadTotal, TokenInfo, TurnItem
 from .json_lines import JsonLines, UnreadableFileError
+from .names import as_commit, as_name
 from .options import ReadingOptions
 from .remotes import as_branch, repository_of
 from .sessions import (
@@ -79,7 +80,10 @@ class _Rollout:
         self._id = thread_id
         self._meta = meta
         self._workplace = Workplace(
-            meta.cwd or "", as_branch(git.branch or ""), repository_of(git.repository_url or ""), git.commit_hash or ""
+            meta.cwd or "",
+            as_branch(git.branch or ""),
+            repository_of(git.repository_url or ""),
+            as_commit(git.commit_hash or ""),
         )
         self._last_seen = first_line.timestamp
         self._reviews: list[SeenReview] = []
@@ -110,8 +114,8 @@ class _Rollout:
         if line.type == "event_msg":
             self._read_event(payload, line.timestamp)
         elif line.type == "turn_context":
-            self._model = payload.model or ""
-            self._effort = payload.effort or ""
+            self._model = as_name(payload.model or "")
+            self._effort = as_name(payload.effort or "")
             if not self._marks_turns:
                 self._end_replay_at(payload.turn_id or "")
         elif line.type == "session_meta" and payload.id and payload.id != self._id:
@@ -203,7 +207,7 @@ class _Rollout:
         role = self._role()
         loop = rules.loop_of_prompt(prompt) if role is None else rules.loop_of_agent(role, prompt)
         if loop:
-            self._open = _OpenReview(f"{self._position()} prompt {len(self._reviews)}", loop, role or "", at)
+            self._open = _OpenReview(f"{self._position()} prompt {len(self._reviews)}", loop, as_name(role or ""), at)
 
     def _role(self) -> str | None:
         """Return the role of an agent that another spawned, or None if a person or a script began the session."""

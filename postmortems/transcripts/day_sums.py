@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .addresses import AddressBook, short_id
 from .combining import Combined
-from .rows import Row, as_name, as_text, day_of, known, spent
+from .rows import Row, as_text, day_of, known, spent
 from .sessions import Lane, Request, Session
 
 
@@ -66,7 +66,7 @@ def _sum_row(key: _SumKey, day_sum: _DaySum, addresses: AddressBook) -> Row:
         "at": as_text(min(request.at for request in requests)),
         "repo": addresses.repository(session, session.workplace) or None,
         "lane": key.lane.value,
-        "model": as_name(key.model),
+        "model": key.model or None,
         "requests": len(requests),
         "in_runs": len(day_sum.in_runs) or None,
         "other": spent(key.lane, day_sum.other, session.is_damaged) or None,

@@ -1,6 +1,5 @@
-"""The row of one review, and the values that rows share. No text leaves a transcript unless it is checked here."""
+"""The row of one review, and the values that rows share."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
@@ -15,8 +14,6 @@ Row: TypeAlias = dict[str, Any]
 
 MOST_MODELS = 20
 MOST_TOKENS = 10**11
-_NAME = re.compile(r"/?[\w.:@\[\]-]{1,100}|\w[\w./:@\[\]-]{1,99}", re.ASCII)
-_COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
 
 def review_row(review: SessionReview) -> Row:
@@ -28,10 +25,10 @@ def review_row(review: SessionReview) -> Row:
         "same_as": [short_id(lane, other) for other in seen.same_as] or None,
         "loop": seen.loop,
         "lane": lane.value,
-        "role": as_name(seen.role),
+        "role": seen.role or None,
         "started_at": as_text(seen.started),
         "wall_clock": f"{seconds}s" if seconds > 0 else None,
-        "commit": seen.workplace.commit if _COMMIT.fullmatch(seen.workplace.commit) else None,
+        "commit": seen.workplace.commit or None,
         **_model_and_effort(seen.requests),
         **spent(lane, seen.requests, seen.partial),
         "cost_usd": seen.cost_usd,
@@ -59,7 +56,7 @@ def _names_by_tokens(named_requests: Iterator[tuple[str, Request]]) -> list[str]
     tokens = Counter[str]()
     for name, request in named_requests:
         tokens[name] += request.sent + request.output
-    return [name for name, _ in tokens.most_common() if as_name(name)]
+    return [name for name, _ in tokens.most_common() if name]
 
 
 def spent(lane: Lane, requests: Sequence[Request], partial: bool) -> Row:
@@ -85,11 +82,6 @@ def spent(lane: Lane, requests: Sequence[Request], partial: bool) -> Row:
         if partial or not cost.complete or cost.usd > MOST_DOLLARS:
             row["list_lower_bound"] = True
     return row
-
-
-def as_name(text: str) -> str | None:
-    """Return the name of a model, an effort or an agent. A field that holds a path, or free text, stays behind."""
-    return text if _NAME.fullmatch(text) else None
 
 
 def day_of(moment: datetime) -> date:

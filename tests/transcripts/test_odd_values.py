@@ -86,6 +86,16 @@ def test_a_request_that_cannot_be_read_is_named_and_leaves_a_lower_bound(tmp_pat
     assert read_sessions(tmp_path)[1] == [f"{path}: 1 of its lines are damaged, and were skipped"]
 
 
+def test_free_text_in_place_of_a_name_is_not_even_cached(tmp_path):
+    text = f"reviewer of {SECRET}"
+    ClaudeFile(model=text).prompt().dispatch(text, "Must Fix: 1", description=text).save(tmp_path)
+    codex = CodexFile(source={"subagent": {"thread_spawn": {"agent_role": text}}}).begin()
+    codex.add("turn_context", model=text, effort=text).count().save(tmp_path)
+    sessions, _ = read_sessions(tmp_path)
+    assert [len(session.reviews) for session in sessions] == [1, 1]
+    assert SECRET not in repr(sessions)
+
+
 def test_a_run_with_many_long_titles_is_split_into_documents_that_fit(tmp_path):
     findings = [{"title": "税" * 120, "file": "税" * 190 + ".py"}] * 50
     session = CodexFile()
