@@ -12,6 +12,7 @@ from django.utils import timezone
 from dialboard.rules.measure_keys import Measure, Totals
 from dialboard.rules.weeks import Week
 from postmortems.models import IngestSettings, StoredRun, WeeklySpending
+from postmortems.plain_sql import select_values
 
 from .caching import cached_until_tallies_change
 from .models import ALL_TIME, EVERY_REPO, NO_ZONE, Tally
@@ -126,17 +127,19 @@ class _TallyRow(NamedTuple):
 def _rows_of_weeks(repo: str, first: Week | None, last: Week | None) -> Sequence[_TallyRow]:
     """Return the weeks' rows of every zone and change type, so that all the rows of the table take one query."""
     start = first.monday if first else ALL_TIME + timedelta(1)
-    return _rows(Tally.objects.filter(repo=repo, monday__range=(start, last.monday if last else date.max)))
+    return _rows(repo, start, last.monday if last else date.max)
 
 
 @cached_until_tallies_change
 def _rows_of_all_time() -> Sequence[_TallyRow]:
-    return _rows(Tally.objects.filter(repo=EVERY_REPO, monday=ALL_TIME))
+    return _rows(EVERY_REPO, ALL_TIME, ALL_TIME)
 
 
-def _rows(tallies: QuerySet[Tally]) -> list[_TallyRow]:
+def _rows(repo: str, first: date, last: date) -> list[_TallyRow]:
+    where = "repo = %s AND monday BETWEEN %s AND %s"
+    stored = select_values(Tally, _TallyRow._fields, where, [repo, first.isoformat(), last.isoformat()])
     rows = []
-    for monday, zone, change_type, sums in tallies.values_list("monday", "zone", "change_type", "sums"):
+    for monday, zone, change_type, sums in stored:
         rows.append(_TallyRow(monday, zone, change_type, bytes(sums)))
     return sorted(rows)
 
@@ -156,7 +159,7 @@ def latest_week(day: date | None = None) -> Week | None:
     """
     day = day or today()
     mondays = [monday for monday in _mondays_of_runless_reviews() if monday <= day]
-    if of_runs := _mondays().filter(runs__gt=0, monday__lte=day).last():
+    if of_runs := _last_monday_with_runs(day):
         mondays.append(of_runs)
     return Week(max(mondays)) if mondays else first_week()
 
@@ -164,7 +167,7 @@ def latest_week(day: date | None = None) -> Week | None:
 @cached_until_tallies_change
 def first_week() -> Week | None:
     """Return the first week with runs or any spending, or None until there is a run or a review."""
-    of_runs = _mondays().first()
+    of_runs = _first_monday()
     if of_runs is None and not _mondays_of_runless_reviews():
         return None
     return Week(min(filter(None, [of_runs, first_monday_of_runless_spending()])))
@@ -182,9 +185,16 @@ def _mondays_of_runless_reviews() -> Sequence[date]:
     return list(WeeklySpending.objects.filter(is_review=True).values_list("monday", flat=True).distinct())
 
 
-def _mondays() -> "QuerySet[Tally, date]":
-    weeks = Tally.objects.filter(repo=EVERY_REPO, monday__gt=ALL_TIME)
-    return weeks.order_by("monday").values_list("monday", flat=True)
+def _first_monday() -> date | None:
+    where = "repo = %s AND monday > %s ORDER BY monday LIMIT 1"
+    rows = select_values(Tally, ("monday",), where, [EVERY_REPO, ALL_TIME.isoformat()])
+    return rows[0][0] if rows else None
+
+
+def _last_monday_with_runs(day: date) -> date | None:
+    where = "repo = %s AND monday > %s AND monday <= %s AND runs > 0 ORDER BY monday DESC LIMIT 1"
+    rows = select_values(Tally, ("monday",), where, [EVERY_REPO, ALL_TIME.isoformat(), day.isoformat()])
+    return rows[0][0] if rows else None
 
 
 @cached_until_tallies_change
