@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dialboard.rules.savings.comparison import LEAST_AUDITS, RiseKind
 from dialboard.rules.savings.outcome import ERRORS_FOR_A_SAVING, CutOutcome
-from dialboard.rules.savings.samples import CostUnit
+from dialboard.rules.savings.samples import LedgerUnit
 
 from . import cut_words, ledger_words, words
 from .blocks import Link, Text, TextCell, absent, cell, listed
@@ -36,7 +36,7 @@ def _promised(outcome: CutOutcome) -> TextCell:
         return absent("unknown", note=["There were no runs to replay."])
     unit = _unit_of_promise(outcome)
     a_run = outcome.promised_a_run(unit)
-    in_all = promise.money if unit is CostUnit.MONEY else promise.tokens
+    in_all = promise.money if unit is LedgerUnit.MONEY else promise.tokens
     replay = f"A replay of {words.count(promise.runs, 'run')}"
     missed = words.findings(promise.missed_low, promise.missed_high) if promise.missed_high else "nothing"
     if a_run is None or in_all is None:
@@ -48,11 +48,11 @@ def _promised(outcome: CutOutcome) -> TextCell:
     return cell(words.sentence(f"{bound}{amount(a_run, unit, promise.currency)} a run"), note=[note])
 
 
-def _unit_of_promise(outcome: CutOutcome) -> CostUnit:
+def _unit_of_promise(outcome: CutOutcome) -> LedgerUnit:
     """Return the unit of the delivered saving if the promise has that too, or else money if it has any."""
     if outcome.saving and outcome.promised_a_run(outcome.unit) is not None:
         return outcome.unit
-    return CostUnit.MONEY if outcome.promise.money else CostUnit.TOKENS
+    return LedgerUnit.MONEY if outcome.promise.money else LedgerUnit.TOKENS
 
 
 def _delivered(outcome: CutOutcome) -> TextCell:

@@ -7,7 +7,7 @@ from dialboard.rules.savings.comparison import Rise, RiseKind
 from dialboard.rules.savings.entries import LedgerEntry
 from dialboard.rules.savings.following import AuditResults
 from dialboard.rules.savings.outcome import LEAST_RUNS, CutOutcome, CutVerdict
-from dialboard.rules.savings.samples import CostUnit, Spender
+from dialboard.rules.savings.samples import BilledReviewer, LedgerUnit
 
 from . import cut_words, words
 from .blocks import listed, plain
@@ -45,14 +45,14 @@ def in_short(entry: LedgerEntry) -> str:
     return f"{kind}: {in_sentence(cut_words.label(entry.cuts[0]))}"
 
 
-def amount(value: float, unit: CostUnit, currency: str) -> str:
+def amount(value: float, unit: LedgerUnit, currency: str) -> str:
     """Write money or tokens, with no sign."""
-    if unit is CostUnit.MONEY:
+    if unit is LedgerUnit.MONEY:
         return words.money(abs(value), currency)
     return f"{words.tokens(abs(value))} tokens"
 
 
-def spender(paid: Spender) -> str:
+def spender(paid: BilledReviewer) -> str:
     if paid.lane:
         return f"{words.lane(paid.lane)} {words.in_loop(paid.review)}"
     return words.review(paid.review)
@@ -155,7 +155,7 @@ def audits_caught(audits: AuditResults) -> str:
     return f"{every_audit} caught nothing"
 
 
-def rise(found: Rise, unit: CostUnit, currency: str) -> str:
+def rise(found: Rise, unit: LedgerUnit, currency: str) -> str:
     """Say what went up, and from what to what."""
     if found.kind is RiseKind.TIME:
         return f"A run takes {words.duration(found.new)}, up from {words.duration(found.old)}."

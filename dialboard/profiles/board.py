@@ -35,7 +35,7 @@ from postmortems.models import IngestSettings
 from postmortems.parsing import Run
 from postmortems.parsing.surfaces import surface_name
 
-from .known_lanes import known_lanes
+from .known_lanes import known_lanes, lanes_in_use
 from .models import Restart, StoredPlan, Version
 from .stored_trials import trials_at
 
@@ -166,6 +166,12 @@ class Board:
     def lanes(self) -> KnownLanes:
         """The lanes that the runs show, by loop."""
         return known_lanes(self.ingest_settings.primary_lane)
+
+    @cached_property
+    def lanes_in_use(self) -> KnownLanes:
+        """The lanes that plans ask for, by loop. A draft has those that it would have if it were adopted now."""
+        adopted_at = self._versions.values_list("at", flat=True).first() or self.now
+        return lanes_in_use(self.ingest_settings.primary_lane, Week.of(self.day_of(adopted_at)))
 
     @cached_property
     def _lowered_by_lead(self) -> list[LoweredForNow]:

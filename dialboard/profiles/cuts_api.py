@@ -1,5 +1,6 @@
 """The routes that replay several changes at once, and that find the best of them."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -13,6 +14,7 @@ from dialboard.accounts.models import TokenScope
 from dialboard.rules.cuts import Cut, CutReplay
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.dials import Value, dial
+from dialboard.rules.pricing import Charges
 from dialboard.web.api import REFUSALS, Problem, require_valid
 
 from .cut_questions import MAX_CUTS, GoalQuestion, PeriodQuestion
@@ -54,7 +56,7 @@ class ReplayBody(Body):
 class ReplayAnswer(BaseModel):
     """`runs` paid for something that a change takes away. Some gave `no_answer`, and a floor `protected` some.
 
-    `share_saved` is a fraction of the period's bill. A saving that no run tells is null.
+    `share_saved` is a fraction of the period's bill. A saving that the runs can't tell is null.
     """
 
     runs: int
@@ -92,6 +94,18 @@ def replay_answer(replayed: CutReplay) -> ReplayAnswer:
     )
 
 
+def _with_known_zeros(replayed: CutReplay, bill: Charges) -> CutReplay:
+    """Return the replay with a saving of 0, not an unknown one, if its changes take nothing from any run."""
+    if replayed.judged or replayed.no_answer or replayed.money_saved:
+        return replayed
+    return replace(
+        replayed,
+        tokens_saved=None if bill.tokens is None else 0,
+        money_saved=None if bill.money is None else 0.0,
+        share_saved=0.0 if bill.tokens or bill.money else None,
+    )
+
+
 def _entry(replayed: CutReplay) -> CutEntry:
     changes = [cut.as_json() for cut in replayed.changes]
     return CutEntry(changes=changes, **dict(replay_answer(replayed)))
@@ -116,7 +130,8 @@ class ReplayRoute(ScopedView):
         no_lane = planner.singles.row_lanes.why_no_lane(body.cuts())
         if no_lane:
             raise exceptions.ParseError(f"changes: {no_lane}")
-        return Response(replay_answer(planner.replay(body.cuts())).model_dump(mode="json"))
+        replayed = _with_known_zeros(planner.replay(body.cuts()), planner.bill.total)
+        return Response(replay_answer(replayed).model_dump(mode="json"))
 
 
 class CutsRoute(ScopedView):

@@ -61,7 +61,7 @@ def exported(board: Board) -> ExportedTable:
         version=board.version,
         adopted=bool(board.latest),
         profiles=table.rows,
-        lanes=dict(board.lanes),
+        lanes=dict(board.lanes_in_use),
         floors=Floors(surfaces=table.floors, max_zone=FLOOR_ZONE, dials=dict(FLOOR)),
         surfaces=exported_surfaces(table),
         prose_patterns=PROSE_PATTERNS,
@@ -126,7 +126,7 @@ def _setting(settings: Settings, name: str) -> TextCell:
 
 def _lanes(board: Board) -> Section:
     rows = []
-    for loop, lanes in board.lanes.items():
+    for loop, lanes in board.lanes_in_use.items():
         spare = cell(lanes.spare) if lanes.spare else absent("none")
         rows.append([cell(loop), cell(", ".join(lanes.all)), cell(lanes.primary), spare])
     rule = "Single runs the primary lane. Otherwise, run every lane that the row leaves on: two or more under dual."

@@ -41,7 +41,7 @@ def require_lanes_kept(board: Board, edit: Edit) -> None:
     if edit.kind is EditKind.UP:
         _require_a_change(board.table, edit)
     for shift in _shifts(board, edit):
-        for loop, lanes in board.lanes.items():
+        for loop, lanes in board.lanes_in_use.items():
             why = _why_refused(board, edit, shift, loop, lanes)
             if why:
                 raise RefusedError(f"The {spelled(loop)} lanes of {shift.subject} can't go down that far: {why}.")

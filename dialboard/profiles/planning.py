@@ -59,7 +59,7 @@ def _plan_afresh(board: Board, request: PlanRequest) -> tuple[Plan, StoredPlan |
 
 def _plan(board: Board, request: PlanRequest, earlier: Earlier | None) -> Plan:
     audit = picked_for_audit(request.repo, request.item)
-    return make_plan(board.table, request, board.scores_for_item, board.now, audit, earlier, board.lanes)
+    return make_plan(board.table, request, board.scores_for_item, board.now, audit, earlier, board.lanes_in_use)
 
 
 def _same_answer(earlier: Plan, plan: Plan) -> bool:

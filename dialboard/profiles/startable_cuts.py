@@ -40,7 +40,7 @@ def _keeps_enough_lanes(planner: CutPlanner, row: str, lowered: Lowered) -> bool
     cut_settings = dict(lowered)
     settings.update(cut_settings)
     profile = "" if row == NO_ZONE_ROW else row
-    for loop, lanes in board.lanes.items():
+    for loop, lanes in board.lanes_in_use.items():
         if not lanes_off(cut_settings, loop):
             continue
         if why_too_few(settings, loop, lanes) or why_not_together(board, profile, loop, lanes_off(settings, loop)):

@@ -144,7 +144,7 @@ def _granted(board: Board, trial: CutTrial, table: Table) -> tuple[CutTrial, Edi
     """Return the trial with the cells that it lowers in this table, and the edit that grants their exceptions."""
     cells = cells_of(trial, table, board.used)
     if not trial.had_table:
-        cells = as_single_reviews(cells, table, board.lanes)
+        cells = as_single_reviews(cells, table, board.lanes_in_use)
     planned = [cell for cell in cells if is_planned(cell, table) and not trial.has_restored(cell)]
     exceptions = exceptions_for(trial, planned, board.version + 1, board.now)
     return trial.with_cells(cells), edits.grant_trial(table, trial.id, exceptions)
@@ -174,7 +174,7 @@ def _require_lanes_left(board: Board, trial: CutTrial) -> None:
 
 def _require_lanes_left_in_row(board: Board, profile: str, settings: Settings) -> None:
     """Do so for one row's settings. An empty profile is the runs with no zone."""
-    for loop, lanes in board.lanes.items():
+    for loop, lanes in board.lanes_in_use.items():
         off = lanes_off(settings, loop)
         if settings.get(f"{loop}_lanes") == SINGLE and lanes.primary not in off:
             continue

@@ -153,13 +153,15 @@ def _all_tokens(reviewed: ReviewedRun, review: Amount) -> int | None:
     run = reviewed.run
     if run.tokens.total:
         return None if run.tokens.lower_bound else run.tokens.total
-    others = []
-    for agent in run.agents:
-        if not (reviewed.attribution.review_of(agent.role, run) or is_reviewer(agent.role or "")):
-            others.append(agent)
+    others = [agent for agent in run.agents if not _reviews(reviewed, agent.role)]
     if not others or any(agent.tokens_lower_bound or not agent.tokens for agent in others):
         return None
     return review.value + sum(agent.tokens or 0 for agent in others)
+
+
+def _reviews(reviewed: ReviewedRun, role: str | None) -> bool:
+    """Say whether a role's spending is on the bill."""
+    return bool(reviewed.attribution.review_of(role, reviewed.run)) or is_reviewer(role or "")
 
 
 def _count_measured(run: Run) -> Counted:

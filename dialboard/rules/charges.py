@@ -99,20 +99,25 @@ def _unless_mixed(name: str) -> str:
 
 
 def _fitted(charges: list[Charge], total: Amount) -> list[Charge]:
-    """Return the charges with exactly these tokens. What they lack goes to those that were not known in full."""
-    lacking = total.value - sum(charge.tokens for charge in charges)
-    if not lacking and all(charge.complete for charge in charges) == total.complete:
+    """Return the charges with exactly these tokens."""
+    adds_up = total.value == sum(charge.tokens for charge in charges)
+    if adds_up and all(charge.complete for charge in charges) == total.complete:
         return charges
-    gaps = [int(not charge.complete) for charge in charges]
-    if lacking >= 0 and any(gaps):
-        shares = [charge.tokens + more for charge, more in zip(charges, shared_out(lacking, gaps), strict=True)]
-    else:
-        shares = shared_out(total.value, [charge.tokens for charge in charges])
     fitted = []
-    for charge, tokens in zip(charges, shares, strict=True):
+    for charge, tokens in zip(charges, _shares_of(total.value, charges), strict=True):
         if tokens or charge.dollars or not total.complete:
             fitted.append(replace(charge, tokens=tokens, complete=total.complete))
     return fitted
+
+
+def _shares_of(total: int, charges: list[Charge]) -> list[int]:
+    """Return each charge's part of the total. What they lack goes to those that were not known in full, if any."""
+    stated = [charge.tokens for charge in charges]
+    lacking = total - sum(stated)
+    gaps = [int(not charge.complete) for charge in charges]
+    if lacking < 0 or not any(gaps):
+        return shared_out(total, stated)
+    return [tokens + more for tokens, more in zip(stated, shared_out(lacking, gaps), strict=True)]
 
 
 def shared_out(total: int, weights: Sequence[int]) -> list[int]:

@@ -99,9 +99,14 @@ def _of_lane(accounts: RunAccounts, spend: Spend) -> Iterator[Expense]:
 
     # A role's or an agent's total already holds what the lane spent on shadow reviews.
     if not any(charge.tokens or charge.dollars for charge in of_no_pass):
-        shadows = [row for row in accounts.shadows.get(spend.review, []) if row.lane == spend.lane]
-        if shadows:
-            yield _of_shadows(spend.review, spend.lane, [Account(shadows)])
+        yield from _of_own_shadows(accounts, spend)
+
+
+def _of_own_shadows(accounts: RunAccounts, spend: Spend) -> Iterator[Expense]:
+    """Yield the expense of the shadow reviews of a lane that also steered the loop, if it had any."""
+    shadows = [row for row in accounts.shadows.get(spend.review, []) if row.lane == spend.lane]
+    if shadows:
+        yield _of_shadows(spend.review, spend.lane, [Account(shadows)])
 
 
 def _pass_weights(run: Run, spend: Spend) -> dict[int, int]:
@@ -126,13 +131,25 @@ def _turns(run: Run, loop: str, lane: str) -> dict[int, int]:
     later = run.passes_due(loop, Stage.LATER, lane)
     if later is None:
         return {review.number: 1 for review in own if review.steered}
-    last = max(passes_used(run, loop) or 2, 2, *[review.number for review in own])
-    left_out = {review.number for review in own if review.not_run} - {review.number for review in own if review.steered}
-    later_numbers = [number for number in range(2, last + 1) if later and number not in left_out]
+    left_out = _passes_left_out(own)
+    later_numbers = []
+    if later:
+        last = max(_last_listed(own), passes_used(run, loop) or 0, 2)
+        later_numbers = sorted(set(range(2, last + 1)) - left_out)
     turns = dict.fromkeys(later_numbers, later)
     if 1 not in left_out:
         turns[1] = (first or 1) * max(1, len(later_numbers))
     return turns
+
+
+def _last_listed(reviews: Iterable[Review]) -> int:
+    return max((review.number for review in reviews), default=0)
+
+
+def _passes_left_out(of_a_lane: Sequence[Review]) -> set[int]:
+    """Return the passes that a lane is listed as sitting out."""
+    not_run = {review.number for review in of_a_lane if review.not_run}
+    return not_run - {review.number for review in of_a_lane if review.steered}
 
 
 def _shared_among_passes(whole: Expense, weights: dict[int, int]) -> list[Expense]:

@@ -1,12 +1,15 @@
 """From the dials to the lanes that run. An orchestrator can work this out from the table's export alone."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TypeAlias
 
 from postmortems.parsing.record import Frozen
 from postmortems.parsing.vocabulary import DUAL, SINGLE, USUAL_LANES, Loop
 
 from .dials import Settings, lanes_off
+
+RETIRED_AFTER_WEEKS = 13
+RETIRED_AFTER_REVIEWS = 30
 
 
 class LoopLanes(Frozen):
@@ -33,6 +36,19 @@ def loop_lanes(runs_by_lane: Mapping[str, int], primary: str) -> LoopLanes:
         return LoopLanes(all=lanes, primary=its_primary)
     partners = [lane for lane in (primary, *USUAL_LANES) if lane != its_primary]
     return LoopLanes(all=lanes, primary=its_primary, spare=partners[0])
+
+
+def unretired(lanes: LoopLanes, primary: str, before_adoption: Mapping[str, int], since: Collection[str]) -> LoopLanes:
+    """Return a loop's lanes, less those with no review in the weeks before adoption or since. Its primary stays.
+
+    A few reviews are too few to tell that a lane is gone.
+    """
+    if max(before_adoption.values(), default=0) < RETIRED_AFTER_REVIEWS:
+        return lanes
+    staying = {lanes.primary, *before_adoption, *since}
+    if len(staying) > 1:
+        return LoopLanes(all=sorted(staying), primary=lanes.primary)
+    return loop_lanes({lanes.primary: 1}, primary)
 
 
 def lanes_to_run(settings: Settings, known: KnownLanes, on_floor: bool) -> dict[Loop, list[str]]:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from postmortems.parsing.vocabulary import DUAL, SINGLE
+from postmortems.parsing.vocabulary import DUAL, SINGLE, Loop
 
 from .cut_trials import CutTrial, LoweredCell, row_at_start
 from .cuts import Cut
 from .dials import dial, lane_dial_name
 from .edits import stands_at
-from .lane_sets import KnownLanes
+from .lane_sets import KnownLanes, LoopLanes
 from .recent_settings import Used
 from .table import Exemption, Table
 
@@ -39,15 +39,23 @@ def as_single_reviews(cells: list[LoweredCell], table: Table, known: KnownLanes)
     """
     for profile, settings in table.rows.items():
         for loop, lanes in known.items():
-            others = {lane_dial_name(loop, lane) for lane in lanes.all if lane != lanes.primary}
-            going = [cell for cell in cells if cell.profile == profile and cell.dial in others]
             name = f"{loop}_lanes"
-            if not going or len(going) < len(others) or name not in settings:
+            going = _cells_that_leave_the_primary(cells, profile, loop, lanes)
+            if not going or name not in settings:
                 continue
             cells = [cell for cell in cells if cell not in going and not cell.is_at(profile, name)]
             if settings[name] == DUAL:
                 cells.append(LoweredCell(profile=profile, dial=name, old=DUAL, to=SINGLE))
     return cells
+
+
+def _cells_that_leave_the_primary(
+    cells: list[LoweredCell], profile: str, loop: Loop, lanes: LoopLanes
+) -> list[LoweredCell]:
+    """Return the row's cells that turn off the loop's other lanes, if together they turn off all of them."""
+    others = {lane_dial_name(loop, lane) for lane in lanes.all if lane != lanes.primary}
+    going = [cell for cell in cells if cell.profile == profile and cell.dial in others]
+    return going if len(going) == len(others) else []
 
 
 def is_planned(cell: LoweredCell, table: Table) -> bool:

@@ -29,9 +29,7 @@ def leftovers(accounts: RunAccounts, spent: Sequence[Spend]) -> list[Leftover]:
     """Return what a run's reviewers spent beyond `spent`, by the review that they work for or else by their role."""
     found = []
     for loop, of_loop in accounts.of_loop.items():
-        lanes = [spend for spend in spent if spend.review == loop and spend.lane]
-        shadow_lanes = {row.lane for row in accounts.shadows.get(loop, []) if row.lane}
-        found.append(Leftover(loop, True, _left_over(of_loop, lanes, shadow_lanes)))
+        found.append(_leftover_of_loop(loop, of_loop, spent, accounts.shadows.get(loop, [])))
     verifiers_that_ran = {spend.review for spend in spent if not spend.lane}
     for verifier, of_verifier in accounts.of_verifier.items():
         if verifier not in verifiers_that_ran:
@@ -39,6 +37,12 @@ def leftovers(accounts: RunAccounts, spent: Sequence[Spend]) -> list[Leftover]:
     for name, of_other in accounts.of_others.items():
         found.append(Leftover(name, False, _left_over(of_other, [], set())))
     return [leftover for leftover in found if leftover.accounts]
+
+
+def _leftover_of_loop(loop: str, accounts: Accounts, spent: Sequence[Spend], shadows: Sequence[Outlay]) -> Leftover:
+    placed = [spend for spend in spent if spend.review == loop and spend.lane]
+    shadow_lanes = {row.lane for row in shadows if row.lane}
+    return Leftover(loop, True, _left_over(accounts, placed, shadow_lanes))
 
 
 def unplaced_tokens(left: Sequence[Leftover]) -> dict[str, Amount]:
@@ -53,21 +57,33 @@ def unplaced_tokens(left: Sequence[Leftover]) -> dict[str, Amount]:
 
 def _left_over(accounts: Accounts, placed: list[Spend], shadows: set[str]) -> list[Account]:
     """Return what is left of each account, where anything is. A shadow lane's spending has a pass."""
-    lanes = {spend.lane for spend in placed}
-    telling = []
-    for rows in (accounts.listed, accounts.by_role, accounts.agents):
-        if spending := [row for row in rows if row.tokens or row.has_dollars]:
-            telling.append(spending)
+    with_a_pass = {spend.lane for spend in placed} | shadows
+    telling = _rows_with_a_cost(accounts)
     left = []
     for rows in telling:
-        rows_left = [row for row in rows if row.lane and row.lane not in lanes | shadows]
+        rows_left = [row for row in rows if row.lane and row.lane not in with_a_pass]
         of_no_lane = [row for row in rows if not row.lane]
-        if of_no_lane and placed and len(telling) > 1:
-            of_placed_lanes = sum(row.tokens or 0 for row in rows if row.lane in lanes)
-            of_no_lane = _not_accounted_for(of_no_lane, of_placed_lanes, placed)
-        if rows_left or of_no_lane:
-            left.append(Account(rows_left + of_no_lane))
+        if placed and len(telling) > 1:
+            of_no_lane = _not_accounted_for(of_no_lane, _tokens_of_lanes(rows, placed), placed)
+        rows_left += of_no_lane
+        if rows_left:
+            left.append(Account(rows_left))
     return left
+
+
+def _rows_with_a_cost(accounts: Accounts) -> list[list[Outlay]]:
+    """Return the rows that give tokens or dollars, of each account that has any."""
+    telling = []
+    for rows in (accounts.listed, accounts.by_role, accounts.agents):
+        with_a_cost = [row for row in rows if row.tokens or row.has_dollars]
+        if with_a_cost:
+            telling.append(with_a_cost)
+    return telling
+
+
+def _tokens_of_lanes(rows: list[Outlay], placed: list[Spend]) -> int:
+    lanes = {spend.lane for spend in placed}
+    return sum(row.tokens or 0 for row in rows if row.lane in lanes)
 
 
 def _not_accounted_for(of_no_lane: list[Outlay], of_placed_lanes: int, placed: list[Spend]) -> list[Outlay]:

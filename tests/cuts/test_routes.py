@@ -51,6 +51,23 @@ def test_a_loop_that_would_have_ended_might_have_missed_its_later_findings(reade
     assert figures(reader, NO_GEMINI) == (1, 3, 40_000)
 
 
+def test_a_change_that_takes_nothing_saves_zero_of_what_the_bill_knows(reader):
+    post(reviewed(1, lanes(), surfaces=["auth"]))
+    keys = ("protected", "tokens_saved", "money_saved", "share_saved")
+    assert figures(reader, NO_GEMINI, keys=keys) == (1, 0, None, 0)
+    change_settings(prices={"*": 2})
+    assert figures(reader, NO_GEMINI, keys=keys) == (1, 0, 0, 0)
+    assert figures(reader, ONE_PASS, keys=keys) == (0, 0, 0, 0)
+
+
+def test_runs_that_never_had_the_primary_lane_give_no_answer_on_a_single_review(reader):
+    post(reviewed(1, {"claude": ["A"], "gemini": ["B"]}))
+    single = {"dial": "post_pr_lanes", "to": "single"}
+    keys = ("runs", "no_answer", "missed_low", "missed_high", "tokens_saved")
+    assert figures(reader, single, keys=keys) == (1, 1, 0, 2, None)
+    assert [single] not in [cut["changes"] for cut in reader.get("/api/v1/cuts/").json()["cuts"]]
+
+
 def test_a_failed_review_and_a_floor_save_nothing(reader):
     post(reviewed(1, lanes(gemini=None)), reviewed(2, lanes(), lanes(), surfaces=["auth"]))
     keys = ("runs", "no_answer", "protected", "tokens_saved", "share_saved")
@@ -65,7 +82,7 @@ def test_a_profile_and_a_period_choose_the_runs(reader):
     assert figures(reader, NO_GEMINI, keys=["runs"], **WEEK) == (2,)
     assert figures(reader, NO_GEMINI | {"profile": "zone-1"}, keys=["runs"]) == (2,)
     assert figures(reader, NO_GEMINI | {"profile": "zone-1/docs"}, keys=["runs"]) == (1,)
-    assert figures(reader, NO_GEMINI | {"profile": "zone-3"}, keys=["runs", "tokens_saved"]) == (0, None)
+    assert figures(reader, NO_GEMINI | {"profile": "zone-3"}, keys=["runs", "tokens_saved"]) == (0, 0)
 
 
 def test_a_flat_price_is_saved_only_when_its_lane_goes_everywhere(reader):

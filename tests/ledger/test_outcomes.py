@@ -11,7 +11,7 @@ from dialboard.profiles import changes, ledger, trials
 from dialboard.profiles.board import Board
 from dialboard.profiles.escapes import EscapeForm, record_escape
 from dialboard.profiles.models import Version
-from dialboard.rules.savings.samples import CostUnit
+from dialboard.rules.savings.samples import LedgerUnit
 from postmortems.models import IngestSettings
 from tests.ledger.acts import NO_GEMINI, USUAL, WITHOUT_GEMINI, audited, outcome, reviewed, reviews_keys, start
 from tests.profiles.acts import ENOUGH, adopt, set_dial, signed
@@ -50,7 +50,7 @@ def test_a_cut_that_worked_is_told_from_the_moment_that_it_began(wait, days_betw
     assert line().endswith(
         "It is working so far. Review costs 80k tokens less a run, against 80k tokens promised. It has no control."
     )
-    assert outcome().saved_in_all(CostUnit.TOKENS) == pytest.approx(20 * 80_000)
+    assert outcome().saved_in_all(LedgerUnit.TOKENS) == pytest.approx(20 * 80_000)
 
 
 def test_a_late_postmortem_counts_on_its_own_side_and_leaves_the_promise_alone(wait):
@@ -200,7 +200,7 @@ def test_runs_that_stop_giving_their_cost_are_no_saving():
     assert outcome().verdict == "unknown"
     reviewed(12, {"codex": {}, "claude": {}})
     reviewed(12, WITHOUT_GEMINI)
-    assert outcome().comparison.saving(CostUnit.TOKENS).value == pytest.approx(80_000)
+    assert outcome().comparison.saving(LedgerUnit.TOKENS).value == pytest.approx(80_000)
 
 
 def test_a_lane_whose_cost_is_unknown_has_an_unknown_saving():
@@ -208,7 +208,7 @@ def test_a_lane_whose_cost_is_unknown_has_an_unknown_saving():
     start(NO_GEMINI)
     reviewed(12, WITHOUT_GEMINI)
     found = outcome()
-    assert (found.verdict, found.saved_in_all(CostUnit.TOKENS), found.promise.tokens) == ("unknown", None, None)
+    assert (found.verdict, found.saved_in_all(LedgerUnit.TOKENS), found.promise.tokens) == ("unknown", None, None)
 
 
 def test_with_no_runs_before_there_is_nothing_to_compare():
@@ -234,7 +234,7 @@ def test_new_prices_leave_the_promise_as_it_was_and_are_no_saving():
     assert "costs $0.80 less a run, against $0.80 promised" in line()
     change_settings(prices={"*": 1})
     assert "working so far. Review costs 80k tokens less a run, against 80k tokens promised" in line()
-    assert (outcome().promise.money_a_run, outcome().savings[CostUnit.MONEY].value) == pytest.approx((0.8, 0.08))
+    assert (outcome().promise.money_a_run, outcome().savings[LedgerUnit.MONEY].value) == pytest.approx((0.8, 0.08))
 
 
 def test_a_flat_price_is_saved_only_once_it_ends(wait):
@@ -245,9 +245,9 @@ def test_a_flat_price_is_saved_only_once_it_ends(wait):
     assert [promised.monthly for promised in start(NO_GEMINI).promise.flat] == [62]
     reviewed(12, WITHOUT_GEMINI)
     wait(8)
-    assert outcome().saved_in_all(CostUnit.MONEY) == pytest.approx(0)
+    assert outcome().saved_in_all(LedgerUnit.MONEY) == pytest.approx(0)
     change_settings(flat_prices=[flat | {"end": "2026-07-25"}])
-    assert outcome().saved_in_all(CostUnit.MONEY) == pytest.approx(5 * 2)
+    assert outcome().saved_in_all(LedgerUnit.MONEY) == pytest.approx(5 * 2)
 
 
 def test_escapes_count_by_the_row_and_the_date_of_their_run():

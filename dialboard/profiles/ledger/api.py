@@ -18,7 +18,7 @@ from dialboard.rules.savings.comparison import Comparison, RiseKind
 from dialboard.rules.savings.entries import LedgerEntry
 from dialboard.rules.savings.estimates import Estimate
 from dialboard.rules.savings.outcome import CutOutcome, CutVerdict
-from dialboard.rules.savings.samples import CostUnit
+from dialboard.rules.savings.samples import LedgerUnit
 from dialboard.web.api import REFUSALS, Problem
 
 from .entries import ledger_entries
@@ -111,10 +111,10 @@ def _delivered(outcome: CutOutcome, now: datetime) -> DeliveredSaving:
         verdict=outcome.verdict,
         text=ledger_words.short_verdict(outcome, now),
         runs=outcome.comparison.runs or outcome.comparison.runs_since,
-        tokens_saved=_whole(outcome.saved_in_all(CostUnit.TOKENS)),
-        money_saved=_rounded(outcome.saved_in_all(CostUnit.MONEY)),
-        tokens_per_run=_whole(_value(outcome.savings[CostUnit.TOKENS])),
-        money_per_run=_rounded(_value(outcome.savings[CostUnit.MONEY])),
+        tokens_saved=_whole(outcome.saved_in_all(LedgerUnit.TOKENS)),
+        money_saved=_rounded(outcome.saved_in_all(LedgerUnit.MONEY)),
+        tokens_per_run=_whole(_value(outcome.savings[LedgerUnit.TOKENS])),
+        money_per_run=_rounded(_value(outcome.savings[LedgerUnit.MONEY])),
         control=_control(outcome.comparison),
         audits_caught=outcome.audits.caught,
         moved_to=moved_to,

@@ -12,7 +12,7 @@ from dialboard.rules.meters import Meter
 from dialboard.rules.prices import FlatPrice, PriceBook
 from dialboard.rules.pricing import Charges, WeekPrices
 from dialboard.rules.promises import FlatPromise, Promise, mark_of
-from dialboard.rules.savings.comparison import Comparison, RowRuns
+from dialboard.rules.savings.comparison import Comparison, RowSums
 from dialboard.rules.savings.entries import LedgerEntry
 from dialboard.rules.savings.following import Unfollowed, audit_results, runs_in, unfollowed
 from dialboard.rules.savings.outcome import CutOutcome, EscapeCounts
@@ -80,7 +80,7 @@ def _row_windows(board: Board, promise: Promise, windows: tuple[Window, ...]) ->
 
 
 @lru_cache(maxsize=64)
-def _comparison(dial_names: frozenset[str], rows: tuple[RowRuns, ...], prices: WeekPrices) -> Comparison:
+def _comparison(dial_names: frozenset[str], rows: tuple[RowSums, ...], prices: WeekPrices) -> Comparison:
     """Return the comparison, which keeps what it has worked out. The rows are new whenever the tallies are."""
     return Comparison(dial_names, rows, partial(_money, prices))
 
@@ -90,7 +90,7 @@ def _money(prices: WeekPrices, spending: Mapping[Meter, int]) -> float | None:
     return None if charges.money_lower_bound else charges.money
 
 
-def _unfollowed(entry: LedgerEntry, rows: Sequence[RowRuns]) -> list[Unfollowed]:
+def _unfollowed(entry: LedgerEntry, rows: Sequence[RowSums]) -> list[Unfollowed]:
     found = [unfollowed(cut, rows) for cut in entry.cuts]
     return [shortfall for shortfall in found if shortfall]
 

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 from dialboard.rules.measure_keys import Measure, Sum, Totals, read_measure
 from dialboard.rules.promises import RowPromise
 from dialboard.rules.savings import measures
-from dialboard.rules.savings.comparison import RowRuns
+from dialboard.rules.savings.comparison import RowSums
 from dialboard.rules.table import type_of, zone_of
 from dialboard.rules.table_measures import AuditMeasure, TrialMeasure
 from dialboard.rules.weeks import Week
@@ -75,7 +75,7 @@ class _Packed(NamedTuple):
 class RowWindow:
     """A row's sums, and the day on which its runs before the cut begin."""
 
-    runs: RowRuns
+    runs: RowSums
     first_day: date
 
 
@@ -107,7 +107,7 @@ def row_windows(
         weeks_before = _weeks_before(weekly, start.week)
         before = _totals([its_heads[start], *[weekly[week] for week in weeks_before]])
         since = _since(windows, weekly, its_heads)
-        found.append(RowWindow(RowRuns(row, before, since), min([start.week, *weeks_before]).monday))
+        found.append(RowWindow(RowSums(row, before, since), min([start.week, *weeks_before]).monday))
     return found
 
 

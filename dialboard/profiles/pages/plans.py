@@ -64,7 +64,9 @@ class TryPlanForm(forms.Form):
             deviations.append(RequestedDeviation(data["deviation"].name, data["deviation"].value, "to see the plan"))
         request = PlanRequest("", "untitled", data["zone"], surfaces, data["change_type"], deviations)
         scores = board.scores_for_item
-        return make_plan(board.table, request, scores, board.now, audit=False, earlier=None, known_lanes=board.lanes)
+        return make_plan(
+            board.table, request, scores, board.now, audit=False, earlier=None, known_lanes=board.lanes_in_use
+        )
 
 
 class RezoneForm(LeadForm):

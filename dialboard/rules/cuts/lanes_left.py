@@ -20,13 +20,17 @@ class RowLanes:
     primary: str
 
     def emptied(self, row: str, lowered: Iterable[DialTarget]) -> list[Loop]:
-        """Return the loops in which these settings take away every lane that the row's runs had."""
-        left = {loop: set(lanes) for loop, lanes in self.by_row.get(row, {}).items()}
+        """Return the loops in which these settings take away every lane that the row's runs had.
+
+        A single review empties no loop that never had the primary lane. Its runs just can't tell what that would find.
+        """
+        had = self.by_row.get(row, {})
+        left = {loop: set(lanes) for loop, lanes in had.items()}
         for target in lowered:
             its_dial = dial(target.dial)
             if isinstance(its_dial, LaneDial) and its_dial.loop in left:
                 left[its_dial.loop].discard(its_dial.lane)
-            elif isinstance(its_dial, LanesDial) and len(self.by_row.get(row, {}).get(its_dial.loop, ())) > 1:
+            elif isinstance(its_dial, LanesDial) and self.primary in had.get(its_dial.loop, ()):
                 left[its_dial.loop] &= {self.primary}
         return [loop for loop, lanes in left.items() if not lanes]
 

@@ -97,18 +97,27 @@ def _pick_costs(replayed: PartReplay, costs: tuple[CostPlace, ...], cut: LoopCut
         lane_is_gone = cost.lane in cut.lanes_gone
         pass_is_gone = cost.number is not None and cost.number > cut.cap
         if cost.lighter is not None:
-            if cost.lighter in cut.efforts and not lane_is_gone and not pass_is_gone:
-                side = replayed.added if cost.is_shadow else replayed.saved
-                side.append(place)
+            if not (lane_is_gone or pass_is_gone):
+                _pick_effort(replayed, place, cost, cut)
         elif lane_is_gone:
             replayed.saved.append(place)
         elif pass_is_gone:
             replayed.saved.append(place)
-            replayed.rough = replayed.rough or cost.rough
+            replayed.rough |= cost.rough
         elif _may_be_gone(cost, cut):
             replayed.lower_bound = True
     if not replayed.saved:
         replayed.lower_bound = True
+
+
+def _pick_effort(replayed: PartReplay, place: int, cost: CostPlace, cut: LoopCut) -> None:
+    """At a lower effort, a review's cost is saved and its shadow's is added."""
+    if cost.lighter not in cut.efforts:
+        return
+    if cost.is_shadow:
+        replayed.added.append(place)
+    else:
+        replayed.saved.append(place)
 
 
 def _may_be_gone(cost: CostPlace, cut: LoopCut) -> bool:

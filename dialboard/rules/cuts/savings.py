@@ -42,7 +42,8 @@ class SavingPricer:
         for line in self.bill.lines:
             if line.meter.unit in COUNTED_TOKENS and line.price.source is PriceSource.MISSING:
                 unpriced += line.quantity
-        if unpriced > (1 - LEAST_PRICED_SHARE) * (self.bill.total.tokens or 0):
+        tokens = self.bill.total.tokens or 0
+        if tokens - unpriced < LEAST_PRICED_SHARE * tokens:
             return SavingUnit.TOKENS
         return SavingUnit.MONEY
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from dialboard.rules.commits import compares_by_commit, is_compared
+from dialboard.rules.costs import Spend
 from dialboard.rules.names import titled
 from dialboard.rules.yields import Answer, Span, ids, only
 from postmortems.parsing.run import reviews_of
@@ -108,10 +109,13 @@ class LaneDial(Dial):
         if compares_by_commit(facts.run, self.loop):
             stay_on = set(facts.lanes_due(self.loop)) - {self.lane, *gone}
             answered = answered and is_compared(facts.run, self.loop, self.lane, stay_on)
-        spent = [spend for spend in facts.spends if spend.review == self.loop and spend.lane == self.lane]
+        spent = self._spends(facts)
         tokens = added(spend.tokens for spend in spent)
         seconds = added(spend.seconds for spend in spent)
         return Trial(OFF, result_of(findings, answered), findings, tokens, seconds, covers=frozenset(covers))
+
+    def _spends(self, facts: RunFacts) -> list[Spend]:
+        return [spend for spend in facts.spends if spend.review == self.loop and spend.lane == self.lane]
 
     def _findings(self, facts: RunFacts, stage: Stage, mine: Answer, staying: list[Answer]) -> _Findings:
         """Sort the lane's findings. One with no id may be its alone, and so may an old id that it raised again."""

@@ -112,7 +112,7 @@ class PassesDial(Dial):
         if not used:
             return Trial(target, result, findings)
 
-        above = [review for review in facts.real_reviews(self.loop) if review.number > target and not review.failed]
+        above = self._reviews_above(facts, target)
         all_listed = len(above) >= used - target
         own_tokens = _bounded(added(map(_tokens, above)), all_listed)
         own_seconds = _bounded(added(map(_seconds, above)), all_listed)
@@ -122,6 +122,10 @@ class PassesDial(Dial):
         tokens = own_tokens or _part(added(spend.tokens for spend in spent), share)
         seconds = own_seconds or _part(added(spend.seconds for spend in spent), share)
         return Trial(target, result, findings, tokens, seconds, rough=tokens is not own_tokens)
+
+    def _reviews_above(self, facts: RunFacts, target: int) -> list[Review]:
+        """Return the listed reviews of the passes above `target` that answered."""
+        return [review for review in facts.real_reviews(self.loop) if review.number > target and not review.failed]
 
     def _used(self, facts: RunFacts) -> int | None:
         return self._seen(facts) if facts.sees_whole(self.loop) else None

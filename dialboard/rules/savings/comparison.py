@@ -13,7 +13,7 @@ from dialboard.rules.measure_keys import Totals
 from dialboard.rules.promises import RowPromise
 
 from .estimates import Estimate, on_same_runs
-from .samples import CostUnit, Pricer, Sample, Spender
+from .samples import BilledReviewer, LedgerUnit, Pricer, Sample
 
 LEAST_AUDITS = 5
 """A row's audits are its control once it has this many."""
@@ -24,7 +24,7 @@ LEAST_DROP_IN_USE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class RowRuns:
+class RowSums:
     """The sums of one row's runs, before a cut and since."""
 
     promised: RowPromise
@@ -54,7 +54,7 @@ class Rise:
     kind: RiseKind
     old: float
     new: float
-    spender: Spender | None = None
+    spender: BilledReviewer | None = None
 
 
 class _Sides(NamedTuple):
@@ -89,7 +89,7 @@ class _MeanShift:
     def is_a_rise(self) -> bool:
         return self.change.low(ERRORS_FOR_A_RISE) > 0 and self.change.value > LEAST_RISE * self.old
 
-    def rise(self, kind: RiseKind, spender: Spender | None = None) -> Rise:
+    def rise(self, kind: RiseKind, spender: BilledReviewer | None = None) -> Rise:
         return Rise(kind, self.old, self.old + self.change.value, spender)
 
 
@@ -112,10 +112,10 @@ def share_a_review(some: Collection[str], others: Collection[str]) -> bool:
 class Comparison:
     """Every figure is a mean for one run that had the cut. Rows that have no control are left out."""
 
-    def __init__(self, dial_names: frozenset[str], rows: Sequence[RowRuns], price: Pricer) -> None:
+    def __init__(self, dial_names: frozenset[str], rows: Sequence[RowSums], price: Pricer) -> None:
         self._names = dial_names
         self._reviews = set(map(review_of, dial_names))
-        self._cost_shifts: dict[tuple[Spender, CostUnit], _MeanShift | None] = {}
+        self._cost_shifts: dict[tuple[BilledReviewer, LedgerUnit], _MeanShift | None] = {}
         self.runs_since = 0
         self.rows: list[ComparedRow] = []
         for row in rows:
@@ -134,12 +134,12 @@ class Comparison:
         """Say whether an audit undid this cut, and no other cut of the same review."""
         return bool(audited & self._names) and not share_a_review(self._names, audited - self._names)
 
-    def _is_cut(self, spender: Spender) -> bool:
+    def _is_cut(self, spender: BilledReviewer) -> bool:
         return None in self._reviews or spender.review in self._reviews
 
     @cached_property
-    def _spenders(self) -> list[Spender]:
-        spenders: set[Spender] = set()
+    def _spenders(self) -> list[BilledReviewer]:
+        spenders: set[BilledReviewer] = set()
         for row in self.rows:
             spenders |= row.cut.spenders | row.control.spenders
         return sorted(spenders)
@@ -154,7 +154,7 @@ class Comparison:
                 sides.append(_Sides(in_control, with_cut, row.cut.runs))
         return _MeanShift.over(sides)
 
-    def _cost_shift(self, spender: Spender, unit: CostUnit) -> _MeanShift | None:
+    def _cost_shift(self, spender: BilledReviewer, unit: LedgerUnit) -> _MeanShift | None:
         """Return how a reviewer's cost moved, or None if a row where it reviewed doesn't say."""
         if (spender, unit) not in self._cost_shifts:
             sides = [self._costs_in(row, spender, unit) for row in self.rows]
@@ -162,7 +162,7 @@ class Comparison:
             self._cost_shifts[spender, unit] = _MeanShift.over(known) if len(known) == len(sides) else None
         return self._cost_shifts[spender, unit]
 
-    def _costs_in(self, row: ComparedRow, spender: Spender, unit: CostUnit) -> _Sides | None:
+    def _costs_in(self, row: ComparedRow, spender: BilledReviewer, unit: LedgerUnit) -> _Sides | None:
         """Return a reviewer's cost on both sides. Runs that have gone silent on a cut review are no saving."""
         in_control = row.control.cost(spender, unit)
         with_cut = row.cut.cost(spender, unit)
@@ -176,11 +176,11 @@ class Comparison:
             with_cut *= told_in_control / told_with_cut
         return _Sides(in_control, with_cut, row.cut.runs)
 
-    def without_cost(self, unit: CostUnit) -> list[Spender]:
+    def without_cost(self, unit: LedgerUnit) -> list[BilledReviewer]:
         """Return the reviewers of the cut reviews that the saving leaves out, since their cost is unknown."""
         return [spender for spender in self._spenders if self._is_cut(spender) and not self._cost_shift(spender, unit)]
 
-    def saving(self, unit: CostUnit) -> Estimate | None:
+    def saving(self, unit: LedgerUnit) -> Estimate | None:
         """Return how much less the cut reviews cost, less what other reviews clearly cost more. None is unknown."""
         of_cut_reviews = []
         moved = Estimate()
@@ -197,25 +197,25 @@ class Comparison:
             return None
         return (on_same_runs(of_cut_reviews) + moved) * -1
 
-    def _use_changed(self, spender: Spender) -> bool:
+    def _use_changed(self, spender: BilledReviewer) -> bool:
         """Say whether a reviewer came or went with the cut, so that no saving can be told without its cost."""
         for row in self.rows:
             if abs(row.cut.share_with(spender) - row.control.share_with(spender)) > LEAST_DROP_IN_USE:
                 return True
         return False
 
-    def promised(self, unit: CostUnit) -> float | None:
+    def promised(self, unit: LedgerUnit) -> float | None:
         """Return what replay promised for a run, in the mix of rows that the compared runs have."""
         total = 0.0
         is_known = False
         for row in self.rows:
-            saved = row.promised.tokens if unit is CostUnit.TOKENS else row.promised.money
+            saved = row.promised.tokens if unit is LedgerUnit.TOKENS else row.promised.money
             if saved is not None and row.promised.runs:
                 total += saved / row.promised.runs * row.cut.runs
                 is_known = True
         return total / self.runs if is_known else None
 
-    def rises(self, unit: CostUnit) -> list[Rise]:
+    def rises(self, unit: LedgerUnit) -> list[Rise]:
         """Return where the cost has moved to. A loop that takes more passes explains the rise of its lanes."""
         rises = self._more_passes()
         longer_loops = {rise.spender.review for rise in rises if rise.spender}
@@ -233,7 +233,7 @@ class Comparison:
         for loop in sorted(self._loops):
             shift = self._shift(methodcaller("passes", loop))
             if shift and shift.is_a_rise:
-                rises.append(shift.rise(RiseKind.PASSES, Spender(loop, "")))
+                rises.append(shift.rise(RiseKind.PASSES, BilledReviewer(loop, "")))
         return rises
 
     @cached_property
@@ -247,7 +247,7 @@ class Comparison:
     def _side_effects(self) -> dict[RiseKind, _MeanShift | None]:
         return {RiseKind.TIME: self._shift(Sample.seconds), RiseKind.REWORK: self._shift(Sample.rework)}
 
-    def unchecked(self, unit: CostUnit) -> list[RiseKind]:
+    def unchecked(self, unit: LedgerUnit) -> list[RiseKind]:
         """Return the places to which the cost could have moved unseen, since the records don't tell of them."""
         kinds = []
         if not self._loops:

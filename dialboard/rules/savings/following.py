@@ -9,7 +9,7 @@ from dialboard.rules.measure_keys import Totals
 from dialboard.rules.table_measures import AuditMeasure, TrialMeasure
 from dialboard.rules.yields import Result, Span
 
-from .comparison import RowRuns
+from .comparison import RowSums
 from .measures import AuditFindingsMeasure, AuditRunMeasure, RanAtMeasure, SampleMeasure, names_in
 
 LEAST_RUNS_IGNORING = 3
@@ -28,7 +28,7 @@ class AuditResults:
     hits: frozenset[AuditRunMeasure]
 
 
-def audit_results(dial_names: frozenset[str], rows: Sequence[RowRuns]) -> AuditResults:
+def audit_results(dial_names: frozenset[str], rows: Sequence[RowSums]) -> AuditResults:
     runs = 0
     caught = 0
     unanswered = 0
@@ -65,7 +65,7 @@ class Unfollowed:
     """They pay at least half as often as before."""
 
 
-def unfollowed(cut: Cut, rows: Sequence[RowRuns]) -> Unfollowed | None:
+def unfollowed(cut: Cut, rows: Sequence[RowSums]) -> Unfollowed | None:
     """Return how far the runs of the cut's rows fall short of following it, or None if they do follow it."""
     paid = 0
     runs = 0

@@ -11,7 +11,7 @@ from .comparison import LEAST_AUDITS, Comparison, Rise, RiseKind
 from .entries import LedgerEntry
 from .estimates import Estimate
 from .following import AuditResults, Unfollowed
-from .samples import CostUnit
+from .samples import LedgerUnit
 
 LEAST_RUNS = 10
 """With fewer runs since the cut, a comparison is thin."""
@@ -73,20 +73,20 @@ class CutOutcome:
     currency: str
 
     @cached_property
-    def savings(self) -> dict[CostUnit, Estimate | None]:
-        return {unit: self.comparison.saving(unit) for unit in CostUnit}
+    def savings(self) -> dict[LedgerUnit, Estimate | None]:
+        return {unit: self.comparison.saving(unit) for unit in LedgerUnit}
 
     @cached_property
-    def unit(self) -> CostUnit:
+    def unit(self) -> LedgerUnit:
         """What it is judged in: money, unless only tokens can be set against the promise."""
-        if self.savings[CostUnit.MONEY] is None:
-            return CostUnit.TOKENS
-        if self.savings[CostUnit.TOKENS] is None:
-            return CostUnit.MONEY
-        money_compares = self._promised(CostUnit.MONEY) and not self.prices_changed
-        if self._promised(CostUnit.TOKENS) and not money_compares:
-            return CostUnit.TOKENS
-        return CostUnit.MONEY
+        if self.savings[LedgerUnit.MONEY] is None:
+            return LedgerUnit.TOKENS
+        if self.savings[LedgerUnit.TOKENS] is None:
+            return LedgerUnit.MONEY
+        money_compares = self._promised(LedgerUnit.MONEY) and not self.prices_changed
+        if self._promised(LedgerUnit.TOKENS) and not money_compares:
+            return LedgerUnit.TOKENS
+        return LedgerUnit.MONEY
 
     @property
     def saving(self) -> Estimate | None:
@@ -96,21 +96,21 @@ class CutOutcome:
     def promised(self) -> float | None:
         return self._promised(self.unit)
 
-    def _promised(self, unit: CostUnit) -> float | None:
-        if unit is CostUnit.MONEY and self.promise.currency != self.currency:
+    def _promised(self, unit: LedgerUnit) -> float | None:
+        if unit is LedgerUnit.MONEY and self.promise.currency != self.currency:
             return None
         return self.comparison.promised(unit)
 
-    def promised_a_run(self, unit: CostUnit) -> float | None:
+    def promised_a_run(self, unit: LedgerUnit) -> float | None:
         """Return the promise in the mix of rows of the compared runs or, with none, in the mix that was replayed."""
         if self.comparison.runs:
             return self.comparison.promised(unit)
-        return self.promise.tokens_a_run if unit is CostUnit.TOKENS else self.promise.money_a_run
+        return self.promise.tokens_a_run if unit is LedgerUnit.TOKENS else self.promise.money_a_run
 
-    def saved_in_all(self, unit: CostUnit) -> float | None:
+    def saved_in_all(self, unit: LedgerUnit) -> float | None:
         """Return the saving over all the compared runs, with any flat price that has ended."""
         saving = self.savings[unit]
-        flat = self.flat_saved if unit is CostUnit.MONEY else 0
+        flat = self.flat_saved if unit is LedgerUnit.MONEY else 0
         if saving is None:
             return flat or None
         return saving.value * self.comparison.runs + flat
@@ -147,7 +147,8 @@ class CutOutcome:
         return self._verdict_on(self.saving)
 
     def _verdict_on(self, saving: Estimate) -> CutVerdict:
-        enough = KEPT_PROMISE * (self.promised or 0)
+        promised = self.promised or 0
+        enough = KEPT_PROMISE * promised
         is_clear = saving.low(ERRORS_FOR_A_SAVING) > 0
         is_short = saving.value < enough
         if self.rises and (is_short or not is_clear):

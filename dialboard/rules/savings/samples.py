@@ -15,19 +15,19 @@ Pricer: TypeAlias = Callable[[Mapping[Meter, int]], float | None]
 """Gives what some spending costs, or None unless all of it has a price."""
 
 
-class CostUnit(StrEnum):
+class LedgerUnit(StrEnum):
     TOKENS = "tokens"
     MONEY = "money"
 
 
-class Spender(NamedTuple):
+class BilledReviewer(NamedTuple):
     """A lane in a loop or, with no lane, a verifier."""
 
     review: str
     lane: str
 
 
-_NO_SPENDER = Spender("", "")
+_NO_SPENDER = BilledReviewer("", "")
 
 
 class Sample:
@@ -35,21 +35,21 @@ class Sample:
 
     def __init__(self, totals: Totals, takes: Callable[[frozenset[str]], bool], price: Pricer) -> None:
         self._price = price
-        self._sums = Counter[tuple[SampleFigure, Spender]]()
-        self._runs = Counter[tuple[SampleFigure, Spender]]()
-        self._spending: defaultdict[Spender, Spending] = defaultdict(Counter)
+        self._sums = Counter[tuple[SampleFigure, BilledReviewer]]()
+        self._runs = Counter[tuple[SampleFigure, BilledReviewer]]()
+        self._spending: defaultdict[BilledReviewer, Spending] = defaultdict(Counter)
         for measure, its_sum in totals.sums.items():
             if isinstance(measure, SampleMeasure) and takes(names_in(measure.audited)):
-                key = (measure.figure, Spender(measure.review, measure.lane))
+                key = (measure.figure, BilledReviewer(measure.review, measure.lane))
                 self._sums[key] += its_sum.total
                 self._runs[key] += its_sum.runs
             elif isinstance(measure, SampleMeterMeasure) and takes(names_in(measure.audited)):
                 meter = read_meter(measure.meter)
-                self._spending[Spender(meter.review, meter.lane)][meter] += its_sum.total
+                self._spending[BilledReviewer(meter.review, meter.lane)][meter] += its_sum.total
         self.runs = self._runs["runs", _NO_SPENDER]
 
     @property
-    def spenders(self) -> set[Spender]:
+    def spenders(self) -> set[BilledReviewer]:
         return {spender for figure, spender in self._runs if figure in ("tokens", "only_money", "no_cost")}
 
     @property
@@ -58,22 +58,22 @@ class Sample:
 
     def share_told(self, review: str) -> float:
         """Return the share of the runs that say who did this review, or that nobody did."""
-        return self._runs["told", Spender(review, "")] / self.runs
+        return self._runs["told", BilledReviewer(review, "")] / self.runs
 
-    def share_with(self, spender: Spender) -> float:
+    def share_with(self, spender: BilledReviewer) -> float:
         """Return the share of the runs in which it reviewed."""
         ran = self._runs["tokens", spender] + self._runs["only_money", spender] + self._runs["no_cost", spender]
         return ran / self.runs
 
-    def cost(self, spender: Spender, unit: CostUnit) -> Estimate | None:
+    def cost(self, spender: BilledReviewer, unit: LedgerUnit) -> Estimate | None:
         """Return what it cost a run, or None if no run says. A review with no cost is taken to be like its others."""
         if not self.share_with(spender):
             return Estimate()
-        if unit is CostUnit.TOKENS:
+        if unit is LedgerUnit.TOKENS:
             return self._tokens(spender)
         return self._money(spender)
 
-    def _tokens(self, spender: Spender) -> Estimate | None:
+    def _tokens(self, spender: BilledReviewer) -> Estimate | None:
         known = self._runs["tokens", spender]
         if not known:
             return None
@@ -82,7 +82,7 @@ class Sample:
             self._sums["tokens", spender] / runs, self._sums["tokens_squared", spender] / runs, runs
         )
 
-    def _money(self, spender: Spender) -> Estimate | None:
+    def _money(self, spender: BilledReviewer) -> Estimate | None:
         known = self._runs["tokens", spender] + self._runs["only_money", spender]
         money = self._price(self._spending[spender]) if known else None
         if money is None:
@@ -96,7 +96,7 @@ class Sample:
         return Estimate.of_mean(mean, 1.25 * mean**2 / self.share_with(spender), runs)
 
     def passes(self, loop: str) -> Estimate | None:
-        return self._mean("passes", "passes_squared", Spender(loop, ""))
+        return self._mean("passes", "passes_squared", BilledReviewer(loop, ""))
 
     def seconds(self) -> Estimate | None:
         return self._mean("seconds", "seconds_squared", _NO_SPENDER)
@@ -108,7 +108,7 @@ class Sample:
             return None
         return Estimate.of_share(self._runs["reworked", _NO_SPENDER], settled)
 
-    def _mean(self, figure: SampleFigure, squared: SampleFigure, spender: Spender) -> Estimate | None:
+    def _mean(self, figure: SampleFigure, squared: SampleFigure, spender: BilledReviewer) -> Estimate | None:
         runs = self._runs[figure, spender]
         if not runs:
             return None
