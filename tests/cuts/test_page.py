@@ -33,7 +33,7 @@ def test_a_goal_beyond_the_floors_is_told_how_much_they_allow(viewer):
     post(reviewed(1, lanes()), *(reviewed(pr, lanes(), surfaces=["auth"]) for pr in (2, 3, 4)))
     said = text_of(viewer.get("/cuts/", {"goal": "30"}))
     assert "The floors don't allow you to save 30%. The most that they allow is 20%." in said
-    assert "3 runs in which a floor keeps a review" in said
+    assert "reviews that a floor keeps in 3 runs" in said
     assert "The safest way to save 20%" in text_of(viewer.get("/cuts/", {"goal": "20"}))
 
 

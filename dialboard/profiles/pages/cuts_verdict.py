@@ -184,7 +184,7 @@ def _how_thin(planner: CutPlanner, chosen: ChosenCuts | None) -> Text:
     if answered < THIN_RUNS:
         start = f"The data is thin: this rests on only {words.count(answered, 'run')} that answered."
     might = f"{missing:,}" if missing else "None"
-    to_come = f"In runs to come it could be as many as {words.percent(its_rate.high)}."
+    to_come = f"Of runs to come, as many as {words.percent(its_rate.high)} might."
     return [f"{start} {might} of them might have shipped a finding. {to_come}"]
 
 
@@ -198,12 +198,12 @@ def _flattery(planner: CutPlanner, chosen: ChosenCuts | None) -> Text:
 def _left_out(replayed: CutReplay) -> Text:
     parts: list[Text] = []
     if replayed.no_answer:
-        parts.append([f"{words.count(replayed.no_answer, 'run')} in which a review gave no answer"])
+        parts.append([f"reviews with no answer in {words.count(replayed.no_answer, 'run')}"])
     if replayed.protected:
-        parts.append([f"{words.count(replayed.protected, 'run')} in which a floor keeps a review"])
+        parts.append([f"reviews that a floor keeps in {words.count(replayed.protected, 'run')}"])
     if not parts:
         return []
-    return ["There are ", *listed(parts), ". Those reviews are not counted as saved."]
+    return ["Not counted as saved: ", *listed(parts), "."]
 
 
 def _unknown_surfaces(planner: CutPlanner) -> Text:
