@@ -143,7 +143,7 @@ class _LeftOut(NamedTuple):
 
 
 def left_out(board: Board, evidence: Evidence) -> Text:
-    """Say which of the runs that paid for more than the target are no trials. Empty if all of them are."""
+    """Say which of the runs that paid for more than the target were left out. Empty if none was."""
     parts: list[Text] = []
     for runs, url, why in _kinds_left_out(board, evidence):
         if runs:
