@@ -174,6 +174,13 @@ class Board:
         return lanes_in_use(self.ingest_settings.primary_lane, Week.of(self.day_of(adopted_at)))
 
     @cached_property
+    def lanes_for_holds(self) -> KnownLanes:
+        """The lanes in use. A loop of two has none to spare either way, so most reports need not read who retired."""
+        if all(len(lanes.all) <= 2 for lanes in self.lanes.values()):
+            return self.lanes
+        return self.lanes_in_use
+
+    @cached_property
     def _lowered_by_lead(self) -> list[LoweredForNow]:
         """The dials that a trial or an exception has lowered. With no table, a trial has no exceptions to show it."""
         lowered = []
@@ -203,7 +210,7 @@ class Board:
     @cached_property
     def evidence(self) -> EvidenceIndex:
         lowered = self._lowered_by_lead + self._lanes_under_deviation()
-        return self._bare_evidence.holding(LaneHolds(self.lanes, lowered))
+        return self._bare_evidence.holding(LaneHolds(self.lanes_for_holds, lowered))
 
     @cached_property
     def _bare_evidence(self) -> EvidenceIndex:
@@ -220,7 +227,7 @@ class Board:
     def scores_for_item(self, profile: str, name: str) -> dict[Value, Score]:
         """Return what a deviation is decided on. Another item's deviation takes no lane from this one."""
         self._require_runs_counted()
-        holds = LaneHolds(self.lanes, self._lowered_by_lead)
+        holds = LaneHolds(self.lanes_for_holds, self._lowered_by_lead)
         return self._bare_evidence.holding(holds).scores(profile, name)
 
     def _require_runs_counted(self) -> None:

@@ -98,7 +98,7 @@ def _evidence_in_rows(board: Board, profile: str | None, name: str, to: Value) -
 def _refusal(board: Board, in_rows: list[Evidence]) -> str:
     if not board.latest:
         return ""
-    holds = LaneHolds(board.lanes)
+    holds = LaneHolds(board.lanes_for_holds)
     for evidence in in_rows:
         why = holds.why_held(evidence.profile, board.table.rows[evidence.profile], dial(evidence.dial))
         if why:

@@ -61,9 +61,11 @@ class LaneHolds:
 
 
 def has_lanes_to_spare(lane: LaneDial, settings: Settings, known: KnownLanes) -> bool:
-    """Say whether this lane's loop has more lanes than a row with these settings must keep on."""
+    """Say whether this lane is one of more lanes than a row with these settings must keep on."""
+    if lane.loop not in known or lane.lane not in known[lane.loop].all:
+        return False
     needed = 2 if lane.single_or_dual.name in settings else 1
-    return lane.loop in known and len(known[lane.loop].all) > needed
+    return len(known[lane.loop].all) > needed
 
 
 def holds_a_dial_up(measure: HitMeasure, settings: Settings, known: KnownLanes) -> bool:

@@ -1,7 +1,9 @@
 import pytest
 
-from tests.profiles.acts import adopt, ask, run
-from tests.profiles.lane_acts import DUAL, LANES, reviewed
+from dialboard.profiles.board import Board
+from dialboard.profiles.pages.grid_cells import column_groups
+from tests.profiles.acts import adopt, ask, evidence, run
+from tests.profiles.lane_acts import CLAUDE, DUAL, LANES, reviewed
 
 WITHOUT_GEMINI = ["claude", "codex", "copilot"]
 
@@ -46,3 +48,13 @@ def test_a_dual_review_still_has_two_lanes_when_all_but_one_have_retired(wait):
     run(30, **reviewed(["codex"]))
     adopt({"zone-2": DUAL})
     assert planned(1) == ["claude", "codex"]
+
+
+def test_a_retired_lane_has_no_column_and_makes_no_other_lane_a_spare(wait):
+    run(5, **reviewed(["claude", "codex", "gemini"]))
+    wait(200)
+    run(45, **reviewed(["claude", "codex"]))
+    adopt({"zone-2": DUAL})
+    assert evidence(name=CLAUDE).state == "held"
+    post_pr = [dial.name for group in column_groups(Board()) for dial in group.dials if "post_pr" in dial.name]
+    assert post_pr == ["post_pr_lanes", "post_pr_passes"]

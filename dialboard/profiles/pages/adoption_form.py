@@ -30,7 +30,7 @@ class AdoptionForm(LeadForm):
         if board.latest:
             return
         for profile, settings in board.table.rows.items():
-            lanes = [lane for lane in lane_dials(board) if has_lanes_to_spare(lane, settings, board.lanes)]
+            lanes = [lane for lane in lane_dials(board) if has_lanes_to_spare(lane, settings, board.lanes_in_use)]
             for dial in [*in_order(settings), *lanes]:
                 self.fields[f"{profile}:{dial.name}"] = _field(profile, dial, settings.get(dial.name, ON))
                 self.cells[f"{profile}:{dial.name}"] = (profile, dial)

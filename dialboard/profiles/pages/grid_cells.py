@@ -82,7 +82,7 @@ def column_groups(board: Board) -> list[ColumnGroup]:
     for profile, settings in board.table.rows.items():
         names.update(settings)
         names.update(dial.name for dial in board.evidence.dials(profile) if not isinstance(dial, LaneDial))
-        names.update(lane.name for lane in lanes if has_lanes_to_spare(lane, settings, board.lanes))
+        names.update(lane.name for lane in lanes if has_lanes_to_spare(lane, settings, board.lanes_in_use))
     columns = in_order(names)
     titles = [dial.group for dial in columns]
     columns.sort(key=lambda dial: titles.index(dial.group))
