@@ -63,9 +63,16 @@ def comparison(bill: Bill) -> str:
     change = change_text(amounts[0] / bill.days, amounts[1] / before.days)
     if now.money is None and bill.total.money is not None:
         change += " in tokens"
+    if _has_gaps(now) or _has_gaps(then):
+        change += " on what is known"
     if bill.so_far:
         change += " so far, day for day"
     return f"{words.sentence(change)}. {earlier} cost {said}."
+
+
+def _has_gaps(charges: Charges) -> bool:
+    """Say whether the amount that is compared is only a lower bound."""
+    return charges.tokens_lower_bound if charges.money is None else charges.money_lower_bound
 
 
 def like_for_like(now: Charges, before: Charges) -> tuple[Charges, Charges]:

@@ -88,7 +88,7 @@ def run_batches(scope: Scope) -> list[RunBatch]:
 def sheets_of(run_ids: Sequence[str]) -> list[tuple[StoredRun, RunSheet]]:
     """Return these runs in the same order, each with its sheet. One that has no sheet any more is left out."""
     by_id = StoredRun.objects.annotate(sheet=F("contribution__sheet")).in_bulk(run_ids)
-    runs = []
+    runs: list[tuple[StoredRun, RunSheet]] = []
     for run_id in run_ids:
         sheet = _stored_sheet(by_id[run_id].sheet) if run_id in by_id else None
         if sheet:

@@ -1,8 +1,14 @@
 """What the bill counts, and what it says of what it can't."""
 
+from datetime import date
+
 import pytest
 
+from dialboard.display.bill import comparison
 from dialboard.preferences.stored import change_settings
+from dialboard.rules.weeks import Week
+from dialboard.tallies.bills import bill_of
+from dialboard.tallies.scope import Scope
 from tests.bill.acts import bill, items, review, run
 from tests.support import block, post
 
@@ -114,3 +120,11 @@ def test_a_run_that_gives_no_cost_does_not_lower_the_average(viewer):
 def test_active_and_idle_time_come_only_from_runs_that_tell_them_apart(viewer):
     post(run(1, review(), wall_clock="6h (4h waiting)"), run(2, review(), wall_clock="1:00"))
     assert bill(viewer)["time"] == {"elapsed_s": 25200, "runs": 2, "active_s": 7200, "idle_s": 14400, "split_runs": 1}
+
+
+def test_a_change_between_totals_with_a_part_missing_says_so(db):
+    post(run(1, review(cost_usd=1), week=29), run(2, review(cost_usd=2)))
+    this_week = Scope(Week.parse("2026-W30"), Week.parse("2026-W30"))
+    assert comparison(bill_of(this_week, date(2026, 8, 3))).startswith("Up 100%. ")
+    post(run(3, review(), week=29))
+    assert comparison(bill_of(this_week, date(2026, 8, 3))).startswith("Up 100% on what is known. ")

@@ -305,8 +305,11 @@ def test_another_cut_of_the_same_review_is_pointed_out():
     reviewed(12, passes=2, **SETTLED)
     start(NO_GEMINI)
     start("qa_pass:off")
+    reviewed(1, WITHOUT_GEMINI)
     assert not outcome(1).is_blurred
     start("post_pr_passes:1")
+    assert not outcome(2).is_blurred
+    reviewed(1, WITHOUT_GEMINI)
     assert outcome(2).is_blurred
 
 

@@ -54,11 +54,22 @@ def outcome_of(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEnt
         escapes=_escape_counts(board, entry, found),
         unfollowed=_unfollowed(entry, rows),
         alarms=_alarms(board, entry),
-        is_blurred=any(entry.is_blurred_by(other, first, board.now) for other in every_entry),
+        is_blurred=_is_blurred(board, entry, every_entry, first),
         prices_changed=promise.prices != mark_of(book),
         flat_saved=_flat_saved(board, promise, windows, book),
         currency=book.currency,
     )
+
+
+def _is_blurred(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEntry], first: datetime) -> bool:
+    """Say whether another cut began or ended among the runs compared. One that no run has followed blurs nothing."""
+    others = [other for other in every_entry if entry.is_blurred_by(other, first, board.now)]
+    if not others:
+        return False
+    end = min(entry.stints[-1].end or board.now, board.now)
+    newest_first = StoredRun.objects.filter(excluded=False, day__lte=board.day_of(end), dated_at__lte=end)
+    last_run_at = newest_first.values_list("dated_at", flat=True).first() or first
+    return any(entry.is_blurred_by(other, first, last_run_at) for other in others)
 
 
 def _windows(board: Board, entry: LedgerEntry) -> tuple[Window, ...]:

@@ -55,7 +55,7 @@ class LoopOutliner:
         answers = self._facts.answers[self._loop, stage]
         if not answers:
             return []
-        slots = set()
+        slots: set[Slot] = set()
         for answer in answers:
             slots.update(map(slot_of, answer.reviews))
         if not slots or any(map(_is_lumped, answers)):

@@ -66,7 +66,7 @@ def best_combinations(past: PastRuns, singles: Sequence[CutReplay], allows: RowR
 
 def _related_cuts(past: PastRuns, singles: Sequence[CutReplay]) -> list[list[CutReplay]]:
     """Return the cuts in groups that share no loop or verifier. A role's effort may join two loops."""
-    dials_by_part = defaultdict(set)
+    dials_by_part: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
     for batches in past.by_row.values():
         for batch in batches:
             for part, dials in batch.dials_by_part.items():

@@ -67,13 +67,13 @@ class LedgerEntry:
                 return True
         return False
 
-    def is_blurred_by(self, other: "LedgerEntry", first: datetime, now: datetime) -> bool:
-        """Say whether the other cut changed the same review of the same runs, between `first` and this one's end."""
+    def is_blurred_by(self, other: "LedgerEntry", first: datetime, until: datetime) -> bool:
+        """Say whether the other cut changed the same review of the same runs, from `first` to `until` or this end."""
         if other is self or not share_a_review(self.dial_names, other.dial_names):
             return False
         if not (self._shares_rows(other) or other._shares_rows(self)):
             return False
-        last = min(self.stints[-1].end or now, now)
+        last = min(self.stints[-1].end or until, until)
         for stint in other.stints:
             for moment in (stint.start, stint.end):
                 if moment and first < moment < last:
