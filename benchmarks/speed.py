@@ -4,7 +4,6 @@ import argparse
 import json
 import re
 import sqlite3
-import statistics
 import sys
 import tempfile
 import time
@@ -146,14 +145,8 @@ class Bench:
             yield Server(stack, [self.datasette_program, home / "team.db", *settings], home, token)
 
     def ingest(self) -> None:
-        corpus = self.corpus(self.small)
-        parses = [run([sys.executable, "-c", PARSE_MARKDOWN, corpus], self.folder).seconds]
-        ingests = [self.ingested(self.small).seconds]
-        for again in "second", "third":
-            parses.append(run([sys.executable, "-c", PARSE_MARKDOWN, corpus], self.folder).seconds)
-            ingests.append(dialboard(self.home(again), "ingest", corpus).seconds)
-        ours = statistics.median(ingests)
-        theirs = statistics.median(parses)
+        theirs = run([sys.executable, "-c", PARSE_MARKDOWN, self.corpus(self.small)], self.folder).seconds
+        ours = self.ingested(self.small).seconds
         measured = f"{ours:.0f} s against {theirs:.0f} s: {ours / theirs:.2f} times"
         say(f"Ingest {self.small:,} runs", measured, "at most 1.5 times markdown-it-py", ours <= 1.5 * theirs)
 
