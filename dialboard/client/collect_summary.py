@@ -74,7 +74,7 @@ def _money(rows: Sequence[Row]) -> str:
     priced = [row for row in rows if "list_usd" in row or "cost_usd" in row]
     if rows and not priced:
         return "unknown"
-    total = sum(row.get("cost_usd", row.get("list_usd")) for row in priced)
+    total = sum(row["cost_usd"] if "cost_usd" in row else row["list_usd"] for row in priced)
     is_exact = len(priced) == len(rows) and not any(row.get("list_lower_bound") for row in rows)
     return f"${total:,.2f}" if is_exact else f"at least ${total:,.2f}"
 

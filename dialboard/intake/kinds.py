@@ -1,4 +1,4 @@
-"""The kinds of source. A new one is a reader in `postmortems.sources` and one entry in `KINDS`, and nothing else."""
+"""The kinds of source. A new one is a reader, usually in `postmortems.sources`, and one entry in `KINDS`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

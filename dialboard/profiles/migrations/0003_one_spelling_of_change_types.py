@@ -5,7 +5,7 @@ from django.db import migrations
 
 
 def respell_rows(apps: Any, schema_editor: Any) -> None:
-    """Restarts and versions name their row, and `zone-2/bug_fix` is now `zone-2/bug-fix`. Each table's JSON stays."""
+    """Restarts and versions name their row, so `zone-2/bug_fix` becomes `zone-2/bug-fix`. Each table's JSON stays."""
     for model in ("Restart", "Version"):
         rows = apps.get_model("profiles", model).objects.using(schema_editor.connection.alias)
         for profile in set(rows.filter(profile__contains="_").values_list("profile", flat=True)):
