@@ -66,7 +66,7 @@ def comparison(bill: Bill) -> str:
     if _has_gaps(now) or _has_gaps(then):
         change += " on what is known"
     if bill.so_far:
-        change += " so far, day for day"
+        change += f" so far, day for day, after {bill.days:,} of {before.days:,} days"
     return f"{words.sentence(change)}. {earlier} cost {said}."
 
 

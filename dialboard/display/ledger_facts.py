@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dialboard.rules.savings.comparison import LEAST_AUDITS, RiseKind
-from dialboard.rules.savings.outcome import ERRORS_FOR_A_SAVING, CutOutcome
+from dialboard.rules.savings.outcome import ERRORS_FOR_A_SAVING, CutOutcome, CutVerdict
 from dialboard.rules.savings.samples import LedgerUnit
 
 from . import cut_words, ledger_words, words
@@ -26,7 +26,7 @@ def facts(outcome: CutOutcome, caught_in: list[Link], escapes_url: str) -> list[
         LedgerFact("Delivered", _delivered(outcome)),
         LedgerFact("Audits", _audits(outcome, caught_in)),
         LedgerFact("Escapes", _escapes(outcome, escapes_url)),
-        LedgerFact("Did the cost move?", _moved(outcome)),
+        LedgerFact("Did the cost move elsewhere?", _moved(outcome)),
     ]
 
 
@@ -87,6 +87,8 @@ def _control(outcome: CutOutcome) -> str:
 
 def _audits(outcome: CutOutcome, caught_in: list[Link]) -> TextCell:
     audits = outcome.audits
+    if not audits.runs and outcome.verdict is CutVerdict.NO_RUNS:
+        return absent("None yet, so no control")
     if not audits.runs:
         note = "This compares before with after, and other changes may explain a difference."
         return cell("None, so no control", note=[note])
@@ -138,7 +140,7 @@ def warnings(outcome: CutOutcome) -> Iterator[str]:
         state = "is not being followed" if found.is_ignored else "is not always followed"
         runs = f"{found.paid:,} of {words.count(found.runs, 'run')}"
         yield f"“{cut_words.label(found.cut)}” {state}: {runs} since had the old setting, audits and floors apart."
-    if outcome.is_blurred:
+    if outcome.is_blurred and outcome.saving:
         yield "Another cut of the same review began or ended in the weeks compared. The saving may be partly its own."
     if outcome.saving:
         for spender in outcome.comparison.without_cost(outcome.unit):

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from dialboard.display import compliance, dial_words, words
 from dialboard.display.blocks import plain
+from dialboard.display.ledger_words import joined
 from dialboard.rules.compliance import Compliance, ComplianceStatus
 from dialboard.rules.dials import Value
 from dialboard.rules.evidence import Evidence
@@ -100,7 +101,11 @@ def _breaches(scope: Scope, total: int) -> Notice:
     runs = scope.runs().filter(judged__status=ComplianceStatus.BREACH, excluded=False)
     latest = list(runs.values_list("key", "judged__data")[:NAMED_BREACHES])
     more = [f"and {total - len(latest):,} more"] if total > len(latest) else []
-    causes = [f"{key} {compliance.breach(Compliance.model_validate_json(data))}" for key, data in latest]
+    keys_by_cause: dict[str, list[str]] = {}
+    for key, data in latest:
+        cause = compliance.breach(Compliance.model_validate_json(data))
+        keys_by_cause.setdefault(cause, []).append(key)
+    causes = [f"{joined(its_keys)} {cause}" for cause, its_keys in keys_by_cause.items()]
     keys = [key for key, _ in latest]
     counted = words.count(total, "floor breach", "floor breaches")
     text = f"{counted}: {'; '.join(causes + more)}."

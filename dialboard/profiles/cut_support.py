@@ -39,7 +39,7 @@ class CutSupport:
         if self.supported_rows:
             return f"Supported only in {', '.join(self.supported_rows)}"
         if self.weeks:
-            return f"Supported in about {words.count(self.weeks, 'week')}, if runs stay clean"
+            return f"Needs about {words.count(self.weeks, 'more week')} of clean runs"
         if self.state is State.COLLECTING and self.clean_runs_needed:
             return f"Needs {words.count(self.clean_runs_needed, 'more clean run')}"
         return _WHY_NOT[self.state]

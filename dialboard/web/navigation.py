@@ -27,14 +27,17 @@ class MenuLink:
     is_inbox: bool
 
 
-MENU = (
+DAILY = (
     MenuEntry("Report", "home", ("", "reports")),
     MenuEntry("Bill", "bill", ("bill",)),
-    MenuEntry("Runs", "runs", ("runs",)),
-    MenuEntry("Profiles", "profiles", ("profiles", "plans", "escapes")),
-    MenuEntry("Deviations", "deviations", ("deviations",)),
     MenuEntry("Cuts", "cuts", ("cuts", "replay")),
     MenuEntry("Savings", "savings", ("savings",)),
+    MenuEntry("Profiles", "profiles", ("profiles", "plans", "escapes")),
+    MenuEntry("Runs", "runs", ("runs",)),
+)
+"""The pages that a lead decides on, in the order of the questions."""
+UPKEEP = (
+    MenuEntry("Deviations", "deviations", ("deviations",)),
     MenuEntry("Studies", "studies", ("studies",)),
     MenuEntry("Sources", "sources", ("sources", "digest")),
     MenuEntry("Inbox", "inbox", ("inbox",)),
@@ -48,12 +51,16 @@ def _url(page: str) -> str:
     return reverse(page)
 
 
-def menu(request: HttpRequest) -> list[MenuLink]:
-    """Return the links that this person may follow."""
+def menu(request: HttpRequest) -> dict[str, list[MenuLink]]:
+    """Return the links that this person may follow, by group."""
+    return {"daily": _links(request, DAILY), "upkeep": _links(request, UPKEEP)}
+
+
+def _links(request: HttpRequest, entries: tuple[MenuEntry, ...]) -> list[MenuLink]:
     folder = request.path_info.split("/")[1]
     sees_all = is_lead(request)
     links = []
-    for entry in MENU:
+    for entry in entries:
         if sees_all or not entry.for_leads:
             is_current = folder in entry.folders
             links.append(MenuLink(entry.label, _url(entry.page), is_current, is_inbox=entry.page == "inbox"))

@@ -89,7 +89,7 @@ def test_an_unfinished_period_is_compared_day_for_day(viewer, time_machine):
     time_machine.move_to("2026-07-21T12:00:00Z")
     said = text_of(viewer.get("/bill/?week=2026-W30"))
     assert "$30.00 so far" in said
-    assert "Up 50% so far, day for day. The week before cost $70.00." in said
+    assert "Up 50% so far, day for day, after 2 of 7 days. The week before cost $70.00." in said
 
 
 def test_tokens_are_compared_where_only_one_period_has_money(viewer):

@@ -64,11 +64,27 @@ def test_where_a_trial_refuses_the_best_it_offers_the_best_that_can_start(lead, 
     assert "Start the trial" in text_of(lead.get(page.context["instead"][0].url))
 
 
+def test_cuts_that_can_start_are_the_answer_if_they_miss_no_more(lead, db):
+    post(*(reviewed(pr, {"codex": ["A"], "claude": ["A", "B"]}, {"codex": [], "claude": []}) for pr in range(1, 13)))
+    adopt({"zone-1": {"post_pr_lanes": "dual", "post_pr_passes": 3}})
+    page = lead.get("/cuts/", {"goal": 20})
+    assert ticked(page) == ["post_pr_passes:1:zone-1"]
+    assert "Start the trial" in text_of(page)
+
+
+def test_a_goal_that_misses_findings_also_gets_the_saving_that_misses_none(viewer):
+    post(*twelve_runs(zone=None))
+    page = viewer.get("/cuts/", {"goal": 30})
+    assert "A smaller step: you could have saved 16% and missed no finding." in text_of(page)
+    assert ticked(viewer.get(page.context["smaller_step"][1].url)) == ["post_pr_lane.codex:off"]
+    assert "A smaller step" not in text_of(viewer.get("/cuts/", {"goal": 10}))
+
+
 def test_a_cut_says_when_it_is_supported_and_leaves_the_list_once_it_is_made(viewer):
     qa = {"agents": [{"role": "qa", "tokens": 5000}]}
     adopt()
     run(ENOUGH - 2, **qa)
-    assert "Supported in about 1 week" in text_of(viewer.get("/cuts/"))
+    assert "Needs about 1 more week of clean runs" in text_of(viewer.get("/cuts/"))
     run(2, **qa)
     assert "Turn off the QA pass in zone-2. Supported." in text_of(viewer.get("/cuts/", {"goal": 30}))
     set_dial("zone-2", "qa_pass", "off")

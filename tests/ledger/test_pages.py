@@ -44,7 +44,7 @@ def test_a_team_with_no_table_is_told_what_to_change_by_hand(lead):
     assert "Put the old settings back on 5 August 2026" in page
     assert "Promised 80k tokens a run A replay of 12 runs saved 960k tokens, and missed nothing." in page
     assert "Delivered unknown" in page
-    assert "None, so no control" in page
+    assert "None yet, so no control" in page
 
 
 def test_the_promise_is_from_the_weeks_that_were_replayed(lead, wait):

@@ -240,7 +240,7 @@ def test_a_cut_of_all_runs_waits_for_every_row_that_it_touches(wait, adopted):
 
     assert said() == "No evidence yet"
     with_twins(wait, runs=14, adopted=adopted)
-    assert said() == said("zone-2") == "Supported in about 8 weeks, if runs stay clean"
+    assert said() == said("zone-2") == "Needs about 8 more weeks of clean runs"
     run(28, **reviewed())
     assert (said(), said("zone-0")) == ("Supported", "No evidence yet")
     run(2, zone=None, **reviewed())

@@ -82,7 +82,10 @@ def test_findings_of_runs_with_no_cost_make_no_reviewer_look_cheap(viewer):
 def test_a_reviewer_of_unknown_cost_is_last_and_is_never_called_the_weakest(viewer):
     post(reviewed_by(1, tokens={"gemini": None}, codex=["A", "B"], claude=["C"], gemini=[]))
     assert table(viewer)[-1] == ["Gemini", "0", "unknown", "unknown"]
-    assert ranking(viewer).weakest.lane == "claude"
+    verdict = plain(ranking(viewer).verdict)
+    assert verdict.startswith("The weakest lane is Claude")
+    assert "has no known cost, so it may be weaker." in verdict
+    assert "Try cancelling it" not in viewer.get("/").text
 
 
 def test_a_lane_that_never_answered_is_not_ranked_as_finding_nothing(viewer):

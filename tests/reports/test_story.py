@@ -168,9 +168,26 @@ def test_many_urgent_notices_are_counted_and_named_and_the_details_give_each_in_
     assert sources.text.startswith("Runs may be missing from 7 sources: Linear TEAM0, ")
     assert sources.text.endswith("TEAM4, and 2 more.")
     assert breaches.text.startswith("7 floor breaches: acme/shop#")
-    assert breaches.text.endswith(", and 4 more.")
+    assert breaches.text.endswith("full QA pass; and 4 more.")
     details = text_of(viewer.get("/reports/details/"))
-    assert (details.count("Runs may be missing"), details.count("touched auth")) == (7, 3)
+    assert (details.count("Runs may be missing"), details.count("touched auth")) == (7, 1)
+
+
+def test_a_thin_period_leads_to_all_time_if_there_are_earlier_runs(viewer):
+    post(costing(1, 5000))
+    assert "See all time" not in text_of(viewer.get("/"))
+    post(costing(2, 5000, "2026-06-16"))
+    page = viewer.get("/")
+    assert "These are too few runs to judge by. See all time" in text_of(page)
+    assert "Review cost 10k tokens" in text_of(viewer.get(page.context["story"].all_time_url))
+
+
+def test_with_nothing_stored_the_terminal_says_how_to_begin(db, capsys):
+    call_command("report")
+    assert "dialboard ingest FOLDER" in capsys.readouterr().out
+    post(block())
+    call_command("report")
+    assert "dialboard ingest" not in capsys.readouterr().out
 
 
 def test_the_page_leaves_out_what_helps_no_decision(viewer):

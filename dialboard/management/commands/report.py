@@ -9,6 +9,12 @@ from dialboard.reports import contents
 from dialboard.reports.report import build_report
 from dialboard.rules.weeks import Week
 from dialboard.tallies.periods import NamedPeriod
+from dialboard.tallies.scope import first_week
+
+FIRST_STEPS = """
+To read the reviews that Claude Code and Codex ran here: dialboard collect
+To read a folder of postmortems: dialboard ingest FOLDER
+To look around with a synthetic team: dialboard serve --demo"""
 
 
 class Command(DialboardCommand):
@@ -29,5 +35,7 @@ class Command(DialboardCommand):
             self.stdout.write(contents.as_markdown(report, long))
         else:
             self.stdout.write(contents.as_text(report, shutil.get_terminal_size((120, 24)).columns, long))
-            if not (week or period or long):
+            if first_week() is None and not report.period.bill.total.tokens:
+                self.stdout.write(FIRST_STEPS)
+            elif not (week or period or long):
                 self.stdout.write("\nFor more weeks add --period 4w, quarter or all. For every figure add --long.")

@@ -11,7 +11,6 @@ from django.shortcuts import render
 from dialboard.display import cut_words
 from dialboard.profiles.cut_questions import PlannerQuestion
 from dialboard.profiles.cutting import CutPlanner, cuts_url, period_query
-from dialboard.profiles.startable_cuts import best_startable
 from dialboard.rules.cuts import Cut
 from dialboard.tallies.forms import filter_choices, latest_or_this_week
 from dialboard.tallies.periods import NamedPeriod
@@ -21,7 +20,7 @@ from dialboard.web.api import problems
 from dialboard.web.paging import page_of
 
 from . import cuts_sections, cuts_verdict
-from .cuts_verdict import ChosenBy, ChosenCuts
+from .cuts_verdict import ChosenCuts
 from .trials import trial_form
 
 RUNS_A_PAGE = 8
@@ -46,7 +45,7 @@ def cuts_page(request: HttpRequest) -> HttpResponse:
     cuts = chosen.replayed.changes if chosen else ticked
     shown, folded = cuts_sections.cut_rows(planner, cuts)
     context = {
-        "goal": request.GET.get("goal", "")[:60],
+        "goal": cuts_verdict.goal_text(question.share) if question.share else request.GET.get("goal", "")[:60],
         "goal_errors": question.errors.get("goal"),
         "period": period_query(planner.scope),
         "period_line": cuts_verdict.period_line(planner),
@@ -63,7 +62,7 @@ def cuts_page(request: HttpRequest) -> HttpResponse:
     }
     if chosen:
         context["chosen"] = [row for row in shown if row.is_ticked]
-        context |= _about_chosen(request, planner, chosen, question.share)
+        context |= _about_chosen(request, planner, chosen)
     status = 400 if question.errors or no_lane else 200
     return render(request, "profiles/cuts.html", context | filter_choices(planner.scope), status=status)
 
@@ -87,16 +86,13 @@ def _period_tabs(scope: Scope, ticked: Sequence[Cut], goal: float | None) -> lis
     return tabs
 
 
-def _about_chosen(request: HttpRequest, planner: CutPlanner, chosen: ChosenCuts, goal: float | None) -> dict[str, Any]:
+def _about_chosen(request: HttpRequest, planner: CutPlanner, chosen: ChosenCuts) -> dict[str, Any]:
     cuts = chosen.replayed.changes
     page = page_of(request, planner.past.runs_missing(cuts), RUNS_A_PAGE)
-    trial = trial_form(request, planner.board, cuts, planner.scope)
-    startable = None
-    if trial.obstacle and goal and chosen.by is ChosenBy.GOAL:
-        startable = best_startable(planner, goal)
     return {
-        "trial": trial,
-        "instead": cuts_verdict.startable_instead(planner, startable) if startable else None,
+        "trial": trial_form(request, planner.board, cuts, planner.scope),
+        "smaller_step": cuts_verdict.saving_with_no_miss(planner, chosen),
+        "instead": cuts_verdict.startable_instead(planner, chosen.startable) if chosen.startable else None,
         "page": page,
         "missed": cuts_sections.missed_findings(planner, cuts, list(page)),
     }

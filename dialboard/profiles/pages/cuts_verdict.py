@@ -10,7 +10,10 @@ from dialboard.display import bill as bill_words
 from dialboard.display import cut_words, words
 from dialboard.display.blocks import Link, Text, listed
 from dialboard.profiles.cutting import CutPlanner, cuts_url
+from dialboard.profiles.startable_cuts import best_startable
+from dialboard.profiles.trials import why_not_startable
 from dialboard.rules.cuts import Cut, CutReplay
+from dialboard.rules.cuts.fronts import FrontPoint
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.cuts.search import MAX_SETTINGS, share_of_bill
 from dialboard.rules.names import in_sentence
@@ -28,8 +31,11 @@ class ChosenBy(Enum):
 
 @dataclass(frozen=True)
 class ChosenCuts:
+    """`startable` is a riskier way to the goal, where these cuts can't start as a trial."""
+
     replayed: CutReplay
     by: ChosenBy
+    startable: CutReplay | None = None
 
 
 def choose(planner: CutPlanner, ticked: list[Cut], goal: float | None) -> ChosenCuts | None:
@@ -40,9 +46,19 @@ def choose(planner: CutPlanner, ticked: list[Cut], goal: float | None) -> Chosen
         return None
     best = planner.best(goal)
     if best:
-        return ChosenCuts(best, ChosenBy.GOAL)
+        return _for_goal(planner, best, goal)
     most = planner.in_rank_order(planner.combinations.front[-1].cuts)
     return ChosenCuts(planner.replay(most), ChosenBy.MOST_ALLOWED)
+
+
+def _for_goal(planner: CutPlanner, best: CutReplay, goal: float) -> ChosenCuts:
+    """Return the best cuts. If they can't start as a trial, others that can and that miss no more take their place."""
+    if not why_not_startable(planner.board, best.changes):
+        return ChosenCuts(best, ChosenBy.GOAL)
+    startable = best_startable(planner, goal)
+    if startable and startable.missed.high <= best.missed.high:
+        return ChosenCuts(startable, ChosenBy.GOAL)
+    return ChosenCuts(best, ChosenBy.GOAL, startable)
 
 
 def saved(planner: CutPlanner, replayed: CutReplay) -> str | None:
@@ -56,8 +72,7 @@ def period_line(planner: CutPlanner) -> Text:
     cost = bill_words.cost_text(bill.total, bill.currency)
     if planner.singles.pricer.unit is SavingUnit.TOKENS and bill.total.tokens:
         cost = f"{bill_words.tokens_text(bill.total)} tokens"
-    weeks = f"in {bill.first}" if bill.first == bill.last else f"from {bill.first} to {bill.last}"
-    runs = f"{words.count(bill.runs, 'run')} {weeks}"
+    runs = f"{words.count(bill.runs, 'run')} from {words.day(bill.first.monday)} to {words.day(bill.last.sunday)}"
     if cost is None:
         return [f"A replay of {runs}."]
     return [f"A replay of {runs}, whose review cost {cost}."]
@@ -72,16 +87,33 @@ def verdict(planner: CutPlanner, chosen: ChosenCuts | None, goal: float | None) 
     these = "this cut" if number == 1 else f"these {number} cuts"
     if chosen.by is ChosenBy.TICKS:
         return [[f"{words.sentence(these)} ", *_would_have(planner, replayed)]]
-    asked = _goal_text(goal or 0)
+    asked = goal_text(goal or 0)
     they = "It" if number == 1 else "They"
     if chosen.by is ChosenBy.GOAL:
-        return [[f"The safest way to save {asked} is {these}."], [f"{they} ", *_would_have(planner, replayed)]]
+        return [
+            [f"The safest way to save {asked} is {these}."],
+            [f"{they} ", *_would_have(planner, replayed)],
+        ]
     most = _rounded_down(replayed.share_saved or 0)
     return [
         [f"{_what_limits(planner)} don't allow you to save {asked}. The most that they allow is {most}."],
         [_what_stays(planner)],
         [f"That takes {these}. {they} ", *_would_have(planner, replayed)],
     ]
+
+
+def saving_with_no_miss(planner: CutPlanner, chosen: ChosenCuts) -> Text:
+    """Return what could have been saved with no finding missed, if the way to the goal misses some."""
+    if chosen.by is ChosenBy.TICKS or not chosen.replayed.missed.high:
+        return []
+    safest = planner.combinations.front[0]
+    if safest.missed:
+        return []
+    return ["A smaller step: you could have saved ", _link_to_saving(planner, safest), " and missed no finding."]
+
+
+def _link_to_saving(planner: CutPlanner, point: FrontPoint) -> Link:
+    return Link(_rounded_down(share_of_bill(point)), cuts_url(planner.scope, planner.in_rank_order(point.cuts)))
 
 
 def startable_instead(planner: CutPlanner, replayed: CutReplay) -> Text:
@@ -137,14 +169,13 @@ def _without_cuts(planner: CutPlanner, goal: float | None) -> list[Text]:
     if front[0].missed:
         headline: Text = [f"Every cut might have missed a finding. The most that you can save is {most}."]
     else:
-        url = cuts_url(planner.scope, planner.in_rank_order(front[0].cuts))
-        free = Link(_rounded_down(share_of_bill(front[0])), url)
+        free = _link_to_saving(planner, front[0])
         headline = ["You could have saved ", free, f" and missed no finding. The most that you can save is {most}."]
     return [headline, ["Name a goal above, or tick cuts below."]]
 
 
 def _nothing_to_save(planner: CutPlanner, goal: float | None) -> list[Text]:
-    asked = _goal_text(goal) if goal else "anything"
+    asked = goal_text(goal) if goal else "anything"
     if planner.singles.ranked:
         return [[f"No cut is known to save {asked}: the records don't say what the reviews that could go cost."]]
     headline = f"{_what_limits(planner)} don't allow you to save {asked}. There is nothing left to cut."
@@ -159,7 +190,7 @@ def cautions(planner: CutPlanner, chosen: ChosenCuts | None) -> list[Text]:
         return [["Until all the runs have been counted again, these figures cover only some of them."]]
     said = [_how_thin(planner, chosen), _flattery(planner, chosen)]
     if chosen:
-        said.append(_left_out(chosen.replayed))
+        said += [_left_out(chosen.replayed), _unknown_savings(planner, chosen)]
     said += [_unknown_surfaces(planner), _about_prices(planner), _beyond_the_limit(planner)]
     return [text for text in said if text]
 
@@ -183,13 +214,14 @@ def _how_thin(planner: CutPlanner, chosen: ChosenCuts | None) -> Text:
     start = f"This rests on {words.count(answered, 'run')} that answered."
     if answered < THIN_RUNS:
         start = f"The data is thin: this rests on only {words.count(answered, 'run')} that answered."
-    might = f"{missing:,}" if missing else "None"
-    to_come = f"Of runs to come, as many as {words.percent(its_rate.high)} might."
-    return [f"{start} {might} of them might have shipped a finding. {to_come}"]
+    so_far = f"{missing:,} of them might have lost a finding." if missing else "None of them would have lost a finding."
+    return [f"{start} {so_far} Up to {words.percent(its_rate.high)} of such runs might in future."]
 
 
 def _flattery(planner: CutPlanner, chosen: ChosenCuts | None) -> Text:
     if not planner.combinations.front:
+        return []
+    if chosen and chosen.by is ChosenBy.TICKS and len(chosen.replayed.changes) == 1:
         return []
     which = "This combination was" if chosen and chosen.by is ChosenBy.GOAL else "A best combination is"
     return [f"{which} picked on these same runs, so it flatters: expect it to miss more in new ones."]
@@ -206,10 +238,21 @@ def _left_out(replayed: CutReplay) -> Text:
     return ["Not counted as saved: ", *listed(parts), "."]
 
 
+def _unknown_savings(planner: CutPlanner, chosen: ChosenCuts) -> Text:
+    """Name a cut that the search could not use, because nobody knows what it saves."""
+    if chosen.by is ChosenBy.TICKS:
+        return []
+    for single in planner.singles.ranked:
+        if single.judged and single.share_saved is None:
+            example = cut_words.label(single.changes[0])
+            return [f"You may be able to save more: cuts of unknown cost are left out, such as “{example}”."]
+    return []
+
+
 def _unknown_surfaces(planner: CutPlanner) -> Text:
     unknown = planner.past.unknown_surfaces
     if not unknown:
-        return ["No run had unknown surfaces."]
+        return ["No run had unknown surfaces, so every floor is allowed for."]
     runs = f"{unknown:,} of {words.count(planner.past.runs, 'run')}"
     return [f"{runs} had unknown surfaces. Any that a floor protects would save less than is shown."]
 
@@ -240,7 +283,7 @@ def _settings() -> Link:
     return Link("Settings", reverse("settings"))
 
 
-def _goal_text(share: float) -> str:
+def goal_text(share: float) -> str:
     return f"{share * 100:g}%"
 
 

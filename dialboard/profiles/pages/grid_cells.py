@@ -36,11 +36,11 @@ _MARKS = {
     State.EARNING: StateMark(State.EARNING, "●", "earns its keep"),
     State.COLLECTING: StateMark(State.COLLECTING, "◐", "too early to say"),
     State.UNANSWERED: StateMark(State.UNANSWERED, "?", "too few answers"),
-    State.HELD: StateMark(State.HELD, "=", "held for its loop"),
+    State.HELD: StateMark(State.HELD, "=", "the review needs it"),
     State.NO_DATA: StateMark(State.NO_DATA, "○", "no evidence"),
 }
 _LOWEST = StateMark("lowest", "–", "at its lowest")
-_IDLE = StateMark("idle", "×", "not used under single")
+_IDLE = StateMark("idle", "×", "unused, since one lane runs")
 
 
 class ColumnGroup(NamedTuple):

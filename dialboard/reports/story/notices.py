@@ -40,7 +40,7 @@ def other_notices(advice: Advice, details_url: str) -> list[Notice]:
 
     unsupported = _of_kind(advice, NoticeKind.UNSUPPORTED)
     if not _fit(unsupported, room - _length(proposals)):
-        text = f"Unsupported: {words.count(len(unsupported), 'lowered setting')}."
+        text = f"Unsupported: {words.count(len(unsupported), 'setting')} lowered without waiting for evidence."
         unsupported = [Notice(NoticeKind.UNSUPPORTED, text, details_url)]
     return proposals + unsupported
 

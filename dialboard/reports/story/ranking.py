@@ -54,10 +54,13 @@ class RankedReviewer:
 
 @dataclass(frozen=True)
 class Ranking:
-    """`weakest` is the reviewer that the `verdict` names. A long table leaves out its middle rows."""
+    """A verdict on the weakest reviewer, and a table, which leaves out its middle rows if it is long.
+
+    `to_cancel` is that reviewer, unless another lane of its loop has no rank and so may be weaker.
+    """
 
     verdict: Text
-    weakest: ReviewerYield | None
+    to_cancel: ReviewerYield | None
     table: TextTable
 
 
@@ -69,7 +72,8 @@ def rank_reviewers(period: Period) -> Ranking:
     table = TextTable(_columns(unit), _with_breaks(rows, shown))
     if weakest is None:
         return Ranking([], None, table)
-    return Ranking(_verdict(weakest, ranked, unit), weakest.reviewer, table)
+    to_cancel = None if _unranked_beside(weakest, ranked) else weakest.reviewer
+    return Ranking(_verdict(weakest, ranked, unit), to_cancel, table)
 
 
 def whole_table(period: Period) -> TextTable:
@@ -127,6 +131,11 @@ def _weakest(ranked: list[RankedReviewer]) -> RankedReviewer | None:
     return rivals[-1] if len(rivals) > 1 else None
 
 
+def _unranked_beside(weakest: RankedReviewer, ranked: list[RankedReviewer]) -> list[RankedReviewer]:
+    """Return the other lanes of its loop whose cost is not known."""
+    return [entry for entry in ranked if entry.reviewer.review == weakest.reviewer.review and not entry.has_a_rank]
+
+
 def _verdict(weakest: RankedReviewer, ranked: list[RankedReviewer], unit: CostUnit) -> Text:
     reviewer = weakest.reviewer
     name = f"{words.lane(reviewer.lane)} {words.in_loop(reviewer.review)}" if reviewer.lane else weakest.name
@@ -137,7 +146,9 @@ def _verdict(weakest: RankedReviewer, ranked: list[RankedReviewer], unit: CostUn
     cost = weakest.item and unit.hedged(weakest.item.charges)
     said = [f"The weakest {subject} is {name}: {cost} for {alone}."]
     at_best = weakest.cost_of_each(weakest.paid_for.high)
-    if any(other.cost_of_each(other.paid_for.low) > at_best for other in _rivals(ranked)[:-1]):
+    if unranked := _unranked_beside(weakest, ranked):
+        said.append(f" {words.lane(unranked[0].reviewer.lane or '')} has no known cost, so it may be weaker.")
+    elif any(other.cost_of_each(other.paid_for.low) > at_best for other in _rivals(ranked)[:-1]):
         said.append(" Ids are missing, so another may be weaker.")
     if reviewer.runs < FEW_RUNS:
         said.append(f" That rests on only {words.count(reviewer.runs, 'run')}.")

@@ -24,6 +24,7 @@ USUAL_GOAL = 30
 _NO_ADVICE = (State.EARNING, State.HELD)
 """The evidence speaks against these cuts, or a rule on lanes does."""
 _RECOMMENDED = "Recommended: the evidence supports it"
+_ON_TRIAL = "Being tried now. Recommended for good: the evidence supports it"
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ def _first_of_each_subject(report: Report, planner: CutPlanner) -> list[Suggesti
     by_subject = {}
     if recommended := _recommended(report, planner):
         cut, url = recommended
-        by_subject[_subject(cut)] = _suggestion(planner.singles.replay(cut), planner, _RECOMMENDED, True, url)
+        advice = _ON_TRIAL if _is_being_tried(cut, report.board) else _RECOMMENDED
+        by_subject[_subject(cut)] = _suggestion(planner.singles.replay(cut), planner, advice, True, url)
     for replayed in _worthwhile(planner):
         [cut] = replayed.changes
         if len(by_subject) == MOST_SUGGESTIONS:

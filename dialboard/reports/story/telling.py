@@ -41,6 +41,7 @@ class Story:
     urgent: list[Notice]
     of_runs: RunsStory | None
     cautions: Text
+    all_time_url: str
     notices: list[Notice]
     ledger: Text
 
@@ -53,9 +54,17 @@ def tell(report: Report) -> Story:
         urgent=urgent_notices(report.advice),
         of_runs=_runs_story(report, details_url) if has_reviews else None,
         cautions=in_a_row(cautions.about_the_runs(report.period)),
+        all_time_url=_all_time_url(report),
         notices=other_notices(report.advice, details_url),
         ledger=ledger.line(report.board) or [],
     )
+
+
+def _all_time_url(report: Report) -> str:
+    """Return the address of all time, if this period has too few runs to judge by and earlier ones have more."""
+    if report.runs < cautions.FEW_RUNS and report.period.bill.before.runs:
+        return page_url(report, period=NamedPeriod.ALL_TIME)
+    return ""
 
 
 def _runs_story(report: Report, details_url: str) -> RunsStory:
@@ -74,7 +83,7 @@ def _runs_story(report: Report, details_url: str) -> RunsStory:
         suggestions=suggest(report, planner),
         spending=weekly_spending(period.bill),
         ranking=ranking,
-        without_weakest_url=url_without(ranking.weakest, planner),
+        without_weakest_url=url_without(ranking.to_cancel, planner),
     )
 
 
