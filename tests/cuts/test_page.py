@@ -93,6 +93,12 @@ def test_a_cut_says_when_it_is_supported_and_leaves_the_list_once_it_is_made(vie
     assert "the table already has them: Turn off the QA pass in zone-2" in text_of(page)
 
 
+def test_a_verifiers_findings_have_no_ids_and_are_named_after_it(viewer):
+    qa = {"verifiers": {"qa_pass": "ran"}, "qa_findings": 2, "agents": [{"role": "qa", "tokens": 5000}]}
+    post(reviewed(1, lanes(), **qa))
+    assert "2 findings of the QA pass acme/shop#1" in text_of(viewer.get("/cuts/", {"cut": "qa_pass:off"}))
+
+
 def test_it_says_why_it_has_no_answer(viewer):
     assert "There are no runs to replay yet" in text_of(viewer.get("/cuts/", {"goal": 30}))
     post(block())

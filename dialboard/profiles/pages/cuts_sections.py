@@ -18,6 +18,7 @@ from dialboard.rules.cuts.parts import replay_part
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.cuts.search import share_of_bill
 from dialboard.rules.cuts.sheet import LaneReport, SheetPart
+from dialboard.rules.names import in_sentence
 from dialboard.rules.yields import Span
 from dialboard.tallies.links import Links
 from dialboard.tallies.sheets import sheets_of
@@ -51,7 +52,7 @@ def cut_rows(planner: CutPlanner, ticked: Sequence[Cut]) -> tuple[list[CutRow], 
     singles += [planner.replay([cut]) for cut in ticked if cut not in offered]
     shown = []
     folded = []
-    results_seen = set()
+    results_seen: set[tuple[object, ...]] = set()
     for single in singles:
         [cut] = single.changes
         row = _cut_row(planner, single, cut in ticked)
@@ -145,7 +146,10 @@ def _titled_findings(run: Run, loop: str, report: LaneReport) -> list[NamedFindi
 
 
 def _unnamed_row(stored: StoredRun, part: SheetPart, missed: Span) -> list[TextCell]:
-    finding = absent(f"{words.count(missed.high, 'finding')} with no name")
+    counted = words.count(missed.high, "finding")
+    finding = absent(f"{counted} with no name")
+    if part.outline.loop is None:
+        finding = cell(f"{counted} of the {in_sentence(dial_words.label(part.name))}")
     how_many = "Perhaps"
     if missed.low == missed.high:
         how_many = "Surely"

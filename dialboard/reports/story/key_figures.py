@@ -12,7 +12,7 @@ from dialboard.rules.bills import Bill
 from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.yields import Span
 
-from .units import CostUnit
+from .units import StoryUnit
 
 UNKNOWN = "unknown"
 
@@ -38,7 +38,7 @@ class KeyFigure:
 
 
 def review_cost(bill: Bill, url: str = "", notes: list[Text] | None = None) -> KeyFigure:
-    unit = CostUnit.of(bill)
+    unit = StoryUnit.of(bill)
     amount = unit.amount(bill.total)
     if amount is None:
         return KeyFigure("Review cost", UNKNOWN, notes=notes or [])
@@ -49,7 +49,7 @@ def review_cost(bill: Bill, url: str = "", notes: list[Text] | None = None) -> K
 def runs_and_their_cost(period: Period) -> Text:
     """Say how many runs there were and what one cost, against the period before."""
     bill = period.bill
-    unit = CostUnit.of(bill)
+    unit = StoryUnit.of(bill)
     runs = period.link.runs(period.runs, ALL_RUNS)
     a_run = cost_of_a_run(bill)
     amount = unit.amount(a_run)
@@ -80,7 +80,7 @@ def cost_of_a_finding(period: Period) -> KeyFigure:
     """Return the bill over the findings that it paid for. Those of reviews with no known cost are left out."""
     label = "Cost of a finding"
     bill = period.bill
-    unit = CostUnit.of(bill)
+    unit = StoryUnit.of(bill)
     amount = unit.amount(bill.total)
     found = period.figure(FindingsFigure).findings
     if amount is None or found is None:

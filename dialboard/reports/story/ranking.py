@@ -12,7 +12,7 @@ from dialboard.rules.bills import BillItem
 from dialboard.rules.yields import Span
 
 from .cautions import FEW_RUNS
-from .units import CostUnit
+from .units import StoryUnit
 
 MOST_ROWS = 9
 ROWS_OF_A_CUT_TABLE = 6
@@ -82,18 +82,18 @@ def whole_table(period: Period) -> TextTable:
     return TextTable(_columns(unit), [_cells(entry, unit, period) for entry in ranked])
 
 
-def _in_best_unit(period: Period) -> tuple[CostUnit, list[RankedReviewer]]:
+def _in_best_unit(period: Period) -> tuple[StoryUnit, list[RankedReviewer]]:
     """Return the reviewers ranked in the bill's unit, or in tokens if those give the cost of more of them."""
-    unit = CostUnit.of(period.bill)
+    unit = StoryUnit.of(period.bill)
     ranked = _ranked(period, unit)
     with_a_cost = sum(entry.cost is not None for entry in ranked)
     with_tokens = sum(entry.item.tokens is not None for entry in ranked if entry.item)
     if with_tokens > with_a_cost:
-        return CostUnit(None), _ranked(period, CostUnit(None))
+        return StoryUnit(None), _ranked(period, StoryUnit(None))
     return unit, ranked
 
 
-def _ranked(period: Period, unit: CostUnit) -> list[RankedReviewer]:
+def _ranked(period: Period, unit: StoryUnit) -> list[RankedReviewer]:
     items = {(item.review, item.lane, item.is_verifier): item for item in period.bill.items}
     ranked = []
     for reviewer in period.figure(FindingsFigure).reviewers:
@@ -106,7 +106,7 @@ def _ranked(period: Period, unit: CostUnit) -> list[RankedReviewer]:
     return sorted(ranked, key=lambda entry: entry.place)
 
 
-def _columns(unit: CostUnit) -> list[str]:
+def _columns(unit: StoryUnit) -> list[str]:
     costs = ["Cost", "Cost of each"] if unit.is_money else ["Tokens", "Tokens for each"]
     return ["Reviewer", "Only it found", *costs]
 
@@ -136,7 +136,7 @@ def _unranked_beside(weakest: RankedReviewer, ranked: list[RankedReviewer]) -> l
     return [entry for entry in ranked if entry.reviewer.review == weakest.reviewer.review and not entry.has_a_rank]
 
 
-def _verdict(weakest: RankedReviewer, ranked: list[RankedReviewer], unit: CostUnit) -> Text:
+def _verdict(weakest: RankedReviewer, ranked: list[RankedReviewer], unit: StoryUnit) -> Text:
     reviewer = weakest.reviewer
     name = f"{words.lane(reviewer.lane)} {words.in_loop(reviewer.review)}" if reviewer.lane else weakest.name
     subject = "lane" if weakest in _sharing_a_loop(ranked) else "reviewer"
@@ -191,19 +191,19 @@ def _break(left_out: int) -> list[TextCell]:
     return [absent(f"{left_out:,} more"), absent(""), absent(""), absent("")]
 
 
-def _cells(entry: RankedReviewer, unit: CostUnit, period: Period) -> list[TextCell]:
+def _cells(entry: RankedReviewer, unit: StoryUnit, period: Period) -> list[TextCell]:
     alone = words.span(entry.alone.low, entry.alone.high)
     found = cell(period.link(alone, entry.reviewer.found_alone)) if entry.alone.high else cell(alone)
     return [cell(entry.name), found, _cost(entry, unit), _cost_of_each(entry, unit)]
 
 
-def _cost(entry: RankedReviewer, unit: CostUnit) -> TextCell:
+def _cost(entry: RankedReviewer, unit: StoryUnit) -> TextCell:
     if entry.item and entry.cost is not None:
         return cell(words.at_least(unit.is_lower_bound(entry.item.charges)), unit.number(entry.cost))
     return absent("no price" if entry.item and entry.item.tokens else "unknown")
 
 
-def _cost_of_each(entry: RankedReviewer, unit: CostUnit) -> TextCell:
+def _cost_of_each(entry: RankedReviewer, unit: StoryUnit) -> TextCell:
     if entry.cost is None or not entry.has_a_rank:
         return absent("unknown")
     if not entry.paid_for.high:

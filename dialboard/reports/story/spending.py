@@ -13,7 +13,7 @@ from dialboard.rules.weeks import Week
 from dialboard.tallies.links import Links
 from dialboard.tallies.scope import Scope
 
-from .units import CostUnit
+from .units import StoryUnit
 
 MOST_PARTS = 4
 MOST_WEEKS_DRAWN = 53
@@ -32,7 +32,7 @@ class BillPart:
 
 def largest_parts(bill: Bill) -> list[BillPart]:
     """Return the loops and verifiers that cost most. The last part takes all the rest."""
-    unit = CostUnit.of(bill)
+    unit = StoryUnit.of(bill)
     by_name: dict[str, float] = {}
     for item in bill.items:
         if amount := unit.amount(item.charges):
@@ -52,7 +52,7 @@ def _review_name(item: BillItem) -> str:
 
 
 @dataclass(frozen=True)
-class WeeklySpending:
+class SpendingByWeek:
     """The weeks of a bill and some before them, oldest first. A week whose cost is unknown has None."""
 
     bill: Bill
@@ -61,7 +61,7 @@ class WeeklySpending:
     @property
     def sentence(self) -> str:
         """The latest weeks in words, for the forms that have no chart."""
-        unit = CostUnit.of(self.bill)
+        unit = StoryUnit.of(self.bill)
         said = []
         for week, charges in list(self.weeks.items())[-WEEKS_WRITTEN:]:
             cost = unit.hedged(charges) if charges else "unknown"
@@ -70,7 +70,7 @@ class WeeklySpending:
         return f"By week: {', '.join(said)}{so_far}."
 
     def chart(self, scope: Scope) -> Chart:
-        unit = CostUnit.of(self.bill)
+        unit = StoryUnit.of(self.bill)
         links = Links.by_week(scope, self.weeks)
         points = []
         for week, charges in self.weeks.items():
@@ -95,9 +95,9 @@ class WeeklySpending:
         )
 
 
-def weekly_spending(bill: Bill) -> WeeklySpending | None:
+def weekly_spending(bill: Bill) -> SpendingByWeek | None:
     """Return the spending since the first week that has any, or None unless that makes a line."""
-    unit = CostUnit.of(bill)
+    unit = StoryUnit.of(bill)
     known = {}
     for week, charges in bill.with_weeks_before.weeks.items():
         if unit.amount(charges) is not None and week > bill.last + -MOST_WEEKS_DRAWN:
@@ -105,4 +105,4 @@ def weekly_spending(bill: Bill) -> WeeklySpending | None:
     if not known or min(known) == bill.last:
         return None
     last = min(bill.last, max(Week.of(bill.today), *known))
-    return WeeklySpending(bill, {week: known.get(week) for week in min(known).through(last)})
+    return SpendingByWeek(bill, {week: known.get(week) for week in min(known).through(last)})

@@ -16,7 +16,7 @@ from . import cautions, key_figures
 from .key_figures import KeyFigure
 from .notices import other_notices, urgent_notices
 from .ranking import Ranking, rank_reviewers
-from .spending import BillPart, WeeklySpending, largest_parts, weekly_spending
+from .spending import BillPart, SpendingByWeek, largest_parts, weekly_spending
 from .suggestions import Suggestions, planner_for, suggest, url_without
 
 
@@ -29,7 +29,7 @@ class RunsStory:
     jump: Text
     results: list[KeyFigure]
     suggestions: Suggestions
-    spending: WeeklySpending | None
+    spending: SpendingByWeek | None
     ranking: Ranking
     without_weakest_url: str
 

@@ -11,7 +11,7 @@ from dialboard.rules.yields import Span
 
 
 @dataclass(frozen=True)
-class CostUnit:
+class StoryUnit:
     """Money in a `currency` or, with none, tokens."""
 
     currency: str | None
