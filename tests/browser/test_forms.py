@@ -58,3 +58,12 @@ def test_a_file_over_the_limit_is_refused_before_it_is_sent(page, demo, tmp_path
     expect(box).to_have_js_property("validationMessage", "This file is over the limit of 64 MB.")
     box.set_input_files({"name": "small.jsonl", "mimeType": "text/plain", "buffer": b"{}"})
     expect(box).to_have_js_property("validationMessage", "")
+
+
+def test_a_refusal_of_a_field_of_many_boxes_is_in_view(page, demo):
+    page.set_viewport_size(PHONE)
+    page.goto(demo.link)
+    page.goto(f"{demo.url}/settings/")
+    page.locator("[name=class_prices-0-input]").fill("cheap")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".errorlist")).to_be_in_viewport(ratio=1)

@@ -68,7 +68,8 @@ function showRefusedForm() {
   if (!form) return;
   form.closest("details")?.setAttribute("open", "");
   const field = form.querySelector("[aria-invalid=true]:not([type=hidden])");
-  const place = field?.closest(".field") ?? form;
+  // A field that is made of many boxes marks none of them as invalid.
+  const place = form.querySelector(".errorlist") ?? field ?? form;
   place.scrollIntoView({ block: "center" });
   field?.focus({ preventScroll: true });
 }
