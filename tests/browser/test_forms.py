@@ -21,6 +21,7 @@ RECORD_PRESSES = """buttons => {
     [
         ("<button>Undo</button>", ["Undo"]),
         ("<button>Preview</button><button class='primary'>Store</button>", ["Store"]),
+        ("<button class='primary'>Save</button><button class='primary'>Save</button>", ["Save"]),
         ("<button>Exclude</button><button>Withdraw</button><button class='danger'>Delete</button>", []),
         ("<button class='danger'>Delete</button>", []),
     ],
@@ -37,7 +38,7 @@ def test_a_refusal_far_down_a_page_is_in_view_with_its_field(page, demo):
     page.goto(demo.link)
     page.goto(f"{demo.url}/settings/")
     page.get_by_label("Prices").fill("codex = cheap")
-    page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Save").first.click()
     expect(page.locator(".messages")).to_contain_text("See “Prices”.")
     expect(page.locator(".messages")).to_be_in_viewport(ratio=1)
     expect(page.get_by_label("Prices")).to_be_in_viewport(ratio=1)
@@ -65,5 +66,5 @@ def test_a_refusal_of_a_field_of_many_boxes_is_in_view(page, demo):
     page.goto(demo.link)
     page.goto(f"{demo.url}/settings/")
     page.locator("[name=class_prices-0-input]").fill("cheap")
-    page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Save").first.click()
     expect(page.locator(".errorlist")).to_be_in_viewport(ratio=1)

@@ -44,7 +44,7 @@ def leads(server, new_page):
 
 def press(page, name, within="body"):
     with page.expect_navigation():
-        page.locator(within).get_by_role("button", name=name, exact=True).click()
+        page.locator(within).get_by_role("button", name=name, exact=True).first.click()
 
 
 def expect_message(page, text):

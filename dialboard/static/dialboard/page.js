@@ -40,7 +40,9 @@ function sendOnce(event) {
 function defaultButton(form) {
   let buttons = [...form.elements].filter((element) => element.type === "submit");
   if (buttons.length > 1) buttons = buttons.filter((button) => button.matches(".primary"));
-  if (buttons.length !== 1 || buttons[0].matches(".danger")) return null;
+  // A long form may show the same button twice.
+  const distinctButtons = new Set(buttons.map((button) => button.outerHTML));
+  if (distinctButtons.size !== 1 || buttons[0].matches(".danger")) return null;
   return buttons[0];
 }
 
