@@ -46,7 +46,7 @@ class CutSupport:
 
 
 _WHY_NOT = {
-    State.EARNING: "Unsupported: it keeps catching things",
+    State.EARNING: "Unsupported: over all its runs, it catches too much",
     State.HELD: "Unsupported: the loop needs this lane",
     State.UNANSWERED: "Unsupported: too many reviews gave no answer",
     State.NO_DATA: "No evidence yet",

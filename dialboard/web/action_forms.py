@@ -18,6 +18,7 @@ from dialboard.rules.table import RefusedError
 from postmortems.transactions import write_transaction
 
 from .access import is_lead
+from .row_fields import RowsField
 from .stale_forms import DRAWN_FROM_FIELD, as_text, fingerprint, read_fingerprints, write_fingerprints
 
 
@@ -129,9 +130,14 @@ class LeadForm(forms.Form):
     def _show_stored_beside(self, names: list[str]) -> None:
         for name in names:
             if name in self.fields:
-                lines = as_text(self._stored(name)).splitlines()
-                saved = Truncator("; ".join(lines)).chars(1000) or "nothing"
+                saved = Truncator("; ".join(self._stored_lines(name))).chars(1000) or "nothing"
                 self.add_error(name, f"Saving would replace what was saved meanwhile: {saved}")
+
+    def _stored_lines(self, name: str) -> list[str]:
+        field = self.fields[name]
+        if isinstance(field, RowsField):
+            return field.in_words(self._stored(name))
+        return as_text(self._stored(name)).splitlines()
 
 
 def labelled_errors(form: forms.BaseForm) -> str:

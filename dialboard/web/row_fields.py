@@ -76,6 +76,14 @@ class RowsField(forms.Field):
     def _as_text(self, row: Mapping[str, object]) -> str:
         return _BETWEEN_CELLS.join(str(row.get(column.name) or "") for column in self.columns)
 
+    def in_words(self, rows: list[str]) -> list[str]:
+        """Return each row as its boxes show it, with a choice under its label."""
+        lines = []
+        for row in rows:
+            shown = [dict(column.choices).get(text, text) for column, text in _cells(row, self.columns) if text]
+            lines.append(", ".join(shown))
+        return lines
+
     def clean(self, value: Any) -> list[dict[str, Any]]:
         if len(value) > MOST_ROWS:
             raise forms.ValidationError(f"There can be at most {MOST_ROWS} rows.")

@@ -88,3 +88,10 @@ def test_a_flat_price_follows_its_lanes_new_name_and_is_marked_while_no_run_has_
     change_settings(flat_prices=[{"loop": "post_pr", "lane": "gem", "monthly": 5}])
     said = text_of(save(lead, {"name_aliases": "gem = gemini"}))
     assert "“Post-PR review, Gemini” has a flat price, but no run has that lane in that loop." in said
+
+
+def test_a_stale_page_names_the_newer_rows_as_the_form_shows_them(lead):
+    stale = lead.get("/settings/")
+    save(lead, flat())
+    said = text_of(save(lead, flat(monthly="30"), page=stale))
+    assert "saved meanwhile: Post-PR review, Claude, 20" in said

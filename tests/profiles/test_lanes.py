@@ -247,7 +247,7 @@ def test_a_cut_of_all_runs_waits_for_every_row_that_it_touches(wait, adopted):
     assert (said(), said("zone-2")) == ("Supported only in zone-2", "Supported")
     assert support_for(Board(), "", GEMINI, "off").weeks == 80
     run(9, **reviewed(claude=["B"]))
-    assert said(name=CLAUDE) == "Unsupported: it keeps catching things"
+    assert said(name=CLAUDE) == "Unsupported: over all its runs, it catches too much"
 
 
 def test_the_lead_turns_a_lane_off_on_the_pages(wait, lead):
