@@ -1,6 +1,5 @@
 from argparse import Namespace
 from collections.abc import Sequence
-from hashlib import sha256
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
@@ -12,7 +11,7 @@ from dialboard.client.collect_setup import CollectSetup
 from dialboard.intake.collecting import current_setup
 from dialboard.management.base import DialboardCommand
 from postmortems.ingest import Incoming, IngestStatus, Outcome, ingest
-from postmortems.models import Document, Source
+from postmortems.models import Source
 from postmortems.transcripts.documents import CollectedDocument
 
 _DELIVERIES = {
@@ -29,17 +28,8 @@ class ThisInstallation:
         return current_setup()
 
     def deliver(self, documents: Sequence[CollectedDocument]) -> list[tuple[DeliveryStatus, str]]:
-        """Store the documents. Those of an earlier collection are known by their hashes, and not parsed again."""
-        hashes = [sha256(document.body).hexdigest() for document in documents]
-        counting = Document.objects.filter(content_hash__in=hashes, state=Document.State.READ, delivered=True)
-        deliveries = dict.fromkeys(counting.values_list("content_hash", flat=True), (DeliveryStatus.SEEN, ""))
-        unseen = {}
-        for content_hash, document in zip(hashes, documents, strict=True):
-            if content_hash not in deliveries:
-                unseen[content_hash] = Incoming(document.body, Source.FILE, document.origin, backfill=True)
-        for content_hash, outcome in zip(unseen, ingest(list(unseen.values())), strict=True):
-            deliveries[content_hash] = _delivery(outcome)
-        return [deliveries[content_hash] for content_hash in hashes]
+        batch = [Incoming(document.body, Source.FILE, document.origin, backfill=True) for document in documents]
+        return [_delivery(outcome) for outcome in ingest(batch)]
 
 
 def _delivery(outcome: Outcome) -> tuple[DeliveryStatus, str]:
