@@ -28,7 +28,7 @@ def test_a_supported_dial_down_is_previewed_applied_and_kept_on_record(lead):
     assert (
         "zone-2, QA pass: trimmed → off QA finds nothing lead · 22 Jul 2026, 12:00 · prompted by acme/shop#7" in history
     )
-    assert "QA pass to off: supported, with 0 hits in 42 trials" in history
+    assert "QA pass to off: supported, with 0 hits in 42 runs" in history
     assert "Undo" not in history
 
 
