@@ -10,6 +10,8 @@ Verifier: TypeAlias = str
 """The name of a verifier, as the records give it."""
 
 PLAN, POST_PR = "plan", "post_pr"
+BOTS = "bots"
+"""The loop of review bots, which answer on their own and are no part of the pipeline that a plan steers."""
 QA_PASS, FRONTEND = "qa_pass", "frontend"
 
 STARTER_LOOPS = (PLAN, POST_PR)
