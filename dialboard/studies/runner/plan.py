@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
+
+from dialboard.studies.scoring.study import Split
 
 
 class OutputFormat(StrEnum):
@@ -27,6 +30,25 @@ class Lane:
     effort: str | None = None
     timeout: float = 900
     ok_exit_codes: tuple[int, ...] = (0,)
+    written_command: tuple[str, ...] = ()
+    """The command as the spec has it. In `command`, the program and the spec's own files have their full paths."""
+
+
+class JudgeKind(StrEnum):
+    LOCATION = "location"
+    COMMAND = "command"
+    LEAD = "lead"
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Whoever matches findings to defects. Its name is the study's scorer."""
+
+    kind: JudgeKind = JudgeKind.LOCATION
+    name: str = "location"
+    command: tuple[str, ...] = ()
+    timeout: float = 900
+    written_command: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,3 +69,61 @@ class Change:
     """What a lane is asked to review. The lines are those of the changed tree, by path with forward slashes."""
 
     changed_lines: dict[str, frozenset[int]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class StatedDefect:
+    """A defect of the spec, with the lines of the spec that say where it is."""
+
+    defect: KnownDefect
+    path_line: int
+    spans_line: int
+
+
+class CaseKind(StrEnum):
+    PATCH = "patch"
+    REVERT = "revert"
+    COMMIT = "commit"
+
+
+@dataclass(frozen=True)
+class StatedCase:
+    """A case as the spec states it. Commits are full hashes."""
+
+    id: str
+    kind: CaseKind
+    line: int
+    """The line of the spec that has its `patch`, `revert` or `commit`."""
+    commit: str | None = None
+    """The fix to undo, or the commit to review."""
+    base: str | None = None
+    patch: Path | None = None
+    defects: tuple[StatedDefect, ...] = ()
+    group: str = ""
+    split: Split = Split.HELD_OUT
+
+
+@dataclass(frozen=True)
+class Spec:
+    path: Path
+    name: str
+    repo: Path
+    repeats: int
+    cases: tuple[StatedCase, ...]
+    lanes: tuple[Lane, ...]
+    judge: Judge
+
+
+@dataclass(frozen=True)
+class PreparedCase:
+    """A case whose two trees are built, and whose defects have their places."""
+
+    id: str
+    defects: tuple[KnownDefect, ...]
+    change: Change
+    base_tree: str
+    changed_tree: str
+    git_folder: Path
+    """The `.git` that each copy starts from."""
+    group: str = ""
+    split: Split = Split.HELD_OUT
