@@ -5,6 +5,7 @@ from .web import assets, errors, health
 
 urlpatterns = [
     path("", include("dialboard.reports.urls")),
+    path("", include("dialboard.reviewers.urls")),
     path("", include("dialboard.intake.urls")),
     path("", include("dialboard.studies.urls")),
     path("", include("dialboard.preferences.urls")),
