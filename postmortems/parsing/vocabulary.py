@@ -74,6 +74,13 @@ class Acceptance(StrEnum):
     AWAITING_REVIEW = "awaiting_review"
 
 
+class Match(StrEnum):
+    """How sure it is that findings are of one defect."""
+
+    PROPOSED = "proposed"
+    CONFIRMED = "confirmed"
+
+
 class DocumentKind(StrEnum):
     POSTMORTEM = "postmortem"
     WRAP_UP = "wrap-up-report"
