@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
@@ -49,6 +50,7 @@ class _CodexItem(Struct):
 class _CodexEvent(Struct):
     type: str
     thread_id: str = ""
+    message: Any = None
     item: _CodexItem | None = None
     usage: CodexUsage | None = None
 
@@ -64,8 +66,8 @@ def read_saved_output(path: Path, options: ReadingOptions) -> tuple[Session | No
     The file says neither when nor where it ran. So the time is when it was saved, and the folder is its own.
     """
     try:
-        events = _events_in(path)
-        return _SavedOutput(path, options, events).session(), []
+        events = _events_in(_text_of(path))
+        return _SavedOutput(path, _when_saved(path), options, events).session(), []
     except OSError as error:
         return None, [f"{path}: {error.strerror}"]
     except ValidationError:
@@ -74,13 +76,35 @@ def read_saved_output(path: Path, options: ReadingOptions) -> tuple[Session | No
         return None, [str(error)]
 
 
-def _events_in(path: Path) -> list[dict[str, Any]]:
+@dataclass(frozen=True)
+class PrintedReview:
+    """What one run of an agent printed. `answer` is its last message, and `error` is the last that it reported."""
+
+    seen: SeenReview
+    answer: str
+    error: str
+
+
+def read_printed_review(text: str) -> PrintedReview | None:
+    """Return the last review in an agent's output, or None if the text is no such output."""
+    output = _SavedOutput(Path(), datetime.now(UTC), ReadingOptions(titles=False), _events_in(text))
+    try:
+        review = output.session().reviews[-1]
+    except (ValidationError, UnreadableFileError):
+        return None
+    return PrintedReview(review, output.last_answer, output.last_error)
+
+
+def _text_of(path: Path) -> str:
     # A shell may have saved it in another encoding. The parser takes long to load, so only these files pay for that.
     from postmortems.parsing.document import decode
 
     if path.stat().st_size > _MAX_BYTES:
         raise UnreadableFileError(path, f"it is larger than {MAX_LINE_MB} MB")
-    text = decode(path.read_bytes(), errors="replace")
+    return decode(path.read_bytes(), errors="replace")
+
+
+def _events_in(text: str) -> list[dict[str, Any]]:
     whole = _json_or_none(text)
     if whole is None:
         whole = [_json_or_none(line) for line in text.split("\n")]
@@ -105,12 +129,14 @@ def _when_saved(path: Path) -> datetime:
 
 
 class _SavedOutput:
-    def __init__(self, path: Path, options: ReadingOptions, events: list[dict[str, Any]]) -> None:
+    def __init__(self, path: Path, saved: datetime, options: ReadingOptions, events: list[dict[str, Any]]) -> None:
         self._path = path
         self._options = options
         self._events = events
-        self._saved = _when_saved(path)
+        self._saved = saved
         self._workplace = Workplace(str(path.absolute().parent))
+        self.last_answer = ""
+        self.last_error = ""
 
     def session(self) -> Session:
         if results := [event for event in self._events if event["type"] == "result"]:
@@ -134,6 +160,7 @@ class _SavedOutput:
         review.cost_usd = result.total_cost_usd
         if result.is_error or result.subtype != "success":
             review.verdict = FAILED
+            self.last_error = result.result or result.subtype
         elif result.structured_output:
             self._read_answer(review, json.encode(result.structured_output).decode())
         else:
@@ -170,6 +197,7 @@ class _SavedOutput:
             elif event.type in ("turn.failed", "error") and not review.verdict.must_fix:
                 # An error may be only a retry, and then the turn still completes.
                 review.verdict = FAILED
+                self.last_error = str(event.message or self.last_error)
             elif event.type == "turn.completed":
                 self._complete_turn(review, event.usage or CodexUsage(), answer)
         return review
@@ -192,6 +220,7 @@ class _SavedOutput:
         )
 
     def _read_answer(self, review: SeenReview, answer: str) -> None:
+        self.last_answer = answer
         review.verdict = read_verdict(answer, self._workplace.folder, self._options.titles)
 
     def _session(self, lane: Lane, reviews: list[SeenReview]) -> Session:
