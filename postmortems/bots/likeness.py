@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -11,7 +11,7 @@ from postmortems.parsing.bot_reviews import BotFinding
 
 NEAR_LINES = 10
 # A bot states the defect first. What follows is advice, which reads alike for different defects.
-OPENING_WORDS = 60
+OPENING_TERMS = 50
 OPENING_CHARACTERS = 4000
 STEM_LETTERS = 5
 SHORTEST_STEM = 3
@@ -27,6 +27,7 @@ FUNCTION_WORDS = frozenset(
 )
 
 LINK = re.compile(r"https?://\S+")
+TERM = re.compile(r"\w+")
 CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 WORD = re.compile(r"[^\W\d_]+|\d+")
 
@@ -55,7 +56,7 @@ def weigh_findings(findings: Mapping[str, Sequence[BotFinding]]) -> list[Weighed
     """
     weighed = []
     for lane, own_findings in findings.items():
-        stems = [_count_stems(finding) for finding in own_findings]
+        stems = [_stems_of(finding) for finding in own_findings]
         findings_with_stem: Counter[str] = Counter()
         for counts in stems:
             findings_with_stem.update(counts.keys())
@@ -96,26 +97,39 @@ def _lines(finding: BotFinding) -> list[int]:
     return [line for line in (finding.first_line, finding.last_line) if line]
 
 
-def _weights(counts: Counter[str], findings_with_stem: Counter[str]) -> dict[str, float]:
+def _weights(counts: Mapping[str, float], findings_with_stem: Counter[str]) -> dict[str, float]:
     weights = {}
     for stem, count in counts.items():
-        weights[stem] = (1 + math.log(count)) / math.sqrt(findings_with_stem[stem])
+        damped = 1 + math.log(count) if count > 1 else count
+        weights[stem] = damped / math.sqrt(findings_with_stem[stem])
     length = math.hypot(*weights.values())
     return {stem: weight / length for stem, weight in weights.items()}
 
 
-def _count_stems(finding: BotFinding) -> Counter[str]:
-    # A title often repeats the start of the text, so the two are united, not added.
-    return Counter(_opening_stems(finding.title)) | Counter(_opening_stems(finding.text))
+def _stems_of(finding: BotFinding) -> dict[str, float]:
+    """How much each stem is used. A title often repeats the start of the text, so the two are not added."""
+    counts = _count_stems(finding.text)
+    for stem, count in _count_stems(finding.title).items():
+        counts[stem] = max(counts[stem], count)
+    return counts
 
 
-def _opening_stems(text: str) -> list[str]:
-    """The stems of the first words, less code blocks: two bots quote the same code for different defects."""
+def _count_stems(text: str) -> defaultdict[str, float]:
+    """How much the opening of a text uses each stem.
+
+    Two bots quote the same code for different defects. So code blocks are left out, and each word of a name such as
+    `get_item_key` counts for less than a word of prose.
+    """
     prose = " ".join(text.split("```")[::2])
     opening = LINK.sub(" ", prose[:OPENING_CHARACTERS])
-    words = WORD.findall(CAMEL_HUMP.sub(" ", opening).lower())
-    telling_words = [word for word in words if word not in FUNCTION_WORDS]
-    return [_stem(word) for word in telling_words[:OPENING_WORDS]]
+    terms = [term for term in TERM.findall(opening) if term.lower() not in FUNCTION_WORDS]
+    counts: defaultdict[str, float] = defaultdict(float)
+    for term in terms[:OPENING_TERMS]:
+        words = WORD.findall(CAMEL_HUMP.sub(" ", term).lower())
+        for word in words:
+            if word not in FUNCTION_WORDS:
+                counts[_stem(word)] += 1 / math.sqrt(len(words))
+    return counts
 
 
 def _stem(word: str) -> str:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from itertools import combinations, product
 
 from postmortems.bots.likeness import (
@@ -15,14 +14,10 @@ from postmortems.bots.likeness import (
     word_likeness,
 )
 from postmortems.parsing.bot_reviews import BotFinding
+from postmortems.parsing.vocabulary import Match
 
 Pair = tuple[str, str]
 """Two findings' ids, the lower first."""
-
-
-class Match(StrEnum):
-    PROPOSED = "proposed"
-    CONFIRMED = "confirmed"
 
 
 @dataclass(frozen=True)
@@ -66,7 +61,7 @@ class Thresholds:
 
     alone: float = 0.40
     """When nothing else speaks for the pair."""
-    backed: float = 0.25
+    backed: float = 0.28
     """When the two point at the same lines, or a stronger pair ties their groups together."""
 
 
@@ -151,7 +146,7 @@ def _find_links(weighed: Sequence[WeighedFinding], thresholds: Thresholds) -> li
 def _leading_links(links: Sequence[_Link], thresholds: Thresholds, *, trust_lines: bool) -> list[_Link]:
     """The links that are reason enough to unite two groups.
 
-    Alike words are enough. Weaker ones do at the same lines, if neither finding is more like another of that bot's.
+    Neither finding may be more like another of the other's bot. At the same lines, less alike words will do.
     """
     best: dict[tuple[str, str], float] = defaultdict(float)
     leading = []
@@ -161,7 +156,7 @@ def _leading_links(links: Sequence[_Link], thresholds: Thresholds, *, trust_line
             best[side] = max(best[side], link.likeness)
         is_best_for_both = all(link.likeness >= best[side] for side in sides)
         is_near = trust_lines and link.place is Place.NEAR
-        if link.likeness >= thresholds.alone or (is_near and is_best_for_both):
+        if is_best_for_both and (is_near or link.likeness >= thresholds.alone):
             leading.append(link)
     return leading
 
