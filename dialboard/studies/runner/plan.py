@@ -52,13 +52,20 @@ class Judge:
 
 
 @dataclass(frozen=True)
-class KnownDefect:
-    """A defect, with its place in the changed tree."""
+class Place:
+    """Where a defect is, in one file of the changed tree."""
 
-    id: str
-    path: str | None = None
+    path: str
     spans: tuple[tuple[int, int], ...] = ()
     """The first and last line of each part of it. With none, it is anywhere in the file."""
+
+
+@dataclass(frozen=True)
+class KnownDefect:
+    """A defect. It has a place in each file that its fix changed, and may have none if no judge needs one."""
+
+    id: str
+    places: tuple[Place, ...] = ()
     severity: str | None = None
     title: str | None = None
     neutral: bool = False
@@ -123,7 +130,7 @@ class PreparedCase:
     change: Change
     base_tree: str
     changed_tree: str
-    git_folder: Path
-    """The `.git` that each copy starts from."""
+    store: Path
+    """The repository that holds both trees."""
     group: str = ""
     split: Split = Split.HELD_OUT
