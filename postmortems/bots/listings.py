@@ -1,0 +1,171 @@
+"""The findings that a review's body or a summary lists, told apart from what else the bot says there."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from urllib.parse import unquote
+
+from postmortems.parsing.bot_reviews import BotFinding
+
+from .comments import Comment
+from .definition import Bot, Listing, find
+from .findings import Place, read_finding, severity_in
+from .markup import Line, LineKind
+
+MOST_LISTED = 200
+
+
+@dataclass(frozen=True)
+class ListedFinding:
+    finding: BotFinding
+    repeats_inline: bool
+
+
+@dataclass(frozen=True)
+class Body:
+    findings: list[ListedFinding]
+    partial: bool
+    """Whether it holds findings that couldn't be read."""
+    other_lines: list[Line]
+
+
+def read_body(bot: Bot, comment: Comment, lines: Sequence[Line]) -> Body:
+    """Return a comment's listed findings and its other lines. An id doesn't depend on the order of the list."""
+    walk = _Walk(bot)
+    for line in lines:
+        walk.read(line)
+
+    findings = []
+    seen: Counter[str] = Counter()
+    for entry in walk.entries[:MOST_LISTED]:
+        place = replace(entry.place, commit=comment.commit)
+        finding = read_finding(bot, entry.lines, id="", url=comment.url, place=place, severity=entry.severity)
+        digest = sha256(f"{finding.path} {finding.title}".encode()).hexdigest()[:8]
+        seen[digest] += 1
+        finding = finding.model_copy(update={"id": f"{comment.kind}-{comment.id}-{digest}-{seen[digest]}"})
+        findings.append(ListedFinding(finding, entry.listing.repeats_inline))
+
+    partial = len(walk.entries) > MOST_LISTED or any(section.lacks_entries for section in walk.sections)
+    return Body(findings, partial, walk.other_lines)
+
+
+@dataclass
+class _Entry:
+    listing: Listing
+    depth: int
+    place: Place
+    severity: str | None
+    lines: list[Line] = field(default_factory=list)
+
+
+@dataclass
+class _Section:
+    listing: Listing
+    depth: int
+    announced: int = 0
+    entries: int = 0
+    path: str | None = None
+    severity: str | None = None
+
+    @property
+    def lacks_entries(self) -> bool:
+        return self.entries < self.announced
+
+
+class _Walk:
+    """Goes through a body's lines. A section or an entry lasts until the next one, or until its fold ends."""
+
+    def __init__(self, bot: Bot) -> None:
+        self.bot = bot
+        self.entries: list[_Entry] = []
+        self.sections: list[_Section] = []
+        self.other_lines: list[Line] = []
+        self.entry: _Entry | None = None
+        self.skipped_heading: Line | None = None
+        self.section: _Section | None = None
+        for listing in bot.listings:
+            if listing.heading is None:
+                self.section = _Section(listing, depth=0)
+
+    def read(self, line: Line) -> None:
+        if self.entry and line.depth < self.entry.depth:
+            self.entry = None
+        if self.section and line.depth < self.section.depth:
+            self.section = None
+        if self._skips(line) or self._opens_section(line):
+            self.entry = None
+        elif self.section and self._opens_entry(self.section, line):
+            return
+        elif self.entry:
+            _add_line(self.entry, line)
+        else:
+            self._note_group(line)
+            self.other_lines.append(line)
+
+    def _skips(self, line: Line) -> bool:
+        heading = self.skipped_heading
+        if heading and line.depth >= heading.depth:
+            is_folded = heading.kind is LineKind.SUMMARY
+            if is_folded or not self._new_section(line):
+                return True
+        self.skipped_heading = None
+        if line.is_visible and find(self.bot.skipped, line.text):
+            self.skipped_heading = line
+        return self.skipped_heading is not None
+
+    def _new_section(self, line: Line) -> _Section | None:
+        for listing in self.bot.listings:
+            if listing.heading and line.is_visible and (heading := find(listing.heading, line.text)):
+                return _Section(listing, line.depth, announced=int(heading.groupdict().get("count") or 0))
+        return None
+
+    def _opens_section(self, line: Line) -> bool:
+        section = self._new_section(line)
+        if not section:
+            return False
+        outer = self.section
+        if outer and outer.listing is section.listing and outer.lacks_entries:
+            # A subheading, whose entries the heading above it has counted.
+            return True
+        self.section = section
+        self.sections.append(section)
+        return True
+
+    def _opens_entry(self, section: _Section, line: Line) -> bool:
+        start = find(section.listing.entry, line.text)
+        if not start or not line.is_visible:
+            return False
+        if self.entry and line.depth > self.entry.depth:
+            return False
+        place = _place_in(start, section.path)
+        self.entry = _Entry(section.listing, line.depth, place, section.severity or section.listing.severity)
+        _add_line(self.entry, replace(line, kind=LineKind.PROSE, text=line.text[start.end() :].strip()))
+        self.entries.append(self.entry)
+        section.entries += 1
+        return True
+
+    def _note_group(self, line: Line) -> None:
+        if not self.section or not (group := find(self.section.listing.group, line.text)):
+            return
+        named = group.groupdict()
+        self.section.path = named.get("path")
+        self.section.severity = severity_in(self.bot, named.get("severity") or "")
+
+
+def _add_line(entry: _Entry, line: Line) -> None:
+    if entry.place.path is None and (place := find(entry.listing.place, line.text)):
+        entry.place = _place_in(place, None)
+        line = replace(line, text=line.text.replace(place.group(), "", 1).strip())
+    if line.text:
+        entry.lines.append(line)
+
+
+def _place_in(found: re.Match[str], path: str | None) -> Place:
+    named = found.groupdict()
+    if named.get("path"):
+        path = unquote(named["path"])
+    if not named.get("first"):
+        return Place(path)
+    return Place(path, int(named["first"]), int(named.get("last") or named["first"]))
