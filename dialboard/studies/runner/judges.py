@@ -14,7 +14,7 @@ from dialboard.studies.scoring.fields import Name
 
 from .answers import Finding
 from .outputs import UnreadableOutputError, parsed
-from .plan import Judge, KnownDefect
+from .plan import Judge, KnownDefect, Place
 from .processes import run_program
 
 NEAR_LINES = 3
@@ -49,18 +49,23 @@ def _matches_by_location(defects: Sequence[KnownDefect], finding: Finding) -> Ma
 
 def _is_near(defect: KnownDefect, finding: Finding) -> bool | None:
     """Say whether a finding is at a defect. It is None if one of them has too little of a place to tell."""
-    if defect.path is None or finding.path is None:
+    if not defect.places or finding.path is None:
         return None
-    if defect.path != finding.path:
-        return False
-    if not defect.spans:
+    answers = {_is_at(place, finding) for place in defect.places if place.path == finding.path}
+    if True in answers:
+        return True
+    return None if None in answers else False
+
+
+def _is_at(place: Place, finding: Finding) -> bool | None:
+    if not place.spans:
         return True
     if finding.line is None:
         return None
     last_line = finding.line
     if finding.end_line and finding.line < finding.end_line < finding.line + LONGEST_SPAN:
         last_line = finding.end_line
-    return any(first - NEAR_LINES <= last_line and finding.line <= last + NEAR_LINES for first, last in defect.spans)
+    return any(first - NEAR_LINES <= last_line and finding.line <= last + NEAR_LINES for first, last in place.spans)
 
 
 class _BlindFinding(NamedTuple):
@@ -101,7 +106,8 @@ def judge_by_command(
 def _question(defects: Sequence[KnownDefect], ids: dict[_BlindFinding, str]) -> str:
     defect_rows = []
     for defect in defects:
-        defect_rows.append({"id": defect.id, "path": defect.path, "lines": defect.spans, "title": defect.title})
+        places = [{"path": place.path, "lines": place.spans} for place in defect.places]
+        defect_rows.append({"id": defect.id, "title": defect.title, "places": places})
     finding_rows = []
     for finding, finding_id in ids.items():
         finding_rows.append({"id": finding_id, **finding._asdict()})

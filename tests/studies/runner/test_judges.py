@@ -6,9 +6,9 @@ import pytest
 
 from dialboard.studies.runner.answers import Finding
 from dialboard.studies.runner.judges import JudgeError, judge_by_command, judge_by_location
-from dialboard.studies.runner.plan import Judge, JudgeKind, KnownDefect
+from dialboard.studies.runner.plan import Judge, JudgeKind, KnownDefect, Place
 
-ROUNDING = KnownDefect("d1", "tax.py", ((40, 42),), severity="critical", title="Rounds twice")
+ROUNDING = KnownDefect("d1", (Place("tax.py", ((40, 42),)),), severity="critical", title="Rounds twice")
 BY_TITLE = """
 import json, sys
 question = sys.stdin.read()
@@ -44,7 +44,7 @@ def test_a_finding_within_three_lines_matches_and_one_with_no_place_is_not_judge
 
 
 def test_a_defect_with_no_lines_is_its_whole_file_and_one_with_no_file_leaves_doubt():
-    defects = [KnownDefect("file", "tax.py"), KnownDefect("nowhere")]
+    defects = [KnownDefect("file", (Place("rates.py", ((1, 1),)), Place("tax.py"))), KnownDefect("nowhere")]
 
     assert judge_by_location(defects, [Finding("x", "tax.py", 9), Finding("x", "cart.py", 9)]) == [("file",), None]
 
@@ -67,7 +67,9 @@ def test_a_command_sees_shuffled_findings_with_no_sign_of_lane_or_severity(tmp_p
     ask(BY_TITLE, findings, tmp_path / "seen")
 
     seen = json.loads((tmp_path / "seen").read_text())
-    assert seen["defects"] == [{"id": "d1", "path": "tax.py", "lines": [[40, 42]], "title": "Rounds twice"}]
+    assert seen["defects"] == [
+        {"id": "d1", "title": "Rounds twice", "places": [{"path": "tax.py", "lines": [[40, 42]]}]}
+    ]
     assert set(seen["findings"][0]) == {"id", "path", "line", "title", "text"}
     lines = [finding["line"] for finding in seen["findings"]]
     assert lines != sorted(lines) == list(range(1, 31))
