@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from hashlib import sha1
 from itertools import count
 from time import time
 from urllib.parse import urlencode
@@ -12,6 +13,12 @@ TOKEN = "stand-in-github-7c1e94d2"
 PREFIX = "/api/v3"
 START = datetime(2026, 7, 21, 9, tzinfo=UTC)
 MOST_FILES, MOST_COMMITS = 3000, 250
+
+
+def account(login, kind=None):
+    """A user as GitHub gives one. Copilot's inline comments come from a bot whose login has no `[bot]`."""
+    is_bot = login and (login.endswith("[bot]") or login == "Copilot")
+    return login and {"login": login, "type": kind or ("Bot" if is_bot else "User")}
 
 
 def refusal(status, message, **headers):
@@ -35,7 +42,7 @@ class GitHub(StandIn):
         super().__init__()
         self.name, self.old_names, self.page_size = "acme/shop", [], 100
         self.now, self.pace, self._ids = START, timedelta(minutes=10), count(995)
-        self.comments, self.issues, self.pulls = [], [], {}
+        self.comments, self.inline_comments, self.issues, self.pulls = [], [], [], {}
         self.budget, self.remaining, self.reset = 5000, 5000, int(time()) + 3000
 
     def tick(self):
@@ -47,7 +54,7 @@ class GitHub(StandIn):
         return {
             "id": next(self._ids),
             "body": body,
-            "user": by and {"login": by},
+            "user": account(by),
             "author_association": association,
             "html_url": f"{self.url}/{self.name}/{thread}",
             "created_at": at,
@@ -68,15 +75,20 @@ class GitHub(StandIn):
         return entry
 
     def edit(self, entry, body):
-        entry.update(body=body.strip(), updated_at=self.tick())
+        """A review has no time of its last edit, and no edit moves that of the pull request."""
+        entry["body"] = body.strip()
+        if "updated_at" in entry:
+            entry["updated_at"] = self.tick()
 
     def pull(self, number, paths=("src/cart.py",)):
-        self.pulls[number] = Pull(self, paths)
+        self.pulls[number] = Pull(self, number, paths)
         return self.pulls[number]
 
     def answer(self, asked):
         if time() >= self.reset:
             self.remaining, self.reset = self.budget, int(time()) + 3600
+        if self.remaining == 0:
+            return primary_limit(self.reset - int(time()))
         self.remaining -= 1
         answer = self._route(asked)
         answer.headers |= {
@@ -101,6 +113,18 @@ class GitHub(StandIn):
                 found = [each for each in self.issues if state in ("all", each["state"])]
                 found = [each for each in found if not label or {"name": label} in each["labels"]]
                 return self._page(route[2], asked.query, _listed(found, asked.query))
+            case ["pulls"]:
+                state = asked.query.get("state", "open")
+                found = [pull.listed() for pull in self.pulls.values() if state in ("all", pull.state)]
+                return self._page(route[2], asked.query, _listed(found, asked.query | {"since": ""}))
+            case ["pulls", "comments"]:
+                return self._page(route[2], asked.query, _listed(self.inline_comments, asked.query))
+            case ["pulls", number, "reviews"]:
+                return self._page(route[2], asked.query, self.pulls[int(number)].reviews)
+            case ["pulls" | "issues" as kind, number, "comments"]:
+                comments = self.inline_comments if kind == "pulls" else self.comments
+                found = [each for each in comments if f"/pull/{number}#" in each["html_url"]]
+                return self._page(route[2], asked.query, found)
             case ["pulls", number] if int(number) in self.pulls:
                 return Answer(self.pulls[int(number)].summary())
             case ["pulls", number, "files" | "commits" as name] | ["issues", number, "events" as name]:
@@ -122,11 +146,15 @@ def _listed(entries, query):
 
 
 class Pull:
-    def __init__(self, github, paths):
-        self.github, self.files = github, [{"filename": path} for path in paths]
+    def __init__(self, github, number, paths):
+        self.github, self.number, self.files = github, number, [{"filename": path} for path in paths]
         self.state, self.merged_at, self.labels, self.events, self.commits = "open", None, [], [], []
-        self.more = {}
-        self.commit()
+        self.more, self.reviews, self.body, self.closed_at = {}, [], None, None
+        self.created_at = self.commit().updated_at
+
+    @property
+    def sha(self):
+        return sha1(f"{self.number}/{len(self.commits)}".encode()).hexdigest()
 
     def _touch(self):
         self.updated_at = self.github.tick()
@@ -150,11 +178,62 @@ class Pull:
     def close(self):
         self.state = "closed"
         self.events.append({"event": "closed", "created_at": self._touch()})
+        self.closed_at = self.updated_at
         return self
 
     def merge(self):
         self.merged_at = self.close().updated_at
         return self
+
+    def say(self, by, body):
+        """A comment in the conversation."""
+        entry = self.github.comment(body, f"pull/{self.number}", by, "NONE")
+        self.updated_at = entry["updated_at"]
+        return entry
+
+    def review(self, by, body="", state="COMMENTED"):
+        entry = self.github._entry(body, f"pull/{self.number}", by, "NONE")
+        entry["html_url"] += f"#pullrequestreview-{entry['id']}"
+        entry |= {"state": state, "commit_id": self.sha}
+        del entry["updated_at"]
+        at = entry.pop("created_at")
+        if state != "PENDING":
+            entry["submitted_at"] = self.updated_at = at
+        self.reviews.append(entry)
+        return entry
+
+    def inline(self, by, body, path="src/cart.py", line=10, review=None, **more):
+        """A comment on the diff. With no review to come with, it makes an empty one, as a reply does."""
+        review = review or self.review(by)
+        entry = self.github._entry(body, f"pull/{self.number}", by, "NONE")
+        entry["html_url"] += f"#discussion_r{entry['id']}"
+        entry |= {
+            "pull_request_review_id": review["id"],
+            "pull_request_url": f"{self.github.url}{PREFIX}/repos/{self.github.name}/pulls/{self.number}",
+            "path": path,
+            "commit_id": self.sha,
+            "original_commit_id": self.sha,
+            "line": line,
+            "original_line": line,
+            "start_line": None,
+            "original_start_line": None,
+        }
+        self.github.inline_comments.append(entry := entry | more)
+        self.updated_at = entry["updated_at"]
+        return entry
+
+    def listed(self):
+        """As the list of pull requests gives it: with no size, and no counts of comments."""
+        repo = {"full_name": self.github.name}
+        names = ("number", "body", "state", "labels", "created_at", "updated_at", "closed_at", "merged_at")
+        made = {
+            "id": self.number,
+            "title": f"Change {self.number}",
+            "html_url": f"{self.github.url}/{self.github.name}/pull/{self.number}",
+            "head": {"ref": f"change-{self.number}", "sha": self.sha, "repo": repo},
+            "base": {"ref": "main", "repo": repo},
+        }
+        return {name: getattr(self, name) for name in names} | made | self.more
 
     def summary(self):
         size = {"commits": len(self.commits), "additions": 30, "deletions": 4, "changed_files": len(self.files)}
