@@ -1,0 +1,40 @@
+"""The copy of the repository that one review runs in."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .git import git
+from .plan import PreparedCase
+from .trees import create_repository, neutral_commit
+
+_SHA1_LENGTH = 40
+
+
+@contextmanager
+def fresh_copy(case: PreparedCase) -> Iterator[Path]:
+    """Yield a new repository with two commits, on the branches `base` and `change`, and remove it afterwards.
+
+    It shares no file with any other copy, and holds no object but those of the two commits.
+    """
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        copy = Path(folder).resolve() / "project"
+        _fill(copy, case)
+        yield copy
+
+
+def _fill(copy: Path, case: PreparedCase) -> None:
+    git_folder = copy / ".git"
+    create_repository(git_folder, "sha1" if len(case.base_tree) == _SHA1_LENGTH else "sha256", bare=False)
+    trees = f"{case.base_tree}\n{case.changed_tree}\n".encode()
+    # The store is borrowed through a variable, for this one command, so the copy keeps no trace of it.
+    borrowing = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": str(case.store / "objects")}
+    pack = str(git_folder / "objects" / "pack" / "pack")
+    git(git_folder, "pack-objects", "--revs", "--quiet", "--window=0", pack, feed=trees, variables=borrowing)
+
+    base = neutral_commit(git_folder, case.base_tree, "Base")
+    change = neutral_commit(git_folder, case.changed_tree, "Change", base)
+    branches = f"create refs/heads/base {base}\ncreate refs/heads/change {change}\n".encode()
+    git(git_folder, "-c", "core.logAllRefUpdates=false", "update-ref", "--stdin", feed=branches)
+    git(git_folder, "read-tree", "-u", "--reset", change, variables={"GIT_WORK_TREE": str(copy)})

@@ -1,0 +1,53 @@
+"""Tells a project's tests, changelog and documentation from its code, by their paths."""
+
+import re
+from collections.abc import Collection
+from enum import Enum, auto
+from pathlib import PurePosixPath
+
+_TEST_FOLDER = re.compile(
+    r"(.*[._-])?tests?|__tests__|__snapshots__|__mocks__|specs?|test[_-]?data|testsuite|e2e|cypress"
+)
+_TEST_STEM = re.compile(r"tests?|conftest|tests?[_-].*|.*[._-](tests?|unittest|spec|cy)")
+_CAMEL_CASE_TEST = re.compile(r"Test[A-Z].*|.*[a-z0-9]Tests?")
+_CHANGELOG_FOLDERS = frozenset(
+    ["changelog", "changelogs", "changelog.d", ".changeset", ".changes", "newsfragments", "releasenotes"]
+)
+_CHANGELOG_STEM = re.compile(r"(change_?-?log|changes|news|history|release_?-?notes|releases|whats_?-?new)([._-].*)?")
+_PROSE_SUFFIXES = frozenset([".md", ".mdx", ".markdown", ".rst", ".adoc", ".rdoc", ".org"])
+_PLAIN_SUFFIXES = frozenset(["", ".txt"])
+_NOTE_SUFFIXES = frozenset([".yml", ".yaml", ".bugfix", ".fixed", ".fix", ".security"])
+
+
+class FileKind(Enum):
+    CODE = auto()
+    TEST = auto()
+    CHANGELOG = auto()
+    DOCUMENTATION = auto()
+
+
+def kind_of(path: str) -> FileKind:
+    file = PurePosixPath(path.lower())
+    folders = set(file.parts[:-1])
+    is_text = file.suffix in _PROSE_SUFFIXES or file.suffix in _PLAIN_SUFFIXES
+    if is_text and _CHANGELOG_STEM.fullmatch(file.stem):
+        return FileKind.CHANGELOG
+    if folders & _CHANGELOG_FOLDERS and (is_text or file.suffix in _NOTE_SUFFIXES):
+        return FileKind.CHANGELOG
+    if any(_TEST_FOLDER.fullmatch(folder) for folder in folders):
+        return FileKind.TEST
+    if _TEST_STEM.fullmatch(file.stem) or _CAMEL_CASE_TEST.fullmatch(PurePosixPath(path).stem):
+        return FileKind.TEST
+    if file.suffix in _PROSE_SUFFIXES or (is_text and (file.stem == "readme" or folders & {"doc", "docs"})):
+        return FileKind.DOCUMENTATION
+    return FileKind.CODE
+
+
+def telling_files(paths: Collection[str]) -> set[str]:
+    """Return those of a fix's files that tell of the defect without being part of it.
+
+    A fix with no code, such as one to an agent's prompt, is in its prose.
+    """
+    kinds = {path: kind_of(path) for path in paths}
+    fixed = FileKind.CODE if FileKind.CODE in kinds.values() else FileKind.DOCUMENTATION
+    return {path for path, kind in kinds.items() if kind is not fixed}
