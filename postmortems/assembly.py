@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
 from . import queries
+from .bots import matching
+from .bots.grouping import matched_findings
 from .links import anchor_among
 from .models import Addressed, Decision, Document, IngestSettings, StoredRun
 from .models import run_id as id_of_run
@@ -17,11 +19,20 @@ from .parsing import values
 from .parsing.merge import Merged, merge
 from .parsing.record import Address, Facts, Record
 from .parsing.run import Run
+from .parsing.vocabulary import BOTS, Match
 from .review_places import PlacedReviews
 from .signals import Cause, Change, announce
 
 A = TypeVar("A", bound=Addressed)
 Action = Decision.Action
+
+
+@dataclass(frozen=True)
+class PairDecision(matching.Decision):
+    """The lead's word on two of the bots' findings, with the lower id first."""
+
+    by: str
+    at: datetime
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,7 @@ class LeadDecisions:
     excluded: bool
     deleted: bool
     corrected_at: datetime | None = None
+    matches: list[PairDecision] = field(default_factory=list)
 
     @classmethod
     def of(cls, decisions: Iterable[Decision], run: Run | None = None) -> "LeadDecisions":
@@ -40,6 +52,7 @@ class LeadDecisions:
         corrected_at = None
         excluded = False
         deleted = False
+        matches: dict[tuple[str, ...], PairDecision] = {}
         for decision in decisions:
             path = present_path(decision, run) if run else decision.path
             if path is None:
@@ -52,12 +65,18 @@ class LeadDecisions:
                     corrections.pop(path, None)
                 case Action.EXCLUDE | Action.INCLUDE:
                     excluded = decision.action == Action.EXCLUDE
+                case Action.JOIN | Action.SPLIT:
+                    first, second = decision.value
+                    same = decision.action == Action.JOIN
+                    matches[first, second] = PairDecision(first, second, same, decision.by, decision.at)
+                case Action.UNDO_MATCH:
+                    matches.pop(tuple(decision.value), None)
                 case Action.DELETE | Action.ALLOW:
                     # The run starts afresh, but where the lead moved it to.
                     corrections = {moving: corrections[moving] for moving in MOVING_PATHS if moving in corrections}
                     excluded = False
                     deleted = decision.action == Action.DELETE
-        return cls(corrections, excluded, deleted, corrected_at)
+        return cls(corrections, excluded, deleted, corrected_at, list(matches.values()))
 
     @property
     def corrected_facts(self) -> Facts:
@@ -107,21 +126,22 @@ def merged(
     """Return the run that its documents give, with the lead's corrections and its pull request's facts."""
     run_id = documents[0].run_id
     placed = placed or PlacedReviews([run_id], documents)
-    in_order = sorted([*documents, *placed.lenders(run_id)], key=_writing_order)
+    in_order = in_writing_order([*documents, *placed.lenders(run_id)])
     # Not the clock, so that a rebuild gives the same run.
     recorded_at = max(document.received_at for document in in_order)
     if decisions.corrected_at:
         recorded_at = max(recorded_at, decisions.corrected_at)
     records = [placed.record(document, run_id) for document in in_order]
     merge_settings = ingest_settings.naming.merge_settings
-    return merge(_address(documents), records, merge_settings, decisions.corrected_facts, recorded_at, pull)
+    matched = matched_findings(records, ingest_settings.name_aliases, decisions.matches)
+    return merge(_address(documents), records, merge_settings, decisions.corrected_facts, recorded_at, pull, matched)
 
 
 def _address(documents: Sequence[Document]) -> Address:
     """Return the address that gives these documents' run its id. Those that joined it have others."""
     if len(documents) == 1:
         return documents[0].address
-    for document in sorted(documents, key=_writing_order):
+    for document in in_writing_order(documents):
         if id_of_run(document.address) == document.run_id:
             return document.address
     return documents[0].address
@@ -189,7 +209,9 @@ def _pull_facts_by_run(
 
 
 def _as_stored(run: Run, documents: Sequence[Document], excluded: bool, ingest_settings: IngestSettings) -> StoredRun:
-    earliest = min(documents, key=_writing_order)
+    # A sweep of bots must not move the date of a run that has other documents.
+    own_documents = [document for document in documents if not document.record.bots]
+    earliest = in_writing_order(own_documents or documents)[0]
     if run.finished_at:
         dated_at = datetime.fromisoformat(run.finished_at)
         dated_by = StoredRun.STATED
@@ -211,6 +233,8 @@ def _as_stored(run: Run, documents: Sequence[Document], excluded: bool, ingest_s
         received_at=min(document.received_at for document in documents),
         excluded=excluded,
         measured_only=run.measured_only,
+        has_bots=bool(run.lanes_in(BOTS)),
+        proposed_matches=_proposed_matches(run),
         search=_searchable_text(run),
         data=run.model_dump_json(),
     )
@@ -218,18 +242,29 @@ def _as_stored(run: Run, documents: Sequence[Document], excluded: bool, ingest_s
     return stored
 
 
+def _proposed_matches(run: Run) -> int:
+    """Return how many defects have bots' findings whose match waits for the lead."""
+    proposed = set()
+    for review in run.reviews:
+        for finding in review.findings:
+            if finding.defect and run.defects[finding.defect].match is Match.PROPOSED:
+                proposed.add(finding.defect)
+    return len(proposed)
+
+
 def _searchable_text(run: Run) -> str:
     texts = [run.key, run.item, run.branch, run.change_type]
     texts += run.surfaces or []
     texts += run.lanes or []
+    texts += run.lanes_in(BOTS)
     texts.append(run.deviations)
     if run.judgment:
         texts += [run.judgment.verdict, run.judgment.text]
     return " ".join(filter(None, texts)).casefold()
 
 
-def _writing_order(document: Document) -> tuple[datetime, str]:
-    return document.written_at, document.content_hash
+def in_writing_order(documents: Iterable[Document]) -> list[Document]:
+    return sorted(documents, key=lambda document: (document.written_at, document.content_hash))
 
 
 def _by_run(rows: Iterable[A]) -> defaultdict[str, list[A]]:

@@ -10,6 +10,7 @@ from .parsing.tree import printable
 from .parsing.vocabulary import Stage, count_key
 
 _REVIEW_VALUES = ("found", "tokens", "cost_usd", "model", "effort", "wall_clock")
+_BOT_REVIEW_VALUES = ("found", "cost_usd")
 _AGENT_VALUES = ("tokens", "cost_usd", "model", "effort", "wall_clock")
 
 
@@ -32,16 +33,19 @@ def correctable(run: Run) -> Iterator[str]:
 
 
 def _loop_paths(run: Run, loop: str) -> Iterator[str]:
-    yield from (f"lanes.{loop}", f"passes.{loop}.used", f"passes.{loop}.cap")
+    """Yield the paths of a loop's settings and counts. A swept bot has none: it is corrected review by review."""
+    stated_lanes = [lane for lane in run.lanes_in(loop) if not run.is_swept(loop, lane)]
+    if stated_lanes == run.lanes_in(loop):
+        yield from (f"lanes.{loop}", f"passes.{loop}.used", f"passes.{loop}.cap")
     for stage in Stage:
-        for lane in run.lanes_in(loop):
+        for lane in stated_lanes:
             yield f"findings.{loop}.{stage}.{lane}"
 
 
 def _row_paths(run: Run) -> Iterator[str]:
     """Yield the paths of the values under `reviews` and `agents`."""
     for review in run.all_reviews:
-        for name in _REVIEW_VALUES:
+        for name in _BOT_REVIEW_VALUES if review.from_bot else _REVIEW_VALUES:
             yield f"{review.path}.{name}"
     for agent_path in agent_paths(run.agents):
         for name in _AGENT_VALUES:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from django.db.models import Q, QuerySet
 
-from .models import Document, IngestSettings, Part
+from .models import Decision, Document, IngestSettings, Part
 from .parsing.record import Address, Record
 from .placement import item_addresses
 from .readings import try_reading
@@ -45,6 +45,7 @@ def erase_run(run_id: str, uncounted: Mapping[int, Address], ingest_settings: In
     addresses = {document.stated_address for document in documents} | item_addresses(documents)
     keys = {ingest_settings.current_address(address).key for address in addresses}
     erase(Document.objects.filter(run_id=run_id))
+    Decision.objects.filter(run_id=run_id, action__in=Decision.ON_MATCHES).delete()
     naming_it = [pk for pk, address in uncounted.items() if ingest_settings.current_address(address).key in keys]
     still_uncounted = Document.objects.filter(pk__in=naming_it, state__in=_UNCOUNTED)
     _erase_under(documents[0], list(still_uncounted.values_list("pk", flat=True)))

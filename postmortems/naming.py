@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from .bots.grouping import matched_findings
 from .moves import renamed
 from .parsing import MergeSettings, Run, merge
 from .parsing.record import Record
@@ -23,4 +24,5 @@ class Naming:
 
     def run_of(self, record: Record) -> Run:
         """Return the run that one document would give by itself."""
-        return merge(renamed(record.address, self.repo_aliases), [record], self.merge_settings).run
+        matched = matched_findings([record], self.name_aliases)
+        return merge(renamed(record.address, self.repo_aliases), [record], self.merge_settings, matched=matched).run

@@ -15,6 +15,7 @@ class Cause(Enum):
     DOCUMENTS = auto()
     EDIT = auto()
     DECISION = auto()
+    MATCH = auto()
     REBUILD = auto()
 
 

@@ -102,5 +102,5 @@ def _other_columns(page: Sequence[StoredRun]) -> list[_FindingsColumn]:
 
 @for_readers
 def decision_list(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, Decision.objects.reverse())
+    page = page_of(request, Decision.objects.exclude(action__in=Decision.ON_MATCHES).reverse())
     return render(request, "reports/decisions.html", {"page": page, "history": history(page)})

@@ -59,7 +59,7 @@ def run_page(request: HttpRequest, pk: str, **refused_forms: Any) -> HttpRespons
     stored = find_run(pk)
     if stored and stored.pk != pk:
         return redirect(stored)
-    decisions = list(Decision.objects.filter(run_id=pk))
+    decisions = list(Decision.objects.filter(run_id=pk).exclude(action__in=Decision.ON_MATCHES))
     if not stored and not decisions:
         raise Http404("There is no such run.")
     standing = LeadDecisions.of(decisions, stored.run if stored else None)

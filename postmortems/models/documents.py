@@ -140,7 +140,7 @@ class Document(Addressed):
 
 
 class Decision(Addressed):
-    """Something that the lead did to a run, and why. Never changed or removed: a later one overrides it."""
+    """Something that the lead did to a run, and why. Never changed: a later one overrides it."""
 
     class Action(models.TextChoices):
         CORRECT = "correct", "corrected"
@@ -149,6 +149,12 @@ class Decision(Addressed):
         INCLUDE = "include", "included the run again"
         DELETE = "delete", "deleted the run"
         ALLOW = "allow", "allowed the run to be posted again"
+        JOIN = "join", "said that two findings are the same"
+        SPLIT = "split", "said that two findings are not the same"
+        UNDO_MATCH = "undo_match", "undid a decision on two findings"
+
+    ON_MATCHES = (Action.JOIN, Action.SPLIT, Action.UNDO_MATCH)
+    """Their `value` is the ids of the two findings. They are erased with their run."""
 
     action = models.CharField(max_length=12, choices=Action)
     path = models.TextField(blank=True)

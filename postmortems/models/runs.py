@@ -26,6 +26,8 @@ class StoredRun(models.Model):
     received_at = models.DateTimeField(help_text="When its first document arrived.")
     excluded = models.BooleanField(default=False)
     measured_only = models.BooleanField(default=False)
+    has_bots = models.BooleanField(default=False)
+    proposed_matches = models.IntegerField(default=0, help_text="How many of its defects wait for the lead's word.")
     search = models.TextField()
     data = models.TextField(help_text="The run, as JSON.")
 

@@ -1,9 +1,19 @@
 """What review bots said on one pull request, as a document holds it."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Annotated, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 2000 <= moment.year < 2100:
+        raise ValueError("a date from 2000 to 2099")
+    return moment.astimezone(UTC)
+
+
+Moment: TypeAlias = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 
 
 class BotAnswer(StrEnum):
@@ -37,17 +47,50 @@ class BotFinding(BaseModel):
     commit: str | None = Field(None, description="The commit that the lines belong to.")
     mark: FindingMark | None = None
 
+    @property
+    def place(self) -> str | None:
+        """Its file and lines, as in `src/cart.py:10-12`."""
+        if not (self.path and self.last_line):
+            return self.path
+        if self.first_line in (None, self.last_line):
+            return f"{self.path}:{self.last_line}"
+        return f"{self.path}:{self.first_line}-{self.last_line}"
+
 
 class BotReview(BaseModel):
     """One bot's review of one commit. A bot's passes are its reviews in the order of `at`."""
 
     model_config = ConfigDict(frozen=True)
 
-    lane: str
-    at: datetime
+    lane: str = Field(min_length=1)
+    at: Moment
     url: str
     answer: BotAnswer
     reason: str | None = Field(None, description="Why it failed, such as `rate limited`.")
     commit: str | None = None
     findings: list[BotFinding] = Field(default_factory=list, description="Only those that are new in this review.")
     partial: bool = Field(False, description="It may have found more than these.")
+
+
+class BotsAccount(BaseModel):
+    """All the bots' reviews of one pull request."""
+
+    model_config = ConfigDict(frozen=True)
+
+    reviews: list[BotReview]
+    capped: bool = Field(False, description="Some comments were not read, or did not fit.")
+    shortened: bool = Field(False, description="The findings' texts were cut to fit.")
+
+    @property
+    def findings(self) -> list[BotFinding]:
+        findings = []
+        for review in self.reviews:
+            findings += review.findings
+        return findings
+
+    @property
+    def findings_by_lane(self) -> dict[str, list[BotFinding]]:
+        by_lane: dict[str, list[BotFinding]] = {}
+        for review in self.reviews:
+            by_lane.setdefault(review.lane, []).extend(review.findings)
+        return by_lane

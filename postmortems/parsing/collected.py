@@ -5,12 +5,12 @@ A program writes them, so they are read strictly, and their titles are kept as t
 
 import json
 from collections.abc import Callable
-from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from . import address, money, names, times, values
+from .bot_reviews import Moment
 from .errors import MAX_LANES, MAX_LOOPS, MAX_ROWS, UnreadableError, check_names
 from .record import NamedFinding, Review, Spender, SpendingSum, Usage
 from .tree import printable
@@ -26,14 +26,7 @@ Model = TypeVar("Model", bound=BaseModel)
 Value = TypeVar("Value")
 
 
-def _in_utc(moment: datetime) -> datetime:
-    if not 2000 <= moment.year < 2100:
-        raise ValueError("a date from 2000 to 2099")
-    return moment.astimezone(UTC)
-
-
 _Id: TypeAlias = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]{1,64}$")]
-_Moment: TypeAlias = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 _Whole: TypeAlias = Annotated[int, Field(ge=0, le=values.MAX_AMOUNT)]
 _Dollars: TypeAlias = Annotated[float, Field(ge=0, le=money.MAX_DOLLARS, allow_inf_nan=False)]
 
@@ -64,7 +57,7 @@ class _MeasuredRow(_Spending):
     loop: Annotated[str, AfterValidator(names.loop)] = POST_PR
     lane: Annotated[str, AfterValidator(values.label)]
     role: str | None = None
-    started_at: _Moment | None = None
+    started_at: Moment | None = None
     wall_clock: str | None = None
     commit: str | None = Field(None, pattern=r"^[0-9a-fA-F]{7,64}$")
     model: str | Annotated[list[str], Field(max_length=MAX_LANES)] | None = None
@@ -76,7 +69,7 @@ class _MeasuredRow(_Spending):
 
 class _SumRow(BaseModel):
     id: _Id
-    at: _Moment
+    at: Moment
     repo: Annotated[str, AfterValidator(address.repository)] | None = None
     lane: str | None = None
     model: str | None = None
@@ -87,7 +80,7 @@ class _SumRow(BaseModel):
 
 
 def as_collected(text: str) -> dict[str, Any] | None:
-    """Return the keys of a JSON document that holds sums, or reviews with an id and no pass. None for any other."""
+    """Return the keys of a JSON document of sums, bots' reviews, or reviews with an id and no pass. Else None."""
     if not text.lstrip().startswith("{") or not ('"spending"' in text or '"measurement"' in text):
         return None
     try:
@@ -95,12 +88,13 @@ def as_collected(text: str) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     kind = document.get("type")
-    if kind == DocumentKind.SPENDING or (kind == DocumentKind.MEASUREMENT and _lists_measured_reviews(document)):
+    is_measured = lists_measured_reviews(document) or document.get("bot_reviews") is not None
+    if kind == DocumentKind.SPENDING or (kind == DocumentKind.MEASUREMENT and is_measured):
         return {key: value for key, value in document.items() if value is not None}
     return None
 
 
-def _lists_measured_reviews(document: dict[str, Any]) -> bool:
+def lists_measured_reviews(document: dict[str, Any]) -> bool:
     rows = document.get("reviews")
     if not isinstance(rows, list):
         return False
@@ -109,7 +103,7 @@ def _lists_measured_reviews(document: dict[str, Any]) -> bool:
 
 def read_measured_reviews(rows: object) -> list[Review]:
     """Return the reviews, each with the pass 0, since only their run can number them."""
-    reviews = [_review(row) for row in _checked("reviews", rows, _MeasuredRow, MAX_ROWS)]
+    reviews = [_review(row) for row in checked_rows("reviews", rows, _MeasuredRow, MAX_ROWS)]
     check_names("ids of reviews", sum(len(review.ids) for review in reviews), MAX_IDS)
     check_names("lanes", len({review.lane for review in reviews}), MAX_LANES)
     check_names("loops", len({review.loop for review in reviews}), MAX_LOOPS)
@@ -117,10 +111,10 @@ def read_measured_reviews(rows: object) -> list[Review]:
 
 
 def read_sums(rows: object) -> list[SpendingSum]:
-    return [_sum(row) for row in _checked("sums", rows, _SumRow, MAX_SUMS)]
+    return [_sum(row) for row in checked_rows("sums", rows, _SumRow, MAX_SUMS)]
 
 
-def _checked(key: str, rows: object, model: type[Model], limit: int) -> list[Model]:
+def checked_rows(key: str, rows: object, model: type[Model], limit: int) -> list[Model]:
     """Return the rows, or raise UnreadableError with the place of the first fault."""
     if not isinstance(rows, list):
         raise UnreadableError(f"`{key}` must be a list")

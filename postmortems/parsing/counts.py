@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field, replace
 
 from . import paths
+from .bot_counts import BotCounts
 from .due_lanes import with_lanes
 from .errors import MAX_LOOPS, MAX_VERIFIERS
 from .loop_counts import LoopCounts
 from .record import Review
 from .run import Defect, first_reports
 from .statement import Statement, defects_in
-from .vocabulary import Count, Loop, NoCount, Setting, Stage, Verifier, count_key, is_positive
+from .vocabulary import BOTS, Count, Loop, NoCount, Setting, Stage, Verifier, count_key, is_positive
 
 
 @dataclass
@@ -41,7 +42,7 @@ def settle(statement: Statement) -> SettledCounts:
         statement = _with_placed_reviews(statement, loops, warnings)
     for loop in loops:
         statement = _without_corrected_passes(statement, loop, warnings)
-    counts = SettledCounts(statement.reviews, defects_in(statement.facts), warnings)
+    counts = SettledCounts(statement.reviews, defects_in(statement.facts) | statement.bots.defects, warnings)
     _settle_loops(statement, loops, counts)
     for verifier in verifiers:
         counts.verifiers[verifier] = _settle_verifier(statement, verifier, counts)
@@ -98,7 +99,8 @@ def _settle_loops(statement: Statement, loops: list[Loop], counts: SettledCounts
     _warn_of_repeats(statement.reviews, new_reports, counts.warnings)
     for loop in loops:
         reviews = [review for review in new_reports if review.loop == loop]
-        settled = LoopCounts(statement, loop, reviews, counts.defects)
+        kind = BotCounts if loop == BOTS else LoopCounts
+        settled = kind(statement, loop, reviews, counts.defects)
         counts.loops[loop] = settled
         counts.warnings += settled.warnings
         counts.unsure_zeros += settled.unsure_zeros

@@ -5,11 +5,14 @@ import re
 from . import ids, remarks, severities, values
 from .errors import MAX_ROWS, MAX_VALUES, UnreadableError
 from .notes import Keys, Notes, quote, says_nothing
+from .record import Review
 from .tree import Tree, flatten
-from .vocabulary import WarningKind
+from .vocabulary import BOTS, Match, WarningKind
 
 _KEYS = Keys(
     "id",
+    "links",
+    "match",
     severity="priority sev level",
     outcome="verdict resolution disposition triage status result",
     title="summary description",
@@ -53,11 +56,51 @@ def _read_defect(notes: Notes, path: str, name: str, entry: Tree) -> None:
     parts = notes.known(path, entry, _KEYS)
     for key in ("severity", "outcome", "title"):
         notes.take(f"defects.{key}.{name}", parts.get(key))
+    notes.state(f"defects.links.{name}", _links(notes, f"{path}.links", parts.get("links")))
+    notes.state(f"defects.match.{name}", _match(notes, f"{path}.match", parts.get("match")))
     is_refuted = notes.read(f"{path}.refuted", parts.get("refuted"), values.flag)
     if is_refuted or notes.read(f"{path}.real", parts.get("real"), values.flag) is False:
         notes.state(f"defects.outcome.{name}", "refuted")
     elif severities.is_refuted(notes.facts.get(f"defects.severity.{name}", "")):
         notes.facts.setdefault(f"defects.outcome.{name}", "refuted")
+
+
+def _links(notes: Notes, path: str, tree: Tree | None) -> list[str] | None:
+    """Return the links to the web in a list, or the one that stands alone. Anything else gets a warning."""
+    if tree is None or says_nothing(tree):
+        return None
+    links = []
+    for _, entry in notes.rows(path, tree if isinstance(tree, list) else [tree]):
+        if link := notes.read(path, entry, values.web_link):
+            links.append(link)
+    return list(dict.fromkeys(links)) or None
+
+
+def _match(notes: Notes, path: str, tree: Tree | None) -> Match | None:
+    """Return how sure it is that several lanes had this defect. Any doubt leaves it a proposal."""
+    if tree is None or not flatten(tree):
+        return None
+    written = values.plain(flatten(tree))
+    if written in ("null", "~"):
+        return None
+    if written == Match.CONFIRMED:
+        return Match.CONFIRMED
+    if written != Match.PROPOSED:
+        notes.warn(WarningKind.DOUBT, f"{path}: {quote(tree)} was read as proposed. Expected proposed or confirmed.")
+    return Match.PROPOSED
+
+
+def warn_of_proposals_outside_bots(notes: Notes, reviews: list[Review]) -> None:
+    for review in reviews:
+        if review.loop == BOTS or not isinstance(review.found, list):
+            continue
+        for name in review.found:
+            if notes.facts.get(f"defects.match.{name}") is Match.PROPOSED:
+                notes.warn(
+                    WarningKind.DOUBT,
+                    f"defects.{name}: a match can be proposed only in the loop bots. In {review.loop}, one id is one "
+                    "defect, so give two ids to findings that may differ.",
+                )
 
 
 def _take_remark(notes: Notes, name: str, remark: str) -> bool:

@@ -11,8 +11,9 @@ import webencodings
 from . import address, caveats, templates, tree, values
 from .block import read_dials
 from .block_search import find_block, unwrapped
-from .collected import as_collected, read_measured_reviews, read_sums
-from .defects import read_defects
+from .bots_document import read_bots_account
+from .collected import as_collected, lists_measured_reviews, read_measured_reviews, read_sums
+from .defects import read_defects, warn_of_proposals_outside_bots
 from .errors import MAX_BYTES, BlankTemplateError, NotARecordError, TooLargeError, UnreadableError
 from .layout import Layout, read_layout
 from .notes import Keys, Notes, quote
@@ -67,13 +68,21 @@ def read_document(data: bytes | str, repo: str | None = None, thread: Thread | N
 
 
 def _read_collected(collected: dict[str, Any], repo: str | None, thread: Thread | None) -> Record:
-    """Read sums or measured reviews. The keys beside the reviews are those of any dial block."""
+    """Read sums, measured reviews or bots' reviews. The keys beside the reviews are those of any dial block."""
     if collected["type"] == DocumentKind.SPENDING:
         return Record(address=Address(repo=""), kind=DocumentKind.SPENDING, sums=read_sums(collected.get("sums")))
-    reviews = read_measured_reviews(collected.pop("reviews"))
+    measured: dict[str, Any]
+    if "bot_reviews" not in collected:
+        measured = {"measured_reviews": read_measured_reviews(collected.pop("reviews")), "has_dials": True}
+    elif lists_measured_reviews(collected):
+        raise UnreadableError("it has both measured `reviews` and `bot_reviews`. Give each a document of its own")
+    else:
+        measured = {"bots": read_bots_account(collected)}
     # In a branch's name, `<` could be taken for HTML or for a template's placeholder.
     record = _read_text(json.dumps(collected).replace("<", "\\u003c"), repo, thread)
-    return record.model_copy(update={"measured_reviews": reviews, "has_dials": True})
+    if "bots" in measured and not record.address.pr:
+        raise UnreadableError("`bot_reviews` are those of one pull request. Add `pr`")
+    return record.model_copy(update=measured)
 
 
 def _read_text(text: str, repo: str | None, thread: Thread | None) -> Record:
@@ -92,10 +101,13 @@ def _read_text(text: str, repo: str | None, thread: Thread | None) -> Record:
     reviews = read_reviews(notes, stated.get("reviews"), caveats.in_settings(stated))
     read_dials(notes, stated, other_keys, reviews)
     read_defects(notes, stated.get("defects"))
+    warn_of_proposals_outside_bots(notes, reviews)
     read_times(notes, stated)
     read_spending(notes, stated)
     agents = read_agents(notes, stated.get("agents"))
     read_outcomes(notes, layout, stated, reviews)
+    if "bot_reviews" in other_keys:
+        notes.warn(WarningKind.NOT_READ, 'bot_reviews is read only in JSON with "type": "measurement".')
     if "anchor" in stated:
         notes.extra["anchor"] = stated["anchor"]
     return Record(

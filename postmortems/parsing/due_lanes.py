@@ -6,7 +6,19 @@ from dataclasses import dataclass, field
 from .errors import MAX_ROWS
 from .record import Review
 from .statement import Statement
-from .vocabulary import DUAL, LANE_KEYS, PLAN, POST_PR, SINGLE, STARTER_LOOPS, USUAL_LANES, Loop, Stage, is_positive
+from .vocabulary import (
+    BOTS,
+    DUAL,
+    LANE_KEYS,
+    PLAN,
+    POST_PR,
+    SINGLE,
+    STARTER_LOOPS,
+    USUAL_LANES,
+    Loop,
+    Stage,
+    is_positive,
+)
 
 _NO_COSTS = dict.fromkeys(("tokens", "usage", "cost_usd", "list_usd"))
 
@@ -29,6 +41,9 @@ def due_lanes(statement: Statement, loop: Loop) -> DueLanes:
     named = statement.written_lanes.get(loop, set()) | _reviewers(statement, [loop])
     if any(f"{key}.{loop}" in statement.facts for key in LANE_KEYS):
         return _as_stated(statement, loop, named, ())
+    if loop == BOTS:
+        # The run's own lanes are its agents, even where a bot has the same name.
+        return DueLanes(sorted(named) or None)
     return _by_its_counts(statement, loop, named)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from . import paths
 from .aliases import NameAliases
+from .bot_loop import MatchedFindings, bot_loop, latest_account, with_bot_details
 from .counts import settle
 from .due_lanes import with_lanes
 from .measured import latest_start, numbered, united, with_settled_measurements
@@ -17,7 +18,7 @@ from .pairing import Pairing, counts_beyond_ids, pair, with_measured_details
 from .precedence import Disagreement, Provenance, Sourced, best_cost, weakest_first
 from .record import Address, Facts, Record, Review
 from .run import Run
-from .run_fields import count_fields, source_fields, stated_fields
+from .run_fields import count_fields, has_only_bots, source_fields, stated_fields
 from .statement import Statement, defects_in
 from .vocabulary import Acceptance, NoCount, ValueOrigin, WarningKind, weight
 
@@ -58,17 +59,20 @@ def merge(
     corrections: Mapping[str, Any] | None = None,
     now: datetime | None = None,
     pull: Facts | None = None,
+    matched: Sequence[MatchedFindings] = (),
 ) -> Merged:
     """Make one run of the records, which come in the order they were written.
 
-    `settings` may be the primary lane alone. A correction to None makes a value unknown.
+    `settings` may be the primary lane alone. A correction to None makes a value unknown. `matched` says which of
+    the bots' findings are one defect.
     """
     if isinstance(settings, str):
         settings = MergeSettings(settings)
     aliases = NameAliases(settings.name_aliases)
     primary_lane = aliases.lane(settings.primary_lane)
     corrections = aliases.corrections(corrections or {})
-    ranked = weakest_first(with_settled_measurements(records))
+    bots = bot_loop(latest_account(records, aliases), matched)
+    ranked = weakest_first(with_settled_measurements(_with_bots_as_fallback(records)))
     notes = Provenance(warnings=_document_warnings(ranked))
     ranked = [_own_account(record, aliases, primary_lane, notes) for record in ranked]
 
@@ -77,9 +81,10 @@ def merge(
     measured = numbered(united(ranked))
     pairing = _paired(measured, ranked, Statement(facts, [], primary_lane))
     facts = _apply_corrections(_dated_by_reviews(facts, measured, notes), corrections)
-    reviews = _merged_reviews(ranked, pairing, Statement(facts, [], primary_lane, corrections), corrections, notes)
+    statement = Statement(facts, [], primary_lane, corrections, bots)
+    reviews = _merged_reviews(ranked, pairing, statement, corrections, notes)
     facts |= counts_beyond_ids(pairing, reviews, facts, corrections)
-    counts = settle(Statement(facts, reviews, primary_lane, corrections))
+    counts = settle(Statement(facts, reviews, primary_lane, corrections, bots))
     reviews = with_steps(counts, ranked, corrections, notes)
     agents = merge_agents(ranked, corrections, notes)
     notes.origins |= dict.fromkeys(corrections, ValueOrigin.CORRECTION)
@@ -93,12 +98,25 @@ def merge(
         reviews=reviews,
         unpaired_reviews=[with_corrections(review, corrections) for review in pairing.unpaired],
         agents=agents,
-        warnings=list(dict.fromkeys(notes.warnings + pairing.warnings + counts.warnings)),
+        warnings=list(dict.fromkeys(notes.warnings + pairing.warnings + bots.warnings + counts.warnings)),
         **stated_fields(facts),
         **count_fields(facts, counts, measured_only=all(record.measured for record in records)),
         **source_fields(facts, ranked, pull or {}, notes.origins),
     )
     return Merged(run, facts, notes.disagreements, notes.origins)
+
+
+def _with_bots_as_fallback(records: Sequence[Record]) -> list[Record]:
+    """The records, in which a sweep of bots only fills gaps. It dates no run that another document tells of."""
+    sweeps = [record for record in records if record.bots and not record.is_on_the_work]
+    others = [record for record in records if not record.bots or record.is_on_the_work]
+    if not sweeps:
+        return others
+    latest = sweeps[-1]
+    if not has_only_bots(records):
+        facts = {path: value for path, value in latest.facts.items() if path not in ("date", "finished_at")}
+        latest = latest.model_copy(update={"facts": facts})
+    return [latest, *others]
 
 
 def _document_warnings(records: list[Record]) -> list[str]:
@@ -222,8 +240,9 @@ def _merged_reviews(
     listed = _listed_reviews(records, merged)
     # Last, so that the stated reviews give the order of the phases.
     listed.append(Sourced(pairing.placed, ValueOrigin.MEASUREMENT))
+    listed.append(Sourced(merged.bots.reviews, ValueOrigin.MEASUREMENT))
     reviews = merge_reviews(listed, defects_in(merged.facts), corrections, notes)
-    return with_measured_details(reviews, pairing.placed)
+    return with_bot_details(with_measured_details(reviews, pairing.placed), merged.bots)
 
 
 def _listed_reviews(records: list[Record], merged: Statement) -> list[Sourced[list[Review]]]:

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from .vocabulary import DocumentKind, Loop, Stage, ValueOrigin, WarningKind
+from .bot_reviews import BotsAccount, FindingMark
+from .vocabulary import BOTS, DocumentKind, Loop, Stage, ValueOrigin, WarningKind
 
 Facts: TypeAlias = dict[str, Any]
 """Known values by dotted path, such as `passes.plan.used`. An unknown value has no entry, except a zero in doubt."""
@@ -52,10 +53,23 @@ class Spender(Frozen):
 
 
 class NamedFinding(Frozen):
-    """A finding as its review worded it. It has no id, since nobody has matched it with another lane's."""
+    """A finding as its review worded it. Only a bot's has more than a title and a place."""
 
     title: str | None = None
     place: str | None = None
+    id: str | None = Field(None, description="Unique in its pull request, and the same after another sweep.")
+    defect: str | None = Field(None, description="Its key in `defects`, which matched findings share.")
+    url: str | None = Field(None, description="Its comment.")
+    severity: str | None = Field(None, description="The bot's own word.")
+    must_fix: bool = True
+    mark: FindingMark | None = Field(None, description="What the bot later said of it. It changes no count.")
+
+    @model_serializer(mode="wrap")
+    def _without_a_bots_keys(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        """A return type would take the place of the fields in the JSON Schema."""
+        if self.id is None:
+            return {"title": self.title, "place": self.place}
+        return serialize(self)
 
 
 class Review(Spender):
@@ -77,6 +91,8 @@ class Review(Spender):
     started_at: datetime | None = None
     commit: str | None = Field(None, description="The commit that it reviewed.")
     findings: list[NamedFinding] = Field(default_factory=list, description="Some or all of what it found.")
+    url: str | None = Field(None, description="Where a bot left it.")
+    reason: str | None = Field(None, description="Why a bot's review failed.")
 
     @property
     def ids(self) -> list[str]:
@@ -86,7 +102,12 @@ class Review(Spender):
     @property
     def from_transcript(self) -> bool:
         """Whether only a transcript tells of it, so that its pass is just its place in time among those seen."""
-        return self.measured_only and self.id is not None
+        return self.measured_only and self.id is not None and not self.from_bot
+
+    @property
+    def from_bot(self) -> bool:
+        """Whether it was read from a bot's own comments."""
+        return self.loop == BOTS and self.id is not None
 
     @property
     def size(self) -> int | None:
@@ -199,6 +220,7 @@ class Record(Frozen):
     reviews: list[Review] = []
     steps: list[Review] = []
     measured_reviews: list[Review] = Field(default_factory=list)
+    bots: BotsAccount | None = None
     sums: list[SpendingSum] = Field(default_factory=list)
     agents: list[Agent] = []
     extra: dict[str, Any] = {}
@@ -211,6 +233,11 @@ class Record(Frozen):
     @property
     def makes_a_run(self) -> bool:
         return self.kind is not DocumentKind.SPENDING
+
+    @property
+    def is_on_the_work(self) -> bool:
+        """Whether it tells of how the work was done, as one with only bots' reviews or an outcome does not."""
+        return self.has_dials or not self.measured
 
     @property
     def measured(self) -> bool:

@@ -8,7 +8,20 @@ from pydantic import ConfigDict, Field
 from . import severities
 from .paths import CountPath
 from .record import Agent, Frozen, Review
-from .vocabulary import Acceptance, Count, Loop, NoCount, Setting, Stage, ValueOrigin, Verdict, Verifier, count_key
+from .vocabulary import (
+    BOTS,
+    Acceptance,
+    Count,
+    Loop,
+    Match,
+    NoCount,
+    Setting,
+    Stage,
+    ValueOrigin,
+    Verdict,
+    Verifier,
+    count_key,
+)
 
 
 class Passes(Frozen):
@@ -46,6 +59,11 @@ class Defect(Frozen):
     severity: str | None = None
     outcome: str | None = None
     title: str | None = None
+    links: list[str] = Field(default_factory=list, description="The URLs of the comments that report it.")
+    match: Match | None = Field(None, description="For several findings. It is confirmed once every two of them are.")
+    confirmed: list[tuple[str, str]] = Field(
+        default_factory=list, description="The ids of each two of its findings that the lead confirmed."
+    )
 
     @property
     def refuted(self) -> bool:
@@ -91,6 +109,7 @@ class Run(Frozen):
     partial_counts: dict[str, NoCount] = Field({}, description="Counts that are lower bounds, and why.")
     partly_seen: list[Loop] = Field([], description="Loops whose lanes and passes are only lower bounds.")
     measured_only: bool = Field(False, description="All its documents are measurements.")
+    bots_only: bool = Field(False, description="Only what review bots said of it is known.")
     reviews: list[Review]
     unpaired_reviews: list[Review] = Field(
         default_factory=list, description="Measured reviews that could not be paired with its own. No part of yield."
@@ -151,7 +170,7 @@ class Run(Frozen):
 
     def passes_due(self, loop: Loop, stage: Stage, lane: str) -> int | None:
         """How many of a stage's passes a lane was asked for: those that ran, less those that it was left out of."""
-        if self.is_transcribed(loop, lane):
+        if self.is_transcribed(loop, lane) or self.is_swept(loop, lane):
             return len(reviews_of(self.reviews, loop, stage, lane))
         ran = self.passes_in(loop, stage)
         if ran is None:
@@ -164,6 +183,10 @@ class Run(Frozen):
             return False
         own = [review for review in self.reviews if review.loop == loop and review.lane == lane]
         return bool(own) and all(review.from_transcript for review in own)
+
+    def is_swept(self, loop: Loop, lane: str) -> bool:
+        """Whether a lane is a bot whose comments were read. It too has only the passes that it shows."""
+        return loop == BOTS and any(review.from_bot and review.lane == lane for review in self.reviews)
 
     @property
     def zone_is_filled_in(self) -> bool:
@@ -239,19 +262,26 @@ def passes_left_out(reviews: Iterable[Review], loop: Loop, stage: Stage, lane: s
 
 
 def first_reports(reviews: list[Review]) -> list[Review]:
-    """The reviews, less the ids that an earlier pass of their loop reported. Phases are in the order listed."""
+    """The reviews, less the ids that an earlier pass of their loop reported. Phases are in the order listed.
+
+    Bots don't wait for one another, so only a bot's own earlier pass takes an id from it.
+    """
     places = _places(reviews)
-    first_place: dict[tuple[Loop, str], tuple[int, int]] = {}
+    first_place: dict[tuple[Loop, str | None, str], tuple[int, int]] = {}
     for review, place in zip(reviews, places, strict=True):
         for name in _steering_ids(review):
-            earliest = first_place.get((review.loop, name), place)
-            first_place[review.loop, name] = min(place, earliest)
+            earliest = first_place.get(_report_key(review, name), place)
+            first_place[_report_key(review, name)] = min(place, earliest)
     kept = []
     for review, place in zip(reviews, places, strict=True):
         ids = _steering_ids(review)
-        new = [name for name in ids if first_place[review.loop, name] == place]
+        new = [name for name in ids if first_place[_report_key(review, name)] == place]
         kept.append(review if new == ids else review.model_copy(update={"found": new}))
     return kept
+
+
+def _report_key(review: Review, name: str) -> tuple[Loop, str | None, str]:
+    return review.loop, review.lane if review.loop == BOTS else None, name
 
 
 def _places(reviews: list[Review]) -> list[tuple[int, int]]:

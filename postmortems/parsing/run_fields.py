@@ -8,7 +8,7 @@ from .counts import SettledCounts
 from .record import Facts, Record
 from .run import Judgment, Passes, RoleTokens, Size, Tokens
 from .run_time import time_fields
-from .vocabulary import Stage, ValueOrigin, count_key
+from .vocabulary import BOTS, Stage, ValueOrigin, count_key
 
 _AS_STATED = (
     "item",
@@ -47,7 +47,8 @@ def count_fields(facts: Facts, counts: SettledCounts, measured_only: bool) -> di
     passes = {}
     passes_run = {}
     for loop, settled in counts.loops.items():
-        lanes.update(settled.findings[Stage.PASS1])
+        if loop != BOTS:
+            lanes.update(settled.findings[Stage.PASS1])
         passes[loop] = Passes(used=settled.used, cap=facts.get(f"passes.{loop}.cap"))
         passes_run[loop] = settled.passes_run
         if measured_only and _is_unseen(loop, counts):
@@ -77,11 +78,10 @@ def source_fields(
     facts: Facts, records: Sequence[Record], pull: Facts, origins: Mapping[str, ValueOrigin]
 ) -> dict[str, Any]:
     """The fields that tell of the run's sources: what each gave, and what was kept as written."""
-    main_origin = None
-    if origins:
-        main_origin, _ = Counter(origins.values()).most_common(1)[0]
+    main_origin = _main_origin(origins)
     found = {
-        "has_dials": any(record.has_dials for record in records),
+        "has_dials": any(record.has_dials for record in records) or has_only_bots(records),
+        "bots_only": has_only_bots(records),
         "extra": _extra(facts, records),
         "from_pull_request": sorted(path for path in origins if origins[path] is ValueOrigin.PULL_REQUEST),
         "main_origin": main_origin,
@@ -91,6 +91,16 @@ def source_fields(
         found["changed_surfaces"] = pull.get("surfaces", [])
         found["other_surfaces"] = _other_surfaces(facts, records)
     return found
+
+
+def has_only_bots(records: Sequence[Record]) -> bool:
+    return any(record.bots for record in records) and not any(record.is_on_the_work for record in records)
+
+
+def _main_origin(origins: Mapping[str, ValueOrigin]) -> ValueOrigin | None:
+    """Return where most values came from. Bots' reviews, which can be many, have no say."""
+    counted = Counter(origin for path, origin in origins.items() if not path.startswith(f"reviews.{BOTS}."))
+    return max(counted, key=counted.__getitem__, default=None)
 
 
 def _extra(facts: Facts, records: Sequence[Record]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from .vocabulary import (
     Acceptance,
     DocumentKind,
     Loop,
+    Match,
     NoCount,
     Setting,
     Stage,
@@ -58,6 +59,8 @@ class DefectEntry(BaseModel):
     severity: str = Field("must_fix", examples=["must_fix", "should_fix", "nit"])
     outcome: str | None = Field(None, examples=["fixed", "refuted"])
     title: str | None = None
+    links: list[str] | None = Field(None, description="The URLs of the comments that report it.")
+    match: Match | None = Field(None, description="In the loop `bots`, whether its lanes surely had the same defect.")
 
 
 class AgentEntry(BaseModel):

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from . import paths
+from .bot_loop import BotLoop
 from .record import Facts, Review
 from .run import Defect
 from .vocabulary import STARTER_LOOPS, STARTER_VERIFIERS, Count, Loop, NoCount, Stage, Verifier
@@ -17,6 +19,7 @@ class Statement:
     reviews: list[Review]
     primary_lane: str
     corrected: Collection[str] = ()
+    bots: BotLoop = field(default_factory=BotLoop)
     written_lanes: dict[Loop, set[str]] = field(init=False)
     """For each loop, the lanes that `findings` gives a count for."""
 
@@ -50,7 +53,7 @@ class Statement:
 
 
 def defects_in(facts: Facts) -> dict[str, Defect]:
-    by_id: dict[str, dict[str, str]] = {}
+    by_id: dict[str, dict[str, Any]] = {}
     for path, value in facts.items():
         if path.startswith("defects."):
             _, key, name = path.split(".", 2)

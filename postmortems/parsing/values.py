@@ -40,6 +40,7 @@ _SETTINGS = {
     Setting.TRIMMED: re.compile(r"(?!.*\bnot trimmed).{0,80}?\b(?:trimmed|command[ -]shaped)"),
     Setting.RAN: re.compile(r"(?:ran|run|full|yes|true|passed|failed)\b"),
 }
+_WEB_LINK = re.compile(r"""(?i)https?://[^\s<>"\\]{1,500}""")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -151,6 +152,12 @@ def setting(text: str) -> Setting:
         if pattern.match(plain(text)):
             return found
     raise ValueError("ran, trimmed, skipped or disabled_by_item")
+
+
+def web_link(text: str) -> str:
+    if not (_WEB_LINK.fullmatch(text) and text.isprintable()):
+        raise ValueError("a link that begins with https://")
+    return text
 
 
 def flag(text: str) -> bool:
