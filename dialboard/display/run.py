@@ -7,9 +7,9 @@ from dialboard.rules.pricing import DayPrices
 from dialboard.rules.reviewed_run import ReviewedRun
 from dialboard.rules.yields import Answer, only
 from postmortems.parsing import Run, paths
-from postmortems.parsing.vocabulary import NoCount, Stage, ValueOrigin
+from postmortems.parsing.vocabulary import BOTS, NoCount, Stage, ValueOrigin
 
-from . import dial_words, run_cells, run_listings, words
+from . import dial_words, run_bots, run_cells, run_listings, words
 from .blocks import Section, TextCell, TextTable, absent, cell
 from .run_cells import known
 from .run_cost import cost_section
@@ -18,24 +18,31 @@ from .value_labels import label_of
 _MISSING_PART = {NoCount.FAILED: "a review failed", NoCount.UNKNOWN: "part of the count was not recorded"}
 
 
-def sections(run: Run, attribution: Attribution, prices: DayPrices) -> list[Section]:
-    reviewed = ReviewedRun(run, attribution)
+def sections(run: Run, attribution: Attribution, prices: DayPrices, matches_url: str = "") -> list[Section]:
+    """Return a run's sections. One that only bots tell of has none on the work, of which nothing is known."""
+    bots = [section for section in (run_bots.reviews(run), run_bots.findings(run, matches_url)) if section.filled]
     dollar_sign = prices.book.dollar_sign
+    if run.bots_only:
+        return [*bots, _outcome(run, dollar_sign)] if run.acceptance else bots
+    reviewed = ReviewedRun(run, attribution)
     always = [_dials(run), _yield(reviewed), cost_section(reviewed, prices), _outcome(run, dollar_sign)]
     listings = [
         run_listings.passes(run, dollar_sign),
         run_listings.measured(run, dollar_sign),
         run_listings.agents(run, dollar_sign),
     ]
-    return always + [section for section in listings if section.filled]
+    return always + [section for section in listings if section.filled] + bots
 
 
 def origins(run: Run) -> Section:
     """Return the section that says where each of the run's values came from."""
     rows = []
     for path, origin in run.other_origins.items():
-        if not paths.is_marker(path):
+        is_from_a_bot = path.startswith(f"reviews.{BOTS}.") and origin is ValueOrigin.MEASUREMENT
+        if not (paths.is_marker(path) or is_from_a_bot):
             rows.append([cell(str(label_of(path))), cell(words.sentence(_source(origin)))])
+    if not run.bots_only and any(review.from_bot for review in run.reviews):
+        rows.append([cell("What the bots said"), cell("Their comments")])
     if run.main_origin:
         rest = "Every other value" if rows else "Every value"
         rows.append([cell(rest), cell(words.sentence(_source(run.main_origin)))])
@@ -97,6 +104,8 @@ def _yield(reviewed: ReviewedRun) -> Section:
     lanes = []
     for loop in run.loops:
         for lane in run.lanes_in(loop):
+            if run.is_swept(loop, lane):
+                continue
             first = _lane_cell(run, lane, reviewed.answers[loop, Stage.PASS1])
             later = _lane_cell(run, lane, reviewed.answers[loop, Stage.LATER])
             if run.is_transcribed(loop, lane) and not run.passes_due(loop, Stage.LATER, lane):

@@ -3,7 +3,7 @@
 from dialboard.rules.costs import Amount
 from dialboard.rules.yields import Answer, answers, missing_from_verifier
 from postmortems.parsing import Run
-from postmortems.parsing.record import Spender
+from postmortems.parsing.record import Review, Spender
 from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage, Verifier
 
 from . import words
@@ -64,6 +64,14 @@ def duration(wall_clock_s: int | None, note: str | None = None) -> TextCell:
     return known(None if wall_clock_s is None else words.duration(wall_clock_s), note)
 
 
+def started(review: Review) -> TextCell:
+    """Return when a measured review began, and the commit that it looked at."""
+    commit = f"commit {review.commit[:10]}" if review.commit else "commit unknown"
+    if review.started_at is None:
+        return cell("unknown", note=[commit])
+    return cell(f"{words.day(review.started_at.date())}, {review.started_at:%H:%M} UTC", note=[commit])
+
+
 def lane_findings(lane: str, stage_answers: list[Answer], note: str = "") -> TextCell:
     """Return what a lane reported in a stage. A lane that has no answer among these did not run."""
     for answer in stage_answers:
@@ -106,6 +114,8 @@ def loop_setting(run: Run, loop: Loop) -> str:
 
 def _passes(run: Run, loop: Loop) -> str:
     passes = run.passes_of(loop)
+    if swept := [review for review in run.reviews if review.loop == loop and review.from_bot]:
+        return words.at_least(loop in run.partly_seen) + words.count(len(swept), "review")
     seen = [review.number for review in run.reviews if review.loop == loop and review.from_transcript]
     if passes.used is None and seen:
         return f"at least {words.count(max(seen), 'pass', 'passes')}"

@@ -7,13 +7,19 @@ from postmortems.parsing.run import Defect
 from postmortems.parsing.vocabulary import NoCount
 
 from . import run_cells, words
-from .blocks import Section, TextCell, TextTable, cell
+from .blocks import Link, Section, TextCell, TextTable, cell, in_a_row, listed
 from .run_cells import known
 
 
 def passes(run: Run, dollar_sign: str) -> Section:
-    reviews = [_review_cells(review, dollar_sign) for review in run.reviews if not review.from_transcript]
-    defects = [_defect_cells(name, defect) for name, defect in run.defects.items()]
+    """Return the section on the reviews and defects that documents state. Transcripts and bots have their own."""
+    reviews = []
+    of_bots = set()
+    for review in run.reviews:
+        of_bots.update(finding.defect for finding in review.findings)
+        if not (review.from_transcript or review.from_bot):
+            reviews.append(_review_cells(review, dollar_sign))
+    defects = [_defect_cells(name, defect) for name, defect in run.defects.items() if name not in of_bots]
     tables = [
         TextTable(["Pass", "Found", "Tokens"], reviews),
         TextTable(["Defect", "Severity", "Counts as yield"], defects),
@@ -23,12 +29,13 @@ def passes(run: Run, dollar_sign: str) -> Section:
 
 def measured(run: Run, dollar_sign: str) -> Section:
     """Return the section on the reviews that transcripts show, with the findings that they name."""
-    reviews = [_measured_cells(review, "", dollar_sign) for review in run.reviews if review.id]
+    paired = [review for review in run.reviews if review.id and not review.from_bot]
+    reviews = [_measured_cells(review, "", dollar_sign) for review in paired]
     reviews += [
         _measured_cells(review, "not paired with the run's own account", dollar_sign) for review in run.unpaired_reviews
     ]
     findings = []
-    for review in run.all_reviews:
+    for review in [*paired, *run.unpaired_reviews]:
         for named in review.findings:
             findings.append([known(named.title, named.place), cell(_name(review))])
     tables = [TextTable(["Review", "Started", "Found", "Tokens"], reviews), TextTable(["Finding", "Review"], findings)]
@@ -37,11 +44,9 @@ def measured(run: Run, dollar_sign: str) -> Section:
 
 def _measured_cells(review: Review, remark: str, dollar_sign: str) -> list[TextCell]:
     setup = [review.model or " and ".join(review.models), review.effort, remark]
-    started = f"{words.day(review.started_at.date())}, {review.started_at:%H:%M} UTC" if review.started_at else None
-    commit = f"commit {review.commit[:10]}" if review.commit else "commit unknown"
     return [
         known(_name(review), ", ".join(filter(None, setup))),
-        cell(started or "unknown", note=[commit]),
+        run_cells.started(review),
         _found(review),
         run_cells.usage(review, dollar_sign),
     ]
@@ -95,7 +100,10 @@ def _defect_cells(name: str, defect: Defect) -> list[TextCell]:
         counts = "No, lesser"
     else:
         counts = "Yes"
-    return [known(name, defect.title), cell(spelled(defect.severity or "must_fix")), cell(counts)]
+    links = listed(([Link(f"comment {number}", url)] for number, url in enumerate(defect.links, 1)), last=", ")
+    note = in_a_row([[defect.title] if defect.title else [], links])
+    match = f"match {defect.match}" if defect.match else None
+    return [cell(name, note=note), cell(spelled(defect.severity or "must_fix")), known(counts, match)]
 
 
 def _agent_cells(agent: Agent, dollar_sign: str) -> list[TextCell]:

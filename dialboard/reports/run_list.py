@@ -18,7 +18,7 @@ from dialboard.web.api import problems
 from dialboard.web.paging import page_of
 from postmortems.models import Decision, StoredRun
 from postmortems.parsing import Run
-from postmortems.parsing.vocabulary import PLAN, POST_PR, QA_PASS, STARTER_LOOPS, STARTER_VERIFIERS
+from postmortems.parsing.vocabulary import BOTS, PLAN, POST_PR, QA_PASS, STARTER_LOOPS, STARTER_VERIFIERS
 
 from .queries import RunSearchForm
 from .run_decisions import history
@@ -39,6 +39,8 @@ class _FindingsColumn:
         return words.verifier(self.name) if self.is_verifier else words.loop(self.name)
 
     def is_in(self, run: Run) -> bool:
+        if run.bots_only:
+            return self.name == BOTS and not self.is_verifier
         return self.name in (run.verifiers if self.is_verifier else run.findings)
 
     def cell(self, run: Run) -> TextCell:

@@ -58,6 +58,6 @@ def _is_confirmed(defect: Defect, own: list[str], others: list[str]) -> bool:
         return True
     confirmed = set()
     for one, other in product(own, others):
-        if (min(one, other), max(one, other)) in defect.confirmed:
+        if defect.match_of(one, other) is Match.CONFIRMED:
             confirmed.add(one)
     return bool(own) and confirmed.issuperset(own)

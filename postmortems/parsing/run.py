@@ -74,6 +74,12 @@ class Defect(Frozen):
         """Whether it is less than a Must Fix. A severity that isn't known is not, since doubt keeps a dial up."""
         return severities.is_lesser(self.severity or "")
 
+    def match_of(self, first: str, second: str) -> Match:
+        """How sure it is that two of its findings, given by id, are the same."""
+        if (min(first, second), max(first, second)) in self.confirmed:
+            return Match.CONFIRMED
+        return Match.PROPOSED
+
 
 class Run(Frozen):
     """One piece of agent work. Unknown values are null; a count is a number or says why it is not.
