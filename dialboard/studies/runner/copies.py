@@ -16,9 +16,10 @@ _SHA1_LENGTH = 40
 def fresh_copy(case: PreparedCase) -> Iterator[Path]:
     """Yield a new repository with two commits, on the branches `base` and `change`, and remove it afterwards.
 
-    It shares no file with any other copy, and holds no object but those of the two commits.
+    It shares no file with any other copy, and holds no object but those of the two commits. It is made in the
+    folder that the case was prepared in, so that whoever removes that also removes what a killed run left.
     """
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(dir=case.store.parent, ignore_cleanup_errors=True) as folder:
         copy = Path(folder).resolve() / "project"
         _fill(copy, case)
         yield copy
@@ -26,7 +27,8 @@ def fresh_copy(case: PreparedCase) -> Iterator[Path]:
 
 def _fill(copy: Path, case: PreparedCase) -> None:
     git_folder = copy / ".git"
-    create_repository(git_folder, "sha1" if len(case.base_tree) == _SHA1_LENGTH else "sha256", bare=False)
+    hash_format = "sha1" if len(case.base_tree) == _SHA1_LENGTH else "sha256"
+    create_repository(git_folder, hash_format, "change", bare=False)
     trees = f"{case.base_tree}\n{case.changed_tree}\n".encode()
     # The store is borrowed through a variable, for this one command, so the copy keeps no trace of it.
     borrowing = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": str(case.store / "objects")}

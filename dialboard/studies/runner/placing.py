@@ -9,10 +9,9 @@ from dialboard.studies.scoring.keys import quote
 from postmortems.parsing import UnreadableError
 
 from .differences import FileDifference
+from .judges import NEAR_LINES
 from .plan import CaseKind, Change, KnownDefect, Place, StatedCase, StatedDefect
 from .trees import TreeStore
-
-NEAR_LINES = 3
 
 
 def change_of(changed_files: Sequence[FileDifference]) -> Change:

@@ -39,11 +39,11 @@ class PatchedTree:
     """Whether a hunk fitted at another line than the one that the patch names."""
 
 
-def create_repository(git_folder: Path, hash_format: str, *, bare: bool) -> None:
-    """Make an empty repository on the branch `change`, with no hooks and no reflog."""
+def create_repository(git_folder: Path, hash_format: str, branch: str, *, bare: bool) -> None:
+    """Make an empty repository with no hooks, which keeps every file's bytes as they are."""
     (git_folder / "info").mkdir(parents=True)
     (git_folder / "info" / "attributes").write_bytes(_BYTES_AS_COMMITTED)
-    options = ["--quiet", "--template=", "--initial-branch=change", f"--object-format={hash_format}"]
+    options = ["--quiet", "--template=", f"--initial-branch={branch}", f"--object-format={hash_format}"]
     if bare:
         git(git_folder, "init", *options, "--bare")
     else:
@@ -63,7 +63,7 @@ def neutral_commit(git_folder: Path, tree: str, message: str, parent: str | None
 class TreeStore:
     def __init__(self, git_folder: Path, hash_format: str) -> None:
         self.git_folder = git_folder
-        create_repository(git_folder, hash_format, bare=True)
+        create_repository(git_folder, hash_format, "unused", bare=True)
         self.empty_tree = git_line(git_folder, "mktree")
 
     def receive(self, pack: Path) -> None:

@@ -28,14 +28,15 @@ def state_of(folder):
 
 def test_a_copy_has_two_commits_and_nothing_else(shop):
     shop.git("remote", "add", "origin", "https://example.com/shop.git")
-    with fresh_copy(shop.case("{id: rounding, revert: main}")) as copy:
+    case = shop.case("{id: rounding, revert: main}")
+    with fresh_copy(case) as copy:
         assert git(copy, "log", "--all", "--format=%s%d") == "Change (HEAD -> change)\nBase (base)"
         assert git(copy, "status", "--porcelain", "--ignored") == ""
         assert git(copy, "fsck", "--unreachable", "--no-reflogs") == ""
         assert len(git(copy, "cat-file", "--batch-all-objects", "--batch-check").split("\n")) == 6
         assert git(copy, "reflog", "--all") == ""
         assert not (copy / ".git/objects/info/alternates").exists()
-        traces = str(copy) + git(copy, "log", "--format=raw")
+        traces = str(copy.relative_to(case.store.parent)) + git(copy, "log", "--format=raw")
         for path in copy.rglob("*"):
             traces += path.name + (path.read_text("latin-1") if path.is_file() else "")
     for word in ("rounding", "secret-study", "shop", "Fixer", "prepared", shop.git("rev-parse", "main")):
