@@ -83,6 +83,8 @@ class BranchTies:
             times = self._review_times.get(document.pk)
             if run and times:
                 yield Tie(run, min(times), max(times))
+            elif run and (swept := _times_of_bots(document)):
+                yield Tie(run, min(swept), max(swept))
             elif run and not document.has_measured_reviews:
                 date = _stated_date(document) or self._guessed_date(document, branch)
                 yield Tie(run, date, date, written_at=document.written_at)
@@ -116,6 +118,16 @@ def _with_documents(run_ids: Collection[str]) -> set[str]:
     states = (Document.State.READ, Document.State.DELETED)
     documents = Document.objects.filter(run_id__in=run_ids, pr__isnull=False, state__in=states)
     return set(documents.values_list("run_id", flat=True))
+
+
+def _times_of_bots(document: Document) -> list[datetime]:
+    """Return when a pull request showed signs of life, by its bots' reviews and its date, however late it was swept."""
+    if document.state != Document.State.READ or document.has_measured_reviews or not document.record.bots:
+        return []
+    times = [review.at for review in document.record.bots.reviews]
+    if date := _stated_date(document):
+        times.append(date)
+    return times
 
 
 def _stated_date(document: Document) -> datetime | None:

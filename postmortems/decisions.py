@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import queries
-from .assembly import LeadDecisions, assemble, deleted_among, live_documents
+from .assembly import assemble, deleted_among, live_documents
 from .erasure import erase_run, uncounted_addresses
+from .lead_decisions import LeadDecisions
 from .links import anchor_among
 from .models import Addressed, Decision, Document, IngestSettings, StoredRun
 from .moves import MOVING_PATHS, PR, REPO, RunMove, move_of

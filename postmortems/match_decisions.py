@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import TypeAlias
 
 from . import queries
-from .assembly import LeadDecisions, PairDecision, assemble, in_writing_order
+from .assembly import assemble, in_writing_order
 from .bots.matching import pair_of
+from .lead_decisions import LeadDecisions, PairDecision
 from .models import Decision, Document, IngestSettings
 from .parsing.aliases import NameAliases
 from .parsing.bot_loop import latest_account

@@ -12,9 +12,9 @@ from dialboard.display.value_labels import ValueLabel, label_of
 from dialboard.rules.table import RefusedError
 from dialboard.web.action_forms import LeadForm
 from dialboard.web.fields import ReasonField
-from postmortems.assembly import LeadDecisions
 from postmortems.corrections import correctable, read_correction
 from postmortems.decisions import MoveRefusedError, NoSuchRunError, decide
+from postmortems.lead_decisions import LeadDecisions
 from postmortems.models import Decision, StoredRun
 from postmortems.parsing import Run, fields
 from postmortems.parsing.tree import printable

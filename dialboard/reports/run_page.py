@@ -16,7 +16,8 @@ from dialboard.rules.weeks import Week
 from dialboard.tallies.bills import prices_on
 from dialboard.web.access import for_readers, is_lead, posted_from
 from dialboard.web.action_forms import act_on
-from postmortems.assembly import LeadDecisions, live_documents, merged
+from postmortems.assembly import live_documents, merged
+from postmortems.lead_decisions import LeadDecisions
 from postmortems.links import find_run
 from postmortems.models import Decision, IngestSettings, Source, StoredRun
 from postmortems.parsing import fields

@@ -42,6 +42,23 @@ def latest_account(records: Sequence[Record], aliases: NameAliases) -> BotsAccou
     return None
 
 
+def has_only_bots(records: Sequence[Record]) -> bool:
+    return any(record.bots for record in records) and not any(record.is_on_the_work for record in records)
+
+
+def with_bots_as_fallback(records: Sequence[Record]) -> list[Record]:
+    """Return the records, in which the last sweep only fills gaps. It dates no run that another tells of."""
+    sweeps = [record for record in records if record.bots and not record.is_on_the_work]
+    others = [record for record in records if not record.bots or record.is_on_the_work]
+    if not sweeps:
+        return others
+    latest = sweeps[-1]
+    if not has_only_bots(records):
+        facts = {path: value for path, value in latest.facts.items() if path not in ("date", "finished_at")}
+        latest = latest.model_copy(update={"facts": facts})
+    return [latest, *others]
+
+
 def bot_loop(account: BotsAccount | None, matched: Iterable[MatchedFindings]) -> BotLoop:
     """Return the loop that an account gives. A finding that is not among the `matched` is a defect by itself."""
     if account is None:

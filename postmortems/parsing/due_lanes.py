@@ -39,11 +39,10 @@ def due_lanes(statement: Statement, loop: Loop) -> DueLanes:
     if loop in STARTER_LOOPS:
         return _as_stated(statement, loop, _reviewers(statement, STARTER_LOOPS), USUAL_LANES)
     named = statement.written_lanes.get(loop, set()) | _reviewers(statement, [loop])
+    if loop == BOTS:
+        return _named_bots(statement, named)
     if any(f"{key}.{loop}" in statement.facts for key in LANE_KEYS):
         return _as_stated(statement, loop, named, ())
-    if loop == BOTS:
-        # The run's own lanes are its agents, even where a bot has the same name.
-        return DueLanes(sorted(named) or None)
     return _by_its_counts(statement, loop, named)
 
 
@@ -71,6 +70,13 @@ def _reviewers(statement: Statement, loops: Collection[Loop]) -> set[str]:
     """The lanes that the run's own account lists in these loops."""
     reported = [review for review in statement.reviews if not (review.shadow or review.measured_only)]
     return {review.lane for review in reported if review.lane and review.loop in loops}
+
+
+def _named_bots(statement: Statement, named: set[str]) -> DueLanes:
+    """The bots that the run gives by name. `single` and `dual` stand for agents, even where a bot has such a name."""
+    if any(isinstance(statement.facts.get(f"{key}.{BOTS}"), list) for key in LANE_KEYS):
+        return _as_stated(statement, BOTS, named, ())
+    return DueLanes(sorted(named) or None)
 
 
 def _as_stated(statement: Statement, loop: Loop, named: set[str], assumed: Collection[str]) -> DueLanes:

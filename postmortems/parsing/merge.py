@@ -9,7 +9,7 @@ from typing import Any
 
 from . import paths
 from .aliases import NameAliases
-from .bot_loop import MatchedFindings, bot_loop, latest_account, with_bot_details
+from .bot_loop import MatchedFindings, bot_loop, latest_account, with_bot_details, with_bots_as_fallback
 from .counts import settle
 from .due_lanes import with_lanes
 from .measured import latest_start, numbered, united, with_settled_measurements
@@ -18,7 +18,7 @@ from .pairing import Pairing, counts_beyond_ids, pair, with_measured_details
 from .precedence import Disagreement, Provenance, Sourced, best_cost, weakest_first
 from .record import Address, Facts, Record, Review
 from .run import Run
-from .run_fields import count_fields, has_only_bots, source_fields, stated_fields
+from .run_fields import count_fields, source_fields, stated_fields
 from .statement import Statement, defects_in
 from .vocabulary import Acceptance, NoCount, ValueOrigin, WarningKind, weight
 
@@ -72,7 +72,7 @@ def merge(
     primary_lane = aliases.lane(settings.primary_lane)
     corrections = aliases.corrections(corrections or {})
     bots = bot_loop(latest_account(records, aliases), matched)
-    ranked = weakest_first(with_settled_measurements(_with_bots_as_fallback(records)))
+    ranked = weakest_first(with_settled_measurements(with_bots_as_fallback(records)))
     notes = Provenance(warnings=_document_warnings(ranked))
     ranked = [_own_account(record, aliases, primary_lane, notes) for record in ranked]
 
@@ -104,19 +104,6 @@ def merge(
         **source_fields(facts, ranked, pull or {}, notes.origins),
     )
     return Merged(run, facts, notes.disagreements, notes.origins)
-
-
-def _with_bots_as_fallback(records: Sequence[Record]) -> list[Record]:
-    """The records, in which a sweep of bots only fills gaps. It dates no run that another document tells of."""
-    sweeps = [record for record in records if record.bots and not record.is_on_the_work]
-    others = [record for record in records if not record.bots or record.is_on_the_work]
-    if not sweeps:
-        return others
-    latest = sweeps[-1]
-    if not has_only_bots(records):
-        facts = {path: value for path, value in latest.facts.items() if path not in ("date", "finished_at")}
-        latest = latest.model_copy(update={"facts": facts})
-    return [latest, *others]
 
 
 def _document_warnings(records: list[Record]) -> list[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .bot_loop import has_only_bots
 from .counts import SettledCounts
 from .record import Facts, Record
 from .run import Judgment, Passes, RoleTokens, Size, Tokens
@@ -91,10 +92,6 @@ def source_fields(
         found["changed_surfaces"] = pull.get("surfaces", [])
         found["other_surfaces"] = _other_surfaces(facts, records)
     return found
-
-
-def has_only_bots(records: Sequence[Record]) -> bool:
-    return any(record.bots for record in records) and not any(record.is_on_the_work for record in records)
 
 
 def _main_origin(origins: Mapping[str, ValueOrigin]) -> ValueOrigin | None:

@@ -1,5 +1,6 @@
 """The lead's word on the bots' findings is kept, and lasts as long as its run."""
 
+import json
 from datetime import timedelta
 
 import pytest
@@ -111,3 +112,12 @@ def test_a_correction_stays_on_its_review_when_an_earlier_pass_goes():
     correct(run_id, "reviews.bots.pass2.bugbot.found", "0")
     sweep(later, hour=1)
     assert [(each.number, each.found) for each in StoredRun.objects.get().run.reviews] == [(1, 0)]
+
+
+@pytest.mark.parametrize(("days", "keys"), [(1, ["acme/shop#41"]), (90, ["acme/shop#41", "acme/shop@carts"])])
+def test_a_branchs_reviews_join_the_bots_run_unless_its_name_was_used_again(days, keys):
+    started_at = (OPENED + timedelta(days=days)).isoformat()
+    reviews = [{"id": "r1", "lane": "codex", "started_at": started_at}]
+    post(json.dumps({"type": "measurement", "repo": "acme/shop", "branch": "carts", "reviews": reviews}))
+    sweep(branch="carts", hour=24 * 100)
+    assert sorted(StoredRun.objects.values_list("key", flat=True)) == keys

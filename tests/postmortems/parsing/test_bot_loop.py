@@ -185,6 +185,11 @@ def test_a_postmortem_may_tell_of_bots_itself(match, cover):
     assert any("javascript" in warning for warning in run.warnings)
 
 
+@pytest.mark.parametrize(("lanes", "bots"), [("dual", []), ("{bots: dual}", []), ("{bots: [qodo]}", ["qodo"])])
+def test_a_bot_is_due_only_by_name(lanes, bots):
+    assert run_of(f"pr: 41\nlanes: {lanes}\npasses: {{bots: 1}}").lanes_in("bots") == bots
+
+
 def test_a_proposal_in_another_loop_gets_a_warning():
     run = run_of(STATED.replace("loop: bots", "loop: plan") % "proposed")
     assert any("can be proposed only in the loop bots" in warning for warning in run.warnings)
