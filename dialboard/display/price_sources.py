@@ -7,7 +7,7 @@ from dialboard.rules import bill_overview
 from dialboard.rules.bill_measures import BilledRunsMeasure
 from dialboard.rules.bills import Bill, grouped
 from dialboard.rules.list_prices import list_name
-from dialboard.rules.meters import CLASSES, GAPS, Basis, Unit
+from dialboard.rules.meters import CLASSES, Basis, Unit
 from dialboard.rules.prices import FlatPrice, PriceBook, TokenPrice, is_dollars
 from dialboard.rules.pricing import TOKENS_PRICED_TOGETHER, BillLine, Charges, PriceSource
 
@@ -143,7 +143,8 @@ def _rate_note(book: PriceBook) -> str:
 def what_is_missing(bill: Bill, link: RunLinks) -> list[Text]:
     """Return a sentence for each reason why the money is unknown or a lower bound."""
     missing = [line for line in bill.lines if line.is_unpriced]
-    said = list(_unrecorded(bill, link, any(line.meter.unit in GAPS for line in missing)))
+    has_gaps = any(line.meter.unit in (Unit.TOKEN_GAPS, Unit.DOLLAR_GAPS) for line in missing)
+    said = [*_unrecorded(bill, link, has_gaps), *_unpriced_bots(bill, missing)]
     of_tokens = [line for line in missing if line.meter.unit in CLASS_NAMES]
     for (payer, only_reads), lines in sorted(grouped(of_tokens, lambda line: _unpriced(bill.book, line)).items()):
         said.append([_no_price(bill.book, payer, only_reads, lines)])
@@ -159,6 +160,12 @@ def _unrecorded(bill: Bill, link: RunLinks, has_gaps: bool) -> Iterator[Text]:
     partial = BilledRunsMeasure("partial")
     if has_gaps and (runs := bill.sum_of(partial).runs):
         yield ["The cost of some reviews was not recorded in ", link.runs(runs, partial), "."]
+
+
+def _unpriced_bots(bill: Bill, missing: list[BillLine]) -> Iterator[Text]:
+    for meter in sorted({line.meter for line in missing if line.meter.unit is Unit.PULL_REQUESTS}):
+        days = " for some of the days on which it reviewed" if bill.flat_money(meter.review, meter.lane) else ""
+        yield [f"The bot {words.lane(meter.lane)} has no flat price{days}."]
 
 
 def _unpriced(book: PriceBook, line: BillLine) -> tuple[str, bool]:

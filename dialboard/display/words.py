@@ -4,7 +4,7 @@ from datetime import date
 
 from dialboard.rules.names import in_sentence, spelled
 from dialboard.rules.rates import Rate
-from postmortems.parsing.vocabulary import FRONTEND, PLAN, POST_PR, QA_PASS, STARTER_LOOPS, STARTER_VERIFIERS, Stage
+from postmortems.parsing.vocabulary import BOTS, FRONTEND, PLAN, POST_PR, QA_PASS, STARTER_LOOPS, STARTER_VERIFIERS, Stage
 
 STARTER_NAMES = {
     PLAN: "Plan review",
@@ -41,6 +41,8 @@ def loop(name: str) -> str:
     """Name any loop: `security` is "Security review"."""
     if name in STARTER_LOOPS:
         return STARTER_NAMES[name]
+    if name == BOTS:
+        return "Bot review"
     return sentence(f"{spelled(name.removesuffix('_review'))} review")
 
 

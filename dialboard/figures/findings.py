@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, Self
 
+from dialboard.rules.loops import steered_loops
 from dialboard.rules.measure_keys import Counted, Measure, Totals
 from dialboard.rules.meters import GAPS, ReviewKind
 from dialboard.rules.reviewed_run import ReviewedRun
-from dialboard.rules.yields import Answer, Span, ids, only
+from dialboard.rules.yields import Answer, Span, ids
 from postmortems.parsing import Run
-from postmortems.parsing.vocabulary import Stage
+from postmortems.parsing.vocabulary import BOTS, Stage
 
 from .base import Figure, Period, review_order
 from .coverage import CoverageFigure
@@ -131,9 +132,12 @@ def _verifiers_findings(run: Run) -> Iterator[tuple[str, Span]]:
 
 
 def _found_by_review(reviewed: ReviewedRun) -> Iterator[tuple[str, Span]]:
-    for loop in reviewed.run.loops:
+    for loop in steered_loops(reviewed.run):
         for stage in Stage:
             yield loop, _different_findings(reviewed.run, reviewed.answers[loop, stage])
+    if BOTS in reviewed.run.loops:
+        bots = reviewed.bots.overlap
+        yield BOTS, bots.missed(going=bots.lanes).span
     yield from _verifiers_findings(reviewed.run)
 
 
@@ -154,10 +158,10 @@ def _different_findings(run: Run, answers: list[Answer]) -> Span:
 def _found_alone(reviewed: ReviewedRun) -> dict[tuple[str, str], Span]:
     """Return what only each reviewer found, by its review and lane. One that gave no count is left out."""
     alone = {(verifier, ""): found for verifier, found in _verifiers_findings(reviewed.run)}
-    for (loop, _), answers in reviewed.answers.items():
+    for (loop, stage), answers in reviewed.answers.items():
         for answer in answers:
             if isinstance(answer.count, int):
-                in_stage = only(reviewed.run, answer, answers) if answer.count else _NONE
+                in_stage = reviewed.only(loop, stage, answer) if answer.count else _NONE
                 alone[loop, answer.lane] = alone.get((loop, answer.lane), _NONE) + in_stage
     return alone
 

@@ -6,9 +6,10 @@ from typing import Literal, Self
 from dialboard.display import words
 from dialboard.display.blocks import Section, TextCell, TextTable, cell
 from dialboard.rules.commits import compares_by_commit, counterparts
+from dialboard.rules.loops import is_steered
 from dialboard.rules.measure_keys import Counted, Measure
 from dialboard.rules.reviewed_run import ReviewedRun
-from dialboard.rules.yields import Answer, only
+from dialboard.rules.yields import Answer
 from postmortems.parsing import Run
 from postmortems.parsing.run import total_found
 from postmortems.parsing.vocabulary import Stage
@@ -39,7 +40,7 @@ class OnlyOneLaneFigure(Figure):
             for answer in answers:
                 findings = _compared_findings(reviewed.run, loop, answer, answers)
                 if findings is not None:
-                    alone = only(reviewed.run, answer, answers)
+                    alone = reviewed.only(loop, stage, answer)
                     yield OnlyLaneMeasure(loop, stage, answer.lane, "compared"), 1
                     yield OnlyLaneMeasure(loop, stage, answer.lane, "findings"), findings
                     yield OnlyLaneMeasure(loop, stage, answer.lane, "low"), alone.low
@@ -66,6 +67,8 @@ def _compared_findings(run: Run, loop: str, answer: Answer, answers: list[Answer
     """Return a lane's findings where another lane reviewed beside it, or None if none did or its count is unknown."""
     if not isinstance(answer.count, int):
         return None
+    if not is_steered(loop):
+        return answer.count if len(run.lanes_in(loop)) > 1 else None
     if not compares_by_commit(run, loop):
         return answer.count if len(answers) > 1 else None
     other_lanes = set(run.lanes_in(loop)) - {answer.lane}

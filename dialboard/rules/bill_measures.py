@@ -12,6 +12,7 @@ from postmortems.parsing.vocabulary import Stage
 from .attribution import is_reviewer
 from .costs import Amount
 from .expenses import Expense, spending_of
+from .loops import is_steered, steered_loops
 from .measure_keys import Counted, Measure
 from .meters import GAPS, MICRO, Basis, ReviewKind, Spending, Unit, read_meter, tokens_in
 from .reviewed_run import ReviewedRun
@@ -51,13 +52,14 @@ class BilledRunsMeasure(Measure):
     """Runs by what they say of the cost of review.
 
     An `unknown` run had reviews, or may have had, and gives the cost of none. A `silent` one is unknown, and doesn't
-    even say what ran. A `partial` one gives the cost of only some.
+    even say what ran. A `partial` one gives the cost of only some. Bots that state no cost make a run
+    none of these, and one with no other review has `only_bots`.
     """
 
     topic = "billed_runs"
     title = "Cost of review"
 
-    figure: Literal["unknown", "silent", "partial"]
+    figure: Literal["unknown", "silent", "partial", "only_bots"]
 
 
 @dataclass(frozen=True)
@@ -100,14 +102,17 @@ def item_kind(kind: ReviewKind) -> ReviewKind:
 
 def count_bill(reviewed: ReviewedRun) -> Counted:
     """Yield what a run adds to the bill."""
-    spending = spending_of(reviewed.expenses)
-    for meter, quantity in spending.items():
+    for meter, quantity in spending_of(reviewed.expenses).items():
         yield MeterMeasure(str(meter)), quantity
     for item in {(item_kind(expense.kind), expense.review, expense.lane) for expense in reviewed.expenses}:
         yield BillItemMeasure(*item), 1
 
+    expenses = [expense for expense in reviewed.expenses if not expense.is_by_subscription]
+    spending = spending_of(expenses)
     gaps = sum(meter.unit in GAPS for meter in spending)
-    if _is_silent(reviewed.run, reviewed.expenses):
+    if reviewed.run.bots_only and not expenses:
+        yield BilledRunsMeasure("only_bots"), 1
+    elif _is_silent(reviewed.run, expenses):
         yield BilledRunsMeasure("silent"), 1
         yield BilledRunsMeasure("unknown"), 1
     elif gaps and gaps == len(spending):
@@ -122,7 +127,7 @@ def count_bill(reviewed: ReviewedRun) -> Counted:
 
 def _is_silent(run: Run, expenses: Sequence[Expense]) -> bool:
     """Return whether a run has no expenses only because it doesn't say what ran."""
-    return not expenses and any(run.passes_in(loop, Stage.PASS1) != 0 for loop in run.loops)
+    return not expenses and any(run.passes_in(loop, Stage.PASS1) != 0 for loop in steered_loops(run))
 
 
 def _count_share(reviewed: ReviewedRun, review: Amount | None) -> Counted:
@@ -165,7 +170,7 @@ def _reviews(reviewed: ReviewedRun, role: str | None) -> bool:
 
 
 def _count_measured(run: Run) -> Counted:
-    measured = [review for review in run.all_reviews if review.id]
+    measured = [review for review in run.all_reviews if review.id and is_steered(review.loop)]
     if measured:
         yield MeasuredShareMeasure("review"), sum(review.tokens or 0 for review in measured)
         yield MeasuredShareMeasure("review_gaps"), any(one.tokens is None or one.tokens_lower_bound for one in measured)

@@ -55,7 +55,8 @@ def _measured_share(bill: Bill) -> ReviewShare | None:
     other = bill.sum_of(MeasuredShareMeasure("other")).total
     review = bill.sum_of(MeasuredShareMeasure("review"))
     # Where the transcripts show no review, though the bill does, they are of other work.
-    if not other or (bill.runs and not review.total):
+    runs = bill.runs - bill.sum_of(BilledRunsMeasure("only_bots")).runs
+    if not other or (runs and not review.total):
         return None
     rough = bill.sum_of(MeasuredShareMeasure("other_gaps")).total > 0
     lower_bound = bill.sum_of(MeasuredShareMeasure("review_gaps")).total > 0 and not rough
@@ -80,7 +81,7 @@ def _share_in_dollars(bill: Bill) -> ReviewShare | None:
 
 def cost_of_a_run(bill: Bill) -> RunCost:
     """Return the average. A run that gives no cost is left out, except that every run shares the flat prices."""
-    runs = bill.runs - bill.sum_of(BilledRunsMeasure("unknown")).runs
+    runs = bill.runs - bill.sum_of(BilledRunsMeasure("unknown")).runs - bill.sum_of(BilledRunsMeasure("only_bots")).runs
     flat = sum(item.flat_money for item in bill.items)
     total = bill.total
     money = None

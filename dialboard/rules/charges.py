@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from postmortems.parsing.record import Usage
 
 from .costs import Account, Amount, Spend
+from .loops import is_steered
 from .meters import MICRO, Basis, Meter, ReviewKind, Spending, Unit
 from .outlays import MIXED, Outlay
 
@@ -136,9 +137,11 @@ def metered(charges: Iterable[Charge], kind: ReviewKind, review: str, lane: str)
     """Return what these charges of one review add to each meter."""
     spending: Spending = Counter()
     for charge in charges:
+        # The bot `codex` is not the agent of that name, and never takes its price.
+        paid_by = charge.lane if is_steered(review) else ""
         for unit, quantity in _quantities(charge).items():
             if quantity:
-                spending[Meter(kind, review, lane, charge.model, charge.lane, charge.basis, unit)] += quantity
+                spending[Meter(kind, review, lane, charge.model, paid_by, charge.basis, unit)] += quantity
     return spending
 
 

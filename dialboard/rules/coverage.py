@@ -5,6 +5,7 @@ from enum import StrEnum
 from postmortems.parsing import Run
 from postmortems.parsing.vocabulary import Loop, NoCount, Stage, Verifier, count_key
 
+from .loops import is_steered, steered_loops
 from .reviewed_run import ReviewedRun
 from .yields import missing_from_verifier, only
 
@@ -51,11 +52,11 @@ def gaps(reviewed: ReviewedRun) -> list[Gap]:
 def missing_keys(reviewed: ReviewedRun) -> list[str]:
     """Return the keys that would have told more. A run with no dial block needs that first, so it lacks none."""
     run = reviewed.run
-    if not run.has_dials:
+    if not run.has_dials or run.bots_only:
         return []
     lacks: dict[str, bool] = {
         Key.BY_ROLE: _lacks_cost(reviewed),
-        Key.REVIEWS: any(_has_range(reviewed, loop) for loop in run.loops),
+        Key.REVIEWS: any(_has_range(reviewed, loop) for loop in steered_loops(run)),
         Key.FINISHED_AT: run.finished_at is None,
         Key.SURFACES: run.surfaces is None,
         Key.CHANGE_TYPE: run.change_type is None,
@@ -93,7 +94,7 @@ def _lacks_cost(reviewed: ReviewedRun) -> bool:
     """Return whether a lane or a verifier that answered has no complete count of tokens."""
     for spend in reviewed.whole_spends:
         known = spend.tokens and spend.tokens.complete
-        if spend.passes and not known:
+        if spend.passes and not known and is_steered(spend.review):
             return True
     return False
 

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from dataclasses import dataclass, field, replace
+from datetime import date
 from math import ceil
 from typing import NamedTuple, Self
 
@@ -12,21 +12,18 @@ from .dials import Dial, LaneDial, Value, dial, in_order, lanes_off
 from .history import DailyCounts, Overdue, Stretch, daily_counts
 from .lane_holds import LaneHolds
 from .recent_settings import Used
-from .row_trials import RowRuns, RowTrials, dials_tried, lost_covers, row_trials
+from .row_trials import EVERY_RUN, RowRuns, RowTrials, dials_tried, lost_covers, row_trials
 from .scores import Score, State, TrialCounts, score
 from .support import HeldScore
 from .table import ZONES, Table, type_of, zone_of
 from .table_measures import CarriedMeasure, CoverMeasure, TrialMeasure
 
 PLAN_DAYS = 14
-PACE_DAYS = 28
-
-_EVERY_RUN = RowRuns(change_type="", other_than=frozenset())
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What the runs say of lowering one row's dial to one target."""
+    """What the runs say of lowering one row's dial to one target. A bot's has no `profile`."""
 
     profile: str
     dial: str
@@ -35,16 +32,16 @@ class Evidence:
     clean_a_week: float
     vouching: list[TrialMeasure]
     """The measures of the clean runs that count."""
-    too_low: dict[TrialMeasure, int]
+    too_low: dict[TrialMeasure, int] = field(default_factory=dict)
     """The clean runs that don't count, because they had a lower setting than the row has."""
-    carried: dict[CarriedMeasure, int]
+    carried: dict[CarriedMeasure, int] = field(default_factory=dict)
     """The hits and missing answers of runs that were planned for this row and ran in another."""
-    uncovered: dict[CoverMeasure, int]
+    uncovered: dict[CoverMeasure, int] = field(default_factory=dict)
     """The runs that count as a lane's hits because the lanes that covered for it are off."""
-    overdue_plans: int
-    on_floor: int
-    no_zone: int
-    in_future: int
+    overdue_plans: int = 0
+    on_floor: int = 0
+    no_zone: int = 0
+    in_future: int = 0
 
     @property
     def held(self) -> str:
@@ -90,7 +87,6 @@ class EvidenceIndex:
         self._cells: dict[tuple[str, str, int], dict[Value, Evidence]] = {}
         self._carried = _carried_by_lowering(table, history)
         self._overdue = _overdue_by_lowering(table, overdue)
-        self._pace_days = [today - timedelta(days_ago) for days_ago in range(PACE_DAYS)]
         self._by_zone: defaultdict[int | None, list[Stretch]] = defaultdict(list)
         for stretch in history:
             self._by_zone[stretch.zone if stretch.zone in ZONES else None].append(stretch)
@@ -163,7 +159,7 @@ class EvidenceIndex:
 
     def _runs_of(self, profile: str) -> RowRuns:
         if not profile:
-            return _EVERY_RUN
+            return EVERY_RUN
         return RowRuns(type_of(profile), frozenset(self.table.types_in(zone_of(profile))))
 
     def _evidence(self, lowering: _Lowering, least_rank: int) -> Evidence:
@@ -181,22 +177,21 @@ class EvidenceIndex:
         for day, total in overdue.items():
             trials.add(day, TrialCounts(no_answer=total))
 
-        in_future = self._settle_days_ahead(trials)
-        clean_lately = sum(trials.days[day].clean for day in self._pace_days if day in trials.days)
+        in_future = trials.settle_days_after(self.today)
         vouching = [measure for measure, since in trials.vouching_since.items() if since <= self.today]
         return Evidence(
             profile=profile,
             dial=name,
             target=target,
             score=score(trials.days, self.table.tolerance, self.restarts.get(profile, ())),
-            clean_a_week=clean_lately * 7 / PACE_DAYS,
+            clean_a_week=trials.clean_a_week(self.today),
             vouching=sorted(vouching, key=str),
             too_low=dict(trials.too_low),
             carried=dict(carried),
             uncovered=uncovered,
             overdue_plans=overdue.total(),
             on_floor=trials.on_floor,
-            no_zone=row_trials(self._by_zone[None], _EVERY_RUN, name, target, least_rank).runs,
+            no_zone=row_trials(self._by_zone[None], EVERY_RUN, name, target, least_rank).runs,
             in_future=in_future,
         )
 
@@ -209,22 +204,9 @@ class EvidenceIndex:
             return {}
         uncovered = Counter[CoverMeasure]()
         for daily in lost_covers(self._stretches_of(profile), self._runs_of(profile), cut.name, gone):
-            for day, total in daily.totals.items():
-                uncovered[daily.measure] += total
-                trials.add(day, TrialCounts(hits=total, clean=-total))
+            uncovered[daily.measure] += sum(daily.totals.values())
+            trials.turn_into_hits(daily.totals)
         return dict(uncovered)
-
-    def _settle_days_ahead(self, trials: RowTrials) -> int:
-        """Count the hits and missing answers of runs dated ahead as today's, and return how many clean ones wait.
-
-        A clean run dated ahead would come after a restart that is still to be made.
-        """
-        waiting = 0
-        for day in [day for day in trials.days if day > self.today]:
-            counts = trials.days.pop(day)
-            waiting += counts.clean
-            trials.add(self.today, TrialCounts(hits=counts.hits, no_answer=counts.no_answer))
-        return waiting
 
 
 def _held(evidence: Evidence, why: str) -> Evidence:

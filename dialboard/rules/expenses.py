@@ -10,7 +10,8 @@ from postmortems.parsing.vocabulary import NoCount, Stage
 
 from .charges import Charge, charges_from, charges_of, metered, shared_out
 from .costs import Account, Spend, best_tokens
-from .meters import GAPS, OTHER, ReviewKind, Spending
+from .loops import is_steered, steered_loops
+from .meters import GAPS, OTHER, Basis, Meter, ReviewKind, Spending, Unit
 from .outlays import Accounts, RunAccounts, listed_outlays
 from .unplaced import Leftover
 from .yields import passes_used
@@ -33,13 +34,20 @@ class Expense:
     number: int | None = None
     rough: bool = False
 
+    @property
+    def is_by_subscription(self) -> bool:
+        """Whether it is a bot's that states no cost."""
+        return any(meter.unit is Unit.PULL_REQUESTS for meter in self.spending)
+
 
 def expenses_from(accounts: RunAccounts, spent: Sequence[Spend], left: Sequence[Leftover]) -> list[Expense]:
     """Return all that a run spent on review, in parts that don't overlap. `spent` is of whole loops and verifiers."""
     run = accounts.run
     found: list[Expense] = []
     for spend in spent:
-        if spend.lane:
+        if _is_by_subscription(spend):
+            found.append(_of_bot(spend))
+        elif spend.lane:
             found += _of_lane(accounts, spend)
         else:
             found.append(_expense(charges_of(spend), ReviewKind.VERIFIER, spend.review))
@@ -47,7 +55,7 @@ def expenses_from(accounts: RunAccounts, spent: Sequence[Spend], left: Sequence[
     for leftover in left:
         found += _of_leftover(run, leftover)
     with_expenses = {expense.review for expense in found if expense.kind is ReviewKind.LOOP}
-    for loop in run.loops:
+    for loop in steered_loops(run):
         if _ran(run, loop) and loop not in with_expenses:
             found.append(_expense([_UNKNOWN], ReviewKind.LOOP, loop))
     return found
@@ -72,6 +80,17 @@ def _expense(
     charges: Iterable[Charge], kind: ReviewKind, review: str, lane: str = "", number: int | None = None
 ) -> Expense:
     return Expense(kind, review, lane, metered(charges, kind, review, lane), number)
+
+
+def _is_by_subscription(spend: Spend) -> bool:
+    if not spend.lane or is_steered(spend.review):
+        return False
+    return not any(charge.tokens or charge.dollars for charge in charges_of(spend))
+
+
+def _of_bot(spend: Spend) -> Expense:
+    meter = Meter(ReviewKind.LOOP, spend.review, spend.lane, "", "", Basis.TOKENS, Unit.PULL_REQUESTS)
+    return Expense(ReviewKind.LOOP, spend.review, spend.lane, Counter({meter: 1}))
 
 
 def _ran(run: Run, loop: str) -> bool:

@@ -31,7 +31,10 @@ class Basis(StrEnum):
 
 
 class Unit(StrEnum):
-    """What a meter counts. A gap is a review whose tokens, or whose dollars, are not known in full."""
+    """What a meter counts. A gap is a review whose tokens, or whose dollars, are not known in full.
+
+    A bot spends none of the team's tokens, so its `pull_requests` are a gap that only a flat price fills.
+    """
 
     UNCLASSED = "unclassed"
     INPUT = "input"
@@ -41,13 +44,14 @@ class Unit(StrEnum):
     TOKEN_GAPS = "token_gaps"
     MICRODOLLARS = "microdollars"
     DOLLAR_GAPS = "dollar_gaps"
+    PULL_REQUESTS = "pull_requests"
     DAYS = "days"
 
 
 CLASSES = (Unit.INPUT, Unit.OUTPUT, Unit.CACHE_READ, Unit.CACHE_WRITE)
 COUNTED_TOKENS = frozenset({Unit.UNCLASSED, Unit.INPUT, Unit.OUTPUT, Unit.CACHE_WRITE})
 """The units that a number of tokens adds up. It leaves out cache reads."""
-GAPS = frozenset({Unit.TOKEN_GAPS, Unit.DOLLAR_GAPS})
+GAPS = frozenset({Unit.TOKEN_GAPS, Unit.DOLLAR_GAPS, Unit.PULL_REQUESTS})
 
 
 class Meter(NamedTuple):

@@ -80,6 +80,13 @@ class PriceBook:
         """The sign for an amount that is shown in US dollars, whatever the lead's currency."""
         return self.currency if is_dollars(self.currency) else "US$"
 
+    def monthly(self, loop: str, lane: str, day: date) -> float | None:
+        """Return a lane's flat price for a month and all its seats, as it stood on a day, or None if it had none."""
+        for flat in self.flat_prices:
+            if (flat.loop, flat.lane) == (loop, lane) and flat.days_between(day, day):
+                return flat.monthly * flat.seats
+        return None
+
     def entries_for(self, model: str, lane: str) -> list[tuple[str, TokenPrice]]:
         """Return the model's entry and then the lane's, where they have one. An unknown name is an empty string."""
         prices = dict(self.token_prices)

@@ -167,6 +167,8 @@ def flat_lines(flat: FlatPrice, first: date, last: date) -> Mapping[Week, BillLi
 
 def unit_price(book: PriceBook, meter: Meter, day: date) -> UnitPrice | None:
     """Return the price of one unit where no flat price applies, or None for dollars that play no part."""
+    if meter.unit is Unit.PULL_REQUESTS:
+        return _MISSING
     if meter.basis is Basis.STATED and book.dollar:
         return _by_dollars(PriceSource.STATED, meter.unit, book.dollar)
     if entries := _entries(book, meter.model, meter.paid_by):

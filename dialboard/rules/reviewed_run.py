@@ -3,14 +3,16 @@
 from functools import cached_property
 
 from postmortems.parsing import Run
-from postmortems.parsing.vocabulary import Loop
+from postmortems.parsing.vocabulary import BOTS, Loop, Stage
 
 from .attribution import Attribution
+from .bot_overlap import BotFindings, bot_findings
 from .costs import Amount, RunAnswers, Spend, all_answers, spends_from
 from .expenses import Expense, expenses_from
+from .loops import is_steered, steered_loops
 from .outlays import RunAccounts
 from .unplaced import Leftover, leftovers, unplaced_tokens
-from .yields import Span, still_finding
+from .yields import Answer, Span, only, still_finding
 
 
 class ReviewedRun:
@@ -24,10 +26,21 @@ class ReviewedRun:
         return all_answers(self.run)
 
     @cached_property
+    def bots(self) -> BotFindings:
+        """Which of its bots had which finding."""
+        return bot_findings(self.run, self.answers.get((BOTS, Stage.PASS1), []) + self.answers.get((BOTS, Stage.LATER), []))
+
+    def only(self, loop: Loop, stage: Stage, mine: Answer) -> Span:
+        """Return how many of a lane's findings in a stage no other lane had."""
+        if is_steered(loop):
+            return only(self.run, mine, self.answers[loop, stage])
+        return self.bots.alone(self.run, mine)
+
+    @cached_property
     def at_cap(self) -> dict[Loop, Span]:
         """The loops that reached their cap, and whether the last pass had a finding: 1, 0, or either."""
         capped = {}
-        for loop in self.run.loops:
+        for loop in steered_loops(self.run):
             if last_pass := still_finding(self.run, loop):
                 capped[loop] = last_pass
         return capped

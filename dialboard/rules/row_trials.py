@@ -1,18 +1,20 @@
 """The trials that a row's own runs gave for one dial and target, gathered from the daily counts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple, TypeVar
 
 from .dials import Value, dial
 from .history import DailyCounts, Stretch
 from .scores import TrialCounts
-from .table_measures import CoverMeasure, OnFloorMeasure, TrialMeasure
+from .table_measures import CoverMeasure, OnFloorMeasure, SharedMeasure, TrialMeasure
 from .yields import Result
 
-OfDialT = TypeVar("OfDialT", TrialMeasure, OnFloorMeasure, CoverMeasure)
+PACE_DAYS = 28
+
+OfDialT = TypeVar("OfDialT", TrialMeasure, OnFloorMeasure, CoverMeasure, SharedMeasure)
 
 
 class RowRuns(NamedTuple):
@@ -25,6 +27,9 @@ class RowRuns(NamedTuple):
         if self.change_type:
             return change_type == self.change_type
         return change_type not in self.other_than
+
+
+EVERY_RUN = RowRuns(change_type="", other_than=frozenset())
 
 
 @dataclass
@@ -41,6 +46,35 @@ class RowTrials:
     def add(self, day: date, counts: TrialCounts) -> None:
         self.days[day] = self.days[day] + counts if day in self.days else counts
 
+    def add_days(self, days: Mapping[date, TrialCounts]) -> None:
+        # The stretches of one zone share no day, and that is the quick case.
+        if self.days.keys().isdisjoint(days):
+            self.days.update(days)
+            return
+        for day, counts in days.items():
+            self.add(day, counts)
+
+    def turn_into_hits(self, clean_runs: Mapping[date, int]) -> None:
+        for day, total in clean_runs.items():
+            self.add(day, TrialCounts(hits=total, clean=-total))
+
+    def settle_days_after(self, today: date) -> int:
+        """Count the hits and missing answers of runs dated ahead as today's, and return how many clean ones wait.
+
+        A clean run dated ahead would come after a restart that is still to be made.
+        """
+        waiting = 0
+        for day in [day for day in self.days if day > today]:
+            counts = self.days.pop(day)
+            waiting += counts.clean
+            self.add(today, TrialCounts(hits=counts.hits, no_answer=counts.no_answer))
+        return waiting
+
+    def clean_a_week(self, today: date) -> float:
+        """Return the pace of clean runs in the four weeks up to today."""
+        first = today - timedelta(PACE_DAYS - 1)
+        return sum(counts.clean for day, counts in self.days.items() if first <= day <= today) * 7 / PACE_DAYS
+
     def note_vouching(self, measure: TrialMeasure, day: date) -> None:
         if day < self.vouching_since.get(measure, date.max):
             self.vouching_since[measure] = day
@@ -52,14 +86,14 @@ class RowTrials:
 
 
 def row_trials(stretches: Iterable[Stretch], runs: RowRuns, name: str, target: Value, least_rank: int) -> RowTrials:
-    """Return the trials in a zone's stretches. A clean run counts only if it had at least the setting of that rank."""
+    """Return the trials in some stretches. A clean run counts only if it had at least the setting of that rank."""
     question = (runs, name, target, least_rank)
     trials = RowTrials()
     for stretch in stretches:
         if question not in stretch.worked_out:
             stretch.worked_out[question] = _in_stretch(stretch, *question)
         part: RowTrials = stretch.worked_out[question]
-        trials.days.update(part.days)
+        trials.add_days(part.days)
         trials.on_floor += part.on_floor
         if part.too_low:
             trials.too_low.update(part.too_low)
@@ -68,7 +102,7 @@ def row_trials(stretches: Iterable[Stretch], runs: RowRuns, name: str, target: V
     return trials
 
 
-def _by_dial(stretch: Stretch, kind: type[OfDialT], name: str) -> Sequence[DailyCounts[OfDialT]]:
+def counts_of_dial(stretch: Stretch, kind: type[OfDialT], name: str) -> Sequence[DailyCounts[OfDialT]]:
     """Return a stretch's counts of one kind for one dial. They are sorted once, however many dials ask."""
     if kind not in stretch.worked_out:
         by_dial = defaultdict(list)
@@ -85,7 +119,7 @@ def lost_covers(
     """Return a lane's clean runs that had a finding which only these other lanes reported too."""
     lost = []
     for stretch in stretches:
-        for daily in _by_dial(stretch, CoverMeasure, name):
+        for daily in counts_of_dial(stretch, CoverMeasure, name):
             if runs.include(daily.change_type) and daily.measure.is_lost_without(gone):
                 lost.append(daily)
     return lost
@@ -93,10 +127,10 @@ def lost_covers(
 
 def _in_stretch(stretch: Stretch, runs: RowRuns, name: str, target: Value, least_rank: int) -> RowTrials:
     trials = RowTrials()
-    for floored in _by_dial(stretch, OnFloorMeasure, name):
+    for floored in counts_of_dial(stretch, OnFloorMeasure, name):
         if floored.measure.target == target and runs.include(floored.change_type):
             trials.on_floor += sum(floored.totals.values())
-    for daily in _by_dial(stretch, TrialMeasure, name):
+    for daily in counts_of_dial(stretch, TrialMeasure, name):
         measure = daily.measure
         if measure.target != target or not runs.include(daily.change_type):
             continue
@@ -111,7 +145,7 @@ def _in_stretch(stretch: Stretch, runs: RowRuns, name: str, target: Value, least
 
 
 def dials_tried(stretches: Iterable[Stretch], runs: RowRuns) -> set[str]:
-    """Return the names of the dials on which the row's runs paid for more than some target."""
+    """Return the table's dials on which the row's runs paid for more than some target."""
     names: set[str] = set()
     for stretch in stretches:
         if runs not in stretch.worked_out:
@@ -121,4 +155,4 @@ def dials_tried(stretches: Iterable[Stretch], runs: RowRuns) -> set[str]:
             ]
             stretch.worked_out[runs] = {daily.measure.dial for daily in counted if runs.include(daily.change_type)}
         names |= stretch.worked_out[runs]
-    return names
+    return {name for name in names if dial(name).in_table}

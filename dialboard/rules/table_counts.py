@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 
 from .compliance import Compliance, ComplianceStatus
-from .dials import Value, dial
+from .dials import OFF, BotDial, Value, dial
 from .floors import Surface, floors_among
+from .loops import is_steered
 from .measure_keys import Counted, Measure
 from .moves import gain
 from .plans import Plan
@@ -20,7 +21,9 @@ from .table_measures import (
     PayoffMeasure,
     RaisedMeasure,
     ReviewerMeasure,
+    SharedMeasure,
     TrialMeasure,
+    written_groups,
 )
 from .yields import Result
 
@@ -35,6 +38,7 @@ def count_against_table(
     on_floor = bool(floors_among(judged.facts.surfaces, surfaces))
     parts = (
         _trials(judged, on_floor),
+        _shared_among_bots(judged),
         _audits(judged),
         _upward_deviations(judged, compliance),
         _compliance(judged, compliance),
@@ -71,8 +75,20 @@ def _trial(judged: RunWithPlan, name: str, target: Value, result: Result) -> Cou
             yield CoverMeasure.of(name, covers), 1
     else:
         yield TrialMeasure(name, target, result), 1
-        if judged.plan and _left_its_row(judged, judged.plan):
+        if judged.plan and dial(name).in_table and _left_its_row(judged, judged.plan):
             yield CarriedMeasure(judged.plan.zone, judged.plan.change_type, name, target, result), 1
+
+
+def _shared_among_bots(judged: RunWithPlan) -> Counted:
+    for name, trials in judged.trials.items():
+        bot = dial(name)
+        if not isinstance(bot, BotDial) or OFF not in trials:
+            continue
+        findings = judged.facts.reviewed.bots.overlap.of_lane(bot.lane)
+        groups = written_groups({finding.others for finding in findings if finding.others})
+        if groups:
+            awaits = bot.awaits_confirming(judged.facts, trials[OFF])
+            yield SharedMeasure(name, groups, "awaits_confirming" if awaits else "settled"), 1
 
 
 def _left_its_row(judged: RunWithPlan, plan: Plan) -> bool:
@@ -134,6 +150,8 @@ def _compliance(judged: RunWithPlan, compliance: Compliance) -> Counted:
         yield ComplianceMeasure("floors_not_checked"), 1
     followed = compliance.status is ComplianceStatus.FOLLOWED
     for spend in judged.facts.spends:
+        if not is_steered(spend.review):
+            continue
         if spend.model:
             yield ReviewerMeasure(spend.review, spend.lane, spend.model), 1
         if followed and spend.findings is not None and spend.tokens and spend.tokens.complete:

@@ -53,16 +53,44 @@ class CoverMeasure(Measure):
 
     @classmethod
     def of(cls, dial: str, covers: Collection[frozenset[str]]) -> Self:
-        """Return the measure of a trial's covers. To keep it short, many groups count only one lane each."""
-        smallest = [cover for cover in covers if not any(other < cover for other in covers)]
-        if len(smallest) > _MOST_GROUPS:
-            groups = {min(cover) for cover in smallest}
-        else:
-            groups = {"|".join(sorted(cover)) for cover in smallest}
-        return cls(dial, "+".join(sorted(groups)))
+        """Return the measure of a trial's covers."""
+        return cls(dial, written_groups(covers))
 
     def is_lost_without(self, lanes: frozenset[str]) -> bool:
-        return any(lanes.issuperset(group.split("|")) for group in self.groups.split("+"))
+        return _has_a_group_within(self.groups, lanes)
+
+
+@dataclass(frozen=True)
+class SharedMeasure(Measure):
+    """Runs in which a bot shared findings, whatever else it found, by the other bots. A proposed match counts.
+
+    A run `awaits_confirming` if only its proposals make it a hit.
+    """
+
+    topic = "shared"
+    title = "Shared with other bots"
+    by_day = True
+
+    dial: str
+    groups: str
+    state: Literal["settled", "awaits_confirming"]
+
+    def is_lost_without(self, lanes: frozenset[str]) -> bool:
+        return _has_a_group_within(self.groups, lanes)
+
+
+def written_groups(covers: Collection[frozenset[str]]) -> str:
+    """Return groups of lanes as a measure holds them. To keep it short, many groups count only one lane each."""
+    smallest = [cover for cover in covers if not any(other < cover for other in covers)]
+    if len(smallest) > _MOST_GROUPS:
+        groups = {min(cover) for cover in smallest}
+    else:
+        groups = {"|".join(sorted(cover)) for cover in smallest}
+    return "+".join(sorted(groups))
+
+
+def _has_a_group_within(groups: str, lanes: frozenset[str]) -> bool:
+    return any(lanes.issuperset(group.split("|")) for group in groups.split("+"))
 
 
 @dataclass(frozen=True)

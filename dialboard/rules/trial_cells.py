@@ -18,6 +18,8 @@ def lowered_cells(table: Table, cuts: Sequence[Cut], rows_at_start: Sequence[str
     """Return the cells that the cuts lower. Of two cuts on one cell, the lower counts."""
     cells: dict[tuple[str, str], LoweredCell] = {}
     for cut in sorted(cuts, key=lambda cut: -dial(cut.dial).rank(cut.to)):
+        if not dial(cut.dial).in_table:
+            continue
         for profile in table.rows:
             if cut.profile not in ("", row_at_start(profile, rows_at_start)):
                 continue

@@ -51,7 +51,7 @@ class _PartsOfOneName:
         if equal is None:
             equal = _EqualParts([{} for _ in part.amounts])
             self._by_outline[part.outline] = equal
-            self.targets.update(its_answer.target for its_answer in part.outline.answers)
+            self.targets.update(part.outline.targets)
         equal.runs |= run_bit
         for total, amount in zip(equal.amounts, part.amounts, strict=True):
             add_quantities(total, amount)

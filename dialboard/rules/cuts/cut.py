@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from dialboard.rules.dials import Dial, Value, dial
+from dialboard.rules.dials import OFF, BotDial, Dial, Value, dial, lane_dial_name
 from dialboard.rules.table import read_profile
 from dialboard.rules.yields import Span
+from postmortems.parsing.vocabulary import BOTS
 
 NO_ZONE_ROW = "no zone"
 """Stands beside the table's rows for the runs that have none. Only a cut of all runs reaches them."""
@@ -48,6 +49,31 @@ class Cut:
         return change
 
 
+def bot_cut(lane: str) -> Cut:
+    return Cut(lane_dial_name(BOTS, lane), OFF)
+
+
+def bots_in(cuts: Iterable[Cut | DialTarget]) -> frozenset[str]:
+    """Return the bots that these cuts turn off."""
+    lanes = set()
+    for cut in cuts:
+        its_dial = dial(cut.dial)
+        if isinstance(its_dial, BotDial) and cut.to == OFF:
+            lanes.add(its_dial.lane)
+    return frozenset(lanes)
+
+
+def already_off(bot: str) -> DialTarget:
+    """Return the setting of a bot that no cut has to take away. It saves nothing more, and covers for no other."""
+    return DialTarget(lane_dial_name(BOTS, bot), "already_off")
+
+
+def require_fitting_profile(named: Dial, profile: str | None) -> None:
+    """Raise ValueError, with what was expected, if a cut names a row for a dial that is the same in all runs."""
+    if profile and not named.in_table:
+        raise ValueError(f"no profile for {named.name}, since a bot is on or off for everyone")
+
+
 def read_cut(text: str, read_dial: Callable[[str], Dial] = dial) -> Cut:
     """Return the cut that an address names. Raises ValueError with what was expected."""
     written = _WRITTEN_CUT.fullmatch(text.strip())
@@ -55,6 +81,7 @@ def read_cut(text: str, read_dial: Callable[[str], Dial] = dial) -> Cut:
         raise ValueError("a cut such as qa_pass:off or post_pr_passes:1:zone-2")
     named = read_dial(written["dial"])
     profile = read_profile(written["profile"]) if written["profile"] else ""
+    require_fitting_profile(named, profile)
     return Cut(named.name, named.read(written["to"]), profile)
 
 

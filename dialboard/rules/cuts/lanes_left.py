@@ -9,15 +9,16 @@ from dialboard.rules.names import spelled
 from dialboard.rules.table import zone_row
 from postmortems.parsing.vocabulary import Loop
 
-from .cut import NO_ZONE_ROW, Cut, DialTarget, Lowered, lowest_of
+from .cut import NO_ZONE_ROW, Cut, DialTarget, Lowered, bots_in, lowest_of
 
 
 @dataclass(frozen=True)
 class RowLanes:
-    """The lanes that each row's runs show, by loop."""
+    """The lanes that each row's runs show, by loop, and the `bots` among all the runs that are still on."""
 
     by_row: Mapping[str, Mapping[Loop, set[str]]]
     primary: str
+    bots: frozenset[str] = frozenset()
 
     def emptied(self, row: str, lowered: Iterable[DialTarget]) -> list[Loop]:
         """Return the loops in which these settings take away every lane that the row's runs had.
@@ -35,7 +36,11 @@ class RowLanes:
         return [loop for loop, lanes in left.items() if not lanes]
 
     def keeps_a_lane(self, row: str, lowered: Lowered) -> bool:
-        return not self.emptied(row, lowered)
+        return not self.emptied(row, lowered) and not self.takes_every_bot(lowered)
+
+    def takes_every_bot(self, cuts: Iterable[Cut | DialTarget]) -> bool:
+        """Say whether these cuts turn off all of several bots. The last bot can go, but only by itself."""
+        return len(self.bots) > 1 and bots_in(cuts) >= self.bots
 
     def empties_any(self, cut: Cut) -> bool:
         rows = [cut.profile] if cut.profile else self.by_row
@@ -46,6 +51,8 @@ class RowLanes:
 
         One cut of all runs may take the only lane of some rows, as long as it has other rows to be judged in.
         """
+        if self.takes_every_bot(cuts):
+            return "That turns off every bot at once, and leaves their loop with no lane."
         for profile in dict.fromkeys([*self.by_row, *(cut.profile for cut in cuts if cut.profile)]):
             row = profile if profile in self.by_row else zone_row(profile)
             lowered = lowest_of(cut for cut in cuts if cut.profile in ("", row, profile))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from dialboard.rules.bill_measures import MeterText
-from dialboard.rules.dials import OFF, LaneDial, dial, lane_dial_name
+from dialboard.rules.dials import OFF, BotDial, LaneDial, dial, lane_dial_name
 from dialboard.rules.measure_keys import Counted, Measure, Totals
 from dialboard.rules.run_with_plan import RunWithPlan
 from dialboard.rules.table_measures import DialValue, OnFloorMeasure
@@ -127,10 +127,11 @@ def _seconds(judged: RunWithPlan, target: DialTarget) -> Counted:
 
 @dataclass
 class TalliedSavings:
-    """What some runs' measures say: the sums of each target, each loop's lanes, and the lanes that would stay."""
+    """What some runs' measures say: the sums of each target, each loop's lanes, the bots, and who would stay."""
 
     by_target: dict[DialTarget, ReplaySums] = field(default_factory=dict)
     lanes: dict[Loop, set[str]] = field(default_factory=dict)
+    bots: set[str] = field(default_factory=set)
     staying: set[str] = field(default_factory=set)
     """The dials of the lanes that some run would keep, for a floor or as its only lane."""
 
@@ -140,6 +141,9 @@ def tallied_savings(totals: Totals) -> TalliedSavings:
     for target in _targets_tried(totals):
         tallied.by_target[target] = _figures_of(totals, target)
         its_dial = dial(target.dial)
+        if isinstance(its_dial, BotDial):
+            tallied.bots.add(its_dial.lane)
+            continue
         if not isinstance(its_dial, LaneDial):
             continue
         if totals[SavingMeasure(target.dial, target.to, "lane_stays")].total:

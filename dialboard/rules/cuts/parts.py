@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from dialboard.rules.bot_overlap import BotOverlap
 from dialboard.rules.dials import LaneDial, LanesDial, dial
 from dialboard.rules.dials.passes import PassesDial
 from postmortems.parsing.values import MAX_PASSES
 
-from .cut import DialTarget, Lowered
+from .cut import DialTarget, Lowered, already_off, bots_in
 from .missed import LoopCut, MissedFindings, missed_in
 from .sheet import CostPlace, DialAnswer, LoopOutline, PartOutline, TargetAnswer
 
@@ -36,9 +37,14 @@ def replay_part(outline: PartOutline, lowered: Lowered) -> PartReplay:
             replayed.protected = True
         else:
             applying.append(its_answer)
-    if applying and outline.loop is not None:
+    if not applying:
+        return replayed
+    if isinstance(outline.loop, LoopOutline):
         _replay_loop(replayed, outline.loop, outline.costs, applying)
-    elif applying:
+    elif isinstance(outline.loop, BotOverlap):
+        off = {lane for lane in outline.loop.lanes if already_off(lane) in lowered}
+        _replay_bots(replayed, outline.loop, outline.costs, applying, off)
+    else:
         _replay_verifier(replayed, outline.costs, applying[0])
     return replayed
 
@@ -57,7 +63,6 @@ def _replay_verifier(replayed: PartReplay, costs: tuple[CostPlace, ...], its_ans
 def _replay_loop(
     replayed: PartReplay, loop: LoopOutline, costs: tuple[CostPlace, ...], applying: list[TargetAnswer]
 ) -> None:
-    """A loop with a finding at stake is judged, as evidence counts a possible hit. Otherwise it must have answered."""
     cut = _loop_cut(loop, [its_answer.target for its_answer in applying])
     replayed.missed = missed_in(loop, cut)
     if cut.lanes_gone.issuperset(loop.lanes):
@@ -66,6 +71,21 @@ def _replay_loop(
         replayed.missed.sure_ids.clear()
         replayed.no_answer = True
         return
+    _judge(replayed, costs, cut, applying)
+
+
+def _replay_bots(
+    replayed: PartReplay, bots: BotOverlap, costs: tuple[CostPlace, ...], applying: list[TargetAnswer], off: set[str]
+) -> None:
+    """Nobody steps in for a bot, so a pull request is judged even if it loses every one."""
+    going = bots_in(its_answer.target for its_answer in applying)
+    missed = bots.missed(going, off)
+    replayed.missed = MissedFindings(missed.low, missed.possible, missed.sure, missed.unnamed)
+    _judge(replayed, costs, LoopCut(going), applying)
+
+
+def _judge(replayed: PartReplay, costs: tuple[CostPlace, ...], cut: LoopCut, applying: list[TargetAnswer]) -> None:
+    """A loop with a finding at stake is judged, as evidence counts a possible hit. Otherwise it must have answered."""
     answered = all(its_answer.answer is DialAnswer.ANSWERED for its_answer in applying)
     if answered or replayed.missed.ids or replayed.missed.unnamed:
         replayed.judged = True

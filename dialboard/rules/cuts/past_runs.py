@@ -1,12 +1,12 @@
 """The replay of any cuts at once over the runs of a period."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dialboard.rules.table import Table, profile_name
 
 from .batches import RunBatch
-from .cut import NO_ZONE_ROW, Cut, CutReplay, Lowered, lowest_of
+from .cut import NO_ZONE_ROW, Cut, CutReplay, Lowered, already_off, lowest_of
 from .savings import SavingPricer
 from .sums import ReplaySums
 
@@ -14,8 +14,9 @@ from .sums import ReplaySums
 class PastRuns:
     """`batches` are the newest first. The table says only which rows there are, so a draft will do."""
 
-    def __init__(self, batches: Sequence[RunBatch], table: Table, pricer: SavingPricer) -> None:
+    def __init__(self, batches: Sequence[RunBatch], table: Table, pricer: SavingPricer, bots_off: Iterable[str] = ()) -> None:
         self.pricer = pricer
+        self.already_off: Lowered = frozenset(map(already_off, bots_off))
         self._batches = batches
         self._table = table
         self.by_row: defaultdict[str, list[RunBatch]] = defaultdict(list)
@@ -55,7 +56,7 @@ class PastRuns:
         profiles = ["", self._row_of(zone, change_type)]
         if zone is not None and change_type:
             profiles.append(profile_name(zone, change_type))
-        return lowest_of(cut for cut in cuts if cut.profile in profiles)
+        return lowest_of(cut for cut in cuts if cut.profile in profiles) | self.already_off
 
     def _with_settings(self, cuts: Sequence[Cut]) -> list[tuple[RunBatch, Lowered]]:
         kinds = {(batch.zone, batch.change_type) for batch in self._batches}

@@ -151,7 +151,7 @@ class _RelatedSearch:
             return None
         sums = ReplaySums()
         for batch in self._past.by_row[row]:
-            batch.add_findings_and_costs(sums, lowered)
+            batch.add_findings_and_costs(sums, lowered | self._past.already_off)
         return sums.high, round(self._past.pricer.net_saving(sums) * self._parts_a_unit)
 
 

@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from .cut import DialTarget
+from dialboard.rules.bot_overlap import BotOverlap
+
+from .cut import DialTarget, already_off
 
 FORMAT = 1
 """Raise this when the stored form changes. A sheet in another form is passed over until its run is counted again."""
@@ -110,8 +112,16 @@ class PartOutline(NamedTuple):
     """`loop` is None for a verifier."""
 
     answers: tuple[TargetAnswer, ...]
-    loop: LoopOutline | None
+    loop: LoopOutline | BotOverlap | None
     costs: tuple[CostPlace, ...]
+
+    @property
+    def targets(self) -> list[DialTarget]:
+        """The settings that bear on its replay."""
+        targets = [its_answer.target for its_answer in self.answers]
+        if isinstance(self.loop, BotOverlap):
+            targets += map(already_off, self.loop.lanes)
+        return targets
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dialboard.rules.dials.effort import EffortDial, ShadowPair
 from dialboard.rules.dials.passes import PassesDial
 from dialboard.rules.dials.verifiers import VerifierDial
 from dialboard.rules.expenses import Expense, review_spending
+from dialboard.rules.loops import is_steered
 from dialboard.rules.meters import Basis, Meter, ReviewKind, Unit
 from dialboard.rules.run_with_plan import RunWithPlan
 from dialboard.rules.yields import Result
@@ -43,7 +44,8 @@ def sheet_of(judged: RunWithPlan, expenses: Sequence[Expense], on_floor: bool) -
     for loop in sorted(of_loops.keys() | shadows.keys()):
         parts.append(_loop_part(judged, loop, of_loops[loop], shadows[loop], expenses))
     surfaces_known = judged.facts.run.surfaces is not None or judged.plan is not None or bool(judged.facts.surfaces)
-    return RunSheet(parts, surfaces_known)
+    # No floor keeps a bot, so nothing is in doubt in a run that has only bots.
+    return RunSheet(parts, surfaces_known or judged.facts.run.bots_only)
 
 
 def _answers(judged: RunWithPlan, name: str, on_floor: bool) -> list[TargetAnswer]:
@@ -98,6 +100,9 @@ def _loop_part(
     for expense in expenses:
         if expense.kind is ReviewKind.LOOP and expense.review == loop:
             costs.append(_Cost(CostPlace(expense.lane, expense.number, expense.rough), expense.spending))
+    if not is_steered(loop):
+        bots = judged.facts.reviewed.bots
+        return SheetPart(loop, PartOutline(tuple(answers), bots.overlap, _places(costs)), _amounts(costs), bots.names)
     for target, pair in shadows:
         costs += _both_sides(target, pair)
     outliner = LoopOutliner(judged.facts, loop, shadows)

@@ -1,37 +1,51 @@
 """The single cuts that are worth weighing, from the tallies alone."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 
 from dialboard.rules.bills import Bill
+from dialboard.rules.bot_evidence import BotSwitches
 from dialboard.rules.dials import LaneDial, dial
 from dialboard.rules.lane_sets import KnownLanes
 from dialboard.rules.measure_keys import Totals
 from dialboard.rules.table import Table
 from postmortems.parsing.vocabulary import SINGLE
 
-from .cut import NO_ZONE_ROW, Cut, CutReplay, DialTarget
+from .cut import NO_ZONE_ROW, Cut, CutReplay, DialTarget, bots_in
 from .lanes_left import RowLanes
 from .measures import tallied_savings
 from .savings import SavingPricer
 from .sums import ReplaySums
 
 
+@dataclass(frozen=True)
+class BotCuts:
+    """The tallies take every bot for a cover. So once one is off, a cut of another needs the runs' sheets."""
+
+    switches: BotSwitches
+    replay_from_sheets: Callable[[Cut], CutReplay]
+
+
 class SingleCuts:
     """Each lower setting that some run was judged on, in each row and in all runs."""
 
     def __init__(
-        self, by_row: Mapping[str, Totals], table: Table, bill: Bill, lanes: KnownLanes, primary: str, of_all_runs: bool
+        self, by_row: Mapping[str, Totals], table: Table, bill: Bill, lanes: KnownLanes, primary: str, of_all_runs: bool, bots: BotCuts,
     ) -> None:
         """`by_row` has the sums of each row of the table, and of NO_ZONE_ROW."""
         self.table = table
+        self._bots = bots
         self._by_row = {row: tallied_savings(totals) for row, totals in by_row.items()}
         staying: set[str] = set()
+        seen_bots: set[str] = set()
         for tallied in self._by_row.values():
             staying |= tallied.staying
+            seen_bots |= tallied.bots
         self.pricer = SavingPricer(bill, lanes, staying, of_all_runs)
-        self.row_lanes = RowLanes({row: tallied.lanes for row, tallied in self._by_row.items()}, primary)
+        lanes_by_row = {row: tallied.lanes for row, tallied in self._by_row.items()}
+        self.row_lanes = RowLanes(lanes_by_row, primary, frozenset(seen_bots - bots.switches.off))
 
     @cached_property
     def ranked(self) -> list[CutReplay]:
@@ -45,9 +59,11 @@ class SingleCuts:
 
     @cached_property
     def already_made(self) -> list[Cut]:
-        """The cuts that these runs could be judged on, and that the table has since gone down by."""
+        """The cuts that these runs could be judged on, and that have since been made for good."""
         made = []
         for target, rows in self._rows_judged.items():
+            if self._is_cancelled(target):
+                made.append(Cut(*target))
             made += [Cut(*target, row) for row in rows if self._went_down_to(row, target)]
         return sorted(made, key=str)
 
@@ -61,6 +77,9 @@ class SingleCuts:
 
     def replay(self, cut: Cut) -> CutReplay:
         """Return the replay of any one cut, in a row of the table or in all runs."""
+        bot = bots_in([cut])
+        if bot and self._bots.switches.off - bot:
+            return self._bots.replay_from_sheets(cut)
         sums = ReplaySums()
         for row, tallied in self._by_row.items():
             if cut.profile in ("", row) and cut.target in tallied.by_target:
@@ -87,6 +106,8 @@ class SingleCuts:
 
     def _cuts_to(self, target: DialTarget, rows: list[str]) -> list[Cut]:
         """Return the cut in each row, and in all runs where that reaches more than any one row's does."""
+        if not dial(target.dial).in_table:
+            return [] if self._is_cancelled(target) else [Cut(*target)]
         open_rows = [row for row in rows if not self._is_made(row, target)]
         cuts = [Cut(*target, row) for row in open_rows if row != NO_ZONE_ROW]
         is_only_way = NO_ZONE_ROW in rows or self.pricer.flat_money([frozenset([target])]) > 0
@@ -95,6 +116,9 @@ class SingleCuts:
         if open_rows and (is_only_way or sums_up_rows):
             cuts.append(Cut(*target))
         return cuts
+
+    def _is_cancelled(self, target: DialTarget) -> bool:
+        return bool(bots_in([target]) & self._bots.switches.cancelled)
 
     def _is_made(self, row: str, target: DialTarget) -> bool:
         """Say whether the row has made this cut. One that went down to a single review has no lane left to drop."""

@@ -1,6 +1,7 @@
 """Each dial, defined once: its ladder, its words, and how a run is judged against it."""
 
 from .base import OFF, ON, Dial, RunFacts, Settings, Trial, Value
+from .bots import BotDial
 from .effort import REVIEWERS
 from .lanes import LanesDial
 from .lookup import ZONE, dial, dials_of, dials_shown, in_order, is_open, judged_dial, lane_dial, read_dial
@@ -13,6 +14,7 @@ __all__ = [
     "ON",
     "REVIEWERS",
     "ZONE",
+    "BotDial",
     "Dial",
     "LaneDial",
     "LanesDial",

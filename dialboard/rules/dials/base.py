@@ -145,6 +145,8 @@ class Dial(ABC):
     rough_word = "about"
     needs_shadow = False
     """Whether only a shadow review can show what the dial bought."""
+    in_table = True
+    """Whether each row has its own setting. If not, it is one switch for all runs, and in no table or plan."""
 
     @property
     def heading(self) -> str:

@@ -9,10 +9,12 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+from dialboard.rules.loops import is_steered
 from postmortems.parsing import Run, values
 from postmortems.parsing.vocabulary import Loop, Verifier
 
 from .base import Dial, RunFacts, Settings
+from .bots import BotDial
 from .effort import EffortDial, roles_with_effort
 from .lanes import LanesDial
 from .one_lane import LaneDial, lane_dial_name
@@ -31,7 +33,9 @@ def dial(text: str) -> Dial:
     """Return the dial that a name stands for. Any name may be a verifier's, so read typed text with `read_dial`."""
     one_lane = _ONE_LANE.fullmatch(text[:200])
     if one_lane:
-        return LaneDial(values.name(one_lane["loop"]), _lane(one_lane["lane"]))
+        loop = values.name(one_lane["loop"])
+        lane = _lane(one_lane["lane"])
+        return LaneDial(loop, lane) if is_steered(loop) else BotDial(lane)
     name = values.key(text[:100])
     if not name:
         raise ValueError("a dial's name")
@@ -83,7 +87,7 @@ def dials_shown(loops: Iterable[Loop], verifiers: Iterable[Verifier]) -> set[str
     """Return the names of the dials of these loops and verifiers. One whose name reads as another dial has none."""
     names = set()
     for loop in loops:
-        if isinstance(dial(f"{loop}_lanes"), LanesDial):
+        if is_steered(loop) and isinstance(dial(f"{loop}_lanes"), LanesDial):
             names.add(f"{loop}_lanes")
             names.add(f"{loop}_passes")
     for verifier in verifiers:

@@ -8,13 +8,14 @@ from typing import Literal, TypeAlias
 
 from dialboard.rules.dials import dial
 from dialboard.rules.expenses import Expense
+from dialboard.rules.loops import is_steered, steered_loops
 from dialboard.rules.measure_keys import Counted, Measure
 from dialboard.rules.meters import GAPS, ReviewKind, Spending, Unit, tokens_in
 from dialboard.rules.run_with_plan import RunWithPlan
 from dialboard.rules.table_measures import DialValue
 from dialboard.rules.yields import Result, passes_used
 from postmortems.parsing import Run
-from postmortems.parsing.vocabulary import Acceptance, NoCount, Stage
+from postmortems.parsing.vocabulary import BOTS, Acceptance, NoCount, Stage
 
 SampleFigure: TypeAlias = Literal[
     "runs",
@@ -117,14 +118,16 @@ def count_for_ledger(judged: RunWithPlan, expenses: Sequence[Expense]) -> dict[M
     """Return the run's counts that are above zero."""
     audited = joined(judged.plan.audited) if judged.plan else ""
     counted = [*_audit(judged), *_settings(judged)]
+    steered = [expense for expense in expenses if is_steered(expense.review)]
     # A run that names no review is no run that cost nothing.
-    if expenses:
+    if steered:
         counted.append((SampleMeasure("runs", audited=audited), 1))
-        counted += _costs(judged.facts.run, expenses, audited)
+        counted += _costs(judged.facts.run, steered, audited)
         counted += _side_effects(judged.facts.run, audited)
     counts = {measure: value for measure, value in counted if value}
     texts = sorted(f"{measure} {value}" for measure, value in counts.items())
-    counts[ChecksumMeasure()] = 1 + zlib.crc32(f"{judged.at.timestamp()} {texts}".encode())
+    for_bots = (judged.facts.lanes_due(BOTS), judged.facts.run.reverted)
+    counts[ChecksumMeasure()] = 1 + zlib.crc32(f"{judged.at.timestamp()} {texts} {for_bots}".encode())
     return counts
 
 
@@ -200,7 +203,7 @@ def _states_all_its_money(spending: Spending) -> bool:
 
 
 def _side_effects(run: Run, audited: str) -> Counted:
-    for loop in run.loops:
+    for loop in steered_loops(run):
         passes = passes_used(run, loop) or 0
         yield SampleMeasure("passes", loop, audited=audited), passes
         yield SampleMeasure("passes_squared", loop, audited=audited), passes**2

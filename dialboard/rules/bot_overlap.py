@@ -1,0 +1,150 @@
+"""Which bot had which finding. Bots don't wait for one another, so they are compared over the whole pull request."""
+
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from postmortems.parsing import Run
+from postmortems.parsing.bot_overlap import Cover, covers
+from postmortems.parsing.vocabulary import BOTS, NoCount
+
+from .yields import Answer, Span, ids
+
+
+class BotMustFix(NamedTuple):
+    """One bot's Must Fix, with the other bots that surely had it as one too, and those that a proposal says did.
+
+    Matched findings have the same `defect`.
+    """
+
+    lane: str
+    defect: int
+    confirmed: frozenset[str]
+    proposed: frozenset[str]
+
+    @property
+    def others(self) -> frozenset[str]:
+        return self.confirmed | self.proposed
+
+
+class UnnamedCount(NamedTuple):
+    """How many findings a record gives for a bot with no ids."""
+
+    lane: str
+    findings: int
+
+
+@dataclass(frozen=True)
+class BotMisses:
+    """`possible` findings might have been missed, and the `sure` ones would have been. Both are places in a list."""
+
+    possible: set[int]
+    sure: set[int]
+    unnamed: int
+    low: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.low, len(self.possible) + self.unnamed)
+
+
+class BotOverlap(NamedTuple):
+    """The bots of one pull request. An `unsure` one may have found more than is known. One that failed did not."""
+
+    lanes: frozenset[str]
+    findings: tuple[BotMustFix, ...]
+    unnamed: tuple[UnnamedCount, ...]
+    unsure: frozenset[str]
+
+    def missed(self, going: Set[str], off: Set[str] = frozenset()) -> BotMisses:
+        """Return the findings of the `going` bots that no bot which stays had. One that is `off` covers nothing.
+
+        A proposal may be wrong, so it lowers only the low end.
+        """
+        staying = self.lanes - going - off
+        possible = set()
+        first_of_defect: dict[int, int] = {}
+        counted: dict[int, set[str]] = {}
+        for place, finding in enumerate(self.findings):
+            if finding.lane not in going or finding.confirmed & staying:
+                continue
+            counted_for = counted.setdefault(finding.defect, set())
+            if finding.confirmed & counted_for:
+                continue
+            counted_for.add(finding.lane)
+            possible.add(place)
+            if not finding.proposed & staying:
+                first_of_defect.setdefault(finding.defect, place)
+        unnamed = sum(self._unnamed_of(going))
+        if self.unsure & staying:
+            return BotMisses(possible, set(), unnamed, low=0)
+        return self._with_low_end(possible, set(first_of_defect.values()), going, staying)
+
+    def _with_low_end(self, possible: set[int], uncovered: set[int], going: Set[str], staying: Set[str]) -> BotMisses:
+        """Return the misses, given that a finding with no id may be the same as any other."""
+        lost_unnamed = self._unnamed_of(going)
+        kept_unnamed = sum(self._unnamed_of(staying))
+        kept = kept_unnamed + sum(finding.lane in staying for finding in self.findings)
+        low = max(0, len(uncovered) - kept_unnamed, max(lost_unnamed, default=0) - kept)
+        return BotMisses(possible, set() if kept_unnamed else uncovered, sum(lost_unnamed), low)
+
+    def _unnamed_of(self, lanes: Set[str]) -> list[int]:
+        return [count.findings for count in self.unnamed if count.lane in lanes]
+
+    def of_lane(self, lane: str) -> list[BotMustFix]:
+        return [finding for finding in self.findings if finding.lane == lane]
+
+
+@dataclass(frozen=True)
+class BotFindings:
+    """An overlap has no ids, so that many runs share one. `names` has the defect's id for each of its findings."""
+
+    overlap: BotOverlap
+    names: list[str]
+
+    def alone(self, run: Run, answer: Answer) -> Span:
+        """Return how many of a bot's findings in one stage no other bot had, in any pass."""
+        in_stage = ids(run, answer.reviews)
+        findings = []
+        for name, finding in zip(self.names, self.overlap.findings, strict=True):
+            if finding.lane != answer.lane or name in in_stage:
+                findings.append(finding)
+        unnamed = [count for count in self.overlap.unnamed if count.lane != answer.lane]
+        unnamed.append(UnnamedCount(answer.lane, answer.findings - len(in_stage)))
+        return self.overlap._replace(findings=tuple(findings), unnamed=tuple(unnamed)).missed({answer.lane}).span
+
+
+def bot_findings(run: Run, answers: Iterable[Answer]) -> BotFindings:
+    """Return who found what among a run's bots. `answers` are those of both stages."""
+    named: dict[str, set[str]] = {}
+    unnamed: dict[str, int] = {}
+    unsure = set()
+    for answer in answers:
+        its_ids = ids(run, answer.reviews)
+        named.setdefault(answer.lane, set()).update(its_ids)
+        unnamed[answer.lane] = unnamed.get(answer.lane, 0) + answer.findings - len(its_ids)
+        if _may_have_found_more(run, answer):
+            unsure.add(answer.lane)
+
+    # A correction can overrule a bot's listed reviews, whose ids then count for nothing.
+    standing = [cover for cover in covers(run) if cover.defect in named.get(cover.lane, ())]
+    standing.sort(key=_by_who_had_it)
+    numbers: dict[str, int] = {}
+    findings = []
+    for cover in standing:
+        had_it = {lane for lane, its_ids in named.items() if cover.defect in its_ids}
+        number = numbers.setdefault(cover.defect, len(numbers))
+        findings.append(BotMustFix(cover.lane, number, cover.confirmed & had_it, cover.proposed & had_it))
+    counts = tuple(UnnamedCount(lane, count) for lane, count in sorted(unnamed.items()) if count)
+    overlap = BotOverlap(frozenset(named), tuple(findings), counts, frozenset(unsure))
+    return BotFindings(overlap, [cover.defect for cover in standing])
+
+
+def _may_have_found_more(run: Run, answer: Answer) -> bool:
+    if NoCount.UNKNOWN in answer.missing:
+        return True
+    return any(review.found_lower_bound for review in run.reviews if (review.loop, review.lane) == (BOTS, answer.lane))
+
+
+def _by_who_had_it(cover: Cover) -> tuple[str, list[str], list[str], str]:
+    return cover.lane, sorted(cover.confirmed), sorted(cover.proposed), cover.defect
