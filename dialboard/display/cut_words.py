@@ -1,7 +1,7 @@
 """Cuts and their replays in words."""
 
 from dialboard.rules.cuts import Cut, CutReplay
-from dialboard.rules.dials import OFF, LaneDial, LanesDial, dial
+from dialboard.rules.dials import OFF, BotDial, LaneDial, LanesDial, dial
 from dialboard.rules.dials.passes import PassesDial
 from dialboard.rules.names import in_sentence
 
@@ -14,11 +14,15 @@ def label(cut: Cut) -> str:
 
 
 def place(cut: Cut) -> str:
+    if not dial(cut.dial).in_table:
+        return "for everyone"
     return f"in {cut.profile}" if cut.profile else "in all runs"
 
 
 def action(cut: Cut) -> str:
     its_dial = dial(cut.dial)
+    if isinstance(its_dial, BotDial):
+        return f"Cancel the bot {words.lane(its_dial.lane)}"
     if isinstance(its_dial, LaneDial):
         return f"Drop {words.lane(its_dial.lane)} from {in_sentence(words.loop(its_dial.loop))}"
     if isinstance(its_dial, LanesDial):
@@ -32,7 +36,8 @@ def action(cut: Cut) -> str:
 
 def saved(replayed: CutReplay, currency: str, in_money: bool = True) -> str | None:
     """Return the saving, such as "about $41.20" or "at least 5.2M tokens", or None if it is unknown."""
-    if in_money and replayed.money_saved is not None:
+    is_only_money = replayed.tokens_saved is None and bool(replayed.money_saved)
+    if (in_money or is_only_money) and replayed.money_saved is not None:
         return _hedge(replayed) + words.money(replayed.money_saved, currency)
     if replayed.tokens_saved is not None:
         return f"{_hedge(replayed)}{words.tokens(replayed.tokens_saved)} tokens"

@@ -18,6 +18,7 @@ _HEADLINES = {
     CutVerdict.ALARM: "Its audits sound an alarm.",
     CutVerdict.NOT_FOLLOWED: "The runs don't follow it.",
     CutVerdict.UNKNOWN: "The records can't tell.",
+    CutVerdict.STILL_PAID: "You still pay for it.",
     CutVerdict.THIN: "Too early to tell.",
     CutVerdict.MOVED: "The cost only moved.",
     CutVerdict.NO_SAVING: "It didn't work.",
@@ -39,6 +40,8 @@ def joined(phrases: list[str], last: str = " and ") -> str:
 
 def in_short(entry: LedgerEntry) -> str:
     """Say what kind of cut it is, and name it: "a dial-down: skip the QA pass in zone-2"."""
+    if entry.cancellation:
+        return f"to {in_sentence(cut_words.action(entry.cuts[0]))}"
     kind = "an unsupported trial" if entry.trial else "a dial-down"
     if len(entry.cuts) > 1:
         return f"{kind} of {len(entry.cuts)} cuts"
@@ -58,18 +61,18 @@ def spender(paid: BilledReviewer) -> str:
     return words.review(paid.review)
 
 
-def headline(outcome: CutOutcome, now: datetime) -> str:
+def headline(verdict: CutVerdict, entry: LedgerEntry, now: datetime) -> str:
     """Answer "Did it work?" in a few words."""
-    holds = outcome.entry.holds_at(now)
-    if outcome.verdict is CutVerdict.WORKED and outcome.entry.trial and holds:
+    holds = entry.holds_at(now)
+    if verdict is CutVerdict.WORKED and entry.trial and holds:
         return "It is working so far."
-    if outcome.verdict in (CutVerdict.NO_RUNS, CutVerdict.THIN) and not holds:
+    if verdict in (CutVerdict.NO_RUNS, CutVerdict.THIN) and not holds:
         return "It ended too soon to tell."
-    return _HEADLINES[outcome.verdict]
+    return _HEADLINES[verdict]
 
 
 def short_verdict(outcome: CutOutcome, now: datetime) -> str:
-    return f"{headline(outcome, now)} {reason(outcome)}"
+    return f"{headline(outcome.verdict, outcome.entry, now)} {reason(outcome)}"
 
 
 def reason(outcome: CutOutcome) -> str:

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from dialboard.rules.cut_trials import CutTrial, total_days
 from dialboard.rules.dials import LaneDial, dial
 
-from . import cut_words, dial_words, words
+from . import bot_ledger, cut_words, dial_words, words
 from .ledger_words import joined
 
 DayOf = Callable[[datetime], date]
@@ -50,6 +50,9 @@ def _share_runs(profile: str, other: str) -> bool:
 
 def by_hand(trial: CutTrial, floors: Sequence[str], day_of: DayOf) -> list[str]:
     """Return the steps that carry out the trial where no plan does."""
+    if trial.bots:
+        until = words.day(day_of(trial.until))
+        return [*bot_ledger.steps(trial.bots), f"Turn it back on by {until}, or renew the trial."]
     steps = []
     for cut in trial.cuts:
         step = cut_words.label(cut)

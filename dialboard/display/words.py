@@ -4,7 +4,16 @@ from datetime import date
 
 from dialboard.rules.names import in_sentence, spelled
 from dialboard.rules.rates import Rate
-from postmortems.parsing.vocabulary import BOTS, FRONTEND, PLAN, POST_PR, QA_PASS, STARTER_LOOPS, STARTER_VERIFIERS, Stage
+from postmortems.parsing.vocabulary import (
+    BOTS,
+    FRONTEND,
+    PLAN,
+    POST_PR,
+    QA_PASS,
+    STARTER_LOOPS,
+    STARTER_VERIFIERS,
+    Stage,
+)
 
 STARTER_NAMES = {
     PLAN: "Plan review",

@@ -124,7 +124,9 @@ class EvidenceRoute(ScopedView):
 
     @extend_schema(summary="The evidence for each lower target of each cell", responses={200: EvidenceList, **REFUSALS})
     def get(self, request: Request) -> Response:
-        return Response([EvidenceEntry.of(evidence).model_dump() for evidence in Board().evidence.everything()])
+        board = Board()
+        everything = board.evidence.everything() + board.bot_evidence.everything()
+        return Response([EvidenceEntry.of(evidence).model_dump() for evidence in everything])
 
 
 class Plans(ScopedView):

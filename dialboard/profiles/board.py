@@ -15,6 +15,7 @@ from django.utils.functional import cached_property
 from dialboard.accounts.models import CostSettings
 from dialboard.rules import watches
 from dialboard.rules.attribution import Attribution
+from dialboard.rules.bot_evidence import BotEvidence, BotSwitches
 from dialboard.rules.cut_trials import CutTrial, as_before_trials
 from dialboard.rules.dials import RunFacts, Settings, Value, dial
 from dialboard.rules.edits import EditKind
@@ -34,9 +35,10 @@ from dialboard.tallies.scope import Scope
 from postmortems.models import IngestSettings
 from postmortems.parsing import Run
 from postmortems.parsing.surfaces import surface_name
+from postmortems.parsing.vocabulary import BOTS
 
-from .known_lanes import known_lanes, lanes_in_use
-from .models import Restart, StoredPlan, Version
+from .known_lanes import known_bots, known_lanes, lanes_in_use
+from .models import Cancellation, Restart, StoredPlan, Version
 from .stored_trials import trials_at
 
 _Pairs: TypeAlias = tuple[tuple[str, str], ...]
@@ -142,7 +144,7 @@ class Board:
 
     @cached_property
     def restarts(self) -> dict[str, set[date]]:
-        """The days on which each row's evidence started again."""
+        """The days on which each row's evidence started again. The bots' are under their loop's name."""
         days = defaultdict(set)
         for profile, at in Restart.objects.values_list("profile", "at"):
             if not self.is_past or at <= self.now:
@@ -179,6 +181,30 @@ class Board:
         if all(len(lanes.all) <= 2 for lanes in self.lanes.values()):
             return self.lanes
         return self.lanes_in_use
+
+    @cached_property
+    def cancellations(self) -> list[Cancellation]:
+        """Those that have been made, oldest first, whether or not the bot is on again."""
+        return list(Cancellation.objects.filter(at__lte=self.now)) if known_bots() else []
+
+    @cached_property
+    def bots(self) -> BotSwitches:
+        if not known_bots():
+            return BotSwitches()
+        cancelled = {}
+        for cancellation in self.cancellations:
+            if cancellation.ended_at is None or cancellation.ended_at > self.now:
+                cancelled[cancellation.lane] = self.day_of(cancellation.at)
+        on_trial: set[str] = set()
+        for trial in self.trials:
+            if trial.runs_at(self.now):
+                on_trial |= trial.bots
+        return BotSwitches(known_bots(), cancelled, frozenset(on_trial))
+
+    @cached_property
+    def bot_evidence(self) -> BotEvidence:
+        restarts = self.restarts.get(BOTS, ())
+        return BotEvidence(self._history, self.bots, self.outline.tolerance, restarts, self.today)
 
     @cached_property
     def _lowered_by_lead(self) -> list[LoweredForNow]:

@@ -11,7 +11,7 @@ from dialboard.tallies.forms import ScopeForm
 from dialboard.web.fields import ReadField
 from postmortems.parsing.tree import printable
 
-from .open_dials import known_dial
+from .open_dials import dial_to_cut
 
 MAX_CUTS = 200
 
@@ -42,7 +42,7 @@ class CutsField(forms.Field):
         for text in written:
             shown = printable(text[:500])
             try:
-                cuts.append(read_cut(shown, known_dial))
+                cuts.append(read_cut(shown, dial_to_cut))
             except ValueError as error:
                 raise forms.ValidationError(f"Expected {error}, not “{shown[:80]}”.") from None
         return list(dict.fromkeys(cuts))

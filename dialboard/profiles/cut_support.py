@@ -1,9 +1,9 @@
 """Whether the evidence supports a cut, in one row or in all runs, and how long that will take if it doesn't yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dialboard.display import words
-from dialboard.rules.dials import Value, dial
+from dialboard.rules.dials import BotDial, Value, dial
 from dialboard.rules.evidence import Evidence
 from dialboard.rules.lane_holds import LaneHolds
 from dialboard.rules.scores import State
@@ -18,7 +18,7 @@ class CutSupport:
     """`state` is that of the row which is furthest from support, and so is `clean_runs_needed`.
 
     `weeks` is 0 for a supported cut, and None where waiting won't do or a row has had no clean run lately.
-    `refusal` says why the adopted table can't take the cut even as a trial. It is empty if it can.
+    `refusal` says why the cut can't be made even as a trial. It is empty if it can.
     """
 
     state: State
@@ -26,6 +26,8 @@ class CutSupport:
     clean_runs_needed: int | None
     supported_rows: tuple[str, ...] = ()
     refusal: str = ""
+    remark: str = ""
+    """What to say in place of the state's usual words."""
 
     @property
     def supported(self) -> bool:
@@ -34,6 +36,8 @@ class CutSupport:
     @property
     def text(self) -> str:
         """A few words for a table's cell."""
+        if self.remark:
+            return self.remark
         if self.supported:
             return "Supported"
         if self.supported_rows:
@@ -59,12 +63,33 @@ def support_for(board: Board, profile: str | None, name: str, to: Value) -> CutS
 
     A cut of all runs needs the support of each row whose runs it touches, and of the runs with no zone.
     """
+    its_dial = dial(name)
+    if isinstance(its_dial, BotDial):
+        return _support_for_bot(board, its_dial.lane)
     in_rows = _evidence_in_rows(board, profile, name, to)
-    refusal = _refusal(board, in_rows)
     touched = list(in_rows)
     if not profile:
         touched.append(board.evidence.without_zone(name, to))
-    touched = [evidence for evidence in touched if evidence.score.counts.paid]
+    return _support_of(board, touched, _refusal(board, in_rows))
+
+
+def _support_for_bot(board: Board, lane: str) -> CutSupport:
+    evidence = board.bot_evidence
+    why_not = evidence.why_not_off([lane])
+    support = _support_of(board, [evidence.of(lane)], f"{words.sentence(why_not)}." if why_not else "")
+    if lane in board.bots.cancelled:
+        return replace(support, state=State.HELD, weeks=None, remark="Already cancelled")
+    if why_not:
+        return replace(support, state=State.HELD, weeks=None, remark="Unsupported: it covers for a bot that is off")
+    if support.state is State.HELD:
+        return replace(support, remark="Unsupported while another bot is off on trial")
+    if not support.supported and _support_of(board, [evidence.of(lane, trusting_proposals=True)], "").supported:
+        return replace(support, remark="Supported if you confirm its proposed matches")
+    return support
+
+
+def _support_of(board: Board, gathered: list[Evidence], refusal: str) -> CutSupport:
+    touched = [evidence for evidence in gathered if evidence.score.counts.paid]
     if not touched:
         return CutSupport(State.NO_DATA, None, None, refusal=refusal)
     if board.ingest_settings.rebuild_after is not None:

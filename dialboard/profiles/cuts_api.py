@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from dialboard.accounts.api import ScopedView
 from dialboard.accounts.models import TokenScope
 from dialboard.rules.cuts import Cut, CutReplay
+from dialboard.rules.cuts.cut import require_fitting_profile
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.dials import Value, dial
 from dialboard.rules.pricing import Charges
@@ -19,20 +20,21 @@ from dialboard.web.api import REFUSALS, Problem, require_valid
 
 from .cut_questions import MAX_CUTS, GoalQuestion, PeriodQuestion
 from .cutting import CutPlanner
-from .request_schemas import Body, DialName, Profile, Written
+from .request_schemas import Body, DialToCut, Profile, Written
 
 _WeekText = Annotated[str, Field(max_length=20, examples=["2026-W28"])]
 
 
 class ChangeBody(Body):
-    """With no `profile`, it applies to every run."""
+    """With no `profile`, it applies to every run. A bot's dial takes none."""
 
     profile: Profile | None = None
-    dial: DialName
+    dial: DialToCut
     to: Written
 
     @model_validator(mode="after")
     def _on_its_ladder(self) -> Self:
+        require_fitting_profile(dial(self.dial), self.profile)
         try:
             self.to = dial(self.dial).read(self.to)
         except ValueError as error:

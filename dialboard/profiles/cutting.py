@@ -8,11 +8,11 @@ from django.urls import reverse
 from django.utils.functional import cached_property
 
 from dialboard.rules.bills import Bill
-from dialboard.rules.cuts import Cut, CutReplay
-from dialboard.rules.cuts.cut import NO_ZONE_ROW
+from dialboard.rules.cuts import Cut, CutReplay, bots_in
+from dialboard.rules.cuts.cut import NO_ZONE_ROW, Lowered
 from dialboard.rules.cuts.past_runs import PastRuns
 from dialboard.rules.cuts.search import BestCombinations, best_combinations
-from dialboard.rules.cuts.singles import SingleCuts
+from dialboard.rules.cuts.singles import BotCuts, SingleCuts
 from dialboard.rules.measure_keys import Totals
 from dialboard.tallies.bills import bill_of
 from dialboard.tallies.scope import UNKNOWN, Scope
@@ -31,21 +31,30 @@ class CutPlanner:
         self.scope = scope
         self.board = board or Board()
         self.bill = bill or bill_of(scope)
+        self._bots_may_go: dict[frozenset[str], bool] = {frozenset(): True}
 
     @cached_property
     def singles(self) -> SingleCuts:
         board = self.board
         of_all_runs = not (self.scope.filters or self.scope.other_than)
         primary = board.ingest_settings.primary_lane
-        return SingleCuts(self._totals_by_row(), board.outline, self.bill, board.lanes, primary, of_all_runs)
+        bots = BotCuts(board.bots, lambda cut: self.replay([cut]))
+        return SingleCuts(self._totals_by_row(), board.outline, self.bill, board.lanes, primary, of_all_runs, bots)
 
     @cached_property
     def past(self) -> PastRuns:
-        return PastRuns(run_batches(self.scope), self.board.outline, self.singles.pricer)
+        return PastRuns(run_batches(self.scope), self.board.outline, self.singles.pricer, self.board.bots.off)
 
     @cached_property
     def combinations(self) -> BestCombinations:
-        return best_combinations(self.past, self.singles.ranked, self.singles.row_lanes.keeps_a_lane)
+        return best_combinations(self.past, self.singles.ranked, self.allows)
+
+    def allows(self, row: str, lowered: Lowered) -> bool:
+        """Say whether these settings leave each of a row's loops a lane, and no two bots that go need each other."""
+        going = bots_in(lowered)
+        if going not in self._bots_may_go:
+            self._bots_may_go[going] = not self.board.bot_evidence.why_not_off(going)
+        return self._bots_may_go[going] and self.singles.row_lanes.keeps_a_lane(row, lowered)
 
     def replay(self, cuts: Sequence[Cut]) -> CutReplay:
         """Return what these cuts would have done together, with each finding and each token counted once."""

@@ -66,6 +66,24 @@ class StoredTrial(models.Model):
         return f"trial {self.number}"
 
 
+class Cancellation(models.Model):
+    """A bot that the lead cancelled on evidence. It is one switch for all rows, so it stands beside the versions."""
+
+    lane = models.CharField(max_length=60)
+    at = models.DateTimeField()
+    by = models.CharField(max_length=150)
+    reason = models.TextField()
+    promise = models.TextField(help_text="What replay promised, as JSON.")
+    ended_at = models.DateTimeField(null=True, help_text="When the lead turned the bot back on.")
+    ended_by = models.CharField(max_length=150, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"cancellation of {self.lane}"
+
+
 class Restart(models.Model):
     profile = models.CharField(max_length=70)
     at = models.DateTimeField(default=timezone.now)

@@ -2,10 +2,21 @@
 
 from dialboard.figures.lanes import LaneMeasure
 from dialboard.figures.verifiers import VerifierMeasure
-from dialboard.rules.dials import Dial, LaneDial, dial, dials_shown, in_order, is_open, lane_dial_name, read_dial
+from dialboard.rules.dials import (
+    BotDial,
+    Dial,
+    LaneDial,
+    dial,
+    dials_shown,
+    in_order,
+    is_open,
+    lane_dial_name,
+    read_dial,
+)
 from dialboard.tallies.scope import Scope
 
 from .board import Board
+from .known_lanes import known_bots
 
 
 def open_dials(board: Board) -> list[Dial]:
@@ -27,8 +38,10 @@ def lane_dials(board: Board) -> list[LaneDial]:
 
 
 def known_dial(text: str) -> Dial:
-    """Return the dial that someone typed. Raises ValueError with the known ones, so that a typo creates none."""
+    """Return the table's dial that someone typed. Raises ValueError with the known ones, so a typo creates none."""
     typed = dial(text)
+    if not typed.in_table:
+        raise ValueError("a dial of the table. A bot is on or off for everyone, so cancel it in the planner at /cuts/")
     if isinstance(typed, LaneDial):
         names = [known.name for known in lane_dials(Board())]
         if typed.name not in names:
@@ -36,3 +49,13 @@ def known_dial(text: str) -> Dial:
     if not is_open(typed):
         return typed
     return read_dial(text, [known.name for known in open_dials(Board())])
+
+
+def dial_to_cut(text: str) -> Dial:
+    """Return the same as `known_dial`, or the dial of a bot that the runs show."""
+    typed = dial(text)
+    if not isinstance(typed, BotDial):
+        return known_dial(text)
+    if typed.lane not in known_bots():
+        raise ValueError(f"a bot that the runs show: {', '.join(known_bots()) or 'they show none yet'}")
+    return typed

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from dialboard.accounts.models import CostSettings
 from dialboard.rules.cut_trials import LoweredCell
-from dialboard.rules.cuts import Cut, CutReplay
+from dialboard.rules.cuts import Cut, CutReplay, bots_in
 from dialboard.rules.dials import OFF, lane_dial_name
-from dialboard.rules.promises import FlatPromise, Promise, RowPromise, mark_of
+from dialboard.rules.promises import ALL_ROWS, FlatPromise, Promise, RowPromise, mark_of
 from dialboard.rules.savings.entries import LedgerEntry
 from dialboard.rules.savings.following import runs_in
 from dialboard.rules.table import Table, type_of, zone_of
@@ -15,7 +15,7 @@ from dialboard.rules.trial_cells import lowered_cells
 from dialboard.rules.weeks import Week
 from dialboard.tallies.periods import NamedPeriod
 from dialboard.tallies.scope import UNKNOWN, Scope, latest_week
-from postmortems.parsing.vocabulary import SINGLE
+from postmortems.parsing.vocabulary import BOTS, SINGLE
 
 from .board import Board
 from .cutting import CutPlanner
@@ -65,6 +65,19 @@ def promise_for_trial(board: Board, cuts: Sequence[Cut], replayed: Scope) -> Pro
     has_runs = any(promised.runs for promised, _ in may_save)
     promise = _promise(may_save if has_runs else may_save + others)
     return promise.model_copy(update={"flat": _flat_promises(board, cuts, replayed)})
+
+
+def promise_for_bots(board: Board, cuts: Sequence[Cut], replayed: Scope) -> Promise:
+    """Return the promise of turning off some bots, from every pull request of the replayed weeks."""
+    replay = CutPlanner(replayed, board).replay(cuts)
+    row = RowPromise(profile=ALL_ROWS, runs=replay.runs, tokens=replay.tokens_saved, money=replay.money_saved)
+    book = CostSettings.current().price_book
+    flat = []
+    for lane in sorted(bots_in(cuts)):
+        monthly = book.monthly(BOTS, lane, board.today)
+        if monthly is not None:
+            flat.append(FlatPromise(loop=BOTS, lane=lane, monthly=monthly))
+    return _promise([(row, replay)]).model_copy(update={"flat": flat})
 
 
 def _quarter_until(last: Week) -> Scope:

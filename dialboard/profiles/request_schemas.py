@@ -13,7 +13,7 @@ from postmortems.parsing import address, values
 from postmortems.parsing.surfaces import surface_name
 from postmortems.parsing.tree import printable
 
-from .open_dials import known_dial
+from .open_dials import dial_to_cut, known_dial
 
 MAX_PATHS = 10_000
 MAX_DIALS = 30
@@ -41,6 +41,10 @@ def _dial_name(text: str) -> str:
     return known_dial(text).name
 
 
+def _name_of_dial_to_cut(text: str) -> str:
+    return dial_to_cut(text).name
+
+
 def _dial_or_zone(text: str) -> str:
     return ZONE if values.key(text) == ZONE else _dial_name(text)
 
@@ -53,6 +57,7 @@ Repository = Annotated[str, reading(address.repository), Field(examples=["acme/s
 Item = Annotated[str, reading(address.item), Field(examples=["358"])]
 Profile = Annotated[str, reading(read_profile), Field(examples=["zone-2"])]
 DialName = Annotated[str, reading(_dial_name), Field(examples=["qa_pass"])]
+DialToCut = Annotated[str, reading(_name_of_dial_to_cut), Field(examples=["qa_pass"])]
 Reason = Annotated[str, Field(max_length=500), AfterValidator(_reason)]
 Written = str | int | bool
 

@@ -1,16 +1,18 @@
 """Restarts of a row's evidence that come from outside the table's own changes."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from dialboard.rules.dials import OFF, Value
+from dialboard.rules.dials import OFF, Value, dial
 from dialboard.rules.lane_holds import HitMeasure, holds_a_dial_up
 from dialboard.rules.measure_keys import Measure, read_measure
-from dialboard.rules.table_measures import CarriedMeasure, CoverMeasure
+from dialboard.rules.table_measures import CarriedMeasure, CoverMeasure, SharedMeasure, TrialMeasure
+from dialboard.rules.yields import Result
 from dialboard.tallies.updates import CountsByText
 from postmortems.models import StoredRun
+from postmortems.parsing.vocabulary import BOTS
 from postmortems.signals import Cause, Change
 from postmortems.transactions import write_transaction
 
@@ -26,12 +28,13 @@ def _restart(profiles: Iterable[str], reason: str, by: str = "") -> None:
 
 @write_transaction()
 def restart(profile: str, by: str, reason: str) -> None:
-    """Restart a row on the lead's word. An empty profile is every row."""
+    """Restart a row on the lead's word. An empty profile is every row, and BOTS is the bots."""
     table = Board().outline
     if not profile:
         _restart(table.rows, reason, by)
         return
-    table.row(profile)
+    if profile != BOTS:
+        table.row(profile)
     _restart([profile], reason, by)
 
 
@@ -67,7 +70,26 @@ def restart_rows_that_lost_hits(
         if change.new:
             hits_after.update(_hits(board, change.new, after[change.id], dated))
     profiles = {hit.profile for hit in hits_before - hits_after}
+    if cause is Cause.DECISION and any(_takes_a_bots_hit(change, before, after) for change in changes):
+        profiles.add(BOTS)
     _restart(profiles, f"{_CAUSES.get(cause, 'Counting the runs again')} removed a hit")
+
+
+def _takes_a_bots_hit(
+    change: Change, before: Mapping[str, CountsByText], after: Mapping[str, Mapping[Measure, int]]
+) -> bool:
+    """Say whether a bot's finding is gone from a run where it was a hit. Confirming a match leaves it there, shared."""
+    had_hits = set(_bots_with_a_hit(map(read_measure, before.get(change.id, {}))))
+    if change.old and change.new and change.old.day == change.new.day:
+        had_hits -= set(_bots_with_a_hit(after[change.id]))
+        had_hits -= {measure.dial for measure in after[change.id] if isinstance(measure, SharedMeasure)}
+    return bool(had_hits)
+
+
+def _bots_with_a_hit(measures: Iterable[Measure | None]) -> Iterator[str]:
+    for measure in measures:
+        if isinstance(measure, TrialMeasure) and measure.result is Result.HIT and not dial(measure.dial).in_table:
+            yield measure.dial
 
 
 def _hits(board: Board, run: StoredRun, measures: Iterable[Measure | None], dated: bool) -> set[_Hit]:

@@ -19,9 +19,9 @@ from .board import Board
 
 
 class EvidenceEntry(BaseModel):
-    """The evidence on lowering one row's dial to one target."""
+    """The evidence on lowering one row's dial to one target. A bot's has no `profile`."""
 
-    profile: str
+    profile: str | None
     dial: str
     target: Value
     trials: int
@@ -34,7 +34,7 @@ class EvidenceEntry(BaseModel):
     def of(cls, evidence: Evidence) -> Self:
         counts = evidence.score.counts
         return cls(
-            profile=evidence.profile,
+            profile=evidence.profile or None,
             dial=evidence.dial,
             target=evidence.target,
             trials=counts.trials,

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from dialboard.rules.cuts import CutReplay
+from dialboard.rules.cuts import CutReplay, bots_in
 from dialboard.rules.cuts.cut import NO_ZONE_ROW, Lowered
 from dialboard.rules.cuts.search import best_combinations
 from dialboard.rules.dials import Value, lanes_off
@@ -20,7 +20,12 @@ def best_startable(planner: CutPlanner, share: float) -> CutReplay | None:
     lowering = []
     for single in planner.singles.ranked:
         reaches_no_zone = not single.changes[0].profile and NO_ZONE_ROW in planner.past.by_row
-        if reaches_no_zone or lowered_cells(board.table, single.changes, list(board.table.rows), board.used):
+        is_a_bot = bool(bots_in(single.changes))
+        if (
+            is_a_bot
+            or reaches_no_zone
+            or lowered_cells(board.table, single.changes, list(board.table.rows), board.used)
+        ):
             lowering.append(single)
     point = best_combinations(planner.past, lowering, partial(_keeps_enough_lanes, planner)).reaching(share)
     if point is None:
@@ -45,4 +50,4 @@ def _keeps_enough_lanes(planner: CutPlanner, row: str, lowered: Lowered) -> bool
             continue
         if why_too_few(settings, loop, lanes) or why_not_together(board, profile, loop, lanes_off(settings, loop)):
             return False
-    return planner.singles.row_lanes.keeps_a_lane(row, lowered)
+    return planner.allows(row, lowered)

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from dialboard.rules import edits
 from dialboard.rules.cut_trials import CutTrial, new_stint
-from dialboard.rules.cuts import Cut
+from dialboard.rules.cuts import Cut, bots_in
 from dialboard.rules.dials import Settings, dial, lanes_off
 from dialboard.rules.edits import Edit
 from dialboard.rules.lane_sets import why_too_few
@@ -22,7 +22,7 @@ from .board import Board
 from .cutting import CutPlanner
 from .lane_guard import require_lanes_kept, why_not_together
 from .models import StoredPlan
-from .promising import promise_for_trial, touches_runs
+from .promising import promise_for_bots, promise_for_trial, touches_runs
 from .stored_trials import next_trial_number, save_trial
 from .versions import Signature, store_version
 
@@ -42,18 +42,31 @@ def start_trial(cuts: Sequence[Cut], replayed: Scope, terms: TrialTerms) -> CutT
 
 def start_trial_on(board: Board, cuts: Sequence[Cut], replayed: Scope, terms: TrialTerms) -> CutTrial:
     """Do the same at the board's moment. The caller holds the writers' lock."""
-    trial = _with_these_cuts(board, cuts)
-    if not trial.stints:
-        trial = trial.model_copy(update={"promise": promise_for_trial(board, trial.cuts, replayed)})
-    return _run_for(board, trial, terms)
+    started = []
+    for its_cuts in _with_bots_apart(cuts):
+        trial = _with_these_cuts(board, its_cuts)
+        if not trial.stints:
+            promise_for = promise_for_bots if trial.bots else promise_for_trial
+            trial = trial.model_copy(update={"promise": promise_for(board, trial.cuts, replayed)})
+        started.append(_run_for(board, trial, terms))
+    return started[0]
+
+
+def _with_bots_apart(cuts: Sequence[Cut]) -> list[list[Cut]]:
+    """Return the cuts of each trial that these make. Bots can have no audits, so the ledger follows them apart."""
+    of_table = [cut for cut in cuts if dial(cut.dial).in_table]
+    of_bots = [cut for cut in cuts if cut not in of_table]
+    if of_table and of_bots:
+        return [of_table, of_bots]
+    return [list(cuts)]
 
 
 def why_not_startable(board: Board, cuts: Sequence[Cut]) -> str:
     """Say why a trial of these cuts would be refused. It is empty if it would start. Nothing is stored."""
     try:
-        trial = _with_these_cuts(board, cuts)
         stint = new_stint(board.now, edits.EXCEPTION_DAYS, by="", reason="")
-        _checked(board, trial.model_copy(update={"stints": [stint]}))
+        for its_cuts in _with_bots_apart(cuts):
+            _checked(board, _with_these_cuts(board, its_cuts).model_copy(update={"stints": [stint]}))
     except RefusedError as refusal:
         return refusal.in_words
     return ""
@@ -112,7 +125,7 @@ def _require_each_lowers(board: Board, cuts: Sequence[Cut]) -> None:
     for cut in cuts:
         if cut.profile:
             board.table.row(cut.profile)
-        if lowered_cells(board.table, [cut], list(board.table.rows), board.used):
+        if bots_in([cut]) or lowered_cells(board.table, [cut], list(board.table.rows), board.used):
             continue
         if cut.profile or not touches_runs(board, Scope(zone=UNKNOWN), cut):
             refusal = "{dial} is already {setting} or lower in {rows}, so there is nothing to try."
@@ -130,6 +143,9 @@ def _run_for(board: Board, trial: CutTrial, terms: TrialTerms) -> CutTrial:
 
 def _checked(board: Board, trial: CutTrial) -> tuple[CutTrial, Edit | None]:
     """Return the trial with its cells and, if there is a table, the edit of that. Raises RefusedError."""
+    if trial.bots:
+        _require_bots_may_go(board, trial)
+        return trial, None
     if not board.latest:
         trial = trial.with_cells(cells_of(trial, board.table, board.used))
         _require_lanes_left(board, trial)
@@ -138,6 +154,15 @@ def _checked(board: Board, trial: CutTrial) -> tuple[CutTrial, Edit | None]:
     _require_no_alarm(board, trial, edit.table)
     require_lanes_kept(board, edit)
     return trial, edit
+
+
+def _require_bots_may_go(board: Board, trial: CutTrial) -> None:
+    why_not = board.bot_evidence.why_not_off(trial.bots)
+    if why_not:
+        raise RefusedError(f"These bots can't be turned off: {why_not}.")
+    no_lane = CutPlanner(Scope(), board).singles.row_lanes.why_no_lane(trial.cuts)
+    if no_lane:
+        raise RefusedError(no_lane)
 
 
 def _granted(board: Board, trial: CutTrial, table: Table) -> tuple[CutTrial, Edit]:
@@ -196,7 +221,7 @@ def carried_into(board: Board, adoption: Edit) -> Edit:
     require_lanes_kept(board, adoption)
     table = adoption.table
     for trial in board.trials:
-        if trial.runs_at(board.now):
+        if trial.runs_at(board.now) and not trial.bots:
             trial, edit = _granted(board, trial, table)
             save_trial(trial)
             table = edit.table

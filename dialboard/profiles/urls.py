@@ -4,7 +4,7 @@ from dialboard.web.api import routes
 
 from . import api, cuts_api, escape_api
 from .ledger.api import Savings
-from .pages import cell, cuts, deviations, escapes, grid, history, ledger, plans, replays, rules, trials
+from .pages import cancelling, cell, cuts, deviations, escapes, grid, history, ledger, plans, replays, rules, trials
 
 urlpatterns = [
     path("profiles/", grid.table_page, name="profiles"),
@@ -22,6 +22,7 @@ urlpatterns = [
     path("replay/", replays.replay_page, name="replay"),
     path("savings/", ledger.ledger_page, name="savings"),
     path("savings/start/", trials.start, name="start-trial"),
+    path("savings/cancel/", cancelling.cancel, name="cancel-bot"),
     *routes("api/v1/savings/", Savings, "api-savings"),
     *routes("api/v1/profiles/", api.Profiles, "api-profiles"),
     *routes("api/v1/profiles/adopt/", api.Adopt, "api-adopt"),

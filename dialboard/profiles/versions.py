@@ -8,6 +8,7 @@ from dialboard.rules.evidence import Evidence
 from dialboard.rules.table import zone_row
 from dialboard.rules.weeks import Week
 from postmortems.models import StoredRun
+from postmortems.parsing.vocabulary import BOTS
 from postmortems.signals import Cause, Change
 from postmortems.tasks import start_rebuild
 
@@ -45,7 +46,10 @@ def store_version(board: Board, edit: Edit, signature: Signature) -> Version:
         promises=_promises(board, edit),
         data=edit.table.model_dump_json(),
     )
-    for profile in edit.restarts:
+    restarts = list(edit.restarts)
+    if board.bots.known and edit.table.tolerance > board.table.tolerance:
+        restarts.append(BOTS)
+    for profile in restarts:
         Restart.objects.create(profile=profile, at=board.now, reason=f"Version {version.number} of the table")
     if edit.table.floors != board.table.floors:
         start_rebuild()

@@ -1,8 +1,8 @@
 """The evidence on cancelling a bot. It takes every pull request, floor or not, zoned or not, and needs no table."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 
 from postmortems.parsing.vocabulary import BOTS
@@ -18,15 +18,15 @@ from .table_measures import CoverMeasure, SharedMeasure
 
 @dataclass(frozen=True)
 class BotSwitches:
-    """The bots that the runs show, and those of them that the lead has turned off."""
+    """The bots that the runs show, and those of them that the lead has turned off. Each cancelled one has its day."""
 
     known: Sequence[str] = ()
-    cancelled: frozenset[str] = frozenset()
+    cancelled: Mapping[str, date] = field(default_factory=dict)
     on_trial: frozenset[str] = frozenset()
 
     @property
     def off(self) -> frozenset[str]:
-        return self.cancelled | self.on_trial
+        return self.on_trial.union(self.cancelled)
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,13 @@ class BotEvidence:
         if trusting_proposals:
             self._confirm_proposals(name, off, trials)
         in_future = trials.settle_days_after(self.today)
+        # As in a row of the table, one cut restarts the evidence on the next.
+        restarts = {*self.restarts, *(day for other, day in self.switches.cancelled.items() if other != lane)}
         return Evidence(
             profile="",
             dial=name,
             target=OFF,
-            score=self._held(lane, score(trials.days, self.tolerance, self.restarts)),
+            score=self._held(lane, score(trials.days, self.tolerance, restarts)),
             clean_a_week=trials.clean_a_week(self.today),
             vouching=sorted(trials.vouching_since, key=str),
             uncovered=dict(uncovered),
@@ -64,7 +66,14 @@ class BotEvidence:
         """Return the evidence on each bot that is not cancelled."""
         return [self.of(lane) for lane in self.switches.known if lane not in self.switches.cancelled]
 
-    def why_not_together(self, going: Collection[str]) -> str:
+    def why_not_off(self, going: Collection[str]) -> str:
+        """Say why these bots can't be turned off, even on trial. It is empty if they can."""
+        for lane in sorted(going):
+            if lane in self.switches.cancelled:
+                return f"{lane} is already cancelled"
+        return self._why_not_together(going) if going else ""
+
+    def _why_not_together(self, going: Collection[str]) -> str:
         """Say which bots cover for each other, of these and those that are off. It is empty if none do.
 
         They do if, in at least the tolerance of one's runs, it had a finding that only they had. A proposal counts.

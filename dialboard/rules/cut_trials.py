@@ -7,7 +7,7 @@ from typing import Self
 
 from postmortems.parsing.record import Frozen
 
-from .cuts import Cut
+from .cuts import Cut, bots_in
 from .dials import Settings, Value, dial
 from .edits import EXCEPTION_DAYS
 from .promises import Promise
@@ -60,6 +60,11 @@ class CutTrial(Frozen):
     @property
     def until(self) -> datetime:
         return self.stints[-1].end
+
+    @property
+    def bots(self) -> frozenset[str]:
+        """The bots that it turns off. A trial that has any has no other cuts, and no place in the table."""
+        return bots_in(self.cuts)
 
     def runs_at(self, moment: datetime) -> bool:
         return any(stint.has(moment) for stint in self.stints)

@@ -8,9 +8,15 @@ from postmortems.parsing.record import Frozen
 from .prices import PriceBook
 from .table import Table, type_of, zone_of
 
+ALL_ROWS = "all"
+"""The profile of a promise about every run, as a bot's is."""
+
 
 class RowPromise(Frozen):
-    """The saving over one row's runs, less any flat price. An empty `profile` stands for the runs with no zone."""
+    """The saving over one row's runs, less any flat price. An empty `profile` stands for the runs with no zone.
+
+    Under ALL_ROWS the saving is a bot's, and so includes its flat price.
+    """
 
     profile: str
     other_than: tuple[str, ...] = ()

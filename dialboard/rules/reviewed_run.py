@@ -28,7 +28,9 @@ class ReviewedRun:
     @cached_property
     def bots(self) -> BotFindings:
         """Which of its bots had which finding."""
-        return bot_findings(self.run, self.answers.get((BOTS, Stage.PASS1), []) + self.answers.get((BOTS, Stage.LATER), []))
+        return bot_findings(
+            self.run, self.answers.get((BOTS, Stage.PASS1), []) + self.answers.get((BOTS, Stage.LATER), [])
+        )
 
     def only(self, loop: Loop, stage: Stage, mine: Answer) -> Span:
         """Return how many of a lane's findings in a stage no other lane had."""

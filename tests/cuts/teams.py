@@ -8,12 +8,13 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 
 from dialboard.rules.bills import Bill, BillSources
+from dialboard.rules.bot_evidence import BotSwitches
 from dialboard.rules.cuts import Cut
 from dialboard.rules.cuts.batches import RunBatch
 from dialboard.rules.cuts.cut import NO_ZONE_ROW
 from dialboard.rules.cuts.past_runs import PastRuns
 from dialboard.rules.cuts.sheet import read_sheet, sheet_json
-from dialboard.rules.cuts.singles import SingleCuts
+from dialboard.rules.cuts.singles import BotCuts, SingleCuts
 from dialboard.rules.lane_sets import loop_lanes
 from dialboard.rules.prices import PriceBook
 from dialboard.rules.weeks import Week
@@ -138,7 +139,7 @@ def replayable(records, book=None):
     bill = Bill(WEEK, WEEK, BillSources({WEEK: totals(*every)}, book or PriceBook(), date(2026, 9, 1), WEEK))
     by_row = {NO_ZONE_ROW if zone is None else f"zone-{zone}": totals(*cases) for zone, cases in by_zone.items()}
     lanes = dict.fromkeys(LOOPS, loop_lanes(dict.fromkeys(LANES, 1), PRIMARY))
-    singles = SingleCuts(by_row, TABLE, bill, lanes, PRIMARY, of_all_runs=True)
+    singles = SingleCuts(by_row, TABLE, bill, lanes, PRIMARY, of_all_runs=True, bots=BotCuts(BotSwitches(), None))
     batches = []
     for zone, cases in by_zone.items():
         sheets = [(found.facts.run.key, read_sheet(sheet_json(sheet(found)))) for found in cases]

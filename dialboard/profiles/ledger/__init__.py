@@ -1,7 +1,8 @@
-"""The ledger: each dial-down and trial, with what it promised and what has come of it."""
+"""The ledger: each dial-down, trial and cancelled bot, with what it promised and what has come of it."""
 
+from .bot_outcomes import bot_outcome_of
 from .entries import ledger_entries
 from .outcomes import outcome_of
 from .report_line import line
 
-__all__ = ["ledger_entries", "line", "outcome_of"]
+__all__ = ["bot_outcome_of", "ledger_entries", "line", "outcome_of"]

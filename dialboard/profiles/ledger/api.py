@@ -11,9 +11,11 @@ from rest_framework.response import Response
 
 from dialboard.accounts.api import ScopedView
 from dialboard.accounts.models import TokenScope
-from dialboard.display import ledger_words
+from dialboard.display import bot_ledger, ledger_words
 from dialboard.profiles.board import Board
 from dialboard.rules.dials import Value
+from dialboard.rules.promises import Promise
+from dialboard.rules.savings.bot_outcome import BotOutcome
 from dialboard.rules.savings.comparison import Comparison, RiseKind
 from dialboard.rules.savings.entries import LedgerEntry
 from dialboard.rules.savings.estimates import Estimate
@@ -21,6 +23,7 @@ from dialboard.rules.savings.outcome import CutOutcome, CutVerdict
 from dialboard.rules.savings.samples import LedgerUnit
 from dialboard.web.api import REFUSALS, Problem
 
+from .bot_outcomes import bot_outcome_of
 from .entries import ledger_entries
 from .outcomes import outcome_of
 
@@ -53,6 +56,7 @@ class DeliveredSaving(BaseModel):
     control: ControlWord
     audits_caught: int = Field(description="How many audits caught something.")
     moved_to: list[str] | None = Field(description=f"Any of {', '.join(RiseKind)}. Null if there are too few runs.")
+    reverts: int | None = Field(None, description="For a cut of bots, the pull requests since that were reverted.")
     ended: datetime | None
 
 
@@ -83,8 +87,7 @@ def _value(estimate: Estimate | None) -> float | None:
     return estimate.value if estimate else None
 
 
-def _promised(outcome: CutOutcome) -> PromisedSaving:
-    promise = outcome.promise
+def _promised(promise: Promise) -> PromisedSaving:
     return PromisedSaving(
         runs=promise.runs,
         tokens_saved=promise.tokens,
@@ -118,22 +121,60 @@ def _delivered(outcome: CutOutcome, now: datetime) -> DeliveredSaving:
         control=_control(outcome.comparison),
         audits_caught=outcome.audits.caught,
         moved_to=moved_to,
-        ended=None if outcome.entry.holds_at(now) else outcome.entry.stints[-1].end,
+        ended=_ended(outcome.entry, now),
+    )
+
+
+def _ended(entry: LedgerEntry, now: datetime) -> datetime | None:
+    return None if entry.holds_at(now) else entry.stints[-1].end
+
+
+def _answer(outcome: CutOutcome, now: datetime) -> SavingAnswer:
+    return SavingAnswer(
+        changes=[cut.as_json() for cut in outcome.entry.cuts],
+        started=outcome.entry.started,
+        promised=_promised(outcome.promise),
+        delivered=_delivered(outcome, now),
+        audits=None if outcome.is_counting else outcome.audits.runs,
+        escapes=None if outcome.is_counting else outcome.escapes.since,
+    )
+
+
+def _answer_on_bots(outcome: BotOutcome, now: datetime) -> SavingAnswer:
+    money_a_run = None
+    if outcome.money_saved is not None and outcome.runs_since:
+        money_a_run = outcome.money_saved / outcome.runs_since
+    delivered = DeliveredSaving(
+        verdict=outcome.verdict,
+        text=bot_ledger.short_verdict(outcome, now),
+        runs=outcome.runs_since,
+        tokens_saved=None,
+        money_saved=_rounded(outcome.money_saved),
+        tokens_per_run=None,
+        money_per_run=_rounded(money_a_run),
+        control="no control",
+        audits_caught=0,
+        moved_to=None if outcome.has_few_runs and not outcome.rises else sorted(map(str, outcome.rises)),
+        reverts=None if outcome.is_counting else outcome.reverts.since,
+        ended=_ended(outcome.entry, now),
+    )
+    return SavingAnswer(
+        changes=[cut.as_json() for cut in outcome.entry.cuts],
+        started=outcome.entry.started,
+        promised=_promised(outcome.promise),
+        delivered=delivered,
+        audits=0,
+        escapes=None if outcome.is_counting else outcome.escapes.since,
     )
 
 
 def _answers(board: Board, listed: Sequence[LedgerEntry], every_entry: Sequence[LedgerEntry]) -> list[object]:
     answers: list[object] = []
     for entry in listed:
-        outcome = outcome_of(board, entry, every_entry)
-        answer = SavingAnswer(
-            changes=[cut.as_json() for cut in entry.cuts],
-            started=entry.started,
-            promised=_promised(outcome),
-            delivered=_delivered(outcome, board.now),
-            audits=None if outcome.is_counting else outcome.audits.runs,
-            escapes=None if outcome.is_counting else outcome.escapes.since,
-        )
+        if entry.bots:
+            answer = _answer_on_bots(bot_outcome_of(board, entry), board.now)
+        else:
+            answer = _answer(outcome_of(board, entry, every_entry), board.now)
         answers.append(answer.model_dump(mode="json"))
     return answers
 
@@ -142,7 +183,7 @@ class Savings(ScopedView):
     scopes = (TokenScope.READ,)
 
     @extend_schema(
-        summary="List the dial-downs and trials, the latest first, with what each promised and delivered",
+        summary="List the cuts that were made, the latest first, with what each promised and delivered",
         parameters=[OpenApiParameter("page", int)],
         responses={200: SavingPage, 404: Problem, **REFUSALS},
     )

@@ -1,12 +1,13 @@
-"""List the dial-downs and the trials."""
+"""List the dial-downs, the trials and the cancelled bots."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
 
 from dialboard.profiles.board import Board
-from dialboard.profiles.models import Version
-from dialboard.rules.cuts import Cut
+from dialboard.profiles.models import Cancellation, Version
+from dialboard.rules.cut_trials import Stint
+from dialboard.rules.cuts import Cut, bot_cut
 from dialboard.rules.dial_downs import LOWERING, MOVING_CELLS, DatedTable, cells_dialled_down, stints_of
 from dialboard.rules.edits import Edit, EditKind
 from dialboard.rules.promises import Promise, RowPromise
@@ -18,9 +19,23 @@ from dialboard.rules.table import Table
 def ledger_entries(board: Board) -> list[LedgerEntry]:
     """Return the cuts that had been made by the board's moment, the latest first."""
     entries = [LedgerEntry.of_trial(trial) for trial in board.trials]
+    entries += map(_of_cancellation, board.cancellations)
     if board.latest:
         entries += _dial_downs(board.latest.number, board.latest.at, board.latest.data)
     return sorted(entries, key=lambda entry: entry.stints[-1].start)[::-1]
+
+
+def _of_cancellation(made: Cancellation) -> LedgerEntry:
+    return LedgerEntry(
+        cuts=[bot_cut(made.lane)],
+        cells=[],
+        stints=[Stint(start=made.at, end=made.ended_at)],
+        rows=[],
+        promise=Promise.model_validate_json(made.promise),
+        by=made.by,
+        reason=made.reason,
+        cancellation=made.pk,
+    )
 
 
 @lru_cache(maxsize=4)

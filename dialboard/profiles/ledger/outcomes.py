@@ -36,9 +36,9 @@ def outcome_of(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEnt
     """Return how a cut stood at the board's moment."""
     book = CostSettings.current().price_book
     promise = entry.promise or promise_afterwards(board, entry)
-    windows = _windows(board, entry)
+    windows = windows_of(board, entry)
     is_counting = board.ingest_settings.rebuild_after is not None
-    found = [] if is_counting else _row_windows(board, promise, windows)
+    found = [] if is_counting else windows_in_rows(board, promise, windows)
     rows = [window.runs for window in found]
     start = windows[0].start
     # Both sides take the prices of the day of the cut, so that a change of price is no saving.
@@ -56,7 +56,7 @@ def outcome_of(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEnt
         alarms=_alarms(board, entry),
         is_blurred=_is_blurred(board, entry, every_entry, first),
         prices_changed=promise.prices != mark_of(book),
-        flat_saved=_flat_saved(board, promise, windows, book),
+        flat_saved=flat_saved(board, promise.flat, windows, book) if promise.currency == book.currency else 0.0,
         currency=book.currency,
     )
 
@@ -72,7 +72,7 @@ def _is_blurred(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEn
     return any(entry.is_blurred_by(other, first, last_run_at) for other in others)
 
 
-def _windows(board: Board, entry: LedgerEntry) -> tuple[Window, ...]:
+def windows_of(board: Board, entry: LedgerEntry) -> tuple[Window, ...]:
     windows = []
     for stint in entry.stints:
         if stint.start > board.now:
@@ -84,7 +84,7 @@ def _windows(board: Board, entry: LedgerEntry) -> tuple[Window, ...]:
     return tuple(windows)
 
 
-def _row_windows(board: Board, promise: Promise, windows: tuple[Window, ...]) -> list[RowWindow]:
+def windows_in_rows(board: Board, promise: Promise, windows: tuple[Window, ...]) -> list[RowWindow]:
     last = Week.of(board.today) if board.is_past else None
     latest = Board() if board.is_past else board
     return row_windows(tuple(promise.rows), windows, last, tuple(latest.outline.floors))
@@ -113,7 +113,8 @@ def _alarms(board: Board, entry: LedgerEntry) -> list[AuditWatch]:
     return [watch for watch in alarmed if watch.dial in entry.dial_names and entry.covers(watch.profile)]
 
 
-def _escape_counts(board: Board, entry: LedgerEntry, found: Sequence[RowWindow]) -> EscapeCounts:
+def count_escapes(board: Board, entry: LedgerEntry, found: Sequence[RowWindow]) -> tuple[int, int]:
+    """Return the escapes of the runs since the cut, and of those before it."""
     since = 0
     before = 0
     for run in _run_of_each_escape(board, found):
@@ -124,6 +125,11 @@ def _escape_counts(board: Board, entry: LedgerEntry, found: Sequence[RowWindow])
                 since += 1
             elif window.first_day <= run.day and run.dated_at < entry.started:
                 before += 1
+    return since, before
+
+
+def _escape_counts(board: Board, entry: LedgerEntry, found: Sequence[RowWindow]) -> EscapeCounts:
+    since, before = count_escapes(board, entry, found)
     return EscapeCounts(
         since=since,
         runs_since=sum(runs_in(window.runs.since) for window in found),
@@ -140,12 +146,10 @@ def _run_of_each_escape(board: Board, found: Sequence[RowWindow]) -> Iterable[St
     return StoredRun.objects.raw(_ESCAPED_RUNS, [Document.State.READ.value, board.now, first_day])
 
 
-def _flat_saved(board: Board, promise: Promise, windows: Sequence[Window], book: PriceBook) -> float:
+def flat_saved(board: Board, prices: Iterable[FlatPromise], windows: Sequence[Window], book: PriceBook) -> float:
     """Return how much less the flat prices of the cut lanes have cost, over the days on which the cut held."""
-    if promise.currency != book.currency:
-        return 0.0
     saved = 0.0
-    for flat in promise.flat:
+    for flat in prices:
         for start, end in windows:
             saved += _less_than_before(flat, book, start.day + timedelta(1), end.day if end else board.today)
     return saved

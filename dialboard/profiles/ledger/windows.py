@@ -11,8 +11,10 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
+from dialboard.figures.acceptance import RevertedMeasure
 from dialboard.rules.measure_keys import Measure, Sum, Totals, read_measure
-from dialboard.rules.promises import RowPromise
+from dialboard.rules.measures import ALL_RUNS
+from dialboard.rules.promises import ALL_ROWS, RowPromise
 from dialboard.rules.savings import measures
 from dialboard.rules.savings.comparison import RowSums
 from dialboard.rules.table import type_of, zone_of
@@ -37,8 +39,7 @@ _KINDS = (
     AuditMeasure,
     TrialMeasure,
 )
-_PREFIXES = tuple(f"{kind.topic}/" for kind in _KINDS)
-_RUNS = str(measures.SampleMeasure("runs"))
+_PREFIXES = (*[f"{kind.topic}/" for kind in _KINDS], str(ALL_RUNS), str(RevertedMeasure()))
 
 _Sums: TypeAlias = Mapping[str, tuple[int, int]]
 """By a measure's text, its total and how many runs added to it."""
@@ -80,6 +81,8 @@ class RowWindow:
 
 
 def is_in_row(row: RowPromise, zone: int | None, change_type: str) -> bool:
+    if row.profile == ALL_ROWS:
+        return True
     if not row.profile:
         return zone in (None, NO_ZONE)
     if zone != zone_of(row.profile):
@@ -104,7 +107,8 @@ def row_windows(
     for row in rows:
         weekly = {week: _tallies_summed(_of_row(row, packed)) for week, packed in tallies.items()}
         its_heads = {moment: _head_of_row(row, head) for moment, head in heads.items()}
-        weeks_before = _weeks_before(weekly, start.week)
+        compared = ALL_RUNS if row.profile == ALL_ROWS else measures.SampleMeasure("runs")
+        weeks_before = _weeks_before(weekly, start.week, str(compared))
         before = _totals([its_heads[start], *[weekly[week] for week in weeks_before]])
         since = _since(windows, weekly, its_heads)
         found.append(RowWindow(RowSums(row, before, since), min([start.week, *weeks_before]).monday))
@@ -124,16 +128,16 @@ def _since(windows: Sequence[Window], weekly: Mapping[Week, _Sums], heads: Mappi
     return _totals(added, less)
 
 
-def _weeks_before(weekly: Mapping[Week, _Sums], start: Week) -> list[Week]:
-    """Return the latest weeks with runs before the cut's own: four, or more where those have too few runs."""
+def _weeks_before(weekly: Mapping[Week, _Sums], start: Week, compared: str) -> list[Week]:
+    """Return the latest weeks with `compared` runs before the cut's own: four, or more where those have too few."""
     weeks: list[Week] = []
     runs = 0
     for week in sorted(weekly, reverse=True):
         if len(weeks) >= LEAST_WEEKS_BEFORE and runs >= ENOUGH_RUNS_BEFORE:
             break
-        if week < start and _RUNS in weekly[week]:
+        if week < start and compared in weekly[week]:
             weeks.append(week)
-            runs += weekly[week][_RUNS][0]
+            runs += weekly[week][compared][0]
     return weeks
 
 

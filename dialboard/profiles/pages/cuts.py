@@ -20,6 +20,7 @@ from dialboard.web.api import problems
 from dialboard.web.paging import page_of
 
 from . import cuts_sections, cuts_verdict
+from .cancelling import cancel_form
 from .cuts_verdict import ChosenCuts
 from .trials import trial_form
 
@@ -91,6 +92,7 @@ def _about_chosen(request: HttpRequest, planner: CutPlanner, chosen: ChosenCuts)
     page = page_of(request, planner.past.runs_missing(cuts), RUNS_A_PAGE)
     return {
         "trial": trial_form(request, planner.board, cuts, planner.scope),
+        "cancel": cancel_form(request, planner.board, cuts, planner.scope),
         "smaller_step": cuts_verdict.saving_with_no_miss(planner, chosen),
         "instead": cuts_verdict.startable_instead(planner, chosen.startable) if chosen.startable else None,
         "page": page,

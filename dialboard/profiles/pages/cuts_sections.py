@@ -10,6 +10,7 @@ from dialboard.display.blocks import Link, TextCell, TextTable, absent, cell
 from dialboard.display.charts import Chart, Trace, chart, trace
 from dialboard.profiles.cut_support import CutSupport, support_for
 from dialboard.profiles.cutting import CutPlanner, cuts_url
+from dialboard.rules.bot_overlap import BotOverlap
 from dialboard.rules.cuts import Cut, CutReplay
 from dialboard.rules.cuts.fronts import FrontPoint
 from dialboard.rules.cuts.measures import SavingMeasure
@@ -18,6 +19,7 @@ from dialboard.rules.cuts.parts import replay_part
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.cuts.search import share_of_bill
 from dialboard.rules.cuts.sheet import LaneReport, SheetPart
+from dialboard.rules.dials import dial
 from dialboard.rules.names import in_sentence
 from dialboard.rules.yields import Span
 from dialboard.tallies.links import Links
@@ -99,6 +101,9 @@ def _missed_cell(planner: CutPlanner, single: CutReplay) -> TextCell:
     scope = planner.scope_of(cut.profile)
     if scope is None or not single.missed.high:
         return cell(findings, note=[runs])
+    if not dial(cut.dial).in_table:
+        # Its runs depend on which other bots are off, which no measure tells.
+        return cell(Link(findings, f"{cuts_url(scope, [cut])}#missed"), note=[runs])
     return cell(Links(scope)(findings, SavingMeasure(cut.dial, cut.to, "high")), note=[runs])
 
 
@@ -110,17 +115,33 @@ def missed_findings(planner: CutPlanner, cuts: Sequence[Cut], run_ids: Sequence[
         for part in sheet.parts:
             missed = replay_part(part.outline, lowered).missed
             for number in sorted(missed.ids):
-                rows.append(_named_row(stored, part, part.names[number], number in missed.sure_ids))
+                rows.append(_named_row(stored, part, number, number in missed.sure_ids))
             rows += _rows_with_no_id(stored, part, missed)
     return TextTable(["Finding", "Run", "Caught by", "Missed"], rows)
 
 
-def _named_row(stored: StoredRun, part: SheetPart, name: str, is_sure: bool) -> list[TextCell]:
+def _named_row(stored: StoredRun, part: SheetPart, number: int, is_sure: bool) -> list[TextCell]:
+    name = part.names[number]
     defect = stored.run.defects.get(name)
     finding = cell(name)
     if defect and defect.title:
         finding = cell(defect.title, note=[", ".join(filter(None, [name, defect.severity]))])
-    return [finding, _run_cell(stored), _review_cell(part), cell("Surely" if is_sure else "Perhaps")]
+    caught_by = _review_cell(part)
+    if isinstance(part.outline.loop, BotOverlap):
+        lane = part.outline.loop.findings[number].lane
+        finding = _comment_cell(stored.run, lane, name) or finding
+        caught_by = cell(words.lane(lane))
+    return [finding, _run_cell(stored), caught_by, cell("Surely" if is_sure else "Perhaps")]
+
+
+def _comment_cell(run: Run, lane: str, defect: str) -> TextCell | None:
+    """Return a bot's own words for a defect, as a link to its comment."""
+    for review in run.reviews:
+        for named in review.findings:
+            if review.lane == lane and named.defect == defect and named.title:
+                title = Link(named.title, named.url) if named.url else named.title
+                return cell(title, note=[", ".join(filter(None, [named.place, named.severity]))])
+    return None
 
 
 def _rows_with_no_id(stored: StoredRun, part: SheetPart, missed: MissedFindings) -> list[list[TextCell]]:

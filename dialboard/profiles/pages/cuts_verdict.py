@@ -12,6 +12,7 @@ from dialboard.display.blocks import Link, Text, listed
 from dialboard.profiles.cutting import CutPlanner, cuts_url
 from dialboard.profiles.startable_cuts import best_startable
 from dialboard.profiles.trials import why_not_startable
+from dialboard.rules.bill_measures import BilledRunsMeasure
 from dialboard.rules.cuts import Cut, CutReplay
 from dialboard.rules.cuts.fronts import FrontPoint
 from dialboard.rules.cuts.savings import SavingUnit
@@ -149,6 +150,8 @@ def _what_stays(planner: CutPlanner) -> str:
     stays = "Each loop keeps one lane and one pass"
     if planner.singles.floors_protect:
         stays += ", and runs on a floor keep every lane and full QA"
+    if len(planner.board.bots.known) > 1:
+        stays += ". Two bots that cover for each other never both go"
     return f"{stays}. What a review with no answer cost is never counted as saved."
 
 
@@ -250,6 +253,8 @@ def _unknown_savings(planner: CutPlanner, chosen: ChosenCuts) -> Text:
 
 
 def _unknown_surfaces(planner: CutPlanner) -> Text:
+    if planner.bill.runs == planner.bill.sum_of(BilledRunsMeasure("only_bots")).runs:
+        return []
     unknown = planner.past.unknown_surfaces
     if not unknown:
         return ["No run had unknown surfaces, so every floor is allowed for."]

@@ -6,13 +6,15 @@ from urllib.parse import urlencode
 from django import forms
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from dialboard.display.blocks import Link, Text, listed
 from dialboard.profiles.board import Board
-from dialboard.profiles.open_dials import known_dial
+from dialboard.profiles.cutting import cuts_url
+from dialboard.profiles.open_dials import dial_to_cut
 from dialboard.rules import dials
+from dialboard.rules.cuts import Cut
 from dialboard.rules.dials import DIALS, Dial, Value, in_order
 from dialboard.rules.measure_keys import Totals
 from dialboard.rules.replay import Replay, replay
@@ -51,7 +53,7 @@ def _whole_zone(zone: int) -> str:
 
 class _ReplayQuestion(ScopeForm):
     profile = ReadField(_read_rows, required=False)
-    dial = ReadField(known_dial, required=False)
+    dial = ReadField(dial_to_cut, required=False)
     target = forms.CharField(required=False)
 
     @property
@@ -111,7 +113,7 @@ def _every_replay(totals: Totals) -> list[Replay]:
     replays = []
     for dial in in_order({name for name, _ in tried}):
         for target in dial.ladder:
-            if (dial.name, target) in tried:
+            if dial.in_table and (dial.name, target) in tried:
                 replays.append(replay(totals, dial.name, target))
     return replays
 
@@ -126,6 +128,9 @@ def replay_page(request: HttpRequest) -> HttpResponse:
     dial = question.asked_dial
     target = question.cleaned_data["target"]
     asked = question.scope()
+    if not dial.in_table:
+        # A bot takes none of the reviewers' time or tokens, which are all that this page adds.
+        return redirect(cuts_url(asked, [Cut(dial.name, target)]))
     scope = replace(_runs_of(board, rows), first=asked.first, last=asked.last, repo=asked.repo)
     period = Scope(asked.first, asked.last, asked.repo).query
 

@@ -22,6 +22,7 @@ from dialboard.web.action_forms import LeadForm
 from dialboard.web.fields import ReadField, ReasonField
 from postmortems.parsing import values
 from postmortems.parsing.surfaces import surface_name
+from postmortems.parsing.vocabulary import BOTS
 
 from .forms import ChangeForm, choices_of, dial_setting_field, row_field, zone_field
 
@@ -172,7 +173,10 @@ class RestartForm(LeadForm):
     def __init__(self, request: HttpRequest, board: Board) -> None:
         profiles = list(board.table.rows)
         super().__init__(request, row=profiles[0])
-        self.fields["row"].choices = [*choices_of(profiles), ("", "Every row")]  # type: ignore[attr-defined]
+        choices = [*choices_of(profiles), ("", "Every row")]
+        if board.bots.known:
+            choices.append((BOTS, "The bots"))
+        self.fields["row"].choices = choices  # type: ignore[attr-defined]
 
     def act(self) -> str:
         restarts.restart(self.cleaned_data["row"], self.by, self.cleaned_data["reason"])

@@ -15,7 +15,7 @@ from dialboard.profiles.cut_questions import CutsField
 from dialboard.profiles.cutting import cuts_url
 from dialboard.profiles.trials import TrialTerms
 from dialboard.rules.cut_trials import CutTrial
-from dialboard.rules.cuts import Cut
+from dialboard.rules.cuts import Cut, bots_in
 from dialboard.rules.edits import EXCEPTION_DAYS
 from dialboard.tallies.forms import WeekField
 from dialboard.tallies.scope import Scope
@@ -53,6 +53,8 @@ class StartTrialForm(TermsForm):
     key = "start_trial"
     obstacle = ""
     """Why it would be refused, where that is known before it is sent."""
+    has_bots = False
+    only_bots = False
     cut = CutsField(error_messages={"required": "Tick at least one cut."})
     to = WeekField(required=False, widget=forms.HiddenInput)
 
@@ -99,6 +101,8 @@ def trial_form(request: HttpRequest, board: Board, cuts: Sequence[Cut], scope: S
     """Return the form that starts these cuts, for `profiles/trial_form.html`. The promise is from the scope's weeks."""
     initial = {"cut": [str(cut) for cut in cuts], "from": scope.first, "to": scope.last}
     form = StartTrialForm(request, board, **initial)
+    form.has_bots = bool(bots_in(cuts))
+    form.only_bots = len(bots_in(cuts)) == len(cuts)
     form.obstacle = trials.why_not_startable(board, cuts)
     return form
 

@@ -11,7 +11,7 @@ from dialboard.profiles.cut_support import support_for
 from dialboard.profiles.cutting import CutPlanner, cuts_url
 from dialboard.profiles.sentences import cell_url
 from dialboard.reports.report import Report
-from dialboard.rules.cuts import Cut, CutReplay
+from dialboard.rules.cuts import Cut, CutReplay, bots_in
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.dials import OFF, LaneDial, LanesDial, dial, lane_dial_name
 from dialboard.rules.scores import State
@@ -114,7 +114,15 @@ def _recommended(report: Report, planner: CutPlanner) -> tuple[Cut, str] | None:
 
 
 def _worthwhile(planner: CutPlanner) -> Iterator[CutReplay]:
-    """Yield the cuts that take a larger share of the bill than of the findings, and are not being tried already."""
+    """Yield the bots that the evidence lets go, then the cuts that take more of the bill than of the findings.
+
+    Those that are being tried already are left out.
+    """
+    for replayed in planner.singles.ranked:
+        [cut] = replayed.changes
+        is_a_bot_that_is_on = bots_in([cut]) - planner.board.bots.off
+        if is_a_bot_that_is_on and support_for(planner.board, None, cut.dial, cut.to).supported:
+            yield replayed
     findings = planner.bill.sum_of(FindingsMeasure("high")).total
     for replayed in planner.singles.ranked:
         share = replayed.share_saved or 0
@@ -124,6 +132,8 @@ def _worthwhile(planner: CutPlanner) -> Iterator[CutReplay]:
 
 
 def _is_being_tried(cut: Cut, board: Board) -> bool:
+    if bots_in([cut]) & board.bots.on_trial:
+        return True
     lowered = [(exception.profile, exception.dial) for exception in board.table.in_force(board.now)]
     for trial in board.trials:
         if trial.runs_at(board.now):
@@ -144,6 +154,9 @@ def _suggestion(replayed: CutReplay, planner: CutPlanner, support: str, is_suppo
 
 def _saving(replayed: CutReplay, planner: CutPlanner) -> str:
     if not replayed.share_saved:
+        # A bot's price is no share of a bill that is in tokens.
+        if replayed.money_saved and bots_in(replayed.changes):
+            return words.money(replayed.money_saved, planner.bill.currency)
         return "unknown"
     in_money = planner.singles.pricer.unit is SavingUnit.MONEY
     saved = cut_words.saved(replayed, planner.bill.currency, in_money)

@@ -14,7 +14,9 @@ from .sums import ReplaySums
 class PastRuns:
     """`batches` are the newest first. The table says only which rows there are, so a draft will do."""
 
-    def __init__(self, batches: Sequence[RunBatch], table: Table, pricer: SavingPricer, bots_off: Iterable[str] = ()) -> None:
+    def __init__(
+        self, batches: Sequence[RunBatch], table: Table, pricer: SavingPricer, bots_off: Iterable[str] = ()
+    ) -> None:
         self.pricer = pricer
         self.already_off: Lowered = frozenset(map(already_off, bots_off))
         self._batches = batches

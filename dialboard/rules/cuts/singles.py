@@ -32,7 +32,14 @@ class SingleCuts:
     """Each lower setting that some run was judged on, in each row and in all runs."""
 
     def __init__(
-        self, by_row: Mapping[str, Totals], table: Table, bill: Bill, lanes: KnownLanes, primary: str, of_all_runs: bool, bots: BotCuts,
+        self,
+        by_row: Mapping[str, Totals],
+        table: Table,
+        bill: Bill,
+        lanes: KnownLanes,
+        primary: str,
+        of_all_runs: bool,
+        bots: BotCuts,
     ) -> None:
         """`by_row` has the sums of each row of the table, and of NO_ZONE_ROW."""
         self.table = table
@@ -118,7 +125,7 @@ class SingleCuts:
         return cuts
 
     def _is_cancelled(self, target: DialTarget) -> bool:
-        return bool(bots_in([target]) & self._bots.switches.cancelled)
+        return not bots_in([target]).isdisjoint(self._bots.switches.cancelled)
 
     def _is_made(self, row: str, target: DialTarget) -> bool:
         """Say whether the row has made this cut. One that went down to a single review has no lane left to drop."""

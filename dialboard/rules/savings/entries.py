@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Self
 
 from dialboard.rules.cut_trials import CutTrial, LoweredCell, Stint
-from dialboard.rules.cuts import Cut
+from dialboard.rules.cuts import Cut, bots_in
 from dialboard.rules.promises import Promise, RowPromise
 from dialboard.rules.table import type_of, zone_row
 
@@ -15,7 +15,10 @@ from .comparison import share_a_review
 
 @dataclass(frozen=True)
 class LedgerEntry:
-    """`rows` are those whose runs it is judged on. A dial-down has the `version` that made it."""
+    """`rows` are those whose runs it is judged on. A dial-down has the `version` that made it.
+
+    A cut of bots has no rows, and is a trial or has the number of its `cancellation`.
+    """
 
     cuts: Sequence[Cut]
     cells: Sequence[LoweredCell]
@@ -27,6 +30,7 @@ class LedgerEntry:
     reason: str
     trial: CutTrial | None = None
     version: int | None = None
+    cancellation: int | None = None
 
     @classmethod
     def of_trial(cls, trial: CutTrial) -> Self:
@@ -34,7 +38,7 @@ class LedgerEntry:
             cuts=trial.cuts,
             cells=trial.cells,
             stints=_without_seams(trial.stints),
-            rows=trial.promise.rows,
+            rows=[] if trial.bots else trial.promise.rows,
             promise=trial.promise,
             by=trial.stints[0].by,
             reason=trial.stints[0].reason,
@@ -46,6 +50,8 @@ class LedgerEntry:
         """Its place on the ledger's page."""
         if self.trial:
             return f"trial-{self.trial.id}"
+        if self.cancellation:
+            return f"cancellation-{self.cancellation}"
         return f"version-{self.version}-{self.cuts[0].profile.replace('/', '-')}"
 
     @property
@@ -55,6 +61,10 @@ class LedgerEntry:
     @property
     def dial_names(self) -> frozenset[str]:
         return frozenset(cut.dial for cut in self.cuts) | {cell.dial for cell in self.cells}
+
+    @property
+    def bots(self) -> frozenset[str]:
+        return bots_in(self.cuts)
 
     def holds_at(self, moment: datetime) -> bool:
         return any(stint.has(moment) for stint in self.stints)

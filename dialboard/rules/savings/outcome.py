@@ -27,6 +27,7 @@ class CutVerdict(StrEnum):
     ALARM = "alarm"
     NOT_FOLLOWED = "not_followed"
     UNKNOWN = "unknown"
+    STILL_PAID = "still_paid"
     THIN = "thin"
     MOVED = "moved"
     NO_SAVING = "no_saving"
