@@ -4,9 +4,8 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from postmortems.parsing.bot_overlap import Cover, covers
-
 from postmortems.parsing import Run
+from postmortems.parsing.bot_overlap import Cover, covers
 from postmortems.parsing.vocabulary import BOTS, NoCount
 
 from .yields import Answer, Span, ids
