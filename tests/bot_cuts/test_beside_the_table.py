@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("wait")
 
 
 def report(reader):
-    return reader.get("/api/v1/report/?period=all").json()
+    return reader.get("/api/v1/reports/2026-W30/?period=all").json()
 
 
 def test_bots_are_in_no_draft_plan_or_row_of_evidence(reader):

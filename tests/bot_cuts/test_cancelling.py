@@ -3,6 +3,7 @@ import pytest
 from dialboard.profiles.board import Board
 from dialboard.profiles.models import Cancellation, Escape, StoredTrial
 from postmortems.decisions import decide
+from postmortems.models import Document
 from tests.bot_cuts.acts import confirm, latest_saving, off, press_cancel, press_trial, price, pulls, support
 from tests.ledger.acts import NO_GEMINI, exceptions, reviewed
 from tests.profiles.acts import ENOUGH, adopt
@@ -150,7 +151,7 @@ def test_reverts_and_escapes_since_are_set_against_those_before(redundant, lead,
         "6 of 10 pull requests since were reverted, against none in the 42 pull requests before." in delivered["text"]
     )
     for stored in since[:2]:
-        Escape.objects.create(document=stored.documents.get(), title="Lost an order", by="ada")
+        Escape.objects.create(document=Document.objects.get(run_id=stored.pk), title="Lost an order", by="ada")
     saving = latest_saving(reader)
     assert (saving["delivered"]["verdict"], saving["escapes"]) == ("escapes", 2)
 

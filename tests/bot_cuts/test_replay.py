@@ -45,7 +45,7 @@ def test_what_cancelling_a_bot_misses(reader, said, proposed, confirmed, result)
 
     planner = CutPlanner(Scope())
     assert planner.singles.replay(bot_cut("copilot")) == planner.replay([bot_cut("copilot")])
-    report = reader.get("/api/v1/report/?period=all").json()
+    report = reader.get("/api/v1/reports/2026-W30/?period=all").json()
     own = [row for row in report["lanes"] if row["lane"] == "copilot"]
     if len(said) > 1:
         assert (sum(row["only_low"] for row in own), sum(row["only_high"] for row in own)) == confirmed
@@ -72,7 +72,7 @@ def test_only_its_own_confirmed_match_covers_a_bot(reader):
 
 
 def test_counts_with_no_ids_give_a_range(reader):
-    run(findings={"bots": {"pass1": {"copilot": 3, "bugbot": 1}}})
+    run(passes={"bots": "1/1"}, findings={"bots": {"pass1": {"copilot": 3, "bugbot": 1}}})
     assert (missed(reader, "copilot"), missed(reader, "bugbot")) == ((2, 3), (0, 1))
 
 

@@ -4,26 +4,25 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('profiles', '0004_trials_and_promises'),
+        ("profiles", "0004_trials_and_promises"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Cancellation',
+            name="Cancellation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('lane', models.CharField(max_length=60)),
-                ('at', models.DateTimeField()),
-                ('by', models.CharField(max_length=150)),
-                ('reason', models.TextField()),
-                ('promise', models.TextField(help_text='What replay promised, as JSON.')),
-                ('ended_at', models.DateTimeField(help_text='When the lead turned the bot back on.', null=True)),
-                ('ended_by', models.CharField(blank=True, max_length=150)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("lane", models.CharField(max_length=60)),
+                ("at", models.DateTimeField()),
+                ("by", models.CharField(max_length=150)),
+                ("reason", models.TextField()),
+                ("promise", models.TextField(help_text="What replay promised, as JSON.")),
+                ("ended_at", models.DateTimeField(help_text="When the lead turned the bot back on.", null=True)),
+                ("ended_by", models.CharField(blank=True, max_length=150)),
             ],
             options={
-                'ordering': ['id'],
+                "ordering": ["id"],
             },
         ),
     ]

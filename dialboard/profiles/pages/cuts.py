@@ -8,7 +8,7 @@ from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from dialboard.display import cut_words
+from dialboard.display import bot_ledger, cut_words
 from dialboard.profiles.cut_questions import PlannerQuestion
 from dialboard.profiles.cutting import CutPlanner, cuts_url, period_query
 from dialboard.rules.cuts import Cut
@@ -59,6 +59,7 @@ def cuts_page(request: HttpRequest) -> HttpResponse:
         "shown": shown,
         "folded": folded,
         "already_made": [cut_words.label(cut) for cut in planner.singles.already_made],
+        "cancelled": bot_ledger.named(planner.board.bots.cancelled),
         "plot": cuts_sections.best_combinations_chart(planner, chosen.replayed if chosen else None, question.share),
     }
     if chosen:

@@ -66,11 +66,9 @@ class SingleCuts:
 
     @cached_property
     def already_made(self) -> list[Cut]:
-        """The cuts that these runs could be judged on, and that have since been made for good."""
+        """The cuts that these runs could be judged on, and that the table has since gone down by."""
         made = []
         for target, rows in self._rows_judged.items():
-            if self._is_cancelled(target):
-                made.append(Cut(*target))
             made += [Cut(*target, row) for row in rows if self._went_down_to(row, target)]
         return sorted(made, key=str)
 

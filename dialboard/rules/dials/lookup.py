@@ -54,6 +54,8 @@ def _lane(text: str) -> str:
     """Return a lane as runs spell it. One that is already so is kept, since reading it twice may change it."""
     if re.fullmatch(r"[\w.-]{1,60}", text) and text == text.lower():
         return text
+    if re.fullmatch(r"[\w.\[\]-]{1,60}", text) and text.lower().endswith("[bot]"):
+        return text.lower()
     return values.label(text)
 
 
