@@ -18,17 +18,20 @@ class Listing:
     """A part of a review's body or of a summary that lists findings."""
 
     heading: str | None
-    """The line that opens it, or None if its entries can stand anywhere. The group `count` is how many it holds."""
+    """The line that opens it, with the groups `count` and `severity` if it gives them.
+
+    With None, an entry can stand anywhere, and is a finding only if it has a severity.
+    """
     entry: str
     """The start of a finding, which is left out of its text. It may have the groups of `place`."""
     place: str = NEVER
     """A later line of a finding that only says where it is, in the groups `path`, `first` and `last`."""
-    group: str = NEVER
-    """A line that gives the `path` or the `severity` of the entries below it."""
+    file_heading: str = NEVER
+    """A line that gives the `path` of the entries below it."""
     severity: str | None = None
     """The severity of an entry that gives none."""
     repeats_inline: bool = False
-    """Whether an entry with the title of an inline finding is that finding."""
+    """Whether it sums up the review, so that an entry with the title of an inline finding is that finding."""
 
 
 @dataclass(frozen=True)

@@ -31,10 +31,13 @@ def read_finding(
     """Return the finding that these lines describe. `severity` stands if they have no label that gives one."""
     paragraphs = []
     labelled = False
-    for position, line in enumerate(_description(bot, lines)):
+    description = _description(bot, lines)
+    is_all_quoted = all(line.quoted for line in description)
+    for position, line in enumerate(description):
         text = line.text
         label = find(bot.label, text)
-        if label and not labelled and position < LABEL_WITHIN_LINES:
+        is_quotation = line.quoted and not is_all_quoted
+        if label and not labelled and not is_quotation and position < LABEL_WITHIN_LINES:
             labelled = True
             severity = severity_in(bot, label.group()) or severity
             text = text[label.end() :].strip()

@@ -21,7 +21,7 @@ def _coderabbit_listing(words: str, severity: str | None = None) -> Listing:
     return Listing(
         heading=_heading(words),
         entry=rf"^(?:Line range hint )?`(?:(?P<path>[^`:]++):)?{_LINES}`(?::|$| (?=[_*]))",
-        group=r"^(?P<path>[^<>:]{1,500}?)(?: \(\d+\)|: \d+|-\d+-\d+ \(\d+\))$",
+        file_heading=r"^(?P<path>[^<>:]{1,500}?)(?: \(\d+\)|: \d+|-\d+-\d+ \(\d+\))$",
         severity=severity,
     )
 
@@ -39,7 +39,7 @@ CODERABBIT = Bot(
     ),
     must_fix=("Critical", "Major"),
     lesser=("Minor", "Trivial", "Nitpick"),
-    marks={FindingMark.ADDRESSED: r"^✅ Addressed in commit"},
+    marks={FindingMark.ADDRESSED: r"^✅ Addressed in commit.*"},
     boilerplate=r"^Also applies to: .*",
     listings=(
         _coderabbit_listing("Outside diff range comments|Comments failed to post"),
@@ -60,7 +60,7 @@ CODERABBIT = Bot(
     commit=r"between [0-9a-f]{7,40} and (?P<commit>[0-9a-f]{7,40})",
 )
 
-_COPILOT_SAYS = r"(?:^|\bCopilot\b[^.]{0,40})"
+_COPILOT_SAYS = r"(?:^|\bCopilot\b[^.]{0,100})"
 
 COPILOT = Bot(
     lane="copilot",
@@ -77,7 +77,7 @@ COPILOT = Bot(
         ),
     ),
     boilerplate=r"^- \*\*(?:Files reviewed|Comments generated|Review effort)\b.*|^[*-] ",
-    clean=r"generated no (?:new )?comments|^\W*+Findings:\*\* None",
+    clean=_COPILOT_SAYS + r"generated no (?:new )?comments|^\W*+Findings:\*\* None",
     refusals={
         "error": _COPILOT_SAYS + "encountered an error",
         "too large": _COPILOT_SAYS + "wasn't able to review",
@@ -129,7 +129,7 @@ CODEX = Bot(
     must_fix=("P0", "P1"),
     lesser=("P2", "P3"),
     boilerplate=r"Useful\? React with.*",
-    listings=(Listing(heading=None, entry=rf"^https?://\S+?/blob/\w++/(?P<path>[^\s#?]++)[^\s#]*+#L{_LINES}\S*+"),),
+    listings=(Listing(heading=None, entry=rf"^https?://\S{{1,300}}?/blob/\w++/(?P<path>[^\s#?]++)[^\s#]*+#L{_LINES}"),),
     clean=r"Codex Review\W{1,6}Didn't find any major issues",
     refusals={"rate limited": r"reached your Codex usage limits|Codex usage limits have been reached"},
     commit=r"(?:Reviewed commit:\W{1,5}|/blob/)(?P<commit>[0-9a-f]{7,40})\b",
@@ -138,14 +138,17 @@ CODEX = Bot(
 CLAUDE = Bot(
     lane="claude",
     logins=("claude[bot]",),
-    label=r"^[*# ]*+[🔴🟡🟣](?:[* ]*+(?:Important|Nit|Pre-existing)(?=[*:]| [-–—]|$)[*:]*+(?: [-–—] )?)?",
+    label=(
+        r"^[*# ]*+[🔴🟡🟣]"
+        r"(?:[* ]*+(?:Important|Nit|Pre-existing)(?: \(optional\))?(?=[*:]| [-–—]|$)[*:]*+(?: [-–—] )?)?"
+    ),
     must_fix=("Important",),
     lesser=("Nit", "Pre-existing"),
     symbols={"🔴": "Important", "🟡": "Nit", "🟣": "Pre-existing"},
     listings=(
         Listing(
             heading=_heading(r"Additional findings(?: \(outside[^()]*+\))?"),
-            entry=r"^(?:[*-]|\d++\.) (?=[*`]*+[🔴🟡🟣]|[*`]++[^`*: ]++:\d)|^(?=\**+[🔴🟡🟣])",
+            entry=r"^(?:[*-]|\d++\.) |^(?=[*# ]*+[🔴🟡🟣])",
             place=rf"[`*]{_PATH_AND_LINES}[`*]++(?: ?[-–—:] )?",
         ),
     ),
@@ -183,10 +186,9 @@ QODO = Bot(
     text_fold=r"^Description$",
     listings=(
         Listing(
-            heading=None,
+            heading=_heading("Code Review by Qodo") + "|" + _QODO_BADGE,
             entry=r"^\d++\\?\. ++(?=\S)",
             place=rf"^<code>(?:\[|↗ )(?P<path>[^\[\]]++)\[[LR]?{_LINES}\].*",
-            group=_QODO_BADGE,
             repeats_inline=True,
         ),
         Listing(
@@ -205,7 +207,7 @@ SOURCERY = Bot(
     label=r"^\*\*[^\w*]*+(?:issue|security|suggestion|nitpick|question|praise)(?: \([\w -]++\))?:\*\*",
     must_fix=("issue", "security"),
     lesser=("suggestion", "nitpick", "question", "praise"),
-    marks={FindingMark.ADDRESSED: r"^✅ Addressed in"},
+    marks={FindingMark.ADDRESSED: r"^✅ Addressed in.*"},
     clean=r"they look great!",
     refusals={"rate limited": r"weekly rate limit", "too large": r"larger than the review limit"},
 )

@@ -42,6 +42,8 @@ def read_body(bot: Bot, comment: Comment, lines: Sequence[Line]) -> Body:
     for entry in walk.entries[:MOST_LISTED]:
         place = replace(entry.place, commit=comment.commit)
         finding = read_finding(bot, entry.lines, id="", url=comment.url, place=place, severity=entry.severity)
+        if entry.listing.heading is None and finding.severity is None:
+            continue
         digest = sha256(f"{finding.path} {finding.title}".encode()).hexdigest()[:8]
         seen[digest] += 1
         finding = finding.model_copy(update={"id": f"{comment.kind}-{comment.id}-{digest}-{seen[digest]}"})
@@ -55,6 +57,7 @@ def read_body(bot: Bot, comment: Comment, lines: Sequence[Line]) -> Body:
 class _Entry:
     listing: Listing
     depth: int
+    indent: int
     place: Place
     severity: str | None
     lines: list[Line] = field(default_factory=list)
@@ -64,14 +67,21 @@ class _Entry:
 class _Section:
     listing: Listing
     depth: int
+    severity: str | None = None
     announced: int = 0
+    ends_at: str | None = None
+    """How a Markdown heading of its own level starts, if that is what opened it."""
     entries: int = 0
     path: str | None = None
-    severity: str | None = None
 
     @property
     def lacks_entries(self) -> bool:
         return self.entries < self.announced
+
+    def is_ended_by(self, line: Line) -> bool:
+        if line.depth == self.depth and self.ends_at:
+            return line.text.startswith(self.ends_at)
+        return line.depth < self.depth
 
 
 class _Walk:
@@ -92,8 +102,9 @@ class _Walk:
     def read(self, line: Line) -> None:
         if self.entry and line.depth < self.entry.depth:
             self.entry = None
-        if self.section and line.depth < self.section.depth:
+        if self.section and self.section.is_ended_by(line):
             self.section = None
+            self.entry = None
         if self._skips(line) or self._opens_section(line):
             self.entry = None
         elif self.section and self._opens_entry(self.section, line):
@@ -101,7 +112,7 @@ class _Walk:
         elif self.entry:
             _add_line(self.entry, line)
         else:
-            self._note_group(line)
+            self._note_file(line)
             self.other_lines.append(line)
 
     def _skips(self, line: Line) -> bool:
@@ -118,7 +129,7 @@ class _Walk:
     def _new_section(self, line: Line) -> _Section | None:
         for listing in self.bot.listings:
             if listing.heading and line.is_visible and (heading := find(listing.heading, line.text)):
-                return _Section(listing, line.depth, announced=int(heading.groupdict().get("count") or 0))
+                return _section_under(self.bot, listing, heading, line.depth)
         return None
 
     def _opens_section(self, line: Line) -> bool:
@@ -126,6 +137,9 @@ class _Walk:
         if not section:
             return False
         outer = self.section
+        if outer and self.entry and self.entry.depth > outer.depth:
+            # It is part of a finding's own fold.
+            return False
         if outer and outer.listing is section.listing and outer.lacks_entries:
             # A subheading, whose entries the heading above it has counted.
             return True
@@ -137,21 +151,30 @@ class _Walk:
         start = find(section.listing.entry, line.text)
         if not start or not line.is_visible:
             return False
-        if self.entry and line.depth > self.entry.depth:
+        if self.entry and (line.depth > self.entry.depth or line.indent > self.entry.indent + 1):
             return False
         place = _place_in(start, section.path)
-        self.entry = _Entry(section.listing, line.depth, place, section.severity or section.listing.severity)
+        self.entry = _Entry(section.listing, line.depth, line.indent, place, section.severity)
         _add_line(self.entry, replace(line, kind=LineKind.PROSE, text=line.text[start.end() :].strip()))
         self.entries.append(self.entry)
         section.entries += 1
         return True
 
-    def _note_group(self, line: Line) -> None:
-        if not self.section or not (group := find(self.section.listing.group, line.text)):
-            return
-        named = group.groupdict()
-        self.section.path = named.get("path")
-        self.section.severity = severity_in(self.bot, named.get("severity") or "")
+    def _note_file(self, line: Line) -> None:
+        if self.section and (heading := find(self.section.listing.file_heading, line.text)):
+            self.section.path = heading["path"]
+
+
+def _section_under(bot: Bot, listing: Listing, heading: re.Match[str], depth: int) -> _Section:
+    named = heading.groupdict()
+    section = _Section(listing, depth, severity_in(bot, named.get("severity") or "") or listing.severity)
+    if named.get("count"):
+        section.announced = int(named["count"])
+    elif not listing.repeats_inline:
+        section.announced = 1
+    if level := re.match("#+ ", heading.string):
+        section.ends_at = level.group()
+    return section
 
 
 def _add_line(entry: _Entry, line: Line) -> None:

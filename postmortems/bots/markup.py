@@ -1,9 +1,14 @@
 """A comment's Markdown and HTML as lines that say where they stand, so that quoted words aren't taken for marks."""
 
-import html
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+
+from markdown_it.common.utils import unescapeAll
+
+from postmortems.parsing.tree import printable
+
+CODE_INDENT = 4
 
 _QUOTE = re.compile(r"(?:[ \t]*+>)++")
 _ALERT = re.compile(r"\[![A-Za-z]+\]")
@@ -17,8 +22,8 @@ _TAG = re.compile(
     r"</?(?:a|b|dd|div|dl|em|h[1-6]|hr|i|img|li|p|picture|pre|s|source|span|strong|sub|sup|table|td|tr|ul)"
     r"(?:\s[^<>]*+|/)?>"
 )
-_IMAGE = re.compile(r"!\[[^\[\]]*+\](?:\([^()]*+\))?")
-_LINK = re.compile(r"\[([^\[\]]*+)\]\([^()\s]*+\)")
+_IMAGE = re.compile(rf"(?P<code>{_CODE_SPAN})|!\[[^\[\]]*+\](?:\([^()]*+\))?")
+_LINK = re.compile(rf"(?P<code>{_CODE_SPAN})|\[(?P<label>[^\[\]]*+)\]\([^()\s]*+\)")
 _HEADING_OR_RULE = re.compile(r"^(?:#{1,6} |[-*_]{3,}+$)")
 
 
@@ -39,6 +44,7 @@ class Line:
     """How many folds it is in. A fold's title is in that fold."""
     quoted: bool = False
     """Whether it is in a quotation. An alert, such as `> [!WARNING]`, is the author's own."""
+    indent: int = 0
 
     @property
     def is_visible(self) -> bool:
@@ -47,7 +53,7 @@ class Line:
     @property
     def own_words(self) -> str:
         """The text without what it quotes. A table's row describes the change, so it has none."""
-        if self.quoted or self.text.startswith("|"):
+        if self.quoted or self.indent >= CODE_INDENT or self.text.startswith("|"):
             return ""
         return _BORROWED_WORDS.sub("…", self.text).replace("’", "'")
 
@@ -62,14 +68,15 @@ def lines_of(body: str) -> list[Line]:
 
 def plain(text: str) -> str:
     """Return a line without its tags, images, link targets and bold marks. Code stays as it is, in backticks."""
+    text = _IMAGE.sub(r"\g<code>", text)
+    text = _LINK.sub(r"\g<code>\g<label>", text)
     pieces = []
-    for piece in _AROUND_CODE.split(_LINK.sub(r"\1", _IMAGE.sub("", text))):
+    for piece in _AROUND_CODE.split(text):
         if not piece.startswith("`"):
             piece = _TAG.sub("", _CODE_TAG.sub("`", piece))
-            piece = html.unescape(piece.replace("**", ""))
+            piece = unescapeAll(piece.replace("**", ""))
         pieces.append(piece)
-    words = " ".join("".join(pieces).split())
-    return _HEADING_OR_RULE.sub("", words)
+    return _HEADING_OR_RULE.sub("", printable("".join(pieces)))
 
 
 class _Scanner:
@@ -77,7 +84,9 @@ class _Scanner:
         self.lines: list[Line] = []
         self.depth = 0
         self.fence = ""
+        self.fence_is_quoted = False
         self.quoted = False
+        self.indent = 0
         self.in_alert = False
         self.in_html_comment = False
         self.title_is_next = False
@@ -85,15 +94,15 @@ class _Scanner:
     def read(self, text: str) -> None:
         quote = _QUOTE.match(text)
         if quote:
-            text = text[quote.end() :]
+            text = text[quote.end() :].removeprefix(" ")
+        self.indent = len(text.expandtabs(CODE_INDENT)) - len(text.expandtabs(CODE_INDENT).lstrip())
         text = text.strip()
 
-        if self.fence:
-            if text.startswith(self.fence) and not text.strip(self.fence[0]):
-                self.fence = ""
+        if self._is_code(text, is_quoted=quote is not None):
             return
         if not self.in_html_comment and (fence := _FENCE.match(text)):
             self.fence = fence.group()
+            self.fence_is_quoted = quote is not None
             return
 
         if quote and _ALERT.fullmatch(text):
@@ -103,6 +112,16 @@ class _Scanner:
             self.in_alert = False
         self.quoted = quote is not None and not self.in_alert
         self._split(text)
+
+    def _is_code(self, text: str, is_quoted: bool) -> bool:
+        """Return whether the line belongs to an open code block, which its closing fence or its quotation ends."""
+        if self.fence_is_quoted and not is_quoted:
+            self.fence = ""
+        if not self.fence:
+            return False
+        if is_quoted == self.fence_is_quoted and text.startswith(self.fence) and not text.strip(self.fence[0]):
+            self.fence = ""
+        return True
 
     def _split(self, text: str) -> None:
         start = 0
@@ -127,7 +146,7 @@ class _Scanner:
         self.in_html_comment = end < 0
         if self.in_html_comment:
             end = len(text)
-        self.lines.append(Line(LineKind.HIDDEN, text[start:end].strip(), self.depth, self.quoted))
+        self._add(LineKind.HIDDEN, text[start:end].strip())
         return end + len("-->")
 
     def _follow_tag(self, tag: str) -> None:
@@ -135,7 +154,7 @@ class _Scanner:
             self.depth += 1
         elif tag == "/details" and self.depth:
             self.depth -= 1
-            self.lines.append(Line(LineKind.FOLD_END, "", self.depth))
+            self._add(LineKind.FOLD_END, "")
         elif tag in ("summary", "/summary"):
             self.title_is_next = tag == "summary"
 
@@ -145,4 +164,7 @@ class _Scanner:
             return
         kind = LineKind.SUMMARY if self.title_is_next else LineKind.PROSE
         self.title_is_next = False
-        self.lines.append(Line(kind, text, self.depth, self.quoted))
+        self._add(kind, text)
+
+    def _add(self, kind: LineKind, text: str) -> None:
+        self.lines.append(Line(kind, text, self.depth, self.quoted, self.indent))

@@ -15,8 +15,10 @@ from .markup import lines_of
 from .repeats import Reported
 from .statuses import named_commit, statuses_in
 
-POSTED_TOGETHER = timedelta(minutes=2)
+POSTED_TOGETHER = timedelta(seconds=30)
 """A clean summary that names no commit is part of a review that was posted this close to it."""
+
+SHORTEST_HASH = 7
 
 _WEAKEST_FIRST = (BotAnswer.UNKNOWN, BotAnswer.FAILED, BotAnswer.OK)
 
@@ -47,7 +49,7 @@ class _Draft:
             self.answer = other.answer
             self.reason = other.reason
             self.url = other.url
-        self.commit = max(self.commit or "", other.commit or "", key=len) or None
+        self.commit = self.commit or other.commit
         self.findings += other.findings
         self.partial = self.partial or other.partial
 
@@ -120,19 +122,21 @@ def _read_body(bot: Bot, comment: Comment, inline: Reported) -> list[_Draft]:
 
     review_id = comment.id if comment.kind is CommentKind.REVIEW else None
     commit = comment.commit or named_commit(bot, lines)
+    # A bot overwrites its summary, so the commit and the status that it gives now date from the last edit.
+    edited_at = comment.updated_at or comment.created_at
     body = read_body(bot, replace(comment, commit=commit), lines)
     if body.findings or body.partial:
-        draft = _Draft(comment.created_at, comment.url, commit, BotAnswer.OK, review_id=review_id, lists_findings=True)
+        at = edited_at if commit else comment.created_at
+        draft = _Draft(at, comment.url, commit, BotAnswer.OK, review_id=review_id, lists_findings=True)
         draft.findings = _without_echoes(body.findings, inline)
         draft.partial = body.partial
         return [draft]
 
-    # A bot overwrites its summary, so what it says now dates from the last edit.
-    at = comment.updated_at or comment.created_at
     drafts = []
     for status in statuses_in(bot, body.other_lines):
         answer = BotAnswer.FAILED if status.refusal else BotAnswer.OK
-        drafts.append(_Draft(at, comment.url, comment.commit or status.commit, answer, status.refusal, review_id))
+        commit = comment.commit or status.commit
+        drafts.append(_Draft(edited_at, comment.url, commit, answer, status.refusal, review_id))
     return drafts or [_Draft(comment.created_at, comment.url, comment.commit, BotAnswer.UNKNOWN, review_id=review_id)]
 
 
@@ -149,7 +153,6 @@ def _join(drafts: Sequence[_Draft]) -> list[_Draft]:
         if draft.is_summary:
             continue
         if same := _same_review(draft, reviews):
-            same.at = min(same.at, draft.at)
             same.take(draft)
         else:
             reviews.append(draft)
@@ -172,13 +175,20 @@ def _join(drafts: Sequence[_Draft]) -> list[_Draft]:
 
 def _same_review(draft: _Draft, reviews: Sequence[_Draft]) -> _Draft | None:
     for review in reviews:
-        if draft.commit and review.commit:
-            # A summary may give only the start of a commit's hash.
-            if draft.commit.startswith(review.commit) or review.commit.startswith(draft.commit):
-                return review
-        elif draft.review_id is not None and draft.review_id == review.review_id:
+        if _is_same_commit(draft.commit, review.commit):
+            return review
+    for review in reviews:
+        if draft.review_id is not None and draft.review_id == review.review_id:
             return review
     return None
+
+
+def _is_same_commit(first: str | None, second: str | None) -> bool:
+    """Return whether both are known and the same. A summary may give only the start of a commit's hash."""
+    if not first or not second:
+        return False
+    shorter = max(min(len(first), len(second)), SHORTEST_HASH)
+    return first[:shorter] == second[:shorter]
 
 
 def _summarised_review(summary: _Draft, reviews: Sequence[_Draft]) -> _Draft | None:

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import lru_cache
 
 from postmortems.parsing.bot_reviews import BotFinding
 
@@ -11,7 +12,7 @@ REWORDED_SHARES = 0.5
 """The share of all their words that two wordings of one finding have in common."""
 
 _WORD = re.compile(r"\w+")
-_NAME = re.compile(r"`([^`]++)`|\b(\w++)\(|\b([^\W_]++_\w++|[a-z]++[A-Z]\w*+)")
+_NAME = re.compile(r"`[^`]++`|'\w++'|\b\w++\(|\b[^\W_]++_\w++|\b[a-z]++[A-Z]\w*+")
 
 
 class Reported:
@@ -26,67 +27,66 @@ class Reported:
         self._by_title[_words(finding.title)].append(finding)
 
     def add_review(self, findings: Iterable[BotFinding]) -> list[str]:
-        """Return the ids of one review's new findings. An earlier finding accounts for only one of them."""
+        """Return the ids of one review's new findings. An earlier commit's finding accounts for only one of them."""
         taken: set[str] = set()
         new = []
         for finding in findings:
-            if self._take_original(finding, taken, _is_repeat):
+            original = self._original_of(finding, taken)
+            if original is None:
+                self.add(finding)
+                new.append(finding.id)
                 continue
-            self.add(finding)
-            new.append(finding.id)
+            self._pass_mark(finding, original)
+            if original.commit != finding.commit:
+                taken.add(original.id)
         return new
 
     def without_echoes(self, summarised: Iterable[BotFinding]) -> list[BotFinding]:
         """Return those of a summary's findings whose title is not that of a reported finding in the same file."""
-        taken: set[str] = set()
         rest = []
         for finding in summarised:
-            if not self._take_original(finding, taken, _may_share_file):
+            in_its_file = [other for other in self._same_title(finding) if finding.path in (None, other.path)]
+            if in_its_file:
+                self._pass_mark(finding, in_its_file[0])
+            else:
                 rest.append(finding)
         return rest
 
-    def _take_original(
-        self, finding: BotFinding, taken: set[str], is_same: Callable[[BotFinding, BotFinding], bool]
-    ) -> bool:
-        """Return whether the finding repeats one with its title. Of several, the nearest is taken."""
-        same_title = self._by_title[_words(finding.title)]
-        for earlier in sorted(same_title, key=lambda other: _lines_apart(other, finding)):
-            if earlier.id in taken or not is_same(earlier, finding):
-                continue
-            if not _is_same_place(earlier, finding):
-                taken.add(earlier.id)
-            if finding.mark:
-                self.by_id[earlier.id] = self.by_id[earlier.id].model_copy(update={"mark": finding.mark})
-            return True
-        return False
+    def _same_title(self, finding: BotFinding) -> list[BotFinding]:
+        """Return the reported findings that have its title, nearest first."""
+        return sorted(self._by_title[_words(finding.title)], key=lambda other: _lines_apart(other, finding))
 
+    def _original_of(self, finding: BotFinding, taken: set[str]) -> BotFinding | None:
+        for earlier in self._same_title(finding):
+            if earlier.id not in taken and _is_repeat(earlier, finding):
+                return earlier
+        return None
 
-def _may_share_file(earlier: BotFinding, later: BotFinding) -> bool:
-    return later.path is None or later.path == earlier.path
-
-
-def _is_same_place(earlier: BotFinding, later: BotFinding) -> bool:
-    return earlier.commit == later.commit and _lines_apart(earlier, later) == 0
+    def _pass_mark(self, repeat: BotFinding, original: BotFinding) -> None:
+        if repeat.mark:
+            self.by_id[original.id] = original.model_copy(update={"mark": repeat.mark})
 
 
 def _is_repeat(earlier: BotFinding, later: BotFinding) -> bool:
     if earlier.path != later.path:
         return False
-    if earlier.commit == later.commit:
-        return _is_same_place(earlier, later) and _words(earlier.text) == _words(later.text)
+    lines_apart = _lines_apart(earlier, later)
+    if earlier.commit == later.commit and lines_apart:
+        return False
     if _words(earlier.text) == _words(later.text):
         return True
-    return _lines_apart(earlier, later) <= REWORDED_WITHIN_LINES and _is_rewording(earlier.text, later.text)
+    return lines_apart <= REWORDED_WITHIN_LINES and _is_rewording(earlier.text, later.text)
 
 
 def _is_rewording(first: str, second: str) -> bool:
-    first_names = set(_NAME.findall(first))
-    second_names = set(_NAME.findall(second))
-    if first_names - second_names and second_names - first_names:
-        return False
+    """Return whether two texts share enough words, and don't each name code that the other doesn't."""
     first_words = set(_words(first))
     second_words = set(_words(second))
-    return len(first_words & second_words) >= REWORDED_SHARES * len(first_words | second_words)
+    if len(first_words & second_words) < REWORDED_SHARES * len(first_words | second_words):
+        return False
+    first_names = set(_words(" ".join(_NAME.findall(first))))
+    second_names = set(_words(" ".join(_NAME.findall(second))))
+    return first_names <= second_words or second_names <= first_words
 
 
 def _lines_apart(first: BotFinding, second: BotFinding) -> int:
@@ -95,5 +95,6 @@ def _lines_apart(first: BotFinding, second: BotFinding) -> int:
     return abs(first.last_line - second.last_line)
 
 
+@lru_cache(maxsize=2048)
 def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.casefold()))
