@@ -1,10 +1,11 @@
 """The options of `dialboard collect`."""
 
 from argparse import ArgumentParser, ArgumentTypeError
-from datetime import date
 from pathlib import Path
 
 from postmortems.transcripts.remotes import as_repository, repository_of
+
+from .options import day_option
 
 DESCRIPTION = (
     "Read the reviews in Claude Code's and Codex's transcripts, with their exact cost, and store them here or send "
@@ -16,7 +17,7 @@ def add_collect_options(parser: ArgumentParser) -> None:
     for flag, agent in ("--claude", "Claude Code"), ("--codex", "Codex"):
         about = f"{agent}'s home folder, a folder of its transcripts or saved outputs, or one file; may be repeated"
         parser.add_argument(flag, metavar="DIR", action="append", type=_path, default=[], help=about)
-    parser.add_argument("--since", metavar="DATE", type=_day, help="leave out what is before this day, in UTC")
+    parser.add_argument("--since", metavar="DATE", type=day_option, help="leave out what is before this day, in UTC")
     parser.add_argument("--repo", metavar="R", type=_repository, help="owner/name, for reviews whose own is unknown")
     parser.add_argument("--zone", metavar="N", type=int, choices=range(4), help="0 to 3, for runs that have no zone")
     parser.add_argument("--branch", metavar="B", type=_branch, help="for saved outputs, which name none")
@@ -30,13 +31,6 @@ def _path(text: str) -> Path:
     if not text.strip():
         raise ArgumentTypeError("expected a folder or a file")
     return Path(text).expanduser().absolute()
-
-
-def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError("expected a day such as 2026-07-21") from None
 
 
 def _repository(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
+from datetime import date
 from typing import TypeVar
 
 from postmortems.parsing.address import repository
@@ -19,6 +20,13 @@ def option(read: Callable[[str], T], template: str = "{}") -> Callable[[str], T]
             raise ArgumentTypeError(template.format(error)) from None
 
     return convert
+
+
+def day_option(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError("expected a day such as 2026-07-21") from None
 
 
 def add_repo_option(parser: ArgumentParser) -> None:

@@ -10,6 +10,9 @@ from postmortems.ingest import IngestStatus
 from postmortems.models import IngestSettings, Part
 from postmortems.sources.screening import UNKNOWN_TOTAL
 
+from .bots import status as bot_status
+from .bots import sweeping as bot_sweeping
+from .bots.switching import bot_sweep_of
 from .models import Feed
 from .pulls import due_pulls, pulls_of
 
@@ -38,8 +41,9 @@ def counted(feed: Feed) -> str:
 def progress(feed: Feed) -> str:
     """Return what the source is doing at this moment."""
     if feed.due_at > timezone.now():
-        due = due_pulls(feed).count()
-        return f"Looking up {words.count(due, 'pull request')}." if due else "Up to date."
+        if due := due_pulls(feed).count():
+            return f"Looking up {words.count(due, 'pull request')}."
+        return "Reading review bots." if bot_sweeping.has_work(feed) else "Up to date."
     if not feed.started_at:
         return "About to sweep."
     doing = "Sweeping" if feed.swept_at else "Backfilling"
@@ -61,6 +65,8 @@ def remarks(feed: Feed) -> Iterator[str]:
     if first := failed.first():
         total = words.count(failed.count(), "pull request")
         yield f"{total} could not be looked up, such as #{first.number}. {first.problem}"
+    if bots := bot_sweep_of(feed):
+        yield from bot_status.remarks(bots)
 
 
 def shortfalls() -> Iterator[str]:
@@ -80,6 +86,8 @@ def sources_that_fall_short() -> Iterator[tuple[str, str]]:
             yield feed.title, notice
         elif not feed.swept_at:
             yield feed.title, f"Runs may be missing: the sweep of the whole history of {feed.title} has not ended."
+        elif (bots := bot_sweep_of(feed)) and not bots.swept_at:
+            yield feed.title, f"Runs may be missing: the sweep of the review bots of {feed.title} has not ended."
 
 
 def _day(moment: datetime) -> str:

@@ -12,6 +12,7 @@ from postmortems.parsing.tree import printable
 from postmortems.postings import accept
 from postmortems.transactions import write_transaction
 
+from .bots import switching
 from .kinds import KINDS
 from .models import Feed
 from .pulls import pulls_of
@@ -71,6 +72,7 @@ def sweep_soon(feed: Feed, from_the_start: bool = False) -> None:
     stored.update(due_at=now, retry_at=now)
     stored.filter(limited_until__lte=now).update(problem="", cure="")
     pulls_of(feed).exclude(due_at=None).update(due_at=now, failures=0, problem="")
+    switching.sweep_soon(feed, from_the_start)
     if from_the_start:
         stored.update(cursor={}, started_at=None, swept_at=None, counts={}, note="", steps=F("steps") + 1)
         pulls_of(feed).update(due_at=now)

@@ -58,6 +58,62 @@ class Feed(models.Model):
         return self.limited_until > timezone.now()
 
 
+class BotSweep(models.Model):
+    """The reading of a GitHub source's review bots: its settings, its place, and what it has cost."""
+
+    feed = models.OneToOneField(Feed, primary_key=True, on_delete=models.CASCADE)
+    is_on = models.BooleanField(default=True)
+    since = models.DateField(null=True, help_text="Pull requests that last changed before this day are left out.")
+
+    cursor = models.JSONField(default=dict)
+    due_at = models.DateTimeField(default=timezone.now, help_text="When to look for changes next.")
+    started_at = models.DateTimeField(null=True, help_text="Of the sweep under way.")
+    swept_at = models.DateTimeField(null=True, help_text="Empty until the history has been read.")
+    requests = models.IntegerField(default=0, help_text="Of the sweep under way, or else the last.")
+    pulls_read = models.IntegerField(default=0, help_text="By the sweep under way, or else the last.")
+    problem = models.TextField(blank=True, help_text="Why the edits of comments on diffs could not be listed.")
+
+    def __str__(self) -> str:
+        return f"the review bots of {self.feed}"
+
+
+class BotPull(models.Model):
+    """A pull request that the sweep of review bots has listed, and how far its comments have been read."""
+
+    class State(models.TextChoices):
+        DUE = "due"
+        RECHECK = "recheck"
+        """Its reviews are to be read again, and the rest only if they have changed."""
+        READ = "read"
+        FAILED = "failed"
+
+    sweep = models.ForeignKey(BotSweep, on_delete=models.CASCADE, related_name="pulls")
+    number = models.IntegerField()
+    url = models.TextField(blank=True)
+    branch = models.TextField(blank=True)
+    opened_at = models.DateTimeField()
+    updated_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True)
+
+    state = models.CharField(max_length=8, choices=State)
+    gathering = models.TextField(blank=True, help_text="The reading under way, as JSON.")
+    checked_at = models.DateTimeField(null=True, help_text="When it was last read, rechecked or failed.")
+    failures = models.IntegerField(default=0)
+    problem = models.TextField(blank=True)
+
+    requests = models.IntegerField(null=True, help_text="What its last whole reading took. Empty until there is one.")
+    fingerprints = models.JSONField(default=dict)
+    has_bot_reviews = models.BooleanField(default=False)
+    capped = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sweep", "number"], name="one_bot_pull")]
+        indexes = [models.Index(fields=["sweep", "state"], name="bot_pulls_by_state")]
+
+    def __str__(self) -> str:
+        return f"#{self.number}"
+
+
 class CollectSettings(models.Model):
     """The one row that says which of the agents' subagents and commands are reviews."""
 

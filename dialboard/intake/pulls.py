@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from hashlib import sha256
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from dialboard.profiles.board import Board
 from dialboard.rules.floors import Surface
 from postmortems.assembly import assemble
-from postmortems.models import IngestSettings, PullRequest, StoredRun
+from postmortems.models import Document, IngestSettings, PullRequest, StoredRun
 from postmortems.parsing.record import Address
 from postmortems.placement import place
 from postmortems.signals import Cause
@@ -20,6 +20,7 @@ from postmortems.sources.github_pulls import Pull, PullProgress
 from postmortems.transactions import write_transaction
 from postmortems.versions import derived_version
 
+from .bots.storing import REF_PREFIX
 from .models import Feed
 from .pull_facts import facts_of
 
@@ -41,10 +42,15 @@ def due_pulls(feed: Feed) -> QuerySet[PullRequest]:
 
 
 def find_new_pulls(feed: Feed) -> None:
-    """Start following the pull request of every run in the source's repository, however the run arrived."""
+    """Start following the pull request of every run in the source's repository, however the run arrived.
+
+    A run that only review bots made is left out. No floor or row applies to it, and a look takes up to four requests.
+    """
     if not feed.definition.is_repository:
         return
     runs = StoredRun.objects.filter(repo=IngestSettings.current().current_name(feed.name), pr__isnull=False)
+    documents = Document.objects.filter(run_id=OuterRef("pk"), state=Document.State.READ)
+    runs = runs.filter(Exists(documents.exclude(counted_by__ref__startswith=REF_PREFIX)))
     numbers = runs.exclude(pr__in=pulls_of(feed).values("number")).order_by().values_list("pr", flat=True)
     rows = [PullRequest(repo=feed.name, number=number, due_at=timezone.now()) for number in set(numbers) if number]
     PullRequest.objects.bulk_create(rows, ignore_conflicts=True)

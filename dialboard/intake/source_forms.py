@@ -16,13 +16,26 @@ from postmortems.parsing import values
 from postmortems.parsing.tree import printable
 
 from . import feeds
+from .bots import switching
 from .kinds import KINDS
-from .models import Feed
+from .models import BotSweep, Feed
 from .tasks import start_sweeping
+
+_READING_BOTS = "Its review bots are being read, the newest pull requests first."
 
 
 def _kind_choices() -> list[tuple[str, str]]:
     return [(name, kind.label) for name, kind in KINDS.items()]
+
+
+def _since_field() -> forms.DateField:
+    return forms.DateField(
+        label="Read bots since",
+        required=False,
+        input_formats=["%Y-%m-%d"],
+        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+        help_text="Only pull requests that changed on this day or later. Leave it empty for all.",
+    )
 
 
 class AddSourceForm(LeadForm):
@@ -32,6 +45,8 @@ class AddSourceForm(LeadForm):
     repo = RepositoryField(
         label="Repository", required=False, help_text="owner/name, for documents that name none. GitHub needs none."
     )
+    bots = forms.BooleanField(label="Read review bots", required=False, help_text="For GitHub only.")
+    since = _since_field()
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request)
@@ -46,13 +61,25 @@ class AddSourceForm(LeadForm):
         except ValueError as error:
             raise forms.ValidationError(f"Expected {error}.") from None
 
+    def clean(self) -> None:
+        kind = self.cleaned_data.get("kind")
+        if self.cleaned_data["bots"] and kind and not KINDS[kind].is_repository:
+            self.add_error("bots", "Only a GitHub source has review bots.")
+        elif self.cleaned_data.get("since") and not self.cleaned_data["bots"]:
+            self.add_error("since", "A day is only for review bots. Tick “Read review bots”, or leave it empty.")
+
     def act(self) -> str:
         if settings.DEMO:
             raise RefusedError("The demo holds only synthetic runs. Add sources to your own dashboard.")
-        feed, is_new = feeds.add_feed(**self.cleaned_data)
-        if not is_new:
+        typed = self.cleaned_data
+        feed, is_new = feeds.add_feed(typed["kind"], typed["name"], typed["repo"])
+        if not is_new and not typed["bots"]:
             raise RefusedError(f"{feed.title} is already a source.")
+        if typed["bots"]:
+            switching.turn_on(feed, typed["since"])
         start_sweeping()
+        if not is_new:
+            return f"{feed.title} was already a source. {_READING_BOTS}"
         return "Added. The first sweep reads its whole history."
 
 
@@ -119,6 +146,26 @@ class SourceSettingsForm(_FeedForm):
         if accepted:
             return f"Saved, and accepted {words.count(accepted, 'held document')}."
         return "Saved."
+
+
+class BotsForm(_FeedForm):
+    key = "bots"
+    bots = forms.BooleanField(label="Read review bots", required=False)
+    since = _since_field()
+
+    def current_values(self) -> dict[str, Any]:
+        sweep = BotSweep.objects.filter(feed=self.feed).first()
+        if not sweep:
+            return {"bots": False, "since": None}
+        return {"bots": sweep.is_on, "since": sweep.since}
+
+    def act(self) -> str:
+        if not self.cleaned_data["bots"]:
+            switching.turn_off(self.feed)
+            return "Its review bots are not read. What was read of them stays."
+        switching.turn_on(self.feed, self.cleaned_data["since"])
+        start_sweeping()
+        return _READING_BOTS
 
 
 class SweepForm(_FeedForm):

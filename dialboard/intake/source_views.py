@@ -11,10 +11,19 @@ from dialboard.web.action_forms import page_with_forms
 from postmortems.models import Document, Posting
 
 from . import feed_status
+from .bots import status as bot_status
+from .bots.switching import bot_sweep_of
 from .kinds import KINDS
 from .models import Feed
-from .source_forms import AddSourceForm, RemoveSourceForm, SourceSettingsForm, SweepForm
-from .sweeping import EVERY, has_work
+from .source_forms import AddSourceForm, BotsForm, RemoveSourceForm, SourceSettingsForm, SweepForm
+from .step_keeping import EVERY
+from .sweeping import has_work
+
+
+@dataclass(frozen=True)
+class BotsCard:
+    coverage: str
+    cost: str
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,12 @@ class SourceCard:
     records: int
     held: int
     lacks_credential: bool
+    bots: BotsCard | None
+
+
+def _bots_card(feed: Feed) -> BotsCard | None:
+    sweep = bot_sweep_of(feed)
+    return BotsCard(bot_status.coverage(sweep), bot_status.cost(sweep)) if sweep else None
 
 
 def _card(feed: Feed) -> SourceCard:
@@ -41,6 +56,7 @@ def _card(feed: Feed) -> SourceCard:
         records=postings.filter(counted__state=Document.State.READ).count(),
         held=postings.filter(document__state=Document.State.HELD).count(),
         lacks_credential=bool(credential) and not os.environ.get(credential),
+        bots=_bots_card(feed),
     )
 
 
@@ -62,4 +78,6 @@ def source_page(request: HttpRequest, pk: int) -> HttpResponse:
     if not feed:
         raise Http404("There is no such source, or it was removed.")
     offered = [SourceSettingsForm(request, feed), SweepForm(request, feed), RemoveSourceForm(request, feed)]
+    if feed.definition.is_repository:
+        offered.append(BotsForm(request, feed))
     return page_with_forms(request, "intake/source.html", {"title": feed.title}, *offered)

@@ -1,36 +1,43 @@
 """A sweep, one request at a time. Its place and its waits are stored, so it can be cut off anywhere."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils import timezone
 
-from postmortems.models import PullRequest
 from postmortems.parsing.tree import printable
 from postmortems.postings import Sweep, receive
-from postmortems.sources.base import LastingError, LimitedError, MissingError, PassingError, SourceError
+from postmortems.sources.base import MissingError, PassingError, SourceError
 from postmortems.sources.screening import screen
 from postmortems.transactions import write_transaction
 
 from . import pulls
+from .bots import listing as bot_listing
+from .bots import sweeping as bot_sweeping
 from .feed_status import READ
 from .models import Feed
+from .step_keeping import EVERY, OvertakenError, keep_failure, keeping_step
 
-EVERY = timedelta(minutes=15)
-FIRST_RETRY = timedelta(seconds=30)
-LONGEST_RETRY = timedelta(hours=1)
 LEASE = timedelta(minutes=2)
 
 
-class _OvertakenError(Exception):
-    """The source was changed, removed or swept by someone else during this request."""
-
-
 def has_work(feed: Feed) -> bool:
-    return feed.due_at <= timezone.now() or pulls.due_pulls(feed).exists()
+    return bool(_jobs_with_work(feed))
+
+
+def _jobs_with_work(feed: Feed) -> list[Callable[[Feed], None]]:
+    """Return the next step of each job that is due: the source's own pages, its pull requests, its review bots."""
+    jobs: list[Callable[[Feed], None]] = []
+    if feed.due_at <= timezone.now():
+        jobs.append(_read_page)
+    elif pulls.due_pulls(feed).exists():
+        jobs.append(_read_pull)
+    if bot_sweeping.has_work(feed):
+        jobs.append(bot_sweeping.step)
+    return jobs
 
 
 def claim() -> Feed | None:
@@ -59,34 +66,18 @@ def release(feed: Feed) -> None:
 
 
 def step(feed: Feed) -> SourceError | None:
-    """Read the next page of the sweep that is due, or else of a pull request. Store and return what went wrong."""
+    """Take a step, and store and return what went wrong. Jobs take turns, so a long one can't use up every request."""
     try:
-        with suppress(_OvertakenError):
-            if feed.due_at <= timezone.now():
-                _read_page(feed)
-            elif row := pulls.due_pulls(feed).first():
-                _read_pull(feed, row)
+        with suppress(OvertakenError):
+            if jobs := _jobs_with_work(feed):
+                jobs[feed.steps % len(jobs)](feed)
     except SourceError as error:
-        _fail(feed, error)
+        keep_failure(feed, error)
         return error
     except Exception:
-        _fail(feed, PassingError("Dialboard itself failed on this source.", "The server's log has the cause."))
+        keep_failure(feed, PassingError("Dialboard itself failed on this source.", "The server's log has the cause."))
         raise
     return None
-
-
-@contextmanager
-def _keeping_step(feed: Feed, pause: LimitedError | None = None) -> Iterator[None]:
-    """Open the transaction in which what a request brought, and the place after it, are kept together or not at all."""
-    with write_transaction():
-        unchanged = Feed.objects.filter(pk=feed.pk, steps=feed.steps)
-        if not unchanged.update(steps=F("steps") + 1, failures=0, problem="", cure="", retry_at=timezone.now()):
-            raise _OvertakenError
-        if feed.limits_in_a_row:
-            Feed.objects.filter(kind=feed.kind).update(limits_in_a_row=0)
-        yield
-        if pause:
-            _wait_out(feed, pause)
 
 
 def _read_page(feed: Feed) -> None:
@@ -107,8 +98,9 @@ def _read_page(feed: Feed) -> None:
         counts.update(feed.counts)
         note = note or feed.note
 
-    with _keeping_step(feed, page.pause):
+    with keeping_step(feed, page.pause):
         counts.update(receive(sweep, screened, page.last))
+        bot_listing.notice_issue_comments(feed, page.texts)
         stored = Feed.objects.filter(pk=feed.pk)
         stored.update(cursor=page.cursor, counts=counts, started_at=started, reached=page.reached, note=note)
         if page.last:
@@ -117,7 +109,10 @@ def _read_page(feed: Feed) -> None:
             pulls.find_new_pulls(feed)
 
 
-def _read_pull(feed: Feed, row: PullRequest) -> None:
+def _read_pull(feed: Feed) -> None:
+    row = pulls.due_pulls(feed).first()
+    if not row:
+        return
     try:
         progress = pulls.look_further(row)
     except (MissingError, PassingError) as error:
@@ -125,41 +120,11 @@ def _read_pull(feed: Feed, row: PullRequest) -> None:
             pulls.note_failure(row, error)
             raise
         # It is then this pull request's fault, and no longer the source's.
-        with _keeping_step(feed):
+        with keeping_step(feed):
             pulls.give_up(feed, row, error)
     else:
-        with _keeping_step(feed, progress.pause):
+        with keeping_step(feed, progress.pause):
             pulls.keep(feed, row, progress.pull)
-
-
-def _fail(feed: Feed, error: SourceError) -> None:
-    now = timezone.now()
-    if isinstance(error, LimitedError):
-        _wait_out(feed, error)
-        retry_at = now
-    elif isinstance(error, LastingError):
-        retry_at = now + EVERY
-    else:
-        retry_at = now + _doubled(FIRST_RETRY, feed.failures)
-    stored = Feed.objects.filter(pk=feed.pk)
-    stored.update(failures=F("failures") + 1, problem=error.cause, cure=error.cure, retry_at=retry_at, tried_at=now)
-
-
-def _wait_out(feed: Feed, limit: LimitedError) -> None:
-    """Pause every source of this kind, since the limit is on the credential that they share."""
-    of_kind = Feed.objects.filter(kind=feed.kind)
-    until = limit.until
-    if limit.backs_off:
-        now = timezone.now()
-        until = max(until, now + _doubled(until - now, feed.limits_in_a_row))
-        of_kind.update(limits_in_a_row=feed.limits_in_a_row + 1)
-    of_kind.update(limited_until=until)
-    of_kind.filter(pk=feed.pk).update(problem=limit.cause, cure=limit.cure)
-
-
-def _doubled(wait: timedelta, times: int) -> timedelta:
-    factor: int = 2 ** min(times, 12)
-    return min(wait * factor, LONGEST_RETRY)
 
 
 def all_tried_since(moment: datetime) -> bool:

@@ -157,6 +157,12 @@ def _text_of(comment: _CommentOrIssue, repo: str, route: str) -> SourceText:
     )
 
 
+def comment_id_of(text: SourceText) -> int | None:
+    """Return GitHub's id of a text that this source gave, if it is a comment and not an issue."""
+    route, _, number = text.ref.rpartition("/")
+    return int(number) if route == _COMMENTS else None
+
+
 def _item_in(title: str | None) -> str | None:
     """Return the item that an issue's title names. One titled "Postmortem — 40" is about that item, and is not one."""
     try:

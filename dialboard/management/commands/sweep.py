@@ -1,4 +1,6 @@
 import time
+from argparse import BooleanOptionalAction
+from datetime import date
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -6,9 +8,11 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 from django.utils import timezone
 
-from dialboard.client.options import add_repo_option
+from dialboard.client.options import add_repo_option, day_option
 from dialboard.display import words
 from dialboard.intake import feed_status, feeds, pulls, sweeping
+from dialboard.intake.bots import status as bot_status
+from dialboard.intake.bots import switching
 from dialboard.intake.kinds import KINDS
 from dialboard.intake.models import Feed
 from dialboard.management.base import DialboardCommand
@@ -31,11 +35,34 @@ class Command(DialboardCommand):
         add_repo_option(parser)
         parser.add_argument("--trust", nargs="+", default=[], metavar="LOGIN", help="also count these authors")
         parser.add_argument("--from-start", action="store_true", help="read everything again, not only what is new")
+        parser.add_argument(
+            "--bots", action=BooleanOptionalAction, help="read GitHub's review bots from now on, or stop"
+        )
+        parser.add_argument(
+            "--since",
+            type=day_option,
+            metavar="DATE",
+            help="with --bots: only pull requests that changed since this day",
+        )
 
     def handle(
-        self, kind: str | None, name: str | None, repo: str | None, trust: list[str], from_start: bool, **options: Any
+        self,
+        kind: str | None,
+        name: str | None,
+        repo: str | None,
+        trust: list[str],
+        from_start: bool,
+        bots: bool | None,
+        since: date | None,
+        **options: Any,
     ) -> None:
+        _check_bot_options(kind, bots, since)
         chosen = [self._named_feed(kind, name or "", repo, trust)] if kind else self._every_feed(repo, trust)
+        if bots:
+            switching.turn_on(chosen[0], since)
+        elif bots is False:
+            switching.turn_off(chosen[0])
+            self.stdout.write("Review bots are no longer read. What was read of them stays.")
         failures = []
         for feed in chosen:
             feeds.sweep_soon(feed, from_start)
@@ -89,8 +116,14 @@ class Command(DialboardCommand):
             feed = self._current(feed)
             if time.monotonic() > told_at + PROGRESS_SECONDS:
                 told_at = time.monotonic()
-                self._say(feed_status.progress(feed))
+                self._say_progress(feed)
         self._summarise(feed)
+
+    def _say_progress(self, feed: Feed) -> None:
+        text = feed_status.progress(feed)
+        if bots := switching.bot_sweep_of(feed):
+            text += f" {bot_status.coverage(bots)}"
+        self._say(text)
 
     def _wait_out_limit(self, feed: Feed) -> None:
         cause = feed.problem or "The rate limit was reached."
@@ -127,11 +160,21 @@ class Command(DialboardCommand):
 
     def _summarise(self, feed: Feed) -> None:
         self.stdout.write(printable(f"{feed.title}: {feed_status.counted(feed)}."))
+        if bots := switching.bot_sweep_of(feed):
+            self.stdout.write(f"Review bots: {bot_status.coverage(bots)}")
+            self.stdout.write(bot_status.cost(bots))
         for remark in feed_status.remarks(feed):
             self.stdout.write(remark)
         if feed.counts.get(IngestStatus.HELD):
             advice = "Accept held documents in the inbox, or count their author with --trust LOGIN."
             self.stdout.write(f"{advice} {feed.definition.advice_on_held}".rstrip())
+
+
+def _check_bot_options(kind: str | None, bots: bool | None, since: date | None) -> None:
+    if since and not bots:
+        raise CommandError("--since is for review bots. Add --bots.")
+    if bots is not None and not (kind and KINDS[kind].is_repository):
+        raise CommandError("--bots and --no-bots are for one GitHub source: dialboard sweep github OWNER/REPO --bots")
 
 
 def _giving_up(error: SourceError) -> CommandError:

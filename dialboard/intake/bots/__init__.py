@@ -1,0 +1,1 @@
+"""The sweep of a GitHub source's review bots."""

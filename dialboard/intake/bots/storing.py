@@ -1,0 +1,50 @@
+"""Store the documents that the sweep of review bots writes."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+
+from postmortems.parsing.bots_document import bots_document
+
+from postmortems.bots.reading import read_reviews
+from postmortems.ingest import IngestStatus
+from postmortems.parsing import address
+from postmortems.parsing.tree import printable
+from postmortems.postings import Sweep, receive
+from postmortems.sources.base import SourceText
+from postmortems.sources.github_bots import Gathering
+from postmortems.sources.screening import ScreenedText
+
+from ..models import BotPull, BotSweep
+
+REF_PREFIX = "bots/"
+
+
+def written_text(name: str, document: bytes, url: str, written_at: datetime) -> ScreenedText:
+    """Return a document to store. It replaces the one that had this name, and an empty one only withdraws that."""
+    return ScreenedText(SourceText(REF_PREFIX + name, document, url, written_at), document)
+
+
+def reviews_text(repo: str, row: BotPull, gathering: Gathering) -> ScreenedText:
+    """Return the document of a pull request's bot reviews. It is empty if no bot reviewed it."""
+    comments = sorted(gathering.comments, key=lambda comment: (comment.created_at, comment.id))
+    reviews = read_reviews(comments, capped=gathering.capped)
+    document = b""
+    if reviews:
+        date = row.closed_at or row.opened_at
+        document = bots_document(repo, row.number, reviews, date=date, branch=_branch(row), capped=gathering.capped)
+    return written_text(str(row.number), document, row.url or repo, row.updated_at)
+
+
+def _branch(row: BotPull) -> str | None:
+    with suppress(ValueError):
+        return address.branch(printable(row.branch))
+    return None
+
+
+def store_documents(sweep: BotSweep, texts: Iterable[ScreenedText]) -> Counter[IngestStatus]:
+    """Store the documents, and return how many came to each status. Dialboard wrote them, so none is held."""
+    feed = sweep.feed
+    how = Sweep(str(feed), feed.kind, feed.repo, logins=(), backfill=not sweep.swept_at, drops_markers=False)
+    return receive(how, list(texts), is_last_page=False)
