@@ -87,7 +87,8 @@ def sources_that_fall_short() -> Iterator[tuple[str, str]]:
         elif not feed.swept_at:
             yield feed.title, f"Runs may be missing: the sweep of the whole history of {feed.title} has not ended."
         elif (bots := bot_sweep_of(feed)) and not bots.swept_at:
-            yield feed.title, f"Runs may be missing: the sweep of the review bots of {feed.title} has not ended."
+            notice = f"Runs may be missing: the sweep of the review bots of {feed.title} has not ended."
+            yield feed.title, f"{notice} {bot_status.coverage(bots)}"
 
 
 def _day(moment: datetime) -> str:

@@ -1,4 +1,5 @@
 import pytest
+from django.utils import timezone
 
 from dialboard.intake import feeds
 from postmortems import rebuild
@@ -23,6 +24,13 @@ def linear(monkeypatch):
         monkeypatch.setenv("LINEAR_API_URL", f"{service.url}/graphql")
         monkeypatch.setenv("LINEAR_API_KEY", KEY)
         yield service
+
+
+@pytest.fixture
+def clock(time_machine):
+    """A clock that runs, and that a test can shift."""
+    time_machine.move_to(timezone.now())
+    return time_machine
 
 
 @pytest.fixture

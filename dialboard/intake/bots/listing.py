@@ -5,14 +5,14 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from dialboard.intake.models import BotSweep, Feed
+from dialboard.intake.pulls import TRIES
 from postmortems.bots.comments import CommentKind
 from postmortems.models import IngestSettings
 from postmortems.sources import github, github_changes
 from postmortems.sources.base import OVERLAP, LastingError, PassingError, SourceText
 from postmortems.sources.github_changes import ListedPull, ListPage
 
-from ..models import BotSweep, Feed
-from ..pulls import TRIES
 from . import queue
 from .cursor import BotCursor, ChangeList
 from .queue import SeenComment

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from dialboard.intake.models import BotPull, BotSweep
+from dialboard.intake.pulls import AFTER_FAILING
 from postmortems.bots.comments import CommentKind
 from postmortems.parsing.tree import printable
 from postmortems.sources.github_bots import Gathering, comment_key, fingerprint
 from postmortems.sources.github_changes import ListedPull
-
-from ..models import BotPull, BotSweep
-from ..pulls import AFTER_FAILING
 
 State = BotPull.State
 RECHECKED_RECENT = 3

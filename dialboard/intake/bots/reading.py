@@ -2,13 +2,13 @@
 
 from django.utils import timezone
 
+from dialboard.intake.models import BotPull, BotSweep
+from dialboard.intake.pulls import TRIES
 from postmortems.bots.comments import CommentKind
 from postmortems.sources import github_bots
 from postmortems.sources.base import LastingError, PassingError, SourceError
 from postmortems.sources.github_bots import Gathering
 
-from ..models import BotPull, BotSweep
-from ..pulls import TRIES
 from .cursor import BotCursor, ChangeList
 from .queue import gathering_of
 from .step_keeping import keeping_request

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from django.db.models import Avg, QuerySet
 
 from dialboard.display import words
+from dialboard.intake.models import BotPull, BotSweep
 from postmortems.sources.github_bots import CAP
 
-from ..models import BotPull, BotSweep
 from .cursor import BotCursor
 from .queue import due_pulls
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from dialboard.intake.models import BotSweep
+from dialboard.intake.step_keeping import keeping_step
 from postmortems.sources.base import LimitedError
 
-from ..models import BotSweep
-from ..step_keeping import keeping_step
 from .cursor import BotCursor
 
 

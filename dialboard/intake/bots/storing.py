@@ -1,22 +1,15 @@
 """Store the documents that the sweep of review bots writes."""
 
-from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime
 
-from postmortems.parsing.bots_document import bots_document
-
+from dialboard.intake.models import BotPull, BotSweep
 from postmortems.bots.reading import read_reviews
-from postmortems.ingest import IngestStatus
-from postmortems.parsing import address
-from postmortems.parsing.tree import printable
+from postmortems.parsing.bots_document import bots_document
 from postmortems.postings import Sweep, receive
 from postmortems.sources.base import SourceText
 from postmortems.sources.github_bots import Gathering
 from postmortems.sources.screening import ScreenedText
-
-from ..models import BotPull, BotSweep
 
 REF_PREFIX = "bots/"
 
@@ -33,18 +26,12 @@ def reviews_text(repo: str, row: BotPull, gathering: Gathering) -> ScreenedText:
     document = b""
     if reviews:
         date = row.closed_at or row.opened_at
-        document = bots_document(repo, row.number, reviews, date=date, branch=_branch(row), capped=gathering.capped)
+        document = bots_document(repo, row.number, reviews, date=date, branch=row.branch, capped=gathering.capped)
     return written_text(str(row.number), document, row.url or repo, row.updated_at)
 
 
-def _branch(row: BotPull) -> str | None:
-    with suppress(ValueError):
-        return address.branch(printable(row.branch))
-    return None
-
-
-def store_documents(sweep: BotSweep, texts: Iterable[ScreenedText]) -> Counter[IngestStatus]:
-    """Store the documents, and return how many came to each status. Dialboard wrote them, so none is held."""
+def store_documents(sweep: BotSweep, texts: Iterable[ScreenedText]) -> None:
+    """Store the documents. Dialboard wrote them, so none is held."""
     feed = sweep.feed
     how = Sweep(str(feed), feed.kind, feed.repo, logins=(), backfill=not sweep.swept_at, drops_markers=False)
-    return receive(how, list(texts), is_last_page=False)
+    receive(how, list(texts), is_last_page=False)

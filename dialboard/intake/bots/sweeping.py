@@ -3,8 +3,9 @@
 from django.db.models import Q
 from django.utils import timezone
 
-from ..models import BotPull, BotSweep, Feed
-from ..step_keeping import EVERY, keeping_step
+from dialboard.intake.models import BotPull, BotSweep, Feed
+from dialboard.intake.step_keeping import EVERY, keeping_step
+
 from . import listing, queue, reading
 from .cursor import BotCursor, ChangeList
 

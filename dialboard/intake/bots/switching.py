@@ -5,9 +5,9 @@ from datetime import date
 from django.db.models import F
 from django.utils import timezone
 
+from dialboard.intake.models import BotPull, BotSweep, Feed
 from postmortems.transactions import write_transaction
 
-from ..models import BotPull, BotSweep, Feed
 from .cursor import BotCursor, ChangeList
 
 
