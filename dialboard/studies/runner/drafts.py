@@ -16,7 +16,7 @@ from .history import Guesses, PastCommit
 from .repository import Repository
 from .spec_commands import find_program
 
-GUESSES = "The labels are guesses from commit messages. Check each one before you trust a catch rate."
+GUESSES = "The labels are guesses from the history. Check each one before you trust a catch rate."
 _SHORT_HASH = 12
 _LONGEST_SUBJECT = 100
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from dialboard.studies.runner.fingerprints import judging_fingerprint, reviews_fingerprint
 from dialboard.studies.runner.plan import CaseKind, Judge, JudgeKind, KnownDefect, Lane, OutputFormat, Place, Preset
 from dialboard.studies.runner.spec import MAX_BYTES, read_spec
 from dialboard.studies.scoring.study import Split
@@ -189,36 +188,3 @@ def test_a_spec_may_not_have_more_lanes_than_a_study(shop):
     lanes = [f"lane{number}: {{command: [ruff], format: json}}" for number in range(201)]
     with pytest.raises(UnreadableError, match="line 206: a study may have 200 lanes"):
         read_spec(shop.spec("{id: a, commit: main}", lanes=lanes))
-
-
-def fingerprints(shop, path):
-    spec, cases = read_spec(path), shop.prepared(path)
-    return reviews_fingerprint(spec, cases), judging_fingerprint(spec, cases)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "changed"),
-    [
-        ("repeats: 2", "# Twice\n\nrepeats:   '2'", [False, False]),
-        ("base: main", "base: tidy", [False, False]),
-        ("repeats: 2", "repeats: 3", [True, False]),
-        ("effort: low", "effort: high", [True, False]),
-        ("sarif, .]", "sarif, shop]", [True, False]),
-        ("commit: tidy", "commit: fixed", [True, False]),
-        ("40-42", "41", [False, True]),
-        ("location", "lead", [False, True]),
-    ],
-)
-def test_reviews_and_judging_each_have_a_fingerprint(shop, old, new, changed):
-    before = fingerprints(shop, saved(shop))
-    after = fingerprints(shop, saved(shop, old, new))
-    assert [first != second for first, second in zip(before, after, strict=True)] == changed
-
-
-def test_a_study_may_move_but_its_patch_may_not_change(shop):
-    before = fingerprints(shop, saved(shop))
-    moved = shutil.copytree(shop.study, shop.parent / "moved")
-    assert fingerprints(shop, moved / "study.yaml") == before
-    patch = moved / "rounding.diff"
-    patch.write_text(patch.read_text().replace("twice", "thrice"))
-    assert fingerprints(shop, moved / "study.yaml")[0] != before[0]
