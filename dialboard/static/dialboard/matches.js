@@ -1,0 +1,32 @@
+// The keys of the page of matches. Each presses the control that names it in `data-key`, so all works without them.
+const MOVES = { j: 1, k: -1 };
+
+function moveFocus(card, step) {
+  const cards = [...document.querySelectorAll(".match")];
+  const next = card ? cards[cards.indexOf(card) + step] : cards.find(isBelowTopOfWindow);
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "nearest" });
+}
+
+function isBelowTopOfWindow(card) {
+  return card.getBoundingClientRect().bottom > 0;
+}
+
+function controlFor(key, card) {
+  const controls = [...(card?.querySelectorAll("[data-key]") ?? []), ...document.querySelectorAll(".match-bar [data-key]")];
+  return controls.find((control) => control.dataset.key === key);
+}
+
+function handleShortcut(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const card = document.activeElement.closest(".match");
+  if (Object.hasOwn(MOVES, event.key)) {
+    moveFocus(card, MOVES[event.key]);
+    return;
+  }
+  // A key that is held down would decide on cards that nobody has read.
+  if (!event.repeat) controlFor(event.key, card)?.click();
+}
+
+document.documentElement.classList.add("has-keys");
+document.addEventListener("keydown", handleShortcut);
