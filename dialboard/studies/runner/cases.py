@@ -12,12 +12,12 @@ from postmortems.parsing.document import decode
 
 from .copies import fresh_copy
 from .differences import differences
-from .file_kinds import telling_files
 from .git import GitError
 from .placing import change_of, placed_defects, refuse_stale_lines
 from .plan import CaseKind, PreparedCase, Spec, StatedCase
 from .repository import Repository
-from .trees import PatchedTree, TreeEntry, TreeStore
+from .trees import PatchedTree, TreeStore
+from .undoing import Fix, undo
 
 __all__ = ["fresh_copy", "prepare_cases"]
 
@@ -105,8 +105,8 @@ def _study_files(spec: Spec, repository: Repository, store: TreeStore) -> _Study
     for file in files:
         if path := repository.path_of(file.resolve()):
             paths.add(path)
-    contents = [file.read_bytes() for file in files]
-    return _StudyFiles(frozenset(paths), frozenset(store.hashes_of(filter(None, contents))))
+    hashes = {store.hash_of(file.read_bytes()) for file in files if file.stat().st_size}
+    return _StudyFiles(frozenset(paths), frozenset(hashes))
 
 
 def _prepare(store: TreeStore, case: StatedCase, source: _SourceTrees, study_files: _StudyFiles) -> PreparedCase:
@@ -156,34 +156,8 @@ def _patched(store: TreeStore, tree: str, file: Path) -> PatchedTree:
 
 
 def _undone(store: TreeStore, case: StatedCase, source: _SourceTrees) -> _Trees:
-    """Return the trees that undo a fix. In both, the files that tell of it are as they were before it."""
-    held_back = _held_back(store, case, source)
-    bare_fix = store.edited(source.after_commit, held_back)
-    if bare_fix == source.before_commit and held_back:
-        raise UnreadableError(
-            "the fix changes only tests or a changelog. If the defect is in one of them, give it that file as its path"
-        )
-    if source.base == source.after_commit:
-        return _Trees(bare_fix, source.before_commit)
-
-    for file in differences(store.git_folder, source.after_commit, source.base):
-        if file.old_path in held_back and file.path != file.old_path:
-            held_back[file.path] = held_back.pop(file.old_path)
-    base = store.edited(source.base, held_back)
-    try:
-        return _Trees(base, store.merged(bare_fix, base, source.before_commit))
-    except GitError as error:
-        raise UnreadableError(
-            f"the fix can't be undone on this base: {error.cause}. With no base, it is undone where it was made"
-        ) from None
-
-
-def _held_back(store: TreeStore, case: StatedCase, source: _SourceTrees) -> dict[str, TreeEntry | None]:
-    """Return the fix's tests, changelog and documentation as they were before it. None is a file that it added."""
-    before = store.files(source.before_commit)
-    after = store.files(source.after_commit)
-    touched = {path for path, _ in before.items() ^ after.items()}
-    telling = telling_files(touched)
+    defect_paths = set()
     for stated in case.defects:
-        telling -= {place.path for place in stated.defect.places}
-    return {path: before.get(path) for path in sorted(telling)}
+        defect_paths |= {place.path for place in stated.defect.places}
+    base, changed = undo(store, Fix(source.before_commit, source.after_commit, defect_paths), source.base)
+    return _Trees(base, changed)

@@ -37,7 +37,7 @@ def add_example_arguments(parser: ArgumentParser) -> None:
 
 def draft_cases(options: dict[str, Any]) -> list[str]:
     """Return the lines for standard output. When those are the draft itself, its summary goes to standard error."""
-    out = Path(options["out"]) if options["out"] else None
+    out = Path(options["out"]) if options["out"] not in (None, "-") else None
     spec_folder = out.parent.resolve() if out else None
     repository = _repository(options["repo"])
     lanes = asked_lanes(options["lane"], spec_folder) or free_lanes(repository)

@@ -1,4 +1,4 @@
-"""Tells a project's tests, changelog and documentation from its code, by their paths."""
+"""Tells a project's tests, changelog and documentation from its code."""
 
 import re
 from collections.abc import Collection
@@ -6,10 +6,14 @@ from enum import Enum, auto
 from pathlib import PurePosixPath
 
 _TEST_FOLDER = re.compile(
-    r"(.*[._-])?tests?|__tests__|__snapshots__|__mocks__|specs?|test[_-]?data|testsuite|e2e|cypress"
+    r"(.*[._-]|unit|android|integration)?tests?|testing|testsuite|test[_-]?data|specs?|e2e|cypress"
+    r"|__(tests|snapshots|mocks|fixtures)__"
 )
 _TEST_STEM = re.compile(r"tests?|conftest|tests?[_-].*|.*[._-](tests?|unittest|spec|cy)")
-_CAMEL_CASE_TEST = re.compile(r"Test[A-Z].*|.*[a-z0-9]Tests?")
+_CAMEL_CASE_TEST = re.compile(r"[Tt]est[A-Z].*|.*[a-z0-9]Tests?")
+_TEST_SUFFIXES = frozenset([".t", ".bats", ".feature", ".snap"])
+_RUST_TESTS = re.compile(rb"(?m)^(?:\r?\n)?#\[cfg\(test\)\]\s{1,9}mod \w{1,99} \{\r?\n")
+_END_OF_MODULE = re.compile(rb"(?m)^\}\r?$\n?")
 _CHANGELOG_FOLDERS = frozenset(
     ["changelog", "changelogs", "changelog.d", ".changeset", ".changes", "newsfragments", "releasenotes"]
 )
@@ -34,7 +38,7 @@ def kind_of(path: str) -> FileKind:
         return FileKind.CHANGELOG
     if folders & _CHANGELOG_FOLDERS and (is_text or file.suffix in _NOTE_SUFFIXES):
         return FileKind.CHANGELOG
-    if any(_TEST_FOLDER.fullmatch(folder) for folder in folders):
+    if file.suffix in _TEST_SUFFIXES or any(_TEST_FOLDER.fullmatch(folder) for folder in folders):
         return FileKind.TEST
     if _TEST_STEM.fullmatch(file.stem) or _CAMEL_CASE_TEST.fullmatch(PurePosixPath(path).stem):
         return FileKind.TEST
@@ -51,3 +55,12 @@ def telling_files(paths: Collection[str]) -> set[str]:
     kinds = {path: kind_of(path) for path in paths}
     fixed = FileKind.CODE if FileKind.CODE in kinds.values() else FileKind.DOCUMENTATION
     return {path for path, kind in kinds.items() if kind is not fixed}
+
+
+def rust_tests(source: bytes) -> bytes:
+    """Return a Rust file's first module of tests, if it has one that is laid out as rustfmt does."""
+    start = _RUST_TESTS.search(source)
+    if start is None:
+        return b""
+    end = _END_OF_MODULE.search(source, start.end())
+    return source[start.start() : end.end()] if end else b""

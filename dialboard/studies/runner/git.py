@@ -19,6 +19,8 @@ _FIXED_VARIABLES = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "",
 }
+# Nothing that is written here has to outlast a crash.
+_FIXED_SETTINGS = ("-c", f"core.attributesFile={os.devnull}", "-c", "core.fsync=none")
 _LONGEST_COMPLAINT = 500
 
 
@@ -41,7 +43,7 @@ def run_git(
     """Return how a command ended in the repository whose `.git` this is. Its output goes `into` a file, if given."""
     environment = environment_without_git() | _FIXED_VARIABLES | dict(variables or {})
     environment["GIT_DIR"] = str(git_folder)
-    return _run(["-C", str(git_folder), "-c", f"core.attributesFile={os.devnull}", *arguments], environment, feed, into)
+    return _run(["-C", str(git_folder), *_FIXED_SETTINGS, *arguments], environment, feed, into)
 
 
 def git(

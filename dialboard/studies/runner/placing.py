@@ -76,7 +76,7 @@ def _check_places(
         entry = store.files(changed_tree).get(place.path)
         if entry is None:
             raise UnreadableError(_no_such_file(place.path, changed_files), stated.path_line)
-        length = store.count_lines(entry)
+        length = len(store.read(entry).splitlines())
         if any(last > length for _, last in place.spans):
             raise UnreadableError(f"after the change, {quote(place.path)} ends at line {length}", stated.spans_line)
 

@@ -65,9 +65,9 @@ def _program(value: Value, folder: Path) -> str:
     name = value.text()
     is_path = PurePath(name).name != name
     file = beside(folder, name)
-    found = shutil.which(file) if is_path else find_program(name)
+    found = shutil.which(str(file)) if is_path else find_program(name)
     if found:
-        return str(found)
+        return found
     if is_file(file) and is_path:
         raise value.mistake(f"{quote(name)} can't be run. Make it executable, or put its interpreter before it")
     if is_file(file):

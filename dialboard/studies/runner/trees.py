@@ -6,7 +6,7 @@ whenever it wrote an object that they already have.
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -80,14 +80,18 @@ class TreeStore:
             found[path] = TreeEntry(mode, object_hash)
         return found
 
-    def count_lines(self, entry: TreeEntry) -> int:
+    def read(self, entry: TreeEntry) -> bytes:
         if entry.mode == _SUBMODULE_MODE:
-            return 0
-        return len(git(self.git_folder, "cat-file", "blob", entry.hash).splitlines())
+            return b""
+        return git(self.git_folder, "cat-file", "blob", entry.hash)
 
-    def hashes_of(self, contents: Iterable[bytes]) -> set[str]:
-        """Return the hashes that files with these contents have."""
-        return {git_line(self.git_folder, "hash-object", "--stdin", feed=content) for content in contents}
+    def write(self, content: bytes) -> str:
+        """Return the hash of a file, after storing it."""
+        return git_line(self.git_folder, "hash-object", "-w", "--stdin", feed=content)
+
+    def hash_of(self, content: bytes) -> str:
+        """Return the hash that a file would have, and store nothing."""
+        return git_line(self.git_folder, "hash-object", "--stdin", feed=content)
 
     def edited(self, tree: str, entries: Mapping[str, TreeEntry | None]) -> str:
         """Return a tree with these paths replaced. None removes a path."""

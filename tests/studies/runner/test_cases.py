@@ -139,6 +139,19 @@ def test_a_fix_is_undone_on_a_later_base_through_a_rename_unless_it_conflicts(sh
     assert "later commits conflict with it in vat.py" in refusal(shop, f"{{id: a, revert: {fix}, base: main}}")
 
 
+@pytest.mark.parametrize("base", ["", ", base: main"])
+@pytest.mark.parametrize("old_tests", ["", "\n#[cfg(test)]\nmod tests {\n    fn old() {\n    }\n}\n"])
+def test_the_tests_that_a_fix_added_to_a_rust_file_are_left_out(shop, old_tests, base):
+    new_tests = "\n#[cfg(test)]\nmod tests {\n    fn old() {\n    }\n    fn telltale() {}\n}\n"
+    shop.commit("Port", {"tax.rs": numbered(30) + old_tests})
+    fix = shop.commit("Fix", {"tax.rs": numbered(30, l20="right") + new_tests})
+    shop.commit("Move on", {"tax.rs": numbered(30, l2="later", l20="right") + new_tests})
+    case = shop.case(f"{{id: a, revert: {fix}{base}}}")
+    assert case.change.changed_lines == {"tax.rs": {20}}
+    for branch in ("base", "change"):
+        assert files_of(case, branch)["tax.rs"].endswith(f"line 30\n{old_tests}".strip())
+
+
 def test_a_fix_to_tests_alone_needs_its_path(shop):
     fix = shop.commit("Fix a test", {"tests/test_tax.py": "assert True\n"})
     assert "changes only tests" in refusal(shop, f"{{id: a, revert: {fix}}}")
