@@ -115,7 +115,7 @@ def caveats(scores: Scores) -> list[str]:
         sentences.append(f"{words.count(failed, 'review')} failed or never came, which counts as no catch.")
     if not_judged:
         findings = words.count(not_judged, "finding is", "findings are")
-        sentences.append(f"{findings} not judged yet, and so neither true nor false. Catches may still rise.")
+        sentences.append(f"{findings} not judged yet, and so neither true nor false. Catch rates are lower bounds.")
     if scores.findings_in_approvals:
         findings = words.count(scores.findings_in_approvals, "finding")
         sentences.append(f"A review that approves the change gates nothing, which puts {findings} below the gate.")

@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 
 from postmortems.models import Document
 
+from .scoring.draft import Draft
 from .scoring.qualification import QualificationVerdict, Rule
 from .scoring.reading import read_by_first_rules, read_study
 from .scoring.scores import FIRST_RULES, Scores
@@ -14,11 +15,12 @@ from .scoring.study import Case, CaseReview, Study
 SCORES = TypeAdapter(Scores)
 RULE = TypeAdapter(Rule)
 VERDICT = TypeAdapter(QualificationVerdict)
+DRAFT = TypeAdapter(Draft)
 CASE = TypeAdapter(tuple[Case, list[CaseReview], dict[str, int]])
 
 
 class StoredStudy(models.Model):
-    """A study's file and its scores, which are kept as they came out and never change."""
+    """A study's file and its scores, which are kept as they came out. Only its own `Judging` revises one."""
 
     name = models.CharField(max_length=200)
     scorer = models.CharField(max_length=200)
@@ -162,6 +164,40 @@ class Registration(models.Model):
     def is_open(self) -> bool:
         """Say whether it still waits for its results."""
         return not self.study_id and not self.withdrawn_at
+
+
+class Judging(models.Model):
+    """What one judge made of one run of `study run`. With the lead's judgements, it gives the stored study."""
+
+    run = models.CharField(max_length=64, help_text="The id in the run's journal.")
+    judge = models.CharField(max_length=200)
+    study = models.ForeignKey(StoredStudy, on_delete=models.CASCADE, related_name="judgings")
+    data = models.TextField(help_text="The draft, as JSON.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "judge"], name="one_judging")]
+
+    def __str__(self) -> str:
+        return f"{self.run} by {self.judge}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("judging", args=[self.pk])
+
+    @cached_property
+    def draft(self) -> Draft:
+        return DRAFT.validate_json(self.data)
+
+
+class Judgement(models.Model):
+    """The lead's word on a finding. It outlives its study, so that no finding is put to the lead twice."""
+
+    finding = models.CharField(max_length=64, unique=True, help_text="A hash of the finding, its change and defects.")
+    matches = models.JSONField(help_text="The ids of the defects that it found.")
+    by = models.CharField(max_length=150)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.finding
 
 
 class Rating(models.Model):

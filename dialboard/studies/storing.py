@@ -85,35 +85,63 @@ def _results_upload(registration: Registration, body: bytes) -> StudyUpload:
 def _store(
     upload: StudyUpload, scores: Scores, by: str, may_settle: bool, loaded_into: Registration | None = None
 ) -> tuple[StoredStudy, bool]:
-    same = queries.studies().filter(content_hash=upload.content_hash, min_severity=scores.min_severity).first()
-    if same:
-        return same, False
-    waiting = queries.open_registrations().filter(cases_hash=upload.cases_hash)
-    to_settle = [registration for registration in waiting if upload.can_settle(registration)]
+    to_settle = registrations_that_fit(upload)
     unasked = [registration for registration in to_settle if registration != loaded_into]
     if unasked and not may_settle:
         raise WouldSettleError(unasked)
-    stored = StoredStudy.objects.create(
-        name=scores.name,
-        scorer=scores.scorer,
-        min_severity=scores.min_severity,
-        content_hash=upload.content_hash,
-        lanes=upload.study.lanes,
-        headline=headline(scores),
-        by=by,
-        data=SCORES.dump_json(scores).decode(),
-        body=upload.body,
-        rules=RULES,
-    )
-    store_rows(stored, upload.study, scores)
+    same = _same_study(upload, scores)
+    stored = same or _save(StoredStudy(by=by), upload, scores)
     for registration in to_settle:
-        _settle(registration, stored, upload.study)
+        settle(registration, stored, upload.study)
+    return stored, same is None
+
+
+def revise_study(earlier: StoredStudy | None, body: bytes, min_severity: Severity, by: str) -> StoredStudy:
+    """Store a study in the place of an earlier form of it, under the same address, and return it. It settles nothing.
+
+    Call it in a write transaction. If the study is stored already, that one is returned, and `earlier` is left alone.
+    """
+    upload = StudyUpload(body, read_results(body))
+    scores = score(upload.study, min_severity)
+    same = _same_study(upload, scores)
+    if same:
+        return same
+    if earlier is None:
+        return _save(StoredStudy(by=by), upload, scores)
+    earlier.cases.all().delete()
+    earlier.laneresult_set.all().delete()
+    return _save(StoredStudy(pk=earlier.pk, added_at=earlier.added_at, by=earlier.by), upload, scores)
+
+
+def registrations_that_fit(upload: StudyUpload) -> list[Registration]:
+    """Return the open registrations that these results can settle."""
+    waiting = queries.open_registrations().filter(cases_hash=upload.cases_hash)
+    return [registration for registration in waiting if upload.can_settle(registration)]
+
+
+def _same_study(upload: StudyUpload, scores: Scores) -> StoredStudy | None:
+    return queries.studies().filter(content_hash=upload.content_hash, min_severity=scores.min_severity).first()
+
+
+def _save(stored: StoredStudy, upload: StudyUpload, scores: Scores) -> StoredStudy:
+    stored.name = scores.name
+    stored.scorer = scores.scorer
+    stored.min_severity = scores.min_severity
+    stored.content_hash = upload.content_hash
+    stored.lanes = upload.study.lanes
+    stored.headline = headline(scores)
+    stored.data = SCORES.dump_json(scores).decode()
+    stored.body = upload.body
+    stored.rules = RULES
+    stored.save()
+    store_rows(stored, upload.study, scores)
     seen = [SeenResults(results_hash=results_hash) for results_hash in upload.results_hashes.values()]
     SeenResults.objects.bulk_create(seen, ignore_conflicts=True)
-    return stored, True
+    return stored
 
 
-def _settle(registration: Registration, stored: StoredStudy, study: Study) -> None:
+def settle(registration: Registration, stored: StoredStudy, study: Study) -> None:
+    """Give a registration its verdict, for good. Call it in a write transaction."""
     registration.study = stored
     registration.verdict_data = VERDICT.dump_python(qualify(study, registration.rule), mode="json")
     registration.save(update_fields=["study", "verdict_data"])

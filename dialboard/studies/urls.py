@@ -3,7 +3,7 @@ from django.urls import path
 from dialboard.web.api import routes
 
 from . import api
-from .pages import cases, comparison, overview, registration, shadows, study
+from .pages import cases, comparison, judging, overview, registration, shadows, study
 
 urlpatterns = [
     path("studies/", overview.studies_page, name="studies"),
@@ -12,6 +12,7 @@ urlpatterns = [
     path("studies/<int:pk>/cases/", cases.cases_page, name="cases"),
     path("studies/compare/", comparison.compare_page, name="compare"),
     path("studies/escapes.jsonl", overview.escapes_file, name="escapes-file"),
+    path("studies/judging/<int:pk>/", judging.judging_page, name="judging"),
     path("studies/registrations/<int:pk>/", registration.registration_page, name="registration"),
     path("studies/shadows/<str:lane>/", shadows.shadow_page, name="shadow"),
     *routes("api/v1/studies/", api.StudiesRoute, "api-studies"),

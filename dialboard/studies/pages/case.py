@@ -85,9 +85,10 @@ def _findings_cell(review: CaseReview) -> TextCell:
 
 
 def _finding_text(finding: Finding) -> Text:
-    name = " + ".join(finding.matches) or "unmatched"
     if not finding.judged:
-        name = "not judged"
+        # Its title beside its lane would tell the lead, who judges blind, whose finding it is.
+        return ["not judged"]
+    name = " + ".join(finding.matches) or "unmatched"
     details = [str(detail) for detail in (finding.title, finding.severity, finding.level) if detail]
     if finding.verified:
         details.append("verified")
@@ -99,4 +100,6 @@ def _finding_text(finding: Finding) -> Text:
 def _cost_cell(review: CaseReview) -> TextCell:
     amounts = {CostUnit.USD: review.cost_usd, CostUnit.TOKENS: review.tokens, CostUnit.SECONDS: review.seconds}
     costs = [cost_text(amount, unit) for unit, amount in amounts.items() if amount is not None]
-    return cell(", ".join(costs)) if costs else absent("unknown")
+    if not costs:
+        return absent("unknown")
+    return _noted(", ".join(costs), "list price" if review.list_price_date else None)

@@ -9,6 +9,7 @@ from dialboard.studies.answers import scores_file
 from dialboard.studies.cells import basis
 from dialboard.studies.charts import charts
 from dialboard.studies.conclusion import conclusion
+from dialboard.studies.judging import progress_of_study
 from dialboard.studies.links import CaseLinks
 from dialboard.studies.models import StoredStudy
 from dialboard.studies.rescoring import differing_rescoring
@@ -49,6 +50,7 @@ def study_page(request: HttpRequest, pk: int) -> HttpResponse:
         "rescoring": differing_rescoring(stored),
         "conclusion": conclusion(scores, runs_a_week(), links),
         "outcomes": outcomes_in_study(pk),
+        "judging": progress_of_study(stored),
         "sections": [(section, charts_by_section.get(section.id)) for section in sections(scores, links)],
         "picker": arm_picker(StoredArm(stored, best_lanes[0]), StoredArm(stored, best_lanes[-1])),
     }

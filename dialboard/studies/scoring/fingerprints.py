@@ -48,6 +48,8 @@ def _review_content(review: CaseReview) -> tuple[object, ...]:
     lane = review.lane.casefold()
     facts = (review.case, lane, review.repeat, review.status.value, review.verdict, review.tokens, review.seconds)
     findings = sorted(_finding_content(finding) for finding in review.findings)
+    if review.list_price_date:
+        return facts, findings, review.cost_usd, review.attempt, review.list_price_date.isoformat()
     if review.cost_usd is None and review.attempt == 1:
         return facts, findings
     return facts, findings, review.cost_usd, review.attempt

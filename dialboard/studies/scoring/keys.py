@@ -28,7 +28,7 @@ KEYS = {
     "findings": _keys_of(Finding),
 }
 # The first rules took these for keys of one's own. Their near misses, such as `judge`, still are.
-LATER_KEYS = frozenset(["attempt", "cost_usd", "judged"])
+LATER_KEYS = frozenset(["attempt", "cost_usd", "judged", "list_price_date"])
 
 _LIST_KEYS = {"case": "defects", "review": "findings"}
 _MISPLACED = {("review", "matches"), ("review", "gating"), ("review", "verified"), ("case", "neutral")}

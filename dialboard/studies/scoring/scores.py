@@ -5,6 +5,7 @@ Scores are stored, so a field that the first rules lacked has a default, and Non
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 from .catches import CatchRate, LaneCatches, RequiredByCase, required_by_case
@@ -12,7 +13,7 @@ from .consistency import ControlCounts, RepeatCounts, SeverityCalls, control_cou
 from .lane_sets import LaneSets, best_sets
 from .overlap import LanePair, catch_shares, lane_pairs
 from .precision import FindingCounts, LevelPrecision, PrecisionRecall
-from .spending import LaneSpending, SpendingTotals, lane_spending
+from .spending import LaneSpending, SpendingTotals, lane_spending, latest_list_price_date
 from .study import OwedReviews, ReviewStatus, Severity, Split, Study
 
 FIRST_RULES = 1
@@ -55,6 +56,7 @@ class LaneScore(PrecisionRecall, CatchRate):
     spent_per_round: LaneSpending | None = None
     not_judged: int | None = None
     retried_attempts: int | None = None
+    list_price_date: date | None = None
 
 
 @dataclass(frozen=True)
@@ -189,4 +191,5 @@ def _score_lane(
         spent_per_round=spending.per_round,
         not_judged=findings.not_judged,
         retried_attempts=sum(len(on_case.replaced) for on_case in held_out),
+        list_price_date=latest_list_price_date(held_out),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 from .study import OwedReviews
@@ -42,6 +43,16 @@ def lane_spending(owed: Sequence[OwedReviews]) -> SpendingTotals:
         in_all=LaneSpending(tokens.in_all, seconds.in_all, lower_bound, dollars.in_all),
         per_round=LaneSpending(tokens.per_round, seconds.per_round, lower_bound, dollars.per_round),
     )
+
+
+def latest_list_price_date(owed: Sequence[OwedReviews]) -> date | None:
+    """Return the day of the latest price list that the lane's money rests on, or None if it rests on none."""
+    days = []
+    for on_case in owed:
+        for attempt in (*on_case.given, *on_case.replaced):
+            if attempt.list_price_date:
+                days.append(attempt.list_price_date)
+    return max(days, default=None)
 
 
 def _unit_totals(owed: Sequence[OwedReviews], unit: str) -> _UnitTotals:

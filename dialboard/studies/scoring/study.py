@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from typing import Annotated
@@ -126,6 +127,8 @@ class CaseReview:
     findings: Annotated[tuple[Annotated[Finding, AfterValidator(_shared)], ...], Field(max_length=MAX_A_LINE)] = ()
     cost_usd: Dollars = None
     attempt: AttemptNumber = 1
+    list_price_date: date | None = None
+    """The day of the price list, if `cost_usd` is a list price."""
 
     @property
     def complete(self) -> bool:
