@@ -21,7 +21,7 @@ usage: dialboard COMMAND [options]
   ingest          Store files and folders of documents
   sweep           Add a source, such as a GitHub repository, and sweep it to the end
   report          Print what review cost, what it found, and what to cut
-  study           Score a study, store one, or register a new lane's qualification
+  study           Run reviewers on known defects, score them, or qualify a new lane
   token           Create an API token
   changepassword  Set a person's password, and unlock their account
   reparse         Rebuild every run from its documents

@@ -102,7 +102,8 @@ class DialboardCommand(BaseCommand):
         try:
             super().run_from_argv([*argv[:2], "--traceback", *argv[2:]])
         except CommandError as error:
-            sys.exit(str(error))
+            print(error, file=sys.stderr)
+            sys.exit(error.returncode)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:

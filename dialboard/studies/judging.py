@@ -64,6 +64,12 @@ def judgements_of(draft: Draft) -> Judgements:
     return judgements
 
 
+def judgements_in_run(run_id: str, judge: str) -> Judgements:
+    """Return what the lead has said of the findings that a judge left open in a run."""
+    judging = Judging.objects.filter(run=run_id, judge=judge).first()
+    return judgements_of(judging.draft) if judging else {}
+
+
 def progress_of(judging: Judging) -> JudgingProgress:
     judged = len(judgements_of(judging.draft))
     return JudgingProgress(judging.get_absolute_url(), judged, len(judging.draft.open_keys) - judged)

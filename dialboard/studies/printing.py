@@ -50,6 +50,12 @@ def study_receipt(stored: StoredStudy, is_new: bool) -> list[str]:
     if rescoring:
         lines.append("It keeps the scores of earlier rules. By today's rules:")
         lines += [f"- {difference}" for difference in rescoring.differences]
+    return lines + verdict_lines(stored)
+
+
+def verdict_lines(stored: StoredStudy) -> list[str]:
+    """Return the lines that give the verdict of each registration that a study settled."""
+    lines = []
     for settled in outcomes_in_study(stored.pk):
         registration = settled.registration
         verdict = registration.verdict

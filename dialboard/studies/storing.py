@@ -157,10 +157,7 @@ def remove_study(stored: StoredStudy) -> None:
 def register(body: bytes, rule: Rule, by: str) -> tuple[Registration, bool]:
     """Freeze a rule with its cases, and return the registration with whether it is new."""
     study = read_study(body)
-    if study.reviews:
-        raise RefusedError("The file already has reviews. Register the study line and the cases alone, before any.")
-    if all(case.split is Split.CALIBRATION for case in study.cases):
-        raise RefusedError("A lane qualifies on held-out cases, and the file has none.")
+    refuse_unfit_for_registration(study)
     details = {
         "name": study.heading.name,
         "scorer": study.heading.scorer,
@@ -173,6 +170,13 @@ def register(body: bytes, rule: Rule, by: str) -> tuple[Registration, bool]:
     frozen = frozen_hash(study, rule)
     with write_transaction():
         return Registration.objects.get_or_create(frozen_hash=frozen, withdrawn_at=None, defaults=details)
+
+
+def refuse_unfit_for_registration(study: Study) -> None:
+    if study.reviews:
+        raise RefusedError("The file already has reviews. Register the study line and the cases alone, before any.")
+    if all(case.split is Split.CALIBRATION for case in study.cases):
+        raise RefusedError("A lane qualifies on held-out cases, and the file has none.")
 
 
 @write_transaction()

@@ -6,33 +6,42 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('studies', '0003_count_missed_by_all'),
+        ("studies", "0003_count_missed_by_all"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Judgement',
+            name="Judgement",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('finding', models.CharField(help_text='A hash of the finding, its change and defects.', max_length=64, unique=True)),
-                ('matches', models.JSONField(help_text='The ids of the defects that it found.')),
-                ('by', models.CharField(max_length=150)),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "finding",
+                    models.CharField(
+                        help_text="A hash of the finding, its change and defects.", max_length=64, unique=True
+                    ),
+                ),
+                ("matches", models.JSONField(help_text="The ids of the defects that it found.")),
+                ("by", models.CharField(max_length=150)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
-            name='Judging',
+            name="Judging",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('run', models.CharField(help_text="The id in the run's journal.", max_length=64)),
-                ('judge', models.CharField(max_length=200)),
-                ('data', models.TextField(help_text='The draft, as JSON.')),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='judgings', to='studies.storedstudy')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("run", models.CharField(help_text="The id in the run's journal.", max_length=64)),
+                ("judge", models.CharField(max_length=200)),
+                ("data", models.TextField(help_text="The draft, as JSON.")),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="judgings", to="studies.storedstudy"
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('run', 'judge'), name='one_judging')],
+                "constraints": [models.UniqueConstraint(fields=("run", "judge"), name="one_judging")],
             },
         ),
     ]
