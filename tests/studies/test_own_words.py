@@ -139,7 +139,9 @@ def test_what_is_not_judged_is_not_false(unjudged):
     lane = scores.lanes["a"]
     assert (lane.true_findings, lane.false_findings, lane.not_judged) == (1, 1, 1)
     assert (lane.precision, lane.one_to_one.precision) == (0.5, 0.5)
-    assert caveats(scores) == ["1 finding is not judged yet, and so neither true nor false. Catch rates are lower bounds."]
+    assert caveats(scores) == [
+        "1 finding is not judged yet, and so neither true nor false. Catch rates are lower bounds."
+    ]
 
 
 def test_a_review_that_is_not_judged_has_no_false_findings():

@@ -43,10 +43,11 @@ class _Interruption(KeyboardInterrupt):
 
 @contextmanager
 def stopping_cleanly() -> Iterator[None]:
-    """Treat a request to end, and a closed terminal, as Ctrl-C. A signal that is ignored, as under nohup, stays so."""
+    """Treat a request to end, and a closed terminal, as Ctrl-C. Under nohup, the terminal may still close."""
     usual = {}
     for number in _STOPPING_SIGNALS:
-        if signal.getsignal(number) is not signal.SIG_IGN:
+        is_under_nohup = number.name == "SIGHUP" and signal.getsignal(number) is signal.SIG_IGN
+        if not is_under_nohup:
             usual[number] = signal.signal(number, _interrupt)
     try:
         yield
@@ -61,6 +62,5 @@ def stopping_cleanly() -> Iterator[None]:
 def _interrupt(signal_number: int, frame: FrameType | None) -> None:
     # A second Ctrl-C would cut short the ending of the reviewers, and leave them to spend.
     for number in _STOPPING_SIGNALS:
-        if signal.getsignal(number) is _interrupt:
-            signal.signal(number, signal.SIG_IGN)
+        signal.signal(number, signal.SIG_IGN)
     raise _Interruption(signal_number)
