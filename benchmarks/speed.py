@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+import study_spec
 from corpora import REPOSITORIES, Corpora
 from harness import Finished, Server, dialboard, in_turn, run
 
@@ -149,6 +150,16 @@ class Bench:
         ours = self.ingested(self.small).seconds
         measured = f"{ours:.0f} s against {theirs:.0f} s: {ours / theirs:.2f} times"
         say(f"Ingest {self.small:,} runs", measured, "at most 1.5 times markdown-it-py", ours <= 1.5 * theirs)
+
+    def study(self) -> None:
+        spec = study_spec.write_study(self.folder / "study")
+        home = self.home("study")
+        # The first command on a folder makes its database, which is no part of a review.
+        dialboard(home, "study", "escapes")
+        seconds = dialboard(home, "study", "run", spec, "--out", spec.with_suffix(".jsonl")).seconds
+        each = seconds / study_spec.REVIEWS
+        work = f"Run a study: {study_spec.REVIEWS} instant reviews of a repository of {study_spec.FILES:,} files"
+        say(work, f"{seconds:.1f} s in all: {each:.2f} s a review", "under 0.5 s a review", each < 0.5)
 
     def peer(self) -> None:
         with self.server_with(self.small) as ours, self.datasette() as peer:
@@ -295,6 +306,7 @@ PARTS = {
     "ingest": Bench.ingest,
     "growth": Bench.growth,
     "peer": Bench.peer,
+    "study": Bench.study,
 }
 
 

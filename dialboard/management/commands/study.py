@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from dialboard.management.base import DialboardCommand
-from dialboard.management.study_actions import files, runs
+from dialboard.management.study_actions import files, runs, specs
 from dialboard.rules.table import RefusedError
 from postmortems.parsing import UnreadableError
 
@@ -13,7 +13,7 @@ class Command(DialboardCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
-        for action in (*runs.ACTIONS, *files.ACTIONS):
+        for action in (*specs.ACTIONS, *runs.ACTIONS, *files.ACTIONS):
             action_parser = actions.add_parser(action.name, help=action.help)
             action.add_arguments(action_parser)
             action_parser.set_defaults(perform=action.perform)

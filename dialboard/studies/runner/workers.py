@@ -1,12 +1,12 @@
 """The threads and folders that a run works in, and how they are cleared away however it ends."""
 
-import tempfile
 from collections.abc import Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from os import fsencode
 from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 from threading import Event
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -55,30 +55,15 @@ def next_done(futures: Collection[Future[T]]) -> Future[T]:
 
 @contextmanager
 def scratch_folder(out: Path) -> Iterator[Path]:
-    """Give a folder for the cases, after clearing what a killed run into `out` left. Hold the journal's lock.
+    """Give a folder for the cases and their copies, after clearing away what a killed run into `out` left.
 
-    Meanwhile every other temporary folder, such as a review's copy, is made in a second one. Both are named after a
-    hash of `out`, by which the next run finds them, and which tells a lane nothing.
+    Its name has a hash of `out`, by which the next run finds it, and which tells a lane nothing. Hold the run's lock.
     """
     prefix = f"tmp{sha256(fsencode(out.resolve())).hexdigest()[:12]}-"
     end_abandoned_programs()
-    with _temporary(prefix) as for_cases, _temporary(prefix) as for_copies:
-        for leftover in list(Path(for_cases).parent.glob(f"{prefix}*")):
-            if str(leftover) not in (for_cases, for_copies):
-                _discard(leftover, into=Path(for_cases))
-        usual = tempfile.tempdir
-        tempfile.tempdir = for_copies
-        try:
-            yield Path(for_cases)
-        finally:
-            tempfile.tempdir = usual
-
-
-def _temporary(prefix: str) -> "tempfile.TemporaryDirectory[str]":
-    return tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True)
-
-
-def _discard(leftover: Path, into: Path) -> None:
-    """Remove a folder by way of a temporary one, whose clean-up copes with git's read-only files."""
-    with suppress(OSError), tempfile.TemporaryDirectory(dir=into, ignore_cleanup_errors=True) as bin_folder:
-        leftover.rename(Path(bin_folder) / "leftover")
+    for leftover in list(Path(gettempdir()).glob(f"{prefix}*")):
+        # Unlike rmtree, a temporary folder's clean-up copes with git's read-only files.
+        with suppress(OSError), TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as discarded:
+            leftover.rename(Path(discarded, "leftover"))
+    with TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
