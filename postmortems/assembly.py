@@ -16,7 +16,7 @@ from .models import run_id as id_of_run
 from .parsing.merge import Merged, merge
 from .parsing.record import Address, Facts, Record
 from .parsing.run import Run
-from .parsing.vocabulary import BOTS, Match
+from .parsing.vocabulary import BOTS, Acceptance, Match
 from .review_places import PlacedReviews
 from .signals import Cause, Change, announce
 
@@ -125,10 +125,16 @@ def _pull_facts_by_run(
         if address.pr:
             run_ids[address.repo, address.pr].append(run_id)
     facts_by_run: dict[str, Facts] = {}
-    for pull_request in queries.pull_requests({number for _, number in run_ids}):
+    numbers = {number for _, number in run_ids}
+    for pull_request in queries.pull_requests(numbers):
         if pull_request.facts:
             repo = ingest_settings.current_name(pull_request.repo)
             facts_by_run |= dict.fromkeys(run_ids[repo, pull_request.number], pull_request.facts)
+    for revert in queries.reverts_of(numbers):
+        for run_id in run_ids[ingest_settings.current_name(revert.repo), revert.target]:
+            facts = facts_by_run.get(run_id, {})
+            if facts.get("acceptance") != Acceptance.REJECTED:
+                facts_by_run[run_id] = facts | {"reverted": True}
     return facts_by_run
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from django.db import connection
 
-from .models import Decision, Document, IngestSettings, PullRequest, StoredRun
+from .models import Decision, Document, IngestSettings, PullRequest, Revert, StoredRun
 from .plain_sql import fields_of, insert_statement, mark_stored, select, slots, stored_values
 
 State = Document.State
@@ -52,6 +52,11 @@ def decisions_of_runs(run_ids: Collection[str]) -> list[Decision]:
 def pull_requests(numbers: Collection[int]) -> list[PullRequest]:
     where = f"number IN {slots(numbers)} ORDER BY id"
     return select(PullRequest, where, [*numbers], deferred=("seen", "gathering"))
+
+
+def reverts_of(numbers: Collection[int]) -> list[Revert]:
+    """Return the standing reverts of the pull requests with these numbers, in any repository."""
+    return select(Revert, f"target IN {slots(numbers)} AND NOT withdrawn", [*numbers])
 
 
 def stored_runs(run_ids: Collection[str]) -> dict[str, StoredRun]:

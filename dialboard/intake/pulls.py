@@ -13,6 +13,7 @@ from postmortems.assembly import assemble
 from postmortems.models import Document, IngestSettings, PullRequest, StoredRun
 from postmortems.parsing.record import Address
 from postmortems.placement import place
+from postmortems.reverts import note_reverts
 from postmortems.signals import Cause
 from postmortems.sources import github_pulls
 from postmortems.sources.base import MissingError, SourceError, UnavailableError
@@ -69,6 +70,8 @@ def _last_look(row: PullRequest) -> Pull | None:
 
 def keep(feed: Feed, row: PullRequest, pull: Pull) -> None:
     """Store a look. Once it is whole, its runs get what it shows."""
+    if pull.description:
+        note_reverts(feed.name, {row.number: pull.description})
     row.failures = 0
     row.problem = " ".join(f"Its {name} are unknown. {cause}" for name, cause in pull.unavailable.items())
     if pull.pending:

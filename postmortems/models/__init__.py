@@ -4,7 +4,7 @@ from .documents import DELIVERED, Addressed, Decision, Document, Source, run_id
 from .runs import FormerRun, ReviewPlace, StoredRun
 from .settings import IngestSettings
 from .spending import SpendingAmounts, StoredSum, WeeklySpending
-from .swept import Part, Posting, PullRequest
+from .swept import Part, Posting, PullRequest, Revert
 
 __all__ = [
     "DELIVERED",
@@ -16,6 +16,7 @@ __all__ = [
     "Part",
     "Posting",
     "PullRequest",
+    "Revert",
     "ReviewPlace",
     "Source",
     "SpendingAmounts",

@@ -63,3 +63,25 @@ class PullRequest(models.Model):
 
     def __str__(self) -> str:
         return f"{self.repo}#{self.number}"
+
+
+class Revert(models.Model):
+    """That a merged pull request, `number`, says it reverts another, `target`, which need not have a run yet."""
+
+    LONGEST_TITLE = 256
+    LONGEST_URL = 500
+
+    repo = models.CharField(max_length=201)
+    number = models.IntegerField()
+    target = models.IntegerField()
+    title = models.CharField(max_length=LONGEST_TITLE, blank=True)
+    url = models.CharField(max_length=LONGEST_URL, blank=True)
+    merged_at = models.DateTimeField()
+    withdrawn = models.BooleanField(default=False, help_text="Its description no longer says so.")
+    answered = models.BooleanField(default=False, help_text="A lead has accepted or dismissed the escape it proposed.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["target", "repo", "number"], name="one_revert")]
+
+    def __str__(self) -> str:
+        return f"{self.repo}#{self.number} reverts #{self.target}"

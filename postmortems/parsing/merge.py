@@ -183,12 +183,12 @@ def _fill_from_pull_request(facts: Facts, pull: Facts, corrections: Facts, notes
 
 
 def _is_gap(path: str, facts: Facts, offered: Any) -> bool:
-    """No surfaces are a gap. So is "awaiting review", which only says how things stood then."""
+    """No surfaces are a gap. So are "awaiting review" and "not reverted", which only say how things stood then."""
     if path not in facts:
         return True
     if facts[path] == offered:
         return False
-    return (path, facts[path]) in (("surfaces", []), ("acceptance", Acceptance.AWAITING_REVIEW))
+    return (path, facts[path]) in (("surfaces", []), ("acceptance", Acceptance.AWAITING_REVIEW), ("reverted", False))
 
 
 def _apply_corrections(facts: Facts, corrections: Facts) -> Facts:

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Generic, TypeVar
 
-from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
+from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from . import github_api
 from .base import LimitedError
+from .revert_text import PullDescription
 
 T = TypeVar("T")
 _LAST_CHANGED_FIRST = {"sort": "updated", "direction": "desc"}
@@ -28,16 +29,12 @@ class _BranchEnd(BaseModel):
     repo: _Repository | None = None
 
 
-class ListedPull(BaseModel):
+class ListedPull(PullDescription):
     number: int
-    title: str | None = None
-    body: str | None = None
-    url: str | None = Field(None, alias="html_url")
     state: str | None = None
     created_at: AwareDatetime
     updated_at: AwareDatetime
     closed_at: AwareDatetime | None = None
-    merged_at: AwareDatetime | None = None
     head: _BranchEnd | None = None
     base: _BranchEnd | None = None
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from pydantic import AwareDatetime, BaseModel, TypeAdapter
+from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
 
 from . import github_api, web
 from .base import LimitedError
+from .revert_text import PullDescription
 
 
 class PullList(StrEnum):
@@ -89,6 +90,8 @@ class Pull(BaseModel):
     """The page that the first pending list has reached."""
     unavailable: dict[PullList, str] = {}
     """The lists that GitHub failed to give, each with the cause."""
+    description: PullDescription | None = Field(None, exclude=True)
+    """Only the first request of a look brings it, and it isn't stored."""
 
     @property
     def merged(self) -> bool:
@@ -116,6 +119,7 @@ class PullProgress:
 
 
 _SUMMARY = TypeAdapter(PullSummary)
+_DESCRIPTION = TypeAdapter(PullDescription)
 _FILES = TypeAdapter(list[_ChangedFile])
 _EVENTS = TypeAdapter(list[_IssueEvent])
 _COMMITS = TypeAdapter(list[_PullCommit])
@@ -130,6 +134,7 @@ def begin_look(repo: str, number: int, last_look: Pull | None) -> PullProgress:
     else:
         pull = Pull(summary=summary)
         pull.pending = list(PullList) if pull.merged else [PullList.FILES]
+    pull.description = reply.read(_DESCRIPTION)
     return PullProgress(pull, github_api.reserve_reached(reply))
 
 

@@ -237,5 +237,5 @@ class Pull:
 
     def summary(self):
         size = {"commits": len(self.commits), "additions": 30, "deletions": 4, "changed_files": len(self.files)}
-        stated = {name: getattr(self, name) for name in ("state", "merged_at", "updated_at", "labels")}
+        stated = {name: getattr(self, name) for name in ("state", "merged_at", "updated_at", "labels", "body")}
         return stated | size | {"merged": bool(self.merged_at)} | self.more

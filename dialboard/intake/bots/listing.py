@@ -9,6 +9,7 @@ from dialboard.intake.models import BotSweep, Feed
 from dialboard.intake.pulls import TRIES
 from postmortems.bots.comments import CommentKind
 from postmortems.models import IngestSettings
+from postmortems.reverts import note_reverts
 from postmortems.sources import github, github_changes
 from postmortems.sources.base import OVERLAP, LastingError, PassingError, SourceText
 from postmortems.sources.github_changes import ListedPull, ListPage
@@ -68,6 +69,7 @@ def _take_pulls(sweep: BotSweep, page: ListPage[ListedPull]) -> str | None:
         zone = IngestSettings.current().zone
         wanted = [pull for pull in page.entries if pull.updated_at.astimezone(zone).date() >= sweep.since]
     queue.queue_changed_pulls(sweep, wanted)
+    note_reverts(sweep.feed.name, {pull.number: pull for pull in wanted})
     return page.next if len(wanted) == len(page.entries) else None
 
 

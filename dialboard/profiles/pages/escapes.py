@@ -22,12 +22,17 @@ from dialboard.profiles.escapes import (
     with_settings,
 )
 from dialboard.profiles.models import Escape
+from dialboard.profiles.proposed_escapes import proposed_escapes
 from dialboard.rules.dials import Dial, Settings
 from dialboard.tallies.scope import Scope
 from dialboard.web.access import for_readers, is_lead, posted_from
 from dialboard.web.action_forms import LeadForm, page_with_forms, show_refusal
 from dialboard.web.paging import PAGE_SIZE, page_of
 from postmortems.models import Document, IngestSettings, StoredRun
+
+from .proposed_escapes import AcceptProposalForm, DismissProposalForm
+
+PROPOSALS_SHOWN = 20
 
 
 class EditEscapeForm(LeadForm):
@@ -119,7 +124,14 @@ def escapes_page(request: HttpRequest) -> HttpResponse:
         tables=[escape_table(page, editable=is_lead(request))],
         empty="A lead records one on its run's page, and a job by POST /api/v1/escapes/.",
     )
-    return render(request, "profiles/escapes.html", {"page": page, "section": section})
+    proposals = proposed_escapes()
+    return page_with_forms(
+        request,
+        "profiles/escapes.html",
+        {"page": page, "section": section, "proposals": proposals[:PROPOSALS_SHOWN], "proposed": len(proposals)},
+        AcceptProposalForm(request),
+        DismissProposalForm(request),
+    )
 
 
 @for_readers

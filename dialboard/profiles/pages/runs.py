@@ -5,6 +5,7 @@ from dialboard.display.blocks import Link, Section, Text, TextTable, cell
 from dialboard.profiles.escapes import EscapeForm, escapes
 from dialboard.profiles.judging import PlansAndTables
 from dialboard.profiles.models import StoredPlan
+from dialboard.profiles.proposed_escapes import proposed_escapes
 from dialboard.rules.compliance import Compliance, judge
 from postmortems.models import StoredRun
 
@@ -18,6 +19,7 @@ def run_standing(stored: StoredRun, editable: bool) -> dict[str, object]:
         "conduct": _compliance_section(stored),
         "escapes": Section("escapes", "Escapes", tables=[escape_table(its_escapes, editable, name_runs=False)]),
         "escape_form": EscapeForm(),
+        "has_proposed_escape": stored.run.reverted and any(each.stored == stored for each in proposed_escapes()),
     }
 
 
