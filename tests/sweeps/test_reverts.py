@@ -1,5 +1,6 @@
 import pytest
 
+from dialboard.preferences.stored import change_settings
 from dialboard.profiles.escapes import escapes
 from dialboard.profiles.models import Escape
 from dialboard.profiles.proposed_escapes import proposed_escapes
@@ -7,7 +8,6 @@ from postmortems import rebuild
 from postmortems.decisions import decide
 from postmortems.models import Decision, StoredRun
 from postmortems.sources.revert_text import reverted_in
-from tests.postmortems.test_moves import change_settings
 from tests.support import block, post, text_of
 from tests.sweeps import bot_layouts
 from tests.sweeps.acts import postmortem, sweep
@@ -28,7 +28,7 @@ def edit(pull, body):
 def merged_with_runs(github, *numbers):
     reviewed(github, *numbers)
     for number in numbers:
-        github.pull(number).merge()
+        github.pulls[number].merge()
 
 
 def reverted():
@@ -79,13 +79,13 @@ def test_only_a_merged_revert_counts(github, feed):
     waiting.merge()
     sweep(feed)
     assert (reverted(), proposed()) == ([1], [(1, 3)])
-    assert StoredRun.objects.get(pr=1).run.origin_of("reverted") == "pull_request"
+    assert StoredRun.objects.get(pr=1).run.origin_of("reverted") == "pull-request"
 
 
 def test_it_reverts_nothing_in_another_repository_nor_itself(github, feed):
     merged_with_runs(github, 1, 3)
     post(block(1, repo="acme/blog"))
-    edit(github.pull(3), "Reverts acme/blog#1\nReverts evil-acme/shop#1\nReverts acme/shop#3")
+    edit(github.pulls[3], "Reverts acme/blog#1\nReverts evil-acme/shop#1\nReverts acme/shop#3")
     sweep_bots(feed)
     assert (reverted(), proposed()) == ([], [])
 
@@ -127,7 +127,7 @@ def test_an_edit_moves_the_mark_and_the_proposal(one_revert, feed):
 
 def test_a_revert_of_a_revert_says_so(github, feed, viewer):
     merged_with_runs(github, 1, 2)
-    edit(github.pull(2), "Reverts acme/shop#1")
+    edit(github.pulls[2], "Reverts acme/shop#1")
     revert(github, 3, "Reverts acme/shop#2").merge()
     sweep_bots(feed)
     assert [(each.stored.pr, each.undoes_a_revert) for each in proposed_escapes()] == [(2, True), (1, False)]
@@ -135,7 +135,8 @@ def test_a_revert_of_a_revert_says_so(github, feed, viewer):
 
 
 def test_a_correction_wins(one_revert):
-    decide(StoredRun.objects.get(pr=1).pk, Decision.Action.CORRECT, "lead", "It stayed.", "reverted", False)
+    run_id = StoredRun.objects.get(pr=1).pk
+    decide(run_id, Decision.Action.CORRECT, by="lead", reason="It stayed.", path="reverted", value=False)
     assert (reverted(), proposed()) == ([], [])
 
 
@@ -162,7 +163,7 @@ def test_an_answered_proposal_never_comes_back(one_revert, github, feed, lead, b
     sweep(feed)
     edit(one_revert, "Reverts acme/shop#1")
     revert(github, 4, "Reverts acme/shop#1").merge()
-    bot_layouts.bugbot(github.pull(1).commit(), [LOCK])
+    bot_layouts.bugbot(github.pulls[1].commit(), [LOCK])
     sweep(feed, from_the_start=True)
     rebuild.request_rebuild()
     rebuild.finish_rebuild()
