@@ -17,10 +17,10 @@ MOST_NAMED = 5
 def coverage(sweep: BotSweep) -> str:
     """Return how many pull requests have been read in all, and how many are still to come."""
     read = sweep.pulls.exclude(requests=None)
-    text = f"{words.count(read.count(), 'pull request')} read"
+    reviewed = read.filter(has_bot_reviews=True)
+    text = f"{words.count(read.count(), 'pull request')} read: {reviewed.count():,} with a bot's review."
     if sweep.since:
-        text += f", back to {words.day(sweep.since)}"
-    text += f": {read.filter(has_bot_reviews=True).count():,} with a bot's review."
+        text += f" The sweep goes back to {words.day(sweep.since)}."
     due = due_pulls(sweep).count()
     has_older = BotCursor.model_validate(sweep.cursor).older is not None
     if due or has_older:

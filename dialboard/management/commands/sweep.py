@@ -127,6 +127,8 @@ class Command(DialboardCommand):
 
     def _wait_out_limit(self, feed: Feed) -> None:
         cause = feed.problem or "The rate limit was reached."
+        if bots := switching.bot_sweep_of(feed):
+            self._say(f"So far, {bot_status.coverage(bots)}")
         seconds = max((feed.limited_until - timezone.now()).total_seconds(), 0)
         self._say(f"{cause} Waiting {words.duration(ceil(seconds))}. Ctrl-C stops, and keeps the place.")
         time.sleep(seconds)
