@@ -134,9 +134,8 @@ def _add(gathering: Gathering, kind: CommentKind, entry: _Entry, opened_at: date
 
 def _comment_of(entry: _Entry, kind: CommentKind, login: str, opened_at: datetime) -> Comment:
     # `line` and `commit_id` move with later pushes, so they stand in only where the original ones are not given.
-    if entry.original_line:
-        first_line, last_line = entry.original_start_line, entry.original_line
-    else:
+    first_line, last_line = entry.original_start_line, entry.original_line
+    if not last_line:
         first_line, last_line = entry.start_line, entry.line
     return Comment(
         kind=kind,
