@@ -21,7 +21,7 @@ _EXIT_CODES = 256
 
 
 def read_lanes(value: Value, folder: Path, repository: Repository) -> tuple[Lane, ...]:
-    lanes = []
+    lanes: list[Lane] = []
     lines: dict[str, int] = {}
     pairs = [] if value.is_null else list(value.pairs())
     for key, node in pairs:
