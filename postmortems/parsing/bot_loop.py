@@ -12,7 +12,7 @@ from .record import NamedFinding, Record, Review
 from .run import Defect
 from .vocabulary import BOTS, Match
 
-CAPPED = "Not all of the bots' comments were read, since there are too many. Their counts are lower bounds."
+CAPPED = "The cap on a pull request's comments was hit, so some of the bots' were not read. Counts are lower bounds."
 SHORTENED = "The bots' findings were too long to keep whole, so their texts were cut. Some matches may be missing."
 
 

@@ -47,7 +47,7 @@ def test_bots_stand_beside_a_runs_own_account(viewer):
     text = text_of(viewer.get(swept(*REVIEWS, capped=True).get_absolute_url()))
     assert "Dated 21 July 2026, as its record states" in text
     assert "Post-PR review Codex, 1 of 1 pass" in text
-    assert "Not all of the bots' comments were read" in text
+    assert "The cap on a pull request's comments was hit" in text
     assert "Copilot, pass 1 at least 1" in text
 
 
