@@ -19,19 +19,32 @@ _MISSING_PART = {NoCount.FAILED: "a review failed", NoCount.UNKNOWN: "part of th
 
 
 def sections(run: Run, attribution: Attribution, prices: DayPrices, matches_url: str = "") -> list[Section]:
-    """Return a run's sections. One that only bots tell of has none on the work, of which nothing is known."""
-    bots = [section for section in (run_bots.reviews(run), run_bots.findings(run, matches_url)) if section.filled]
-    dollar_sign = prices.book.dollar_sign
-    if run.bots_only:
-        return [*bots, _outcome(run, dollar_sign)] if run.acceptance else bots
     reviewed = ReviewedRun(run, attribution)
+    dollar_sign = prices.book.dollar_sign
+    bots = [run_bots.reviews(run), run_bots.findings(run, matches_url)]
+    if run.bots_only:
+        return _filled([*bots, cost_section(reviewed, prices)]) + _known_of_the_work(run, dollar_sign)
     always = [_dials(run), _yield(reviewed), cost_section(reviewed, prices), _outcome(run, dollar_sign)]
     listings = [
         run_listings.passes(run, dollar_sign),
         run_listings.measured(run, dollar_sign),
         run_listings.agents(run, dollar_sign),
     ]
-    return always + [section for section in listings if section.filled] + bots
+    return always + _filled(listings + bots)
+
+
+def _filled(all_sections: list[Section]) -> list[Section]:
+    return [section for section in all_sections if section.filled]
+
+
+def _known_of_the_work(run: Run, dollar_sign: str) -> list[Section]:
+    """Return the sections that a run of bots alone has only once its pull request or a correction has filled them."""
+    known_sections = []
+    if run.effective_zone is not None or run.change_type or run.surfaces:
+        known_sections.append(_dials(run))
+    if run.acceptance or run.judgment or _size(run):
+        known_sections.append(_outcome(run, dollar_sign))
+    return known_sections
 
 
 def origins(run: Run) -> Section:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from postmortems.parsing import Run
 from postmortems.parsing.record import NamedFinding, Review
-from postmortems.parsing.run import Defect
+from postmortems.parsing.run import Defect, total_found
 from postmortems.parsing.vocabulary import Match, NoCount
 
 from . import run_cells, words
@@ -32,7 +32,18 @@ def reviews(run: Run) -> Section:
     for review in sorted(_bot_reviews(run), key=lambda review: (review.lane or "", review.number)):
         name = _linked(f"{words.lane(review.lane or '')}, pass {review.number}", review.url)
         rows.append([cell(name), _must_fixes(review), run_cells.started(review)])
-    return Section("bots", "Review bots", tables=[TextTable(["Review", "Must Fixes", "When"], rows)])
+    return Section("bot-reviews", "Review bots", [_summary(run)], [TextTable(["Review", "Must Fixes", "When"], rows)])
+
+
+def _summary(run: Run) -> str:
+    its_reviews = _bot_reviews(run)
+    bots = words.count(len({review.lane for review in its_reviews}), "bot")
+    sentences = [f"{bots} left {words.count(len(its_reviews), 'review')}."]
+    if failed := sum(review.failed for review in its_reviews):
+        sentences.append(f"{failed:,} failed.")
+    if found := total_found(its_reviews, run.defects):
+        sentences.append(f"They reported {words.count(found, 'Must Fix', 'Must Fixes')}, with each match counted once.")
+    return " ".join(sentences)
 
 
 def findings(run: Run, matches_url: str = "") -> Section:

@@ -8,6 +8,7 @@ from dialboard.rules.expenses import spending_of
 from dialboard.rules.meters import CLASSES, ReviewKind
 from dialboard.rules.pricing import BillLine, Charges, DayPrices, PriceSource
 from dialboard.rules.reviewed_run import ReviewedRun
+from postmortems.parsing import Run
 
 from . import run_cells, words
 from .bill import tokens_text
@@ -41,6 +42,8 @@ def cost_section(reviewed: ReviewedRun, prices: DayPrices) -> Section:
 def _rows(reviewed: ReviewedRun, lines: list[BillLine]) -> Iterator[_CostRow]:
     """Yield each lane and verifier, each shadow lane, and the total, which has what was spent in no pass too."""
     for spend in reviewed.whole_spends:
+        if _is_an_unbilled_bot(reviewed.run, spend):
+            continue
         kind = ReviewKind.LOOP if spend.lane else ReviewKind.VERIFIER
         name = words.reviewer(spend.review, None, spend.lane)
         yield _CostRow(name, _lines_of(lines, kind, spend.review, spend.lane), spend)
@@ -51,6 +54,14 @@ def _rows(reviewed: ReviewedRun, lines: list[BillLine]) -> Iterator[_CostRow]:
     charges = Charges.of(lines)
     if charges.tokens or charges.money:
         yield _CostRow("All review", lines)
+
+
+def _is_an_unbilled_bot(run: Run, spend: Spend) -> bool:
+    """Return whether it is a bot that states no cost for this run. A subscription is in the bill, and in no run."""
+    if not run.is_swept(spend.review, spend.lane):
+        return False
+    own = [review for review in run.reviews if review.from_bot and review.lane == spend.lane]
+    return all(review.cost_usd is None and review.tokens is None for review in own)
 
 
 def _lines_of(lines: list[BillLine], kind: ReviewKind, review: str, lane: str) -> list[BillLine]:

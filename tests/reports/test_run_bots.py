@@ -3,6 +3,7 @@
 import json
 
 from postmortems.match_decisions import decide_matches
+from tests.postmortems.acts import correct
 from tests.postmortems.bot_documents import LEAK, LOCK, PULL, ROUNDING, document, finding, review
 from tests.processes import dialboard
 from tests.reports.weeks import links
@@ -26,6 +27,7 @@ def test_the_page_shows_each_review_and_finding(viewer):
     decide_matches({stored.pk: [("a", "b", True)]}, by="lead")
     page = viewer.get(stored.get_absolute_url())
     text = text_of(page)
+    assert "5 bots left 5 reviews. 1 failed. They reported 1 Must Fix, with each match counted once." in text
     assert "Bugbot, pass 1 1 and 1 lesser" in text
     assert "Gemini, pass 1 failed over its quota" in text
     assert "Claude, pass 1 unknown" in text
@@ -38,8 +40,24 @@ def test_the_page_shows_each_review_and_finding(viewer):
 def test_a_run_of_bots_alone_says_nothing_of_dials(viewer):
     text = text_of(viewer.get(swept().get_absolute_url())).partition("The run as JSON")[0]
     assert "Dated 2 March 2026, by its pull request" in text
-    for noise in ("dial block", "Zone", "Against its plan", "Verifier", "Measured reviews", "Pass by pass"):
+    for noise in (
+        "dial block",
+        "Zone",
+        "Against its plan",
+        "Verifier",
+        "Measured reviews",
+        "Pass by pass",
+        "Review cost",
+    ):
         assert noise not in text
+
+
+def test_a_run_of_bots_alone_shows_what_the_lead_adds(viewer):
+    run_id = swept().pk
+    correct(run_id, "zone", "2")
+    stored = correct(run_id, "reviews.bots.pass1.bugbot.cost_usd", "1.50")
+    text = text_of(viewer.get(stored.get_absolute_url()))
+    assert ("Dials Zone Zone 2" in text, "Bugbot unknown $1.50" in text, "Qodo unknown" in text) == (True, True, False)
 
 
 def test_bots_stand_beside_a_runs_own_account(viewer):
