@@ -14,7 +14,7 @@ from .run_cells import known
 def passes(run: Run, dollar_sign: str) -> Section:
     """Return the section on the reviews and defects that documents state. Transcripts and bots have their own."""
     reviews = []
-    of_bots = set()
+    of_bots: set[str | None] = set()
     for review in run.reviews:
         of_bots.update(finding.defect for finding in review.findings)
         if not (review.from_transcript or review.from_bot):

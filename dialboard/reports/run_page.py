@@ -7,6 +7,7 @@ from typing import Any
 from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from dialboard.accounts.models import CostSettings
 from dialboard.display import run as describe_run
@@ -76,12 +77,14 @@ def _run_context(request: HttpRequest, stored: StoredRun, standing: LeadDecision
     documents = list(live_documents().filter(run_id=stored.pk).order_by("written_at"))
     disagreements = merged(documents, standing, IngestSettings.current()).disagreements
     correction_form = CorrectionForm(request, stored.pk, stored.run)
+    matches_url = f"{reverse('matches')}?run={stored.pk}" if is_lead(request) and not stored.excluded else ""
+    attribution = CostSettings.current().attribution
     return {
         "stored": stored,
         "run": stored.run,
         "week": Week.of(stored.day),
         "dated_by": _dated_by(stored),
-        "sections": describe_run.sections(stored.run, CostSettings.current().attribution, prices_on(stored.day)),
+        "sections": describe_run.sections(stored.run, attribution, prices_on(stored.day), matches_url),
         "origins": describe_run.origins(stored.run),
         "documents": documents,
         "disagreements": [_row(disagreement, standing, correction_form.paths) for disagreement in disagreements],

@@ -37,6 +37,13 @@ def test_the_page_shows_each_review_and_finding(viewer):
     assert (LEAK, f"{PULL}#discussion_rn") in links(page, PULL)
 
 
+def test_the_lead_goes_from_a_run_to_its_matches(lead, viewer):
+    url = swept().get_absolute_url()
+    address = dict(links(lead.get(url), "/reviewers/"))["Confirm, split or join these findings"]
+    assert ROUNDING in text_of(lead.get(address))
+    assert "Confirm, split or join" not in text_of(viewer.get(url))
+
+
 def test_a_run_of_bots_alone_says_nothing_of_dials(viewer):
     text = text_of(viewer.get(swept().get_absolute_url())).partition("The run as JSON")[0]
     assert "Dated 2 March 2026, by its pull request" in text
