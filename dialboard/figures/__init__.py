@@ -20,6 +20,7 @@ from .lanes import LanesFigure
 from .later_passes import LaterPassesFigure
 from .models import ModelsFigure
 from .only_one_lane import OnlyOneLaneFigure
+from .reviewers import ReviewersFigure
 from .unplaced_tokens import UnplacedTokensFigure
 from .verifiers import VerifiersFigure
 
@@ -32,6 +33,7 @@ FIGURES: list[type[Figure]] = [
     LaterPassesFigure,
     CapsFigure,
     OnlyOneLaneFigure,
+    ReviewersFigure,
     VerifiersFigure,
     ModelsFigure,
     JudgmentsFigure,

@@ -44,13 +44,13 @@ def read_price(text: str) -> float:
     raise ValueError("a price such as 3.50 or 1200")
 
 
-def _monthly_price(text: str) -> float:
+def read_monthly_price(text: str) -> float:
     if re.search(r"\.\d{3}", text):
         raise ValueError("a price such as 24.50 or 1200, with no mark between the thousands")
     return read_price(text)
 
 
-def _seats(text: str) -> int:
+def read_seats(text: str) -> int:
     if not _SEATS.fullmatch(text):
         raise ValueError("a whole number, from 1 to 99999")
     return int(text)
@@ -106,8 +106,8 @@ def flat_prices_field(seen: NamesSeen, stored: list[dict[str, Any]]) -> RowsFiel
     columns = [
         RowInput("loop", "Loop", str, required=True, choices=[(loop, words.loop(loop)) for loop in loops]),
         RowInput("lane", "Lane", str, required=True, choices=[(lane, words.lane(lane)) for lane in lanes]),
-        RowInput("monthly", "A month, for each seat", _monthly_price, required=True, input_mode="decimal"),
-        RowInput("seats", "Seats", _seats, input_mode="numeric", placeholder="1"),
+        RowInput("monthly", "A month, for each seat", read_monthly_price, required=True, input_mode="decimal"),
+        RowInput("seats", "Seats", read_seats, input_mode="numeric", placeholder="1"),
         RowInput("start", "First day", _day, input_type="date"),
         RowInput("end", "Last day", _day, input_type="date"),
     ]

@@ -30,6 +30,7 @@ class MenuLink:
 DAILY = (
     MenuEntry("Report", "home", ("", "reports")),
     MenuEntry("Bill", "bill", ("bill",)),
+    MenuEntry("Reviewers", "reviewers", ("reviewers",)),
     MenuEntry("Cuts", "cuts", ("cuts", "replay")),
     MenuEntry("Savings", "savings", ("savings",)),
     MenuEntry("Profiles", "profiles", ("profiles", "plans", "escapes")),
