@@ -39,7 +39,7 @@ class LaneWorkMeasure(Measure):
 class SharedFindingsMeasure(Measure):
     """A lane's findings in the runs that `other` answered too, and the least and the most that `other` also had."""
 
-    topic = "shared"
+    topic = "overlap"
     title = "Shared findings"
 
     loop: str

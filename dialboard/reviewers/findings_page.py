@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from dialboard.display import words
 from dialboard.display.blocks import Link, TextCell, TextTable, absent, cell
@@ -36,7 +35,7 @@ def findings_page(request: HttpRequest) -> HttpResponse:
     planner = CutPlanner(requested_scope(request))
     lane = request.GET.get("lane", "").strip().lower()
     if not lane:
-        raise BadRequest("Name a bot, as in ?lane=coderabbit.")
+        return redirect(reviewers_url(planner.scope))
     if lane not in planner.board.bots.known:
         raise Http404("No pull request has a bot of that name.")
     replayed = planner.singles.replay(bot_cut(lane))

@@ -1,3 +1,10 @@
 from django.urls import include, path
 
-urlpatterns = [path("", include("dialboard.reviewers.matches.urls"))]
+from .findings_page import findings_page
+from .page import reviewers_page
+
+urlpatterns = [
+    path("reviewers/", reviewers_page, name="reviewers"),
+    path("reviewers/findings/", findings_page, name="reviewer-findings"),
+    path("", include("dialboard.reviewers.matches.urls")),
+]

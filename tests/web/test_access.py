@@ -67,6 +67,8 @@ TABLE = {
     "escapes/<int:pk>/": PAGE_WITH_FORMS,
     "replay/": PAGE,
     "cuts/": PAGE,
+    "reviewers/": PAGE_WITH_FORMS,
+    "reviewers/findings/": PAGE,
     "savings/": PAGE_WITH_FORMS,
     "savings/start/": LEADS,
     "sign-in/": OPEN,

@@ -22,6 +22,8 @@ QUERIES = {
     "profiles/rules/": ["surface"],
     "profiles/<path:profile>/<str:name>/": ["to"],
     "deviations/": ["status", "repo", "change_type", "page"],
+    "reviewers/": ["period", "repo"],
+    "reviewers/findings/": ["lane", "page"],
     "cuts/": ["goal", "cut", "period", "repo", "page"],
     "replay/": ["dial", "target", "profile", "repo"],
     "runs/": ["q", "change_type", "behind", "other_than"],
