@@ -69,10 +69,10 @@ def _evidence(bot: BotStanding, support: CutSupport) -> Text:
     if score.state is State.HELD:
         return ["Not supported while another bot is off on trial, since bots cover for each other."]
     confirm = f"confirm the proposed matches of {words.count(bot.work.unconfirmed, 'finding')}"
-    if support.awaits_confirming:
+    if score.state is State.SUPPORTED and bot.work.unconfirmed:
         return [f"Not supported yet. It will be if you {confirm}: until then, each may be its alone."]
     if score.state is State.SUPPORTED:
-        return ["Not supported while the runs are being counted again."]
+        return [f"{support.text}."]
     if score.state is State.UNANSWERED:
         unanswered = f"{bot.work.unanswered:,} of its {words.count(bot.work.reviews, 'review')}"
         return [f"Not supported yet: {unanswered} failed or gave no known answer, and may hide findings."]
