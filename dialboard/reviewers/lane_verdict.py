@@ -4,9 +4,10 @@ from dialboard.display import cut_words, words
 from dialboard.display.blocks import Link, Text
 from dialboard.profiles.cut_support import CutSupport, support_for
 from dialboard.profiles.cutting import CutPlanner, cuts_url
-from dialboard.rules.cuts import CutReplay
+from dialboard.rules.cuts import Cut, CutReplay
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.dials import LaneDial, dial
+from dialboard.rules.lane_holds import loop_of_lanes
 from dialboard.rules.scores import State
 
 from .verdicts import Verdict
@@ -25,27 +26,37 @@ def lanes_verdict(lanes: list[LaneWork], planner: CutPlanner) -> Verdict:
         states.add(support.state)
         if not support.refusal and support.state not in (State.EARNING, State.HELD):
             return _dropping(work, lanes, replayed, support, planner)
-    if states == {State.EARNING}:
+    if states - {State.HELD} == {State.EARNING}:
         return Verdict([f"Every lane that could go earns its place {place}: each has findings that no other has."])
     return Verdict([f"No lane can be dropped {place} on the evidence so far."])
 
 
 def _cuts_of(lanes: list[LaneWork], planner: CutPlanner) -> list[tuple[LaneWork, CutReplay]]:
     """Return the planner's cuts of these lanes, best first. Those with no known saving go by what they miss."""
-    comparable = {(work.loop, work.lane): work for work in lanes if work.compared and not work.mostly_unanswered}
     with_a_saving = []
     without = []
     for replayed in planner.singles.ranked:
-        its_dial = dial(replayed.changes[0].dial)
-        if not isinstance(its_dial, LaneDial) or (its_dial.loop, its_dial.lane) not in comparable:
+        work = _lane_taken_by(replayed.changes[0], lanes, planner.board.ingest_settings.primary_lane)
+        if work is None or not work.compared or work.mostly_unanswered:
             continue
-        work = comparable[its_dial.loop, its_dial.lane]
         if replayed.share_saved:
             with_a_saving.append((work, replayed))
         else:
             without.append((work, replayed))
     without.sort(key=lambda pair: pair[1].missed.high / max(1, pair[1].judged))
     return with_a_saving + without
+
+
+def _lane_taken_by(cut: Cut, lanes: list[LaneWork], primary: str) -> LaneWork | None:
+    """Return the lane that a cut takes from these, if it takes just one. A loop of two loses one by going single."""
+    its_dial = dial(cut.dial)
+    if loop_of_lanes(its_dial) != lanes[0].loop:
+        return None
+    if isinstance(its_dial, LaneDial):
+        taken = [work for work in lanes if work.lane == its_dial.lane]
+    else:
+        taken = [work for work in lanes if work.lane != primary]
+    return taken[0] if len(taken) == 1 else None
 
 
 def _dropping(

@@ -28,11 +28,11 @@ def test_failures_and_unknown_answers_are_counted_apart(lead):
     }
 
 
-def test_a_proposal_lowers_only_the_low_end(lead):
+def test_a_proposal_lowers_only_the_low_end(lead, api):
     pulls(2, coderabbit="AB", copilot="A")
     bots = section(lead, "bots")
     assert rows(bots.table)["Coderabbit"][3] == "2 to 4 (2 to confirm)"
-    assert missed(lead, "coderabbit") == (2, 4)
+    assert missed(api("read"), "coderabbit") == (2, 4)
     assert rows(bots.overlap.table) == {"Coderabbit": ["itself", "0 to 2 of 4"], "Copilot": ["0 to 2 of 2", "itself"]}
     confirm()
     bots = section(lead, "bots")

@@ -30,14 +30,14 @@ def team_with_a_spare_bot(days_ago=0):
     pulls(1, days_ago=days_ago, coderabbit="", bugbot="", copilot="C")
 
 
-def test_the_spare_bot_is_named_before_any_price_or_confirmed_match(lead):
+def test_the_spare_bot_is_named_before_any_price_or_confirmed_match(lead, api):
     team_with_a_spare_bot(days_ago=400)
     said = verdict(lead)
     assert said.startswith("Cancelling Copilot would lose least, and saves its price, which is not known yet.")
     assert "In 61 pull requests, 1 to 61 grave findings were its alone." in said
     assert "Not supported yet. It will be if you confirm the proposed matches of 60 findings" in said
     assert "$" not in said
-    assert missed(lead, "copilot") == (1, 61)
+    assert missed(api("read"), "copilot") == (1, 61)
 
 
 def test_confirmed_matches_support_the_cut_and_the_links_lead_on(lead):
