@@ -60,6 +60,7 @@ class Bot:
     skipped: str = NEVER
     """The heading of a part that lists no new findings."""
     clean: str = NEVER
+    """What the bot says when it found nothing. This and `refusals` see a line without its tags and bold marks."""
     refusals: Mapping[str, str] = field(default_factory=dict)
     """For each reason not to review, what the bot says at the top of a comment, or anywhere in an HTML comment."""
     chat: str = NEVER

@@ -17,6 +17,11 @@ def _heading(words: str) -> str:
     return rf"^{decoration}(?:{words})(?::? \(?(?P<count>\d{{1,6}})\)?)?{decoration}$"
 
 
+def _badge(words: str) -> str:
+    """Return the pattern of an image that opens a line, and has one of these severities as its text."""
+    return rf'^(?:<a [^<>]*+>)?<img [^<>]{{0,300}}?alt="(?P<severity>{words})"[^<>]*+>'
+
+
 def _coderabbit_listing(words: str, severity: str | None = None) -> Listing:
     return Listing(
         heading=_heading(words),
@@ -34,7 +39,7 @@ CODERABBIT = Bot(
     lane="coderabbit",
     logins=("coderabbitai[bot]",),
     label=(
-        r"^_[^_]++_(?: \| _[^_]++_)*+$"
+        r"^_[^_]++_(?:(?: \| _[^_]++_)++|$)"
         r"|^\*\*(?:<picture>.{0,900}?</picture>)?[^\w*]*+(?:Critical|Major|Minor|Trivial)\*\*(?: · \*\*[^*]++\*\*)*+"
     ),
     must_fix=("Critical", "Major"),
@@ -77,7 +82,7 @@ COPILOT = Bot(
         ),
     ),
     boilerplate=r"^- \*\*(?:Files reviewed|Comments generated|Review effort)\b.*|^[*-] ",
-    clean=_COPILOT_SAYS + r"generated no (?:new )?comments|^\W*+Findings:\*\* None",
+    clean=_COPILOT_SAYS + r"generated no (?:new )?comments|^\W*+Findings: None",
     refusals={
         "error": _COPILOT_SAYS + "encountered an error",
         "too large": _COPILOT_SAYS + "wasn't able to review",
@@ -103,7 +108,7 @@ BUGBOT = Bot(
 GREPTILE = Bot(
     lane="greptile",
     logins=("greptile-apps[bot]",),
-    label=r'^(?:<a [^<>]*+>)?<img [^<>]{0,300}?alt="P\d"[^<>]*+>|^(?:\*\*)?(?:logic|syntax|style):(?:\*\*)?',
+    label=_badge(r"P\d") + r"|^(?:\*\*)?(?:logic|syntax|style):(?:\*\*)?",
     must_fix=("P0", "P1", "logic", "syntax"),
     lesser=("P2", "P3", "style"),
     boilerplate=r"^\*\*(?:Context|Rule) Used:.*|^<sub>.*",
@@ -170,7 +175,7 @@ GEMINI = Bot(
     },
 )
 
-_QODO_BADGE = r'^<img [^<>]{0,300}?alt="(?P<severity>Action required|Remediation recommended|Informational)"[^<>]*+>'
+_QODO_BADGE = _badge("Action required|Remediation recommended|Informational")
 
 QODO = Bot(
     lane="qodo",
@@ -197,7 +202,7 @@ QODO = Bot(
         ),
     ),
     skipped=_heading("Ticket compliance analysis|Context sources|Tip of the day"),
-    clean=r"Great, no issues found!|<strong>No major issues detected",
+    clean=r"Great, no issues found!|^\W*+No major issues detected",
     refusals={"paused": r"Qodo reviews are paused"},
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .definition import Bot, find
-from .markup import Line, LineKind
+from .markup import Line, LineKind, plain
 
 REFUSAL_WITHIN_LINES = 4
 """Further down, the same words describe the change under review."""
@@ -19,11 +19,13 @@ class Status:
 
 def statuses_in(bot: Bot, lines: Sequence[Line]) -> list[Status]:
     """Return what a comment says, oldest first. A summary can hold a clean review and a later commit's refusal."""
-    clean = _clean(bot, lines)
-    notice = _refusal(bot, lines, [line.kind is LineKind.HIDDEN for line in lines])
+    visible = [position for position, line in enumerate(lines) if line.is_visible]
+    hidden = [position for position, line in enumerate(lines) if line.kind is LineKind.HIDDEN]
+    clean = _clean(bot, lines, visible)
+    notice = _refusal(bot, lines, hidden)
     if notice and clean and notice.commit and clean.commit and notice.commit != clean.commit:
         return [clean, notice]
-    status = notice or clean or _refusal(bot, lines, _opening(lines))
+    status = notice or clean or _refusal(bot, lines, visible[:REFUSAL_WITHIN_LINES])
     if status:
         return [status]
     return []
@@ -37,29 +39,17 @@ def named_commit(bot: Bot, lines: Sequence[Line]) -> str | None:
     return None
 
 
-def _clean(bot: Bot, lines: Sequence[Line]) -> Status | None:
-    for position, line in enumerate(lines):
-        if line.is_visible and find(bot.clean, line.own_words):
+def _clean(bot: Bot, lines: Sequence[Line], positions: Sequence[int]) -> Status | None:
+    for position in positions:
+        if find(bot.clean, plain(lines[position].own_words)):
             return Status(None, named_commit(bot, lines[position:]))
     return None
 
 
-def _refusal(bot: Bot, lines: Sequence[Line], searched: Sequence[bool]) -> Status | None:
-    for position, line in enumerate(lines):
-        if not searched[position]:
-            continue
+def _refusal(bot: Bot, lines: Sequence[Line], positions: Sequence[int]) -> Status | None:
+    for position in positions:
+        words = plain(lines[position].own_words)
         for reason, pattern in bot.refusals.items():
-            if find(pattern, line.own_words):
+            if find(pattern, words):
                 return Status(reason, named_commit(bot, lines[position:]))
     return None
-
-
-def _opening(lines: Sequence[Line]) -> list[bool]:
-    """Return, for each line, whether it is one of the first that a reader sees."""
-    opening = []
-    seen = 0
-    for line in lines:
-        if line.is_visible:
-            seen += 1
-        opening.append(line.is_visible and seen <= REFUSAL_WITHIN_LINES)
-    return opening

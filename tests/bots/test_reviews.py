@@ -47,9 +47,10 @@ CLEAN = [
     (GREPTILE, "greptile", "<sub>4 files reviewed, no comments</sub>"),
     (CODEX, "codex", CODEX_CLEAN),
     (CODEX, "codex", "Codex Review: Didn’t find any major issues."),
-    (CLAUDE, "claude", "Code review found no issues"),
+    (CLAUDE, "claude", "<h3>Code review found no issues</h3>"),
     (GEMINI, "gemini", "This adds coupons. I have no feedback to provide."),
     (QODO, "qodo", "<h3>Great, no issues found!</h3>"),
+    (QODO, "qodo", "<tr><td>⚡&nbsp;<strong>No major issues detected</strong></td></tr>"),
     (SOURCERY, "sourcery", "Hey - I've reviewed your changes and they look great!"),
 ]
 
