@@ -63,7 +63,7 @@ TABLE = {
     "plans/": PAGE,
     "plans/<slug:pk>/": PAGE_WITH_FORMS,
     "deviations/": PAGE_WITH_FORMS,
-    "escapes/": PAGE,
+    "escapes/": PAGE_WITH_FORMS,
     "escapes/<int:pk>/": PAGE_WITH_FORMS,
     "replay/": PAGE,
     "cuts/": PAGE,
