@@ -42,7 +42,9 @@ def _summary(run: Run) -> str:
     if failed := sum(review.failed for review in its_reviews):
         sentences.append(f"{failed:,} failed.")
     if found := total_found(its_reviews, run.defects):
-        sentences.append(f"They reported {words.count(found, 'Must Fix', 'Must Fixes')}, with each match counted once.")
+        at_least = words.at_least(any(review.found_lower_bound for review in its_reviews))
+        must_fixes = words.count(found, "Must Fix", "Must Fixes")
+        sentences.append(f"Counting matched findings once, that makes {at_least}{must_fixes}.")
     return " ".join(sentences)
 
 

@@ -27,7 +27,7 @@ def test_the_page_shows_each_review_and_finding(viewer):
     decide_matches({stored.pk: [("a", "b", True)]}, by="lead")
     page = viewer.get(stored.get_absolute_url())
     text = text_of(page)
-    assert "5 bots left 5 reviews. 1 failed. They reported 1 Must Fix, with each match counted once." in text
+    assert "5 bots left 5 reviews. 1 failed. Counting matched findings once, that makes 1 Must Fix." in text
     assert "Bugbot, pass 1 1 and 1 lesser" in text
     assert "Gemini, pass 1 failed over its quota" in text
     assert "Claude, pass 1 unknown" in text
@@ -74,6 +74,7 @@ def test_bots_stand_beside_a_runs_own_account(viewer):
     assert "Post-PR review Codex, 1 of 1 pass" in text
     assert "The cap on a pull request's comments was hit" in text
     assert "Copilot, pass 1 at least 1" in text
+    assert "that makes at least 1 Must Fix." in text
 
 
 def test_a_stated_defect_links_to_its_comments(viewer):
