@@ -1,11 +1,13 @@
 """Which of the bots' findings on one pull request are the same defect."""
 
-from collections import defaultdict
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
+from typing import NamedTuple
 
 from postmortems.bots.likeness import (
+    NEAR_LINES,
     Place,
     WeighedFinding,
     compare_places,
@@ -68,24 +70,14 @@ class Thresholds:
 THRESHOLDS = Thresholds()
 
 
-@dataclass(frozen=True)
-class _Link:
+class _Link(NamedTuple):
     """Two bots' findings that may share a group."""
 
-    first: WeighedFinding
-    second: WeighedFinding
+    pair: Pair
+    lanes: tuple[str, str]
     likeness: float
-    place: Place
-
-    @property
-    def pair(self) -> Pair:
-        return (self.first.finding.id, self.second.finding.id)
-
-    @property
-    def rank(self) -> tuple[float, bool, int, Pair]:
-        """What puts the best link first: the words, then the nearer lines."""
-        gap = lines_between(self.first.finding, self.second.finding)
-        return (-round(self.likeness, 6), gap is None, gap or 0, self.pair)
+    gap: float
+    """The lines between them, or infinity where they can't be compared."""
 
 
 def pair_of(first: str, second: str) -> Pair:
@@ -129,33 +121,33 @@ def match_findings(
 
 
 def _find_links(weighed: Sequence[WeighedFinding], thresholds: Thresholds) -> list[_Link]:
-    """Every two findings that are alike enough to share a group, the most alike first."""
+    """Every two findings that are alike enough to share a group, the most alike first, and then the nearest."""
     links = []
     for first, second in combinations(weighed, 2):
-        if first.lane == second.lane:
-            continue
-        place = compare_places(first.finding, second.finding)
-        if place is Place.APART:
+        if first.lane == second.lane or compare_places(first.finding, second.finding) is Place.APART:
             continue
         likeness = word_likeness(first, second)
         if likeness >= thresholds.backed:
-            links.append(_Link(first, second, likeness, place))
-    return sorted(links, key=lambda link: link.rank)
+            pair = (first.finding.id, second.finding.id)
+            gap = lines_between(first.finding, second.finding)
+            links.append(_Link(pair, (first.lane, second.lane), round(likeness, 6), math.inf if gap is None else gap))
+    return sorted(links, key=lambda link: (-link.likeness, link.gap, link.pair))
 
 
 def _leading_links(links: Sequence[_Link], thresholds: Thresholds, *, trust_lines: bool) -> list[_Link]:
-    """The links that are reason enough to unite two groups.
+    """Those of the sorted links that are reason enough to unite two groups.
 
     Neither finding may be more like another of the other's bot. At the same lines, less alike words will do.
     """
-    best: dict[tuple[str, str], float] = defaultdict(float)
+    best: dict[tuple[str, str], float] = {}
     leading = []
     for link in links:
-        sides = [(link.first.finding.id, link.second.lane), (link.second.finding.id, link.first.lane)]
-        for side in sides:
-            best[side] = max(best[side], link.likeness)
-        is_best_for_both = all(link.likeness >= best[side] for side in sides)
-        is_near = trust_lines and link.place is Place.NEAR
+        first, second = link.pair
+        first_lane, second_lane = link.lanes
+        best_for_first = best.setdefault((first, second_lane), link.likeness)
+        best_for_second = best.setdefault((second, first_lane), link.likeness)
+        is_best_for_both = link.likeness == best_for_first == best_for_second
+        is_near = trust_lines and link.gap <= NEAR_LINES
         if is_best_for_both and (is_near or link.likeness >= thresholds.alone):
             leading.append(link)
     return leading

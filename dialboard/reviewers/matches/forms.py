@@ -59,7 +59,6 @@ class DecideForm(LeadForm):
         verb = Verb(word)
         tokens = self._chosen(which)
         self.place = self.shown.index(tokens[0])
-        self.session["match_ticks"] = sorted(self.ticked.intersection(self.shown) - set(tokens))
         outcome = decide(verb, tokens, by=self.by, only="".join(only))
         if not outcome.changes:
             raise RefusedError("This changed after you opened the page, so nothing was saved. Here it is as it stands.")

@@ -78,4 +78,5 @@ def decide_on_matches(request: HttpRequest) -> HttpResponse:
         form = DecideForm(request)
     act_on(request, form)
     request.session["match_focus"] = form.place
+    request.session["match_ticks"] = request.POST.getlist("ticked")
     return redirect(reverse("matches", query=request.GET))

@@ -28,5 +28,11 @@ function handleShortcut(event) {
   if (!event.repeat) controlFor(event.key, card)?.click();
 }
 
+// After an action the next card is always at the same height, clear of the message and of the bar.
+function showFocusedCard() {
+  document.querySelector(".match[autofocus]")?.scrollIntoView();
+}
+
 document.documentElement.classList.add("has-keys");
 document.addEventListener("keydown", handleShortcut);
+window.addEventListener("load", showFocusedCard);
