@@ -69,6 +69,8 @@ TABLE = {
     "cuts/": PAGE,
     "reviewers/": PAGE_WITH_FORMS,
     "reviewers/findings/": PAGE,
+    "reviewers/matches/": PAGE,
+    "reviewers/matches/decide/": LEADS,
     "savings/": PAGE_WITH_FORMS,
     "savings/start/": LEADS,
     "sign-in/": OPEN,
