@@ -25,7 +25,7 @@ def steps(lanes: Iterable[str]) -> list[str]:
     """Return what the lead must do to turn these bots off."""
     bots = named(lanes)
     return [
-        f"Uninstall or disable {bots} in every repository, under the GitHub Apps in your organization's settings.",
+        f"Uninstall or disable {bots} in every repository, in GitHub's settings or its own.",
         "Cancel the subscription with its vendor. Uninstalling an app may not stop its bill.",
         "Give its flat price a last day in Dialboard's settings, so that the saving counts.",
     ]

@@ -185,7 +185,7 @@ class Board:
     @cached_property
     def cancellations(self) -> list[Cancellation]:
         """Those that have been made, oldest first, whether or not the bot is on again."""
-        return list(Cancellation.objects.filter(at__lte=self.now)) if known_bots() else []
+        return list(Cancellation.objects.filter(at__lte=self.now))
 
     @cached_property
     def bots(self) -> BotSwitches:

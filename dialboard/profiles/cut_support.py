@@ -26,6 +26,8 @@ class CutSupport:
     clean_runs_needed: int | None
     supported_rows: tuple[str, ...] = ()
     refusal: str = ""
+    awaits_confirming: bool = False
+    """Whether only a bot's proposed matches keep it from support."""
     remark: str = ""
     """What to say in place of the state's usual words."""
 
@@ -83,8 +85,13 @@ def _support_for_bot(board: Board, lane: str) -> CutSupport:
         return replace(support, state=State.HELD, weeks=None, remark="Unsupported: it covers for a bot that is off")
     if support.state is State.HELD:
         return replace(support, remark="Unsupported while another bot is off on trial")
-    if not support.supported and _support_of(board, [evidence.of(lane, trusting_proposals=True)], "").supported:
-        return replace(support, remark="Supported if you confirm its proposed matches")
+    if support.supported:
+        return support
+    once_confirmed = _support_of(board, [evidence.of(lane, trusting_proposals=True)], "")
+    if once_confirmed.supported:
+        return replace(support, awaits_confirming=True, remark="Supported if you confirm its proposed matches")
+    if support.state is State.EARNING and once_confirmed.state is State.COLLECTING:
+        return replace(support, remark=f"{once_confirmed.text}, if you confirm its proposed matches")
     return support
 
 

@@ -160,3 +160,10 @@ def test_the_report_suggests_a_bot_that_the_evidence_lets_go(redundant, lead):
     assert "Cancel the bot Bugbot for everyone" in text_of(lead.get("/"))
     press_cancel(lead, "bugbot")
     assert "Cancel the bot Copilot" not in text_of(lead.get("/"))
+
+
+def test_the_report_suggests_confirming_matches_where_that_is_all_that_a_bot_needs(lead):
+    pulls(ENOUGH, copilot="A", bugbot="AB")
+    page = text_of(lead.get("/"))
+    assert "Cancel the bot Copilot for everyone" in page
+    assert "Supported if you confirm its proposed matches" in page

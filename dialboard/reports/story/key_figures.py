@@ -7,10 +7,12 @@ from dialboard.display.bill import change_text
 from dialboard.display.blocks import Text, in_a_row, plain
 from dialboard.figures.base import Period
 from dialboard.figures.findings import FindingsFigure, FindingsMeasure, findings_with_known_cost
+from dialboard.figures.lanes import FoundMeasure
 from dialboard.rules.bill_overview import cost_of_a_run
 from dialboard.rules.bills import Bill
 from dialboard.rules.measures import ALL_RUNS
 from dialboard.rules.yields import Span
+from postmortems.parsing.vocabulary import BOTS
 
 from .units import StoryUnit
 
@@ -69,6 +71,8 @@ def findings(period: Period) -> KeyFigure:
     note = "Must Fixes, each counted once."
     if found.low < found.high:
         note = "Must Fixes. Some lack ids."
+        if period.totals[FoundMeasure(BOTS)].total:
+            note = "Must Fixes. Some may be the same."
     url = period.link.url(FindingsMeasure("high")) if found.high else ""
     hedge = words.at_least(found.lower_bound and found.low == found.high)
     if found.lower_bound and not hedge:

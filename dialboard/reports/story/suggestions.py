@@ -78,7 +78,7 @@ def _first_of_each_subject(report: Report, planner: CutPlanner) -> list[Suggesti
         if _subject(cut) in by_subject:
             continue
         support = support_for(report.board, cut.profile, cut.dial, cut.to)
-        if not support.refusal and support.state not in _NO_ADVICE:
+        if support.awaits_confirming or not (support.refusal or support.state in _NO_ADVICE):
             url = _url(cut, support.supported, planner)
             by_subject[_subject(cut)] = _suggestion(replayed, planner, support.text, support.supported, url)
     return list(by_subject.values())
@@ -118,17 +118,29 @@ def _worthwhile(planner: CutPlanner) -> Iterator[CutReplay]:
 
     Those that are being tried already are left out.
     """
-    for replayed in planner.singles.ranked:
-        [cut] = replayed.changes
-        is_a_bot_that_is_on = bots_in([cut]) - planner.board.bots.off
-        if is_a_bot_that_is_on and support_for(planner.board, None, cut.dial, cut.to).supported:
-            yield replayed
+    yield from _bots_that_can_go(planner)
     findings = planner.bill.sum_of(FindingsMeasure("high")).total
     for replayed in planner.singles.ranked:
         share = replayed.share_saved or 0
         is_a_bargain = share >= SMALLEST_SHARE and replayed.missed.high <= share * findings
         if is_a_bargain and not _is_being_tried(replayed.changes[0], planner.board):
             yield replayed
+
+
+def _bots_that_can_go(planner: CutPlanner) -> list[CutReplay]:
+    """Return the cuts of bots that are supported, priced or not, then those that only need their matches confirmed."""
+    supported = []
+    unconfirmed = []
+    for replayed in planner.singles.ranked:
+        [cut] = replayed.changes
+        if not bots_in([cut]) - planner.board.bots.off:
+            continue
+        support = support_for(planner.board, None, cut.dial, cut.to)
+        if support.supported:
+            supported.append(replayed)
+        elif support.awaits_confirming:
+            unconfirmed.append(replayed)
+    return supported + unconfirmed
 
 
 def _is_being_tried(cut: Cut, board: Board) -> bool:

@@ -38,7 +38,7 @@ class LaneDial(Dial):
 
     ladder = (OFF, ON)
     unset = ON
-    floor = ON
+    floor: Value | None = ON
     key_to_add = "reviews, with an id for each finding"
 
     def __init__(self, loop: Loop, lane: str) -> None:
