@@ -73,6 +73,7 @@ TABLE = {
     "reviewers/matches/decide/": LEADS,
     "savings/": PAGE_WITH_FORMS,
     "savings/start/": LEADS,
+    "savings/cancel/": LEADS,
     "sign-in/": OPEN,
     "sign-out/": (NO_ONE, ANYONE),
     "password/": (SIGNED_IN, SIGNED_IN),
