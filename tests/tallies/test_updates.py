@@ -31,6 +31,7 @@ from tests.tallies.stored import stored_tallies
 
 pytestmark = pytest.mark.django_db
 Action = Decision.Action
+RUN_ACTIONS = [action for action in Action if action not in Decision.ON_MATCHES]
 CORRECTIONS = [
     ("zone", 0),
     ("zone", None),
@@ -101,7 +102,7 @@ def do_anything(pick):
     elif what == "decide":
         path, value = pick(CORRECTIONS)
         try:
-            act(pick(known), pick([*Action, Action.CORRECT]), path=path, value=value)
+            act(pick(known), pick([*RUN_ACTIONS, Action.CORRECT]), path=path, value=value)
         except NoSuchRunError:
             do_anything(pick)
     elif what == "settings":
