@@ -1,6 +1,8 @@
 """The copy of the repository that one review runs in."""
 
+import shutil
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +12,7 @@ from .plan import PreparedCase
 from .trees import create_repository, neutral_commit
 
 _SHA1_LENGTH = 40
+_REMOVING_THREADS = 8
 
 
 @contextmanager
@@ -23,6 +26,17 @@ def fresh_copy(case: PreparedCase) -> Iterator[Path]:
         copy = Path(folder).resolve() / "project"
         _fill(copy, case)
         yield copy
+        _remove_folders(copy)
+
+
+def _remove_folders(copy: Path) -> None:
+    """Remove a copy's top folders side by side, since on some disks the removal of each folder waits for the device.
+
+    `rmtree` follows no link. What it leaves goes with the temporary folder.
+    """
+    with ThreadPoolExecutor(_REMOVING_THREADS) as pool:
+        for path in list(copy.glob("*")):
+            pool.submit(shutil.rmtree, path, ignore_errors=True)
 
 
 def _fill(copy: Path, case: PreparedCase) -> None:

@@ -36,9 +36,10 @@ KNOWN_LANES = (
         "{command: [ruff, check, --no-fix, --output-format, sarif, .], format: sarif, ok_exit_codes: [0, 1]}",
         ".py",
     ),
+    # B101 objects to every assert, and so to every control that has a test.
     DraftLane(
         "bandit",
-        "{command: [bandit, --quiet, --recursive, --format, sarif, .], format: sarif, ok_exit_codes: [0, 1]}",
+        "{command: [bandit, -q, -r, --skip, B101, --format, sarif, .], format: sarif, ok_exit_codes: [0, 1]}",
         ".py",
     ),
     DraftLane("codex", "{preset: codex}"),

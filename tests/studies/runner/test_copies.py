@@ -66,6 +66,14 @@ def test_what_one_lane_does_to_its_copy_reaches_no_other(shop):
                 assert git(copy, "fsck") == git(copy, "status", "--porcelain") == ""
 
 
+@needs_posix_files
+def test_removing_a_copy_follows_no_link(shop):
+    with fresh_copy(shop.case("{id: a, revert: main}")) as copy:
+        (copy / "link").symlink_to(shop.folder)
+    assert not copy.parent.exists()
+    assert (shop.folder / "tax.py").exists()
+
+
 @pytest.mark.parametrize("form", ["loose", "packed", "bare", "worktree"])
 def test_the_users_repository_is_never_touched(shop, form):
     shop.patch("p.diff", {"tax.py": numbered(30)})
