@@ -20,6 +20,7 @@ from dialboard.tallies.scope import Scope
 from postmortems.ingest import ingest
 from postmortems.transactions import write_transaction
 
+from .bots import bots_documents
 from .documents import postmortem
 from .runs import SyntheticRun, start_of_day, synthetic_runs
 from .team import ORCHESTRATOR
@@ -43,7 +44,7 @@ def store_past(now: datetime, lead: str) -> None:
 
 
 def _store_runs(runs: Sequence[SyntheticRun]) -> None:
-    ingest([postmortem(run) for run in runs])
+    ingest([*map(postmortem, runs), *bots_documents(runs)])
 
 
 @write_transaction()

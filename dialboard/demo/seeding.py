@@ -9,7 +9,7 @@ from dialboard.accounts.models import Person, Role
 from dialboard.preferences.stored import change_settings
 from postmortems.ingest import ingest
 
-from . import story
+from . import bots, story
 from .documents import unreadable_postmortem
 from .past import store_past
 from .study import run_study
@@ -32,6 +32,8 @@ def prepare() -> Person:
     call_command("flush", interactive=False, verbosity=0)
     change_settings(prices=PRICES, flat_prices=FLAT_PRICES)
     store_past(now, LEAD)
+    bots.confirm_older_matches(now, LEAD)
+    bots.revert_a_pull_request(now)
     ingest([unreadable_postmortem(now)])
     story.tell(now, LEAD)
     run_study(LEAD)

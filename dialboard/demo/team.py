@@ -44,7 +44,13 @@ PRICES = {
     "opus": {"input": 5.0, "output": 25.0, "cache_read": 0.5, "cache_write": 6.25},
     "sonnet": 5.0,
 }
-FLAT_PRICES = [{"loop": "post_pr", "lane": COPILOT.lane, "monthly": 19.0, "seats": 4}]
+FLAT_PRICES = [
+    {"loop": "post_pr", "lane": COPILOT.lane, "monthly": 19.0, "seats": 4},
+    {"loop": "bots", "lane": "coderabbit", "monthly": 15.0, "seats": 4},
+    {"loop": "bots", "lane": "bugbot", "monthly": 35.0, "seats": 1},
+    {"loop": "bots", "lane": "greptile", "monthly": 30.0, "seats": 1},
+    {"loop": "bots", "lane": "sourcery", "monthly": 12.0, "seats": 4},
+]
 DOLLARS_A_MILLION = 7.0
 """What the lane that states its own cost is charged for its tokens."""
 
