@@ -77,7 +77,7 @@ BOTS = (
     SyntheticBot(
         lane="coderabbit",
         login="coderabbitai[bot]",
-        catch_chance=0.6,
+        catch_chance=0.45,
         refusal_chance=0.08,
         inline=lambda title, text: f"_⚠️ Potential issue_ | _🟠 Major_\n\n**{title}**\n\n{text}",
         clean="No actionable comments were generated in the recent review.",
@@ -87,7 +87,7 @@ BOTS = (
     SyntheticBot(
         lane="bugbot",
         login="cursor[bot]",
-        catch_chance=0.5,
+        catch_chance=0.35,
         refusal_chance=0.03,
         inline=lambda title, text: f"### {title}\n\n**High Severity**\n\n<!-- DESCRIPTION START -->\n{text}",
         clean="Bugbot reviewed your changes and found no new issues!",
@@ -96,7 +96,7 @@ BOTS = (
     SyntheticBot(
         lane="greptile",
         login="greptile-apps[bot]",
-        catch_chance=0.45,
+        catch_chance=0.35,
         refusal_chance=0.03,
         inline=lambda title, text: f'<img alt="P1" src="badge.svg"> **{title}**\n\n{text}',
         clean="4 files reviewed, no comments",
@@ -105,7 +105,7 @@ BOTS = (
     SyntheticBot(
         lane="sourcery",
         login="sourcery-ai[bot]",
-        catch_chance=0.65,
+        catch_chance=0.35,
         refusal_chance=0.02,
         inline=lambda title, text: f"**issue (bug_risk):** {title}\n\n{text}",
         clean="I've reviewed your changes and they look great!",
@@ -113,13 +113,13 @@ BOTS = (
         repeats=True,
     ),
 )
-_CHANCE_NOT_TO_REPEAT = 0.05
+_CHANCE_NOT_TO_REPEAT = 0.03
 
 
 def comments_on(run: SyntheticRun) -> list[Comment]:
     """Returns what the bots left on a run's pull request."""
     random = Random(f"bots {run.pr}")
-    defects = random.sample(_DEFECTS, random.choice((0, 1, 1, 2)))
+    defects = random.sample(_DEFECTS, random.choice((0, 1, 2, 3)))
     caught: set[InventedDefect] = set()
     comments: list[Comment] = []
     for bot in BOTS:

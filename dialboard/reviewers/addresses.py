@@ -18,5 +18,9 @@ def findings_url(scope: Scope, bot: str) -> str:
     return f"{reverse('reviewer-findings')}?{urlencode(query, safe='/')}"
 
 
+def prices_url() -> str:
+    return f"{reverse('reviewers')}#prices"
+
+
 def matches_url(bot: str) -> str:
     return f"{reverse('matches')}?{urlencode({'lane': bot})}"

@@ -89,7 +89,8 @@ def _chart(lanes: list[LaneWork], shared: dict[tuple[str, str], _Shared]) -> Cha
         hoverongaps=False,
         showscale=False,
         zmin=0,
-        zmax=1,
+        # Past half the scale, the shade is too dark for the text on it.
+        zmax=2,
         xgap=2,
         ygap=2,
         meta=0,
@@ -126,4 +127,4 @@ def _axis(names: list[str]) -> dict[str, object]:
         if len(name) > LONGEST_LABEL:
             name = f"{name[: LONGEST_LABEL - 1]}…"
         labels.append(escape(words.lane(name)))
-    return {"tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False, "zeroline": False}
+    return {"ticks": "", "tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False, "zeroline": False}

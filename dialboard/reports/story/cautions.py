@@ -7,8 +7,10 @@ from dialboard.display.bill import jump_sentence
 from dialboard.display.blocks import Link, Text
 from dialboard.figures.base import Period
 from dialboard.figures.coverage import GapMeasure
+from dialboard.reviewers.addresses import prices_url
 from dialboard.rules.bills import Bill
 from dialboard.rules.coverage import Gap
+from postmortems.parsing.vocabulary import BOTS
 
 FEW_RUNS = 20
 
@@ -16,6 +18,8 @@ FEW_RUNS = 20
 def about_the_bill(bill: Bill, details_url: str) -> Text:
     """Return the one hint that would improve the bill most, if it needs any."""
     total = bill.total
+    if _has_a_bot_with_no_price(bill):
+        return ["Bots with no price are left out. A lead can ", Link("give their prices", prices_url()), "."]
     if total.tokens is None and total.money is None:
         return ["No run says what its reviews cost. ", Link("See what to add", f"{details_url}#coverage"), "."]
     prices = Link("set prices", reverse("settings"))
@@ -24,6 +28,10 @@ def about_the_bill(bill: Bill, details_url: str) -> Text:
     if any(item.tokens and item.money is None for item in bill.items):
         return ["Reviewers with no price are left out. A lead can ", prices, "."]
     return []
+
+
+def _has_a_bot_with_no_price(bill: Bill) -> bool:
+    return any(item.review == BOTS and item.lane and item.money is None for item in bill.items)
 
 
 def about_jumps(bill: Bill) -> Text:

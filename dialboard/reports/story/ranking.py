@@ -10,6 +10,7 @@ from dialboard.figures.base import Period
 from dialboard.figures.findings import FindingsFigure, ReviewerYield
 from dialboard.rules.bills import BillItem
 from dialboard.rules.yields import Span
+from postmortems.parsing.vocabulary import BOTS
 
 from .cautions import FEW_RUNS
 from .units import StoryUnit
@@ -33,6 +34,10 @@ class RankedReviewer:
         return words.reviewer(self.reviewer.review, None, self.reviewer.lane or "")
 
     @property
+    def is_bot(self) -> bool:
+        return self.reviewer.review == BOTS and self.reviewer.lane is not None
+
+    @property
     def alone(self) -> Span:
         return Span(self.reviewer.only_low, self.reviewer.only_high)
 
@@ -46,10 +51,17 @@ class RankedReviewer:
 
     @property
     def place(self) -> tuple[float, ...]:
-        """The key that sorts the best first. A finding that may be its alone counts for it, as in the evidence."""
-        if not self.has_a_rank:
-            return 1, -self.alone.high, -self.alone.low
-        return 0, self.cost_of_each(self.paid_for.high), self.cost_of_each(self.paid_for.low), self.cost or 0
+        """The key that sorts the best first. A finding that may be its alone counts for it, as in the evidence.
+
+        A bot goes by the low end, since the high end counts every finding whose match is not confirmed yet.
+        """
+        if self.has_a_rank:
+            ends = [self.cost_of_each(self.paid_for.high), self.cost_of_each(self.paid_for.low)]
+        else:
+            ends = [-self.alone.high, -self.alone.low]
+        if self.is_bot:
+            ends.reverse()
+        return not self.has_a_rank, *ends, self.cost or 0
 
 
 @dataclass(frozen=True)
@@ -119,7 +131,11 @@ def _sharing_a_loop(ranked: list[RankedReviewer]) -> list[RankedReviewer]:
 
 
 def _rivals(ranked: list[RankedReviewer]) -> list[RankedReviewer]:
-    """Return those among whom the weakest is sought: the lanes that could be cancelled, or else everyone."""
+    """Return those among whom the weakest is sought: the lanes that could be cancelled, or else everyone.
+
+    Bots are left out, since the Reviewers page chooses among them.
+    """
+    ranked = [entry for entry in ranked if not entry.is_bot]
     sharing = _sharing_a_loop(ranked)
     if len(sharing) > 1:
         return sharing
@@ -200,7 +216,7 @@ def _cells(entry: RankedReviewer, unit: StoryUnit, period: Period) -> list[TextC
 def _cost(entry: RankedReviewer, unit: StoryUnit) -> TextCell:
     if entry.item and entry.cost is not None:
         return cell(words.at_least(unit.is_lower_bound(entry.item.charges)), unit.number(entry.cost))
-    return absent("no price" if entry.item and entry.item.tokens else "unknown")
+    return absent("no price" if entry.is_bot or (entry.item and entry.item.tokens) else "unknown")
 
 
 def _cost_of_each(entry: RankedReviewer, unit: StoryUnit) -> TextCell:
