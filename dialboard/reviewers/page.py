@@ -117,11 +117,12 @@ def _period_tabs(scope: Scope) -> list[_PeriodTab]:
 
 
 def _paces(bots: list[LaneWork], planner: CutPlanner) -> dict[str, str]:
-    """Return the bots that still cost money, each with how many reviews it gave a month."""
+    """Return the bots to ask about, each with how many reviews it gave a month. One that is off keeps its price."""
+    priced = {flat.lane for flat in planner.bill.book.flat_prices if flat.loop == BOTS}
     days = planner.bill.days
     paces = {}
     for work in bots:
-        if work.lane in planner.board.bots.cancelled:
+        if work.lane in priced & planner.board.bots.off:
             continue
         given = work.reviews - work.failed
         a_month = round(given * _DAYS_A_MONTH / max(1, days))
