@@ -69,7 +69,7 @@ def _evidence(bot: BotStanding, support: CutSupport) -> Text:
     if score.state is State.HELD:
         return ["Not supported while another bot is off on trial, since bots cover for each other."]
     confirm = f"confirm the proposed matches of {words.count(bot.work.unconfirmed, 'finding')}"
-    if score.state is State.SUPPORTED and bot.work.unconfirmed:
+    if support.awaits_confirming and bot.work.unconfirmed:
         return [f"Not supported yet. It will be if you {confirm}: until then, each may be its alone."]
     if score.state is State.SUPPORTED:
         return [f"{support.text}."]

@@ -10,7 +10,7 @@ PAGES += ["/plans/?zone=2&surfaces=money", "/deviations/", "/escapes/", "/replay
 PAGES += ["/cuts/", "/cuts/?goal=30"]
 PAGES += ["/sources/", "/digest/", "/studies/", "/studies/1/", "/studies/1/cases/", "/studies/1/cases/?case=case-7"]
 PAGES += ["/studies/registrations/1/", "/studies/shadows/scout/", "/studies/compare/?a=1:codex&b=1:claude"]
-PAGES += ["/savings/"]
+PAGES += ["/savings/", "/reviewers/", "/reviewers/findings/?lane=sourcery"]
 # Pages whose address is found by following a link.
 LINKED = [("/runs/?zone=0", "tbody a"), ("/inbox/", ".history a"), ("/inbox/", ".history a.button")]
 LINKED += [("/plans/", ".history a"), ("/deviations/", "tbody a")]

@@ -16,7 +16,8 @@ def test_every_chart_is_a_valid_plotly_figure(client, settings):
         for url in re.findall(r'href="([^"]+)"', client.get("/studies/").text)
         if re.fullmatch(r"/studies/\d+/", url)
     )
-    pages = "".join(client.get(url).text for url in ("/", "/reports/details/", "/cuts/", "/replay/", study))
+    urls = ("/", "/reports/details/", "/reviewers/", "/cuts/", "/replay/", study)
+    pages = "".join(client.get(url).text for url in urls)
     figures = [json.loads(text) for text in re.findall(r'<script type="application/json">(.*?)</script>', pages)]
     assert {trace.type for figure in figures for trace in go.Figure(figure).data} == {"bar", "scatter", "heatmap"}
-    assert len(figures) == 16
+    assert len(figures) == 19

@@ -17,6 +17,10 @@ def test_the_demo_answers_a_leads_four_questions(client, settings):
     assert "The weakest lane is Gemini" in report
     assert "It is working so far." in report
 
+    assert "Cancel the bot Sourcery for everyone Supported if you confirm" in report
+    assert "Cancelling Sourcery saves $48 a month." in text_of(client.get("/reviewers/"))
+    assert "demo/warehouse#904" in text_of(client.get("/escapes/"))
+
     best = CutPlanner(Scope()).best(0.3)
     assert why_not_startable(Board(), best.changes) == ""
 

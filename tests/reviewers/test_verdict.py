@@ -142,3 +142,17 @@ def test_a_sweep_that_has_not_ended_is_announced(lead):
 @pytest.mark.parametrize("path", ["/", "/reviewers/"])
 def test_an_empty_page_shows_the_command(lead, path):
     assert "dialboard sweep github owner/name --bots" in text_of(lead.get(path))
+
+
+def test_the_report_of_a_team_with_only_bots_names_the_same_bot_and_leads_here(lead):
+    team_with_a_spare_bot(days_ago=400)
+    report = text_of(lead.get("/"))
+    assert link(lead, "Cancel the bot Copilot for everyone", "/") == "/reviewers/"
+    assert link(lead, "give their prices", "/") == "/reviewers/#prices"
+    assert "$0" not in report
+
+    price(coderabbit=100, bugbot=100, copilot=100)
+    report = text_of(lead.get("/"))
+    assert "give their prices" not in report
+    assert "The weakest" not in report
+    assert re.findall(r"Bot review, (\w+)", report)[-1] == "Copilot"

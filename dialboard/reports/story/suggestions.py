@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from django.urls import reverse
+
 from dialboard.display import cut_words, words
 from dialboard.figures.findings import FindingsMeasure, ReviewerYield
 from dialboard.profiles.advice import NoticeKind
@@ -11,12 +13,14 @@ from dialboard.profiles.cut_support import support_for
 from dialboard.profiles.cutting import CutPlanner, cuts_url
 from dialboard.profiles.sentences import cell_url
 from dialboard.reports.report import Report
-from dialboard.rules.cuts import Cut, CutReplay, bots_in
+from dialboard.reviewers.choice import choose_bot
+from dialboard.rules.cuts import Cut, CutReplay, bot_cut, bots_in
 from dialboard.rules.cuts.savings import SavingUnit
 from dialboard.rules.dials import OFF, LaneDial, LanesDial, dial, lane_dial_name
 from dialboard.rules.scores import State
 from dialboard.tallies.bills import bill_of
 from dialboard.tallies.periods import NamedPeriod
+from postmortems.parsing.vocabulary import BOTS
 
 MOST_SUGGESTIONS = 3
 SMALLEST_SHARE = 0.01
@@ -65,12 +69,14 @@ def suggest(report: Report, planner: CutPlanner) -> Suggestions:
 
 
 def _first_of_each_subject(report: Report, planner: CutPlanner) -> list[Suggestion]:
-    """Return the table's recommended dial-down, and then the cuts that miss least for their saving."""
+    """Return the table's recommended dial-down, the bot to cancel, and then the cuts that miss least for their saving."""
     by_subject = {}
     if recommended := _recommended(report, planner):
         cut, url = recommended
         advice = _ON_TRIAL if _is_being_tried(cut, report.board) else _RECOMMENDED
         by_subject[_subject(cut)] = _suggestion(planner.singles.replay(cut), planner, advice, True, url)
+    if bot := _bot_to_cancel(planner):
+        by_subject[f"lanes of {BOTS}"] = bot
     for replayed in _worthwhile(planner):
         [cut] = replayed.changes
         if len(by_subject) == MOST_SUGGESTIONS:
@@ -78,7 +84,7 @@ def _first_of_each_subject(report: Report, planner: CutPlanner) -> list[Suggesti
         if _subject(cut) in by_subject:
             continue
         support = support_for(report.board, cut.profile, cut.dial, cut.to)
-        if support.awaits_confirming or not (support.refusal or support.state in _NO_ADVICE):
+        if not support.refusal and support.state not in _NO_ADVICE:
             url = _url(cut, support.supported, planner)
             by_subject[_subject(cut)] = _suggestion(replayed, planner, support.text, support.supported, url)
     return list(by_subject.values())
@@ -113,39 +119,32 @@ def _recommended(report: Report, planner: CutPlanner) -> tuple[Cut, str] | None:
     return None
 
 
-def _worthwhile(planner: CutPlanner) -> Iterator[CutReplay]:
-    """Yield the bots that the evidence lets go, then the cuts that take more of the bill than of the findings.
+def _bot_to_cancel(planner: CutPlanner) -> Suggestion | None:
+    """Return the bot that the Reviewers page names, unless it had no part in these runs or catches too much."""
+    bot = choose_bot(planner.board).to_cancel
+    if bot is None or bot.evidence.score.state is State.EARNING:
+        return None
+    cut = bot_cut(bot.lane)
+    replayed = planner.singles.replay(cut)
+    if not replayed.judged:
+        return None
+    support = support_for(planner.board, None, cut.dial, cut.to)
+    return _suggestion(replayed, planner, support.text, support.supported, reverse("reviewers"))
 
-    Those that are being tried already are left out.
-    """
-    yield from _bots_that_can_go(planner)
+
+def _worthwhile(planner: CutPlanner) -> Iterator[CutReplay]:
+    """Yield the cuts that take a larger share of the bill than of the findings, and are not being tried already."""
     findings = planner.bill.sum_of(FindingsMeasure("high")).total
     for replayed in planner.singles.ranked:
+        if bots_in(replayed.changes):
+            continue
         share = replayed.share_saved or 0
         is_a_bargain = share >= SMALLEST_SHARE and replayed.missed.high <= share * findings
         if is_a_bargain and not _is_being_tried(replayed.changes[0], planner.board):
             yield replayed
 
 
-def _bots_that_can_go(planner: CutPlanner) -> list[CutReplay]:
-    """Return the cuts of bots that are supported, priced or not, then those that only need their matches confirmed."""
-    supported = []
-    unconfirmed = []
-    for replayed in planner.singles.ranked:
-        [cut] = replayed.changes
-        if not bots_in([cut]) - planner.board.bots.off:
-            continue
-        support = support_for(planner.board, None, cut.dial, cut.to)
-        if support.supported:
-            supported.append(replayed)
-        elif support.awaits_confirming:
-            unconfirmed.append(replayed)
-    return supported + unconfirmed
-
-
 def _is_being_tried(cut: Cut, board: Board) -> bool:
-    if bots_in([cut]) & board.bots.on_trial:
-        return True
     lowered = [(exception.profile, exception.dial) for exception in board.table.in_force(board.now)]
     for trial in board.trials:
         if trial.runs_at(board.now):
