@@ -40,9 +40,9 @@ def _pulls(number: int) -> str:
 def _saving(bot: BotStanding, planner: CutPlanner) -> str:
     name = words.lane(bot.lane)
     if bot.monthly is None:
-        return f"Cancelling {name} would lose least, and saves its price, which is not known yet."
+        return f"Cancelling {name} saves an unknown amount, as it has no price yet."
     if not bot.monthly:
-        return f"Cancelling {name} would lose least, but saves no money: it is free."
+        return f"Cancelling {name} saves no money: it is free."
     amount = words.money(bot.monthly, planner.bill.currency).removesuffix(".00")
     return f"Cancelling {name} saves {amount} a month."
 
@@ -145,6 +145,8 @@ def _about_the_weakest(choice: BotChoice, planner: CutPlanner) -> list[Text]:
 
 def _cautions(choice: BotChoice, planner: CutPlanner) -> list[Text]:
     said: list[Text] = []
+    if choice.to_cancel and (no_answer := planner.singles.replay(bot_cut(choice.to_cancel.lane)).no_answer):
+        said.append([f"Left out: {_pulls(no_answer)} in which it failed or gave no known answer."])
     for bot in choice.bots:
         name = words.lane(bot.lane)
         if bot.work.mostly_unanswered:

@@ -127,4 +127,4 @@ def _axis(names: list[str]) -> dict[str, object]:
         if len(name) > LONGEST_LABEL:
             name = f"{name[: LONGEST_LABEL - 1]}…"
         labels.append(escape(words.lane(name)))
-    return {"ticks": "", "tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False, "zeroline": False}
+    return {"tickvals": list(range(len(names))), "ticktext": labels, "showgrid": False, "zeroline": False}

@@ -33,7 +33,7 @@ def team_with_a_spare_bot(days_ago=0):
 def test_the_spare_bot_is_named_before_any_price_or_confirmed_match(lead, api):
     team_with_a_spare_bot(days_ago=400)
     said = verdict(lead)
-    assert said.startswith("Cancelling Copilot would lose least, and saves its price, which is not known yet.")
+    assert said.startswith("Cancelling Copilot saves an unknown amount, as it has no price yet.")
     assert "In 61 pull requests, 1 to 61 grave findings were its alone." in said
     assert "Not supported yet. It will be if you confirm the proposed matches of 60 findings" in said
     assert "$" not in said

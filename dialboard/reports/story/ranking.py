@@ -98,6 +98,10 @@ def _in_best_unit(period: Period) -> tuple[StoryUnit, list[RankedReviewer]]:
     """Return the reviewers ranked in the bill's unit, or in tokens if those give the cost of more of them."""
     unit = StoryUnit.of(period.bill)
     ranked = _ranked(period, unit)
+    if all(entry.is_bot for entry in ranked):
+        # No bot tells its tokens.
+        in_money = StoryUnit(period.currency)
+        return in_money, _ranked(period, in_money)
     with_a_cost = sum(entry.cost is not None for entry in ranked)
     with_tokens = sum(entry.item.tokens is not None for entry in ranked if entry.item)
     if with_tokens > with_a_cost:
@@ -216,7 +220,9 @@ def _cells(entry: RankedReviewer, unit: StoryUnit, period: Period) -> list[TextC
 def _cost(entry: RankedReviewer, unit: StoryUnit) -> TextCell:
     if entry.item and entry.cost is not None:
         return cell(words.at_least(unit.is_lower_bound(entry.item.charges)), unit.number(entry.cost))
-    return absent("no price" if entry.is_bot or (entry.item and entry.item.tokens) else "unknown")
+    if entry.item and entry.item.money is None and (entry.item.tokens or entry.is_bot):
+        return absent("no price")
+    return absent("unknown")
 
 
 def _cost_of_each(entry: RankedReviewer, unit: StoryUnit) -> TextCell:

@@ -69,7 +69,7 @@ def suggest(report: Report, planner: CutPlanner) -> Suggestions:
 
 
 def _first_of_each_subject(report: Report, planner: CutPlanner) -> list[Suggestion]:
-    """Return the table's recommended dial-down, the bot to cancel, and then the cuts that miss least for their saving."""
+    """Return the table's recommended dial-down, the bot to cancel, and the cuts that miss least for their saving."""
     by_subject = {}
     if recommended := _recommended(report, planner):
         cut, url = recommended

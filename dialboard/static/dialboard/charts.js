@@ -51,7 +51,10 @@ function draw(figure) {
   const { data, layout } = JSON.parse(figure.querySelector("script").textContent);
   data.forEach(colourTrace);
   const config = { responsive: true, displayModeBar: false, showSendToCloud: false };
-  return Plotly.react(figure.querySelector(".plot"), { data, layout: themedLayout(layout), config });
+  const plot = figure.querySelector(".plot");
+  // When the window is resized, Plotly takes its height from this element, which would otherwise have none.
+  plot.style.height = `${layout.height}px`;
+  return Plotly.react(plot, { data, layout: themedLayout(layout), config });
 }
 
 function drawAll() {
