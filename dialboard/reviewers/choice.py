@@ -145,7 +145,7 @@ def _best_to_cancel_first(bots: list[BotStanding]) -> list[BotStanding]:
             not bot.can_be_supported,
             is_little_known,
             hits_for_the_money,
-            -(price or 0),
+            -(bot.monthly or 0),
             bot.hit_rate,
             bot.work.findings,
         )

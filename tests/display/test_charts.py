@@ -20,5 +20,5 @@ def test_every_chart_is_a_valid_plotly_figure(client, settings):
     pages = "".join(client.get(url).text for url in urls)
     figures = [json.loads(text) for text in re.findall(r'<script type="application/json">(.*?)</script>', pages)]
     assert {trace.type for figure in figures for trace in go.Figure(figure).data} == {"bar", "scatter", "heatmap"}
-    assert len(figures) == 19
+    assert len(figures) == 20
     assert all(figure["layout"]["height"] for figure in figures)

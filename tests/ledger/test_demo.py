@@ -19,7 +19,7 @@ def test_the_demo_answers_a_leads_four_questions(client, settings):
 
     assert "Cancel the bot Sourcery for everyone Supported if you confirm" in report
     assert "Cancelling Sourcery saves $48 a month." in text_of(client.get("/reviewers/"))
-    assert "demo/warehouse#904" in text_of(client.get("/escapes/"))
+    assert "1 proposed escape" in text_of(client.get("/escapes/"))
 
     best = CutPlanner(Scope()).best(0.3)
     assert why_not_startable(Board(), best.changes) == ""

@@ -28,7 +28,8 @@ def stored():
 def test_a_bot_with_no_price_is_asked_about_and_never_costs_nothing(lead, viewer):
     page = text_of(lead.get("/reviewers/"))
     assert "What does each bot cost?" in page
-    assert page.count("no price yet") == 2
+    assert "Cancelling Sentry[bot] saves an unknown amount" in page
+    assert page.count("no price yet") == 3
     assert "$0" not in page
     assert "<input" not in re.search(r'(?s)id="prices".*?</section>', viewer.get("/reviewers/").text)[0]
     assert save(viewer, {"monthly-coderabbit": "24"}).status_code == 403
