@@ -61,7 +61,10 @@ class StudyEntry(BaseModel):
 
 
 class StudyAnswer(StudyEntry):
-    """`scores` never change. `rescored` is there only if today's rules differ from those that gave them."""
+    """`scores` change only when the run that made the study is judged further or retried.
+
+    `rescored` is there only if today's rules differ from those that gave them.
+    """
 
     scores: Scores
     registrations: list[RegistrationAnswer]

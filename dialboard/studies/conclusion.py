@@ -53,8 +53,12 @@ def _likely(rate: Rate) -> str:
     return f"{words.percent(rate.value)}, likely {words.interval(rate)}"
 
 
+def _awaits_judging(scores: Scores) -> bool:
+    return any(lane.not_judged for lane in scores.lanes.values())
+
+
 def _catches(scores: Scores, rate: Rate) -> str:
-    catches = f"{rate.hits:,} of {words.count(rate.n, 'defect')}"
+    catches = f"{words.at_least(_awaits_judging(scores))}{rate.hits:,} of {words.count(rate.n, 'defect')}"
     if rate.n > scores.defects:
         return f"{catches}, counting each repeat of {scores.defects:,} distinct ones"
     return catches
@@ -100,7 +104,8 @@ def _best_partners(scores: Scores) -> str:
 
 def _missed_by_all(scores: Scores, links: CaseLinks) -> Text:
     url = links.missed_by_all() if scores.missed_by_all else ""
-    return [linked(f"{scores.missed_by_all:,} of the {scores.defects:,} got past every lane", url), "."]
+    ending = ", as judged so far." if _awaits_judging(scores) else "."
+    return [linked(f"{scores.missed_by_all:,} of the {scores.defects:,} got past every lane", url), ending]
 
 
 def caveats(scores: Scores) -> list[str]:

@@ -1,6 +1,6 @@
 """The studies that `study run` made: keep one, add the lead's judgements to it, and settle what it qualifies."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from django.utils import timezone
@@ -120,6 +120,17 @@ def save_judgements(judging_id: int, changes: Mapping[str, tuple[str, ...] | Non
             details = {"matches": sorted(matches), "by": by, "at": timezone.now()}
             Judgement.objects.update_or_create(finding=key, defaults=details)
     _rescore(judging, None, by)
+    _rescore_others_with(changes.keys(), judging, by)
+
+
+def _rescore_others_with(keys: Collection[str], judging: Judging, by: str) -> None:
+    """Score again the other runs that left these findings to the lead, unless a verdict rests on them."""
+    for other in Judging.objects.exclude(pk=judging.pk).filter(study__registrations=None):
+        # Looking in the text spares reading the drafts of unrelated runs.
+        might_have_one = any(key in other.data for key in keys)
+        if might_have_one and not set(keys).isdisjoint(other.draft.open_keys):
+            other.refresh_from_db(fields=["study"])
+            _rescore(other, None, by)
 
 
 def _judging(judging_id: int) -> Judging:

@@ -1,5 +1,6 @@
 """What `study run` and `study judge` print."""
 
+import shlex
 from collections import Counter, defaultdict
 
 from django.conf import settings
@@ -61,7 +62,11 @@ def run_receipt(outcome: RunOutcome, width: int) -> list[str]:
 
 def _made_so_far(run: RunState, budget: Budget) -> str:
     made = f"Reviews made: {len(run.attempts):,} of {len(run.owed):,}"
-    return f"{made}, for {budget.spent}." if budget.spent else f"{made}."
+    if not budget.spent:
+        return f"{made}."
+    if budget.has_list_prices:
+        return f"{made}, for {budget.spent}. That includes list prices."
+    return f"{made}, for {budget.spent}."
 
 
 def _failure_lines(run: RunState, suggest_retry: bool) -> list[str]:
@@ -105,7 +110,9 @@ def _verdict_lines(run: RunState, kept: Judging) -> list[str]:
     for waiting in awaited:
         number = waiting.registration.pk
         lines.append(f"Registration {number} stays open, since a verdict is for good, and {waiting.gaps}.")
-        lines.append(f"To settle it as it stands: dialboard study add {run.out} --registration {number}")
+        if not waiting.not_judged:
+            command = shlex.join(["dialboard", "study", "add", str(run.out), "--registration", str(number)])
+            lines.append(f"To settle it as it stands: {command}")
     if not run.registered:
         return lines
     registration = registration_of(run)

@@ -11,11 +11,14 @@ def test_the_lead_judges_a_run_with_the_keyboard_and_the_scores_follow(page, tmp
     trial.write_spec("judge: lead")
     trial.script(heron={"rounding": finds(at(10, "<b>Long</b> line"), at(11, "Unused name"))})
     home = tmp_path / "home"
-    # The demo prints a link that signs its lead in.
-    with serving(home, "--demo") as server, closing(page):
-        done = dialboard(home, "study", "run", trial.spec, "--out", trial.out, DIALBOARD_DEMO="true")
-        assert done.returncode == 0, done.stderr
+    done = dialboard(home, "study", "run", trial.spec, "--out", trial.out)
+    assert done.returncode == 0, done.stderr
+    with serving(home) as server, closing(page):
         page.goto(server.link)
+        page.get_by_label("Username").fill("lead")
+        page.get_by_label("Password", exact=True).fill("a long password")
+        page.get_by_label("Password confirmation").fill("a long password")
+        page.keyboard.press("Enter")
         page.get_by_role("link", name="Studies", exact=True).click()
         page.get_by_role("link", name="secret-study").click()
         page.get_by_role("link", name="Judge them").click()

@@ -2,6 +2,8 @@
 const findingsForm = document.getElementById("findings");
 const findings = [...findingsForm.querySelectorAll("fieldset")];
 const PARTS_THAT_FOLLOW = ["progress", "exits", "case-list"];
+// The server takes 1,000 fields in a form.
+const FINDINGS_A_SAVE = 500;
 
 // One save at a time, so that the server gets the choices in the order in which they were made.
 let saving = Promise.resolve();
@@ -77,7 +79,7 @@ function handleChoice(event) {
 function matchRestWithNone() {
   const rest = findings.filter((finding) => !isJudged(finding));
   for (const finding of rest) boxesOf(finding).at(-1).checked = true;
-  if (rest.length) save(rest);
+  while (rest.length) save(rest.splice(0, FINDINGS_A_SAVE));
 }
 
 async function goToNextCase(event) {

@@ -68,6 +68,7 @@ class Budget:
         self._money = _Meter(CostUnit.USD, limits.usd)
         self._tokens = _Meter(CostUnit.TOKENS, limits.tokens)
         self._limited = [meter for meter in (self._money, self._tokens) if meter.limit is not None]
+        self.has_list_prices = False
         self._tried_lanes: set[str] = set()
         self._spending_lanes: set[str] = set()
         for review, answers in run.attempts.items():
@@ -78,6 +79,8 @@ class Budget:
         self._money.add(lane, answer.cost_usd)
         self._tokens.add(lane, answer.tokens)
         self._tried_lanes.add(lane)
+        if answer.list_date:
+            self.has_list_prices = True
         if answer.cost_usd or answer.tokens:
             self._spending_lanes.add(lane)
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from dialboard.studies.models import StoredStudy
@@ -46,3 +48,15 @@ def test_a_lane_that_spends_where_no_limit_can_see_stops_the_run(run, trial):
     assert "heron reports its tokens but no cost, so --max-usd can't hold it" in run("--max-usd", 5)
     assert len(trial.calls) == 2
     assert "Reviews made: 6 of 6" in run("--max-usd", 5, "--max-tokens", 1000)
+
+
+def test_a_presets_list_price_is_counted_and_says_so(run, trial):
+    events = [
+        {"type": "item.completed", "item": {"type": "agent_message", "text": '{"findings": []}'}},
+        {"type": "turn.completed", "usage": {"input_tokens": 9000, "cached_input_tokens": 0, "output_tokens": 1000}},
+    ]
+    (trial.folder / "agent.py").write_text("".join(f"print({json.dumps(event)!r})\n" for event in events))
+    trial.edit_spec("./lane.py, wren], format: json", "./agent.py], preset: codex, model: gpt-5")
+    printed = run("--max-usd", 5)
+    assert "That includes list prices." in printed
+    assert "$0.06 (list price)" in printed

@@ -114,3 +114,10 @@ def test_a_choice_that_the_page_does_not_offer_is_refused(run, lead, values):
 def test_only_a_lead_judges(run, viewer):
     run()
     assert viewer.get(Judging.objects.get().get_absolute_url()).status_code == 403
+
+
+def test_a_judgement_reaches_every_run_that_had_the_finding(run, trial, lead):
+    run()
+    run(out=trial.folder / "second.jsonl")
+    judge(lead, 1, "defect-d1")
+    assert [stored.scores.lanes["wren"].caught for stored in StoredStudy.objects.all()] == [1, 1]
