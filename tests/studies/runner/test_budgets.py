@@ -52,6 +52,7 @@ def test_a_lane_that_spends_where_no_limit_can_see_stops_the_run(run, trial):
 
 def test_a_presets_list_price_is_counted_and_says_so(run, trial):
     events = [
+        {"type": "thread.started", "thread_id": "t1"},
         {"type": "item.completed", "item": {"type": "agent_message", "text": '{"findings": []}'}},
         {"type": "turn.completed", "usage": {"input_tokens": 9000, "cached_input_tokens": 0, "output_tokens": 1000}},
     ]
