@@ -5,9 +5,10 @@ from dialboard.intake.feeds import add_feed
 from dialboard.profiles import changes
 from dialboard.reports.snapshots import take_snapshot
 from dialboard.rules.weeks import Week
-from dialboard.studies import storing
+from dialboard.studies import judging, storing
 from dialboard.studies.scoring.qualification import Rule
 from dialboard.studies.scoring.study import Severity
+from tests.studies.drafts import DRAFT
 from tests.support import block, post
 from tests.web.sample_requests import ESCAPE, PLAN, case, review, study
 
@@ -26,6 +27,7 @@ def things(api, tmp_path):
         "documents": unreadable.document.pk,
         "sources": add_feed("folder", str(tmp_path))[0].pk,
         "studies": stored.pk,
+        "judging": judging.keep_run("run", DRAFT, None, "lead").pk,
         "registrations": storing.register(study(case("d")), Rule("codex", "scout"), "lead")[0].pk,
         "plans": api("plan").post("/api/v1/plans/", PLAN, "application/json").json()["id"],
         "escapes": api("lead").post("/api/v1/escapes/", ESCAPE, "application/json").json()["id"],

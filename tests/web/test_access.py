@@ -53,6 +53,7 @@ TABLE = {
     "studies/<int:pk>/cases/": PAGE,
     "studies/compare/": PAGE,
     "studies/escapes.jsonl": PAGE,
+    "studies/judging/<int:pk>/": LEADS,
     "studies/registrations/<int:pk>/": PAGE_WITH_FORMS,
     "studies/shadows/<str:lane>/": PAGE_WITH_FORMS,
     "profiles/": PAGE_WITH_FORMS,
