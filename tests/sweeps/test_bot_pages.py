@@ -17,7 +17,7 @@ def test_the_command_reports_the_requests_and_keeps_its_setting(github, rebuilda
     github.pull(3)
     call_command("sweep", "github", "acme/shop", "--bots", "--since", "2026-07-01")
     assert capsys.readouterr().out.splitlines()[1:] == [
-        "Review bots: 3 pull requests read: 2 with a bot's review. The sweep goes back to 1 July 2026.",
+        "Review bots: 3 pull requests read: 2 with a bot's review. Those from before 1 July 2026 are left out.",
         "The last sweep made 12 requests, and read 3 pull requests. A pull request costs 3.0 requests.",
     ]
     assert len(github.asked) == 12 + 2
@@ -52,7 +52,7 @@ def test_the_lead_adds_a_source_with_its_bots(github, lead, rebuildable):
     lead.post("/sources/", drawn_form(lead.get("/sources/"), "Add") | typed)
     work()
     page = text_of(lead.get("/sources/"))
-    assert "1 pull request read: 1 with a bot's review. The sweep goes back to 1 July 2026." in page
+    assert "1 pull request read: 1 with a bot's review. Those from before 1 July 2026 are left out." in page
     assert "A pull request costs 3.0 requests." in page
 
 

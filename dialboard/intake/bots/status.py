@@ -20,7 +20,7 @@ def coverage(sweep: BotSweep) -> str:
     reviewed = read.filter(has_bot_reviews=True)
     text = f"{words.count(read.count(), 'pull request')} read: {reviewed.count():,} with a bot's review."
     if sweep.since:
-        text += f" The sweep goes back to {words.day(sweep.since)}."
+        text += f" Those from before {words.day(sweep.since)} are left out."
     due = due_pulls(sweep).count()
     has_older = BotCursor.model_validate(sweep.cursor).older is not None
     if due or has_older:

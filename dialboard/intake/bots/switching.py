@@ -32,8 +32,9 @@ def turn_on(feed: Feed, since: date | None) -> None:
 
 @write_transaction()
 def turn_off(feed: Feed) -> None:
-    """Stop reading the bots. Their documents stay, and so does the place."""
+    """Stop reading the bots. Their documents and the place stay, and a half-read pull request's comments go."""
     BotSweep.objects.filter(feed=feed).update(is_on=False)
+    BotPull.objects.filter(sweep__feed=feed).exclude(gathering="").update(gathering="")
     _overtake_step(feed)
 
 
