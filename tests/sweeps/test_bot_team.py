@@ -20,19 +20,20 @@ def test_it_is_swept_through_limits_and_a_kill_and_the_page_names_the_bot_to_can
     monkeypatch.delenv("GITHUB_TOKEN")
     truth = add_team(github)
     github.mishaps.extend([*[None] * 60, primary_limit(1), *[None] * 60, secondary_limit(1)])
-    github.broken[f"{PREFIX}/repos/acme/shop/pulls/151/comments"] = HANG
+    github.broken[f"{PREFIX}/repos/acme/shop/pulls/101/comments"] = HANG
     with running(tmp_path, *SWEEP, log=tmp_path / "sweep.log") as killed:
-        eventually(lambda: github.asked and github.asked[-1].path.endswith("/151/comments"), seconds=180)
+        eventually(lambda: github.asked and github.asked[-1].path.endswith("/101/comments"), seconds=400)
     assert killed.output.count("rate limit was reached") == 2
-    assert swept(tmp_path) == {number for number in truth.reviewed if number > 151}
+    assert swept(tmp_path) == {number for number in truth.reviewed if number > 101}
 
     github.broken.clear()
     routes_asked(github)
     resumed = dialboard(tmp_path, *SWEEP)
     assert resumed.returncode == 0, resumed.stderr
     assert "300 pull requests read: 288 with a bot's review." in resumed.stdout
-    assert "made 906 requests, and read 300 pull requests. A pull request costs 3.0 requests." in resumed.stdout
-    assert "pulls/151/reviews" not in routes_asked(github)
+    # A sweep with no restart makes 905. The second start looks at two lists again.
+    assert "made 907 requests, and read 300 pull requests. A pull request costs 3.0 requests." in resumed.stdout
+    assert "pulls/101/reviews" not in routes_asked(github)
     assert swept(tmp_path) == truth.reviewed
     assert sql(tmp_path, "SELECT state, COUNT(*) FROM postmortems_document GROUP BY state") == [("read", 288)]
 
@@ -42,5 +43,7 @@ def test_it_is_swept_through_limits_and_a_kill_and_the_page_names_the_bot_to_can
     with serving(tmp_path, DIALBOARD_PUBLIC_READ="1") as server:
         _, page = server.request("/reviewers/")
     text = " ".join(unescape(re.sub(r"<[^>]*>", " ", page)).split())
-    print(text)
     assert re.findall(r"Cancelling (\w+)", text)[0] == "Copilot"
+    for lane, grave in truth.grave.items():
+        assert f"in 288 pull requests {truth.refusals[lane]} {grave} " in text, lane
+        assert f" {truth.alone[lane]} to {grave} " in text, lane
