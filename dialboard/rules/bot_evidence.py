@@ -81,10 +81,9 @@ class BotEvidence:
         off = self.switches.off.union(going)
         for lane in sorted(off):
             shared = self._shared_only_with(lane, off - {lane})
-            # What the bots that are already off lose among themselves is no reason to keep another.
-            if lane not in going:
-                shared -= self._shared_only_with(lane, off - {lane, *going})
-            if not shared:
+            # What the bots that are already off lose among themselves is no reason to keep one that adds no loss.
+            lost_already = 0 if lane in going else self._shared_only_with(lane, off - {lane, *going})
+            if shared == lost_already:
                 continue
             answered = sum(counts.trials for counts in self._trials(lane_dial_name(BOTS, lane)).days.values())
             if shared >= round(answered * self.tolerance, 9):

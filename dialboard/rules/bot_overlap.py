@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from postmortems.parsing import Run
 from postmortems.parsing.bot_overlap import Cover, covers
+from postmortems.parsing.record import Review
 from postmortems.parsing.vocabulary import BOTS, NoCount
 
 from .yields import Answer, Span, ids
@@ -97,10 +98,14 @@ class BotOverlap(NamedTuple):
 
 @dataclass(frozen=True)
 class BotFindings:
-    """An overlap has no ids, so that many runs share one. `names` has the defect's id for each of its findings."""
+    """An overlap has no ids, so that many runs share one. `names` has the defect's id for each of its findings.
+
+    The `answered` bots gave a whole answer on the pull request.
+    """
 
     overlap: BotOverlap
     names: list[str]
+    answered: frozenset[str]
 
     def alone(self, run: Run, answer: Answer) -> Span:
         """Return how many of a bot's findings in one stage no other bot had, in any pass."""
@@ -119,12 +124,15 @@ def bot_findings(run: Run, answers: Iterable[Answer]) -> BotFindings:
     named: dict[str, set[str]] = {}
     unnamed: dict[str, int] = {}
     unsure = set()
+    failed = set()
     for answer in answers:
         its_ids = ids(run, answer.reviews)
         named.setdefault(answer.lane, set()).update(its_ids)
         unnamed[answer.lane] = unnamed.get(answer.lane, 0) + answer.findings - len(its_ids)
         if _may_have_found_more(run, answer):
             unsure.add(answer.lane)
+        if NoCount.FAILED in answer.missing and not _was_retried(run, answer.lane):
+            failed.add(answer.lane)
 
     # A correction can overrule a bot's listed reviews, whose ids then count for nothing.
     standing = [cover for cover in covers(run) if cover.defect in named.get(cover.lane, ())]
@@ -137,13 +145,24 @@ def bot_findings(run: Run, answers: Iterable[Answer]) -> BotFindings:
         findings.append(BotMustFix(cover.lane, number, cover.confirmed & had_it, cover.proposed & had_it))
     counts = tuple(UnnamedCount(lane, count) for lane, count in sorted(unnamed.items()) if count)
     overlap = BotOverlap(frozenset(named), tuple(findings), counts, frozenset(unsure))
-    return BotFindings(overlap, [cover.defect for cover in standing])
+    return BotFindings(overlap, [cover.defect for cover in standing], answered=overlap.lanes - unsure - failed)
 
 
 def _may_have_found_more(run: Run, answer: Answer) -> bool:
     if NoCount.UNKNOWN in answer.missing:
         return True
-    return any(review.found_lower_bound for review in run.reviews if (review.loop, review.lane) == (BOTS, answer.lane))
+    return any(review.found_lower_bound for review in _passes_of(run, answer.lane))
+
+
+def _was_retried(run: Run, lane: str) -> bool:
+    """Say whether a bot reviewed the pull request after each of its refusals, and so saw the changes it had skipped."""
+    passes = _passes_of(run, lane)
+    return any(review.failed for review in passes) and not passes[-1].failed
+
+
+def _passes_of(run: Run, lane: str) -> list[Review]:
+    own = [review for review in run.reviews if review.loop == BOTS and review.lane == lane and review.steered]
+    return sorted(own, key=lambda review: review.number)
 
 
 def _by_who_had_it(cover: Cover) -> tuple[str, list[str], list[str], str]:

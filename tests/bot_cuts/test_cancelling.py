@@ -70,6 +70,24 @@ def test_a_proposed_match_is_enough_to_keep_two_bots_from_going_together(lead):
     assert not StoredTrial.objects.exists()
 
 
+def test_bots_that_cannot_go_together_cannot_go_one_by_one(lead):
+    pulls(18, copilot="", bugbot="", codex="", claude="")
+    pulls(copilot="A", bugbot="A", codex="", claude="")
+    pulls(copilot="A", bugbot="", codex="A", claude="")
+    press_trial(lead, "copilot")
+    press_trial(lead, "bugbot")
+    assert "In 2 of 20 pull requests, copilot had a finding" in text_of(press_trial(lead, "codex"))
+    assert Board().bots.off == {"copilot", "bugbot"}
+
+
+@pytest.mark.parametrize(("refused", "is_supported"), [("failed/A", True), ("A/failed", False), ("failed", False)])
+def test_a_later_review_answers_for_a_refusal(refused, is_supported):
+    pulls(54, copilot="A", bugbot="A")
+    pulls(6, copilot=refused, bugbot="A")
+    confirm()
+    assert support("copilot").supported is is_supported
+
+
 def test_the_evidence_takes_one_bot_at_a_time(redundant, lead):
     press_trial(lead, "copilot")
     assert support("codex").text == "Unsupported while another bot is off on trial"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dialboard.rules.yields import Result
-from postmortems.parsing.vocabulary import BOTS, Stage
+from postmortems.parsing.vocabulary import BOTS
 
 from .base import OFF, ON, RunFacts, Settings, Trial, Value, added, result_of
 from .one_lane import LaneDial
@@ -46,6 +46,4 @@ class BotDial(LaneDial):
         return self._answered(facts) and all(finding.others for finding in overlap.of_lane(self.lane))
 
     def _answered(self, facts: RunFacts) -> bool:
-        answers = facts.answers[self.loop, Stage.PASS1] + facts.answers[self.loop, Stage.LATER]
-        is_complete = all(answer.complete for answer in answers if answer.lane == self.lane)
-        return is_complete and self.lane not in facts.reviewed.bots.overlap.unsure
+        return self.lane in facts.reviewed.bots.answered
