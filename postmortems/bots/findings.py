@@ -40,7 +40,7 @@ def read_finding(
         if label and not labelled and not is_quotation and position < LABEL_WITHIN_LINES:
             labelled = True
             severity = severity_in(bot, label.group()) or severity
-            text = text[label.end() :].strip()
+            text = (text[: label.start()] + text[label.end() :]).strip()
         for pattern in (*bot.marks.values(), bot.boilerplate):
             text = compiled(pattern).sub("", text).strip()
         if plain(text):

@@ -8,6 +8,7 @@ _LINES = r"(?P<first>\d{1,9})(?:-[LR]?(?P<last>\d{1,9}))?"
 _PATH_AND_LINES = rf"(?P<path>[^`*<>:]{{1,500}}+):{_LINES}"
 _PLACE_ALONE = rf"^(?:`|\*\*|<code>){_PATH_AND_LINES}(?:`|\*\*|</code>)$"
 _BLOB_COMMIT = r"/blob/(?P<commit>[0-9a-f]{40})/"
+_NEW_SENTENCE = r"(?:^\W*+|[.!?] \W{0,9})"
 _PICTURE = r"<picture>(?:<[si][^<>]*+>)*+</picture>"
 
 
@@ -39,7 +40,7 @@ CODERABBIT = Bot(
     lane="coderabbit",
     logins=("coderabbitai[bot]",),
     label=(
-        r"^_[^_]++_(?:(?: \| _[^_]++_)++|$)"
+        r"^_[^_]++_(?:(?: \| _[^_]++_)++|$)|^_[🔴🟠🟡🔵] [a-z]++_"
         r"|^\*\*(?:<picture>.{0,900}?</picture>)?[^\w*]*+(?:Critical|Major|Minor|Trivial)\*\*(?: · \*\*[^*]++\*\*)*+"
     ),
     must_fix=("Critical", "Major"),
@@ -54,7 +55,7 @@ CODERABBIT = Bot(
         _coderabbit_listing("Minor comments", "Minor"),
     ),
     skipped=_heading("Duplicate comments|Additional comments(?: not posted)?"),
-    clean=r"^\W*+(?:No actionable comments were generated|Actionable comments posted: 0\b)",
+    clean=_NEW_SENTENCE + r"(?:No actionable comments were generated|Actionable comments posted: 0\b)",
     refusals={
         "rate limited": _coderabbit_notice("rate limited"),
         "skipped": _coderabbit_notice("skip review"),
@@ -65,7 +66,7 @@ CODERABBIT = Bot(
     commit=r"between [0-9a-f]{7,40} and (?P<commit>[0-9a-f]{7,40})",
 )
 
-_COPILOT_SAYS = r"(?:^|\bCopilot\b[^.]{0,100})"
+_COPILOT_SAYS = rf"(?:{_NEW_SENTENCE}(?:I |We |The reviewer |Reviewed [^.]{{0,100}})?|\bCopilot\b[^.]{{0,100}})"
 
 COPILOT = Bot(
     lane="copilot",
@@ -82,7 +83,7 @@ COPILOT = Bot(
         ),
     ),
     boilerplate=r"^- \*\*(?:Files reviewed|Comments generated|Review effort)\b.*|^[*-] ",
-    clean=_COPILOT_SAYS + r"generated no (?:new )?comments|^\W*+Findings: None",
+    clean=_COPILOT_SAYS + rf"generated no (?:new )?comments|{_NEW_SENTENCE}Findings: None",
     refusals={
         "error": _COPILOT_SAYS + "encountered an error",
         "too large": _COPILOT_SAYS + "wasn't able to review",
@@ -93,8 +94,8 @@ COPILOT = Bot(
 BUGBOT = Bot(
     lane="bugbot",
     logins=("cursor[bot]",),
-    signature=r"^BUGBOT_(?:BUG_ID|REVIEW)|^(?:DESCRIPTION|LOCATIONS) START|Bugbot (?:has )?reviewed|^### Bug: ",
-    label=r"^\*\*\w++ Severity\*\*",
+    signature=r"^\W*+(?:Cursor )?Bugbot|Bugbot (?:has )?reviewed|^(?:DESCRIPTION|LOCATIONS) START|^### Bug: ",
+    label=r"^\*\*\w++ Severity\*\*|\*\*\w++ Severity\*\*$",
     must_fix=("Critical", "High"),
     lesser=("Medium", "Low"),
     boilerplate=r"^<(?:sup|div|p><a)\b.*",
@@ -120,8 +121,8 @@ GREPTILE = Bot(
     ),
     clean=r"\d files? reviewed, no comments",
     refusals={
-        "too large": r"^\W*+Too many files changed for review",
-        "nothing to review": r"^\W*+No reviewable files",
+        "too large": _NEW_SENTENCE + "Too many files changed for review",
+        "nothing to review": _NEW_SENTENCE + "No reviewable files",
         "rate limited": r"credit limit for trial accounts",
     },
     commit=_BLOB_COMMIT,
@@ -157,8 +158,8 @@ CLAUDE = Bot(
             place=rf"[`*]{_PATH_AND_LINES}[`*]++(?: ?[-–—:] )?",
         ),
     ),
-    clean=r"^\W*+Code review found no issues",
-    refusals={"skipped": r"^\W*+(?:Claude )?Code review skipped"},
+    clean=_NEW_SENTENCE + "Code review found no issues",
+    refusals={"skipped": _NEW_SENTENCE + "(?:Claude )?Code review skipped"},
 )
 
 GEMINI = Bot(
@@ -171,7 +172,7 @@ GEMINI = Bot(
     refusals={
         "rate limited": r"reached your daily quota limit",
         "error": r"unable to generate a review",
-        "discontinued": r"(?:^|Gemini.{0,80}|consumer.{0,80})has been sunset",
+        "discontinued": r"(?:^|(?:Gemini|consumer|edition|review|service).{0,80})has been sunset",
     },
 )
 

@@ -12,9 +12,13 @@ from postmortems.parsing.bot_reviews import BotFinding
 from .comments import Comment
 from .definition import Bot, Listing, find
 from .findings import Place, read_finding, severity_in
-from .markup import Line, LineKind
+from .markup import Line, LineKind, plain
 
 MOST_LISTED = 200
+
+_ANY_PLACE = r"[`*]{1,3}+(?P<path>[^`*<>:\s]{1,500}+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?[`*]++(?: ?[-–—:] )?"
+_PLAIN_ENTRIES = (rf"^(?:[*-] |\d++\. )?{_ANY_PLACE}", r"^(?:[*-]|\d++\.) ")
+"""How entries start in a list that isn't in its bot's own layout. The first that fits any line is used."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class ListedFinding:
 class Body:
     findings: list[ListedFinding]
     partial: bool
-    """Whether it holds findings that couldn't be read."""
+    """Whether it holds findings that couldn't be read, and that may be Must Fixes."""
     other_lines: list[Line]
 
 
@@ -36,6 +40,9 @@ def read_body(bot: Bot, comment: Comment, lines: Sequence[Line]) -> Body:
     walk = _Walk(bot)
     for line in lines:
         walk.read(line)
+    for section in walk.sections:
+        if section.lacks_entries and not section.entries:
+            walk.entries += _plain_entries(section)
 
     findings = []
     seen: Counter[str] = Counter()
@@ -49,7 +56,8 @@ def read_body(bot: Bot, comment: Comment, lines: Sequence[Line]) -> Body:
         finding = finding.model_copy(update={"id": f"{comment.kind}-{comment.id}-{digest}-{seen[digest]}"})
         findings.append(ListedFinding(finding, entry.listing.repeats_inline))
 
-    partial = len(walk.entries) > MOST_LISTED or any(section.lacks_entries for section in walk.sections)
+    unread = [section for section in walk.sections if section.lacks_entries and section.severity not in bot.lesser]
+    partial = len(walk.entries) > MOST_LISTED or bool(unread)
     return Body(findings, partial, walk.other_lines)
 
 
@@ -68,14 +76,18 @@ class _Section:
     listing: Listing
     depth: int
     severity: str | None = None
-    announced: int = 0
+    announced: int | None = None
+    """How many findings its heading says that it has."""
     ends_at: str | None = None
     """How a Markdown heading of its own level starts, if that is what opened it."""
     entries: int = 0
     path: str | None = None
+    other_lines: list[Line] = field(default_factory=list)
 
     @property
     def lacks_entries(self) -> bool:
+        if self.announced is None:
+            return not self.entries and not self.listing.repeats_inline
         return self.entries < self.announced
 
     def is_ended_by(self, line: Line) -> bool:
@@ -112,7 +124,7 @@ class _Walk:
         elif self.entry:
             _add_line(self.entry, line)
         else:
-            self._note_file(line)
+            self._note_in_section(line)
             self.other_lines.append(line)
 
     def _skips(self, line: Line) -> bool:
@@ -153,16 +165,43 @@ class _Walk:
             return False
         if self.entry and (line.depth > self.entry.depth or line.indent > self.entry.indent + 1):
             return False
-        place = _place_in(start, section.path)
-        self.entry = _Entry(section.listing, line.depth, line.indent, place, section.severity)
-        _add_line(self.entry, replace(line, kind=LineKind.PROSE, text=line.text[start.end() :].strip()))
+        self.entry = _entry_from(start, line, section)
         self.entries.append(self.entry)
         section.entries += 1
         return True
 
-    def _note_file(self, line: Line) -> None:
-        if self.section and (heading := find(self.section.listing.file_heading, line.text)):
+    def _note_in_section(self, line: Line) -> None:
+        if not self.section:
+            return
+        if heading := find(self.section.listing.file_heading, line.text):
             self.section.path = heading["path"]
+        elif line.is_visible and plain(line.text):
+            self.section.other_lines.append(line)
+
+
+def _plain_entries(section: _Section) -> list[_Entry]:
+    """Return and count the entries of a section in an unknown layout: places, list items, or its one finding."""
+    lines = section.other_lines
+    patterns = [pattern for pattern in _PLAIN_ENTRIES if any(find(pattern, line.text) for line in lines)]
+    entries: list[_Entry] = []
+    if patterns:
+        for line in lines:
+            start = find(patterns[0], line.text)
+            if start and (not entries or (line.depth, line.indent) <= (entries[0].depth, entries[0].indent)):
+                entries.append(_entry_from(start, line, section))
+            elif entries:
+                _add_line(entries[-1], line)
+    elif lines and section.announced == 1:
+        entries.append(_Entry(section.listing, section.depth, 0, Place(section.path), section.severity, lines))
+    entries = entries[: section.announced]
+    section.entries = len(entries)
+    return entries
+
+
+def _entry_from(start: re.Match[str], line: Line, section: _Section) -> _Entry:
+    entry = _Entry(section.listing, line.depth, line.indent, _place_in(start, section.path), section.severity)
+    _add_line(entry, replace(line, kind=LineKind.PROSE, text=line.text[start.end() :].strip()))
+    return entry
 
 
 def _section_under(bot: Bot, listing: Listing, heading: re.Match[str], depth: int) -> _Section:
@@ -170,8 +209,6 @@ def _section_under(bot: Bot, listing: Listing, heading: re.Match[str], depth: in
     section = _Section(listing, depth, severity_in(bot, named.get("severity") or "") or listing.severity)
     if named.get("count"):
         section.announced = int(named["count"])
-    elif not listing.repeats_inline:
-        section.announced = 1
     if level := re.match("#+ ", heading.string):
         section.ends_at = level.group()
     return section

@@ -33,7 +33,7 @@ class _Draft:
     answer: BotAnswer
     reason: str | None = None
     review_id: int | None = None
-    """None for a comment in the conversation."""
+    """The review of GitHub's that ties comments on the diff to one another, and to a body."""
     findings: list[BotFinding] = field(default_factory=list)
     lists_findings: bool = False
     """Whether its body lists findings, if only those that are also inline."""
@@ -101,6 +101,10 @@ def _drafts(bot: Bot, comments: Sequence[Comment]) -> list[_Draft]:
     of_bodies = []
     for comment in bodies:
         of_bodies += _read_body(bot, comment, inline)
+    named_reviews = {comment.review_id for comment in on_diff}
+    for draft in of_bodies:
+        if draft.review_id not in named_reviews:
+            draft.review_id = None
 
     drafts = []
     for comment in on_diff:

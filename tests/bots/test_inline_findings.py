@@ -179,3 +179,12 @@ def test_a_long_finding_is_shortened():
     (finding,) = Pull().inline("Copilot", "word " * 13_000).findings()
     assert (len(finding.title), len(finding.text)) == (200, 2000)
     assert finding.text.endswith("…")
+
+
+@pytest.mark.parametrize(
+    ("login", "body", "severity"),
+    [(RABBIT, "_🟡 Minor_ The rate is stale.", "Minor"), (CURSOR, "The rate is stale. **Low Severity**", "Low")],
+)
+def test_a_severity_can_share_its_line_with_the_text(login, body, severity):
+    (finding,) = Pull().inline(login, body).findings()
+    assert (finding.title, finding.severity, finding.must_fix) == ("The rate is stale.", severity, False)

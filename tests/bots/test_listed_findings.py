@@ -197,3 +197,36 @@ def test_qodos_older_guide():
         ("Possible Bug", "The rate is stale."),
         ("Possible Bug", "Two carts share one list."),
     ]
+
+
+@pytest.mark.parametrize("layout", [fold, "{}\n\n{}".format])
+@pytest.mark.parametrize(
+    ("login", "heading", "must_fix"),
+    [
+        (RABBIT, "Outside diff range comments", True),
+        (RABBIT, "Nitpick comments", False),
+        (COPILOT, "Previously missed", True),
+        (GREPTILE, "Comments Outside Diff", True),
+    ],
+)
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        ("The rate is stale.", [(None, "The rate is stale.")]),
+        ("- Stale rate.\n  - See above.\n- Lost cent.", [(None, "Stale rate."), (None, "Lost cent.")]),
+        ("`a.py:3`: Stale rate.\n\n`b.py:4-5`: Lost cent.", [("a.py", "Stale rate."), ("b.py", "Lost cent.")]),
+    ],
+)
+def test_a_known_heading_over_a_plain_list(login, heading, must_fix, entries, expected, layout):
+    (review,) = Pull().review(login, layout(f"{heading} ({len(expected)})", entries)).reviews()
+    assert [(each.path, each.title) for each in review.findings] == expected
+    assert ({each.must_fix for each in review.findings}, review.partial) == ({must_fix}, False)
+
+
+def test_prose_under_a_heading_with_no_count_is_no_finding():
+    assert Pull().review(CLAUDE, "### Additional findings\n\nNone.").outcomes() == [("claude", "unknown", 0)]
+
+
+def test_nitpicks_that_cannot_be_read_leave_the_must_fixes_known():
+    body = "**Actionable comments posted: 0**\n\n" + fold("Nitpick comments (4)", "In a layout that nobody knows.")
+    assert Pull().review(RABBIT, body).outcomes() == [("coderabbit", "ok", 0)]

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from postmortems.bots import authors
+from postmortems.bots.comments import CommentKind
 from postmortems.bots.definition import Bot
 from postmortems.bots.known import KNOWN_BOTS
 from postmortems.bots.reading import read_reviews
@@ -235,3 +236,23 @@ PIECES = [
 def test_broken_markup_is_never_a_clean_review(pieces, bot):
     reviews = Pull().review(bot.logins[0], "".join(pieces)).reviews()
     assert all(review.findings or review.answer == "unknown" for review in reviews)
+
+
+@pytest.mark.parametrize(
+    ("login", "body", "answer"),
+    [
+        (RABBIT, "All done. No actionable comments were generated.", "ok"),
+        (COPILOT, "Reviewed 3 files and generated no comments.", "ok"),
+        (COPILOT, "Sorry. I was unable to review this.", "failed"),
+        (CLAUDE, "The budget is spent. Code review skipped.", "failed"),
+        (GEMINI, "This edition has been sunset.", "failed"),
+        (CURSOR, "Bugbot has a new way to say this.", "unknown"),
+    ],
+)
+def test_a_mark_need_not_open_its_line(login, body, answer):
+    assert [review.answer for review in Pull().review(login, body).reviews()] == [answer]
+
+
+def test_a_review_with_no_commit_belongs_with_comments_that_name_no_review():
+    pull = Pull().add(CommentKind.REVIEW, RABBIT, "**Actionable comments posted: 1**").inline(RABBIT, "Stale rate.")
+    assert pull.outcomes() == [("coderabbit", "ok", 1)]
