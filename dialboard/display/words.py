@@ -28,6 +28,7 @@ _STARTER_PLACES = {
     FRONTEND: "in the frontend check",
 }
 STAGES: dict[str, str] = {Stage.PASS1: "first pass", Stage.LATER: "later passes"}
+_BRAND_SPELLINGS = {"coderabbit": "CodeRabbit"}
 _ACCEPTANCE = {
     "merged_as_is": "Merged as-is",
     "merged_after_rework": "Merged after rework",
@@ -43,7 +44,7 @@ def sentence(text: str) -> str:
 
 
 def lane(name: str) -> str:
-    return sentence(name)
+    return _BRAND_SPELLINGS.get(name) or sentence(name)
 
 
 def loop(name: str) -> str:

@@ -22,7 +22,7 @@ def test_failures_and_unknown_answers_are_counted_apart(lead):
     pulls(2, coderabbit="A/failed/failed/B", copilot="unknown", gemini="failed")
     pulls(1, coderabbit="", copilot="Ac")
     assert rows(section(lead, "bots").table) == {
-        "Coderabbit": ["9 (in 3 pull requests)", "4", "4", "0 to 4", "no price yet"],
+        "CodeRabbit": ["9 (in 3 pull requests)", "4", "4", "0 to 4", "no price yet"],
         "Copilot": ["3 (in 3 pull requests)", "0 (and 2 unknown)", "1", "1", "no price yet"],
         "Gemini": ["2 (in 2 pull requests)", "2", "unknown", "unknown", "no price yet"],
     }
@@ -31,13 +31,13 @@ def test_failures_and_unknown_answers_are_counted_apart(lead):
 def test_a_proposal_lowers_only_the_low_end(lead, api):
     pulls(2, coderabbit="AB", copilot="A")
     bots = section(lead, "bots")
-    assert rows(bots.table)["Coderabbit"][3] == "2 to 4 (2 to confirm)"
+    assert rows(bots.table)["CodeRabbit"][3] == "2 to 4 (2 to confirm)"
     assert missed(api("read"), "coderabbit") == (2, 4)
-    assert rows(bots.overlap.table) == {"Coderabbit": ["itself", "0 to 2 of 4"], "Copilot": ["0 to 2 of 2", "itself"]}
+    assert rows(bots.overlap.table) == {"CodeRabbit": ["itself", "0 to 2 of 4"], "Copilot": ["0 to 2 of 2", "itself"]}
     confirm()
     bots = section(lead, "bots")
-    assert rows(bots.table)["Coderabbit"][3] == "2"
-    assert rows(bots.overlap.table) == {"Coderabbit": ["itself", "2 of 4"], "Copilot": ["2 of 2", "itself"]}
+    assert rows(bots.table)["CodeRabbit"][3] == "2"
+    assert rows(bots.overlap.table) == {"CodeRabbit": ["itself", "2 of 4"], "Copilot": ["2 of 2", "itself"]}
     assert bots.overlap.chart.figure["data"][0]["z"] == [[None, 0.5], [1.0, None]]
 
 
@@ -82,7 +82,7 @@ def test_the_list_has_the_bots_own_words_with_the_sure_ones_first(lead):
     ]
     assert f'<a href="{PULL}#discussion_rr2">{LOCK}</a>' in page.text
     assert "1 to 2 grave findings were its alone" in text_of(page)
-    assert rows(section(lead, "bots").table)["Coderabbit"][2] == "2 (1 addressed, 1 dismissed)"
+    assert rows(section(lead, "bots").table)["CodeRabbit"][2] == "2 (1 addressed, 1 dismissed)"
     assert lead.get("/reviewers/findings/?lane=nobody").status_code == 404
 
 

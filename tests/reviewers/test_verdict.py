@@ -57,14 +57,14 @@ def test_of_two_bots_that_cover_for_each_other_only_the_dearer_is_named(lead):
     price(coderabbit=300, copilot=20)
     confirm()
     said = verdict(lead)
-    assert said.startswith("Cancelling Coderabbit saves $300 a month.")
+    assert said.startswith("Cancelling CodeRabbit saves $300 a month.")
     assert "Keep Copilot for now" in said
 
     press_cancel(lead, "coderabbit")
     said = verdict(lead)
     assert said.startswith("Copilot is the only bot that is still on")
     assert "45 grave findings were its alone" in said
-    assert "Coderabbit is cancelled" in said
+    assert "CodeRabbit is cancelled" in said
 
 
 def test_a_bot_on_trial_covers_for_no_other(lead):
@@ -93,7 +93,7 @@ def test_a_bot_that_mostly_repeats_is_named_though_the_matcher_missed_some_pairs
 
 def test_one_bot(lead):
     pulls(3, coderabbit="A")
-    assert verdict(lead).startswith("Coderabbit is your only bot")
+    assert verdict(lead).startswith("CodeRabbit is your only bot")
 
 
 @pytest.mark.parametrize("answer", ["failed", "unknown"])
@@ -119,7 +119,7 @@ def test_a_bot_that_seldom_reviewed_comes_last_and_the_page_says_so(lead):
 def test_a_cover_that_has_gone_silent_is_pointed_out(lead):
     pulls(5, days_ago=100, coderabbit="AB", copilot="A")
     pulls(1, copilot="")
-    assert "Coderabbit has left nothing since" in verdict(lead)
+    assert "CodeRabbit has left nothing since" in verdict(lead)
 
 
 def test_a_filter_changes_the_figures_but_not_the_choice(lead):
