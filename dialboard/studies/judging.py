@@ -37,21 +37,11 @@ class JudgingProgress:
 
 @dataclass(frozen=True)
 class AwaitedVerdict:
-    """An open registration that a study fits, with the gaps in its two lanes' results. A gap can only hurt."""
+    """An open registration that a study fits, with its two lanes' failed reviews and unjudged findings."""
 
     registration: Registration
     failed: int
     not_judged: int
-
-    @property
-    def gaps(self) -> str:
-        """Return the gaps in words, or "" if there are none."""
-        gaps = []
-        if self.failed:
-            gaps.append(f"{words.count(self.failed, 'review')} failed")
-        if self.not_judged:
-            gaps.append(f"{words.count(self.not_judged, 'finding is', 'findings are')} not judged")
-        return " and ".join(gaps)
 
 
 def judgements_of(draft: Draft) -> Judgements:
@@ -187,17 +177,17 @@ def awaited_verdicts(stored: StoredStudy) -> list[AwaitedVerdict]:
 
 
 @write_transaction()
-def settle_where_nothing_is_missing(judging_id: int) -> None:
-    """Give their verdicts to the registrations that the study fits with no gap."""
+def settle_where_all_is_judged(judging_id: int) -> None:
+    """Give their verdicts to the registrations that the study fits, unless a finding still awaits a judge."""
     stored = _judging(judging_id).study
     for awaited in awaited_verdicts(stored):
-        if not awaited.gaps:
+        if not awaited.not_judged:
             storing.settle(awaited.registration, stored, stored.study)
 
 
 @write_transaction()
 def settle_as_it_stands(judging_id: int, registration_id: int) -> Registration:
-    """Give a registration its verdict, whatever gaps the study has, and return it."""
+    """Give a registration its verdict, whatever is still not judged, and return it."""
     stored = _judging(judging_id).study
     for awaited in awaited_verdicts(stored):
         if awaited.registration.pk == registration_id:

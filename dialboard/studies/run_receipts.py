@@ -1,6 +1,5 @@
 """What `study run` and `study judge` print."""
 
-import shlex
 from collections import Counter, defaultdict
 
 from django.conf import settings
@@ -40,6 +39,10 @@ def preview_receipt(run: RunState, options: RunOptions) -> list[str]:
         lines.append(line)
     if options.rule and not run.attempts:
         lines.append(f"It would first register {options.rule.candidate} against {options.rule.baseline}.")
+        lines.append(
+            f"The verdict after the last review is for good. If {options.rule.candidate} fails a review, it can't "
+            "qualify, and --retry-failed won't change that. Try the lanes on other cases first."
+        )
     return [*lines, "Nothing was run."]
 
 
@@ -108,11 +111,8 @@ def _verdict_lines(run: RunState, kept: Judging) -> list[str]:
     lines = printing.verdict_lines(kept.study)
     awaited = judging.awaited_verdicts(kept.study)
     for waiting in awaited:
-        number = waiting.registration.pk
-        lines.append(f"Registration {number} stays open, since a verdict is for good, and {waiting.gaps}.")
-        if not waiting.not_judged:
-            command = shlex.join(["dialboard", "study", "add", str(run.out), "--registration", str(number)])
-            lines.append(f"To settle it as it stands: {command}")
+        findings = words.count(waiting.not_judged, "finding is", "findings are")
+        lines.append(f"Registration {waiting.registration.pk} stays open while {findings} not judged.")
     if not run.registered:
         return lines
     registration = registration_of(run)

@@ -151,5 +151,5 @@ def _conclude(run: RunState, budget: Budget, stopped: str | None, options: RunOp
         if run.registered:
             min_severity = run.registered.rule.min_severity
         kept = judging.keep_run(run.id, draft, min_severity, BY)
-        judging.settle_where_nothing_is_missing(kept.pk)
+        judging.settle_where_all_is_judged(kept.pk)
     return RunOutcome(run, budget, stopped, len(reviews), judge_failures, kept)

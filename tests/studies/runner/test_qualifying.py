@@ -41,18 +41,20 @@ def test_results_that_were_seen_before_settle_nothing(run, trial):
     assert Registration.objects.get().is_open
 
 
-def test_an_outage_does_not_spend_the_verdict(run, trial):
-    trial.script(wren={"clean": {"exit": 1}})
-    assert "stays open, since a verdict is for good, and 1 review failed" in run("--register")
-    trial.script()
-    assert "QUALIFIED" in run("--retry-failed")
-    assert StoredStudy.objects.count() == 1
+def test_a_dry_run_warns_of_failed_reviews_and_registers_nothing(run):
+    assert "If wren fails a review, it can't qualify" in run("--register", "--dry-run")
+    assert not Registration.objects.exists()
 
 
-def test_a_verdict_that_was_taken_as_it_stood_outlives_a_retry(run, trial):
+def test_a_failed_review_of_the_baseline_does_not_hold_the_verdict_back(run, trial):
+    trial.script(heron={"clean": {"exit": 1}})
+    assert "The baseline did not complete 1 of the cases" in run("--register")
+    assert Registration.objects.get().verdict.result == "QUALIFIED"
+
+
+def test_a_failed_review_stops_the_candidate_and_the_verdict_outlives_a_retry(run, trial):
     trial.script(wren={"clean": {"exit": 1}})
-    run("--register")
-    call_command("study", "add", str(trial.out), "--registration", str(Registration.objects.get().pk))
+    assert "The candidate did not complete 1 of its reviews" in run("--register")
     trial.script()
     assert "keeps the verdict" in run("--retry-failed")
     registration = Registration.objects.get()
