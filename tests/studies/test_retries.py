@@ -60,3 +60,16 @@ def test_attempts_are_written_as_they_are_read():
 def test_the_case_shows_each_attempt(viewer):
     said = text_of(viewer.get(f"/studies/{add(file(CASE, *ATTEMPTS)).pk}/cases/?case=c"))
     assert "a attempt 2 partial another attempt counts 20 tokens a ok g 300 tokens" in said
+
+
+def test_the_case_shows_why_each_attempt_failed(viewer):
+    rows = [
+        review("c", "a", error="<b>timed\nout</b> \ud800"),
+        review("c", "a", "g", attempt=2, error=False),
+        review("c", "b", status="failed", errorMessage="no credit"),
+        review("c", "b", status="failed", errorMessage="the same review, in other words"),
+        review("c", "c", error={"code": 429}),
+    ]
+    page = viewer.get(f"/studies/{add(file(CASE, *rows)).pk}/cases/?case=c")
+    assert "&lt;b&gt;timed out&lt;/b&gt; ?" in page.text
+    assert "a ok g unknown b failed no credit no answer unknown c failed no answer" in text_of(page)

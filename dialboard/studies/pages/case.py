@@ -66,10 +66,12 @@ def _review_rows(lane: str, owed: OwedReviews) -> list[list[TextCell]]:
         replaced = [attempt for attempt in owed.replaced if attempt.repeat == repeat]
         for attempt in sorted(replaced, key=lambda attempt: attempt.attempt):
             name = _noted(lane, ", ".join([*notes, f"attempt {attempt.attempt}"]))
-            rows.append([name, cell(str(attempt.status)), absent("another attempt counts"), _cost_cell(attempt)])
+            status = _noted(str(attempt.status), attempt.error)
+            rows.append([name, status, absent("another attempt counts"), _cost_cell(attempt)])
         name = _noted(lane, ", ".join(notes))
         if review:
-            rows.append([name, _noted(str(review.status), review.verdict), _findings_cell(review), _cost_cell(review)])
+            status = _noted(str(review.status), review.error or review.verdict)
+            rows.append([name, status, _findings_cell(review), _cost_cell(review)])
         else:
             rows.append([name, cell("missing"), absent("no answer"), absent("unknown")])
     return rows

@@ -43,7 +43,7 @@ def draft_of(run: RunState) -> Draft:
         for attempt, answer in enumerate(run.attempts[review], start=1):
             keys = finding_keys(case, answer.findings)
             matches = matches_of(run, case, answer.findings)
-            drafted.append(DraftReview(_review(review, attempt, answer, matches), tuple(keys), answer.failure))
+            drafted.append(DraftReview(_review(review, attempt, answer, matches), tuple(keys)))
             for key, finding, matched in zip(keys, answer.findings, matches, strict=True):
                 if matched is None:
                     open_findings[case.id][key] = finding
@@ -97,6 +97,7 @@ def _review(review: ReviewId, attempt: int, answer: Answer, matches: Sequence[Ma
         seconds=answer.seconds,
         cost_usd=answer.cost_usd,
         list_price_date=answer.list_date,
+        error=_title([answer.failure]) or None,
     )
 
 

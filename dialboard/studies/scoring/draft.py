@@ -40,11 +40,10 @@ class BlindCase:
 
 @dataclass(frozen=True)
 class DraftReview:
-    """A review, with the key of each of its findings, and the cause if it failed."""
+    """A review, with the key of each of its findings."""
 
     review: CaseReview
     keys: tuple[str, ...]
-    failure: str | None
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Draft:
         for case in self.cases:
             lines.append(_line("case", case))
         for drafted in self.reviews:
-            lines.append(_line("review", _with_judgements(drafted, judgements), drafted.failure))
+            lines.append(_line("review", _with_judgements(drafted, judgements)))
         return "".join(lines).encode()
 
 
@@ -87,10 +86,8 @@ def _with_judgements(drafted: DraftReview, judgements: Judgements) -> CaseReview
     return replace(drafted.review, findings=tuple(findings))
 
 
-def _line(kind: str, row: object, failure: str | None = None) -> str:
+def _line(kind: str, row: object) -> str:
     fields = {"type": kind} | SHAPES[kind].dump_python(row, mode="json", exclude_none=True)
     if fields.get("tokens") is not None:
         fields["tokens"] = round(fields["tokens"])
-    if failure:
-        fields["error"] = failure
     return json.dumps(fields, ensure_ascii=False) + "\n"

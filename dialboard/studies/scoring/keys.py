@@ -24,11 +24,12 @@ KEYS = {
     "study": _keys_of(StudyHeading),
     "case": _keys_of(Case),
     "defects": _keys_of(KnownDefect),
-    "review": _keys_of(CaseReview),
+    # `error` is read with the other words for a failure, since it also sets the status.
+    "review": _keys_of(CaseReview) - {"error"},
     "findings": _keys_of(Finding),
 }
 # The first rules took these for keys of one's own. Their near misses, such as `judge`, still are.
-LATER_KEYS = frozenset(["attempt", "cost_usd", "judged", "list_price_date"])
+LATER_KEYS = frozenset(["attempt", "cost_usd", "error", "judged", "list_price_date"])
 
 _LIST_KEYS = {"case": "defects", "review": "findings"}
 _MISPLACED = {("review", "matches"), ("review", "gating"), ("review", "verified"), ("case", "neutral")}

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from postmortems.parsing import UnreadableError
 
 from .keys import KEYS, LATER_KEYS, JsonObject, objects_in, own_keys, quote, refuse_slips, with_lower_case_keys
-from .statuses import refuse_failure_as_verdict
+from .statuses import refuse_failure_as_verdict, stated_cause
 from .study import Case, CaseReview, StudyHeading
 from .synonyms import MEANINGFUL_NULLS, StrayText, stray_texts, translate_review
 from .vocabulary import is_approval
@@ -37,15 +37,18 @@ def read_line(text: str) -> StudyLine:
     kind, stated = _typed_object(text, _DECODER)
     ignored: list[str] = []
     strays: list[StrayText] = []
+    cause = None
     if not _is_in_the_studys_words(kind, stated):
         _refuse_slips(kind, stated)
         if kind == "review":
+            cause = stated_cause(stated)
             translate_review(stated)
             strays = list(stray_texts(stated))
         for part_kind, part in objects_in(kind, stated):
             ignored += own_keys(part_kind, part)
     if kind == "review":
         refuse_failure_as_verdict(stated)
+        stated["error"] = cause
     row = _validated(kind, stated)
     if isinstance(row, CaseReview) and is_approval(row.verdict):
         overruled = sum(finding.gating for finding in row.reported)

@@ -3,7 +3,7 @@
 from postmortems.parsing import UnreadableError
 
 from . import vocabulary
-from .fields import keyword
+from .fields import MAX_TITLE, keyword
 from .keys import JsonObject, own_keys, quote
 from .study import ReviewStatus
 from .vocabulary import is_given, is_no, is_one_of, is_yes, squeezed, tells_of_failure
@@ -30,6 +30,16 @@ def settle_status(review: JsonObject) -> None:
         raise UnreadableError(f"it has findings, but {quote(key)} says that it was not completed. {_ASK_FOR_STATUS}")
     else:
         review["status"] = ReviewStatus.FAILED
+
+
+def stated_cause(review: JsonObject) -> str | None:
+    """Return the text in which a review says why it failed, under `error` or a key like it."""
+    for key in own_keys("review", review):
+        value = review[key]
+        is_text = isinstance(value, str) and is_given(value) and not is_yes(value)
+        if is_text and squeezed(key) in vocabulary.FAILED_IF_GIVEN:
+            return value[:MAX_TITLE].encode(errors="replace").decode()
+    return None
 
 
 def refuse_failure_as_verdict(review: JsonObject) -> None:

@@ -129,6 +129,8 @@ class CaseReview:
     attempt: AttemptNumber = 1
     list_price_date: date | None = None
     """The day of the price list, if `cost_usd` is a list price."""
+    error: Title | None = field(default=None, compare=False)
+    """Why it was not completed. It bears on no score, so two lines that differ only in this are one review."""
 
     @property
     def complete(self) -> bool:
