@@ -17,7 +17,7 @@ from .placing import change_of, placed_defects, refuse_stale_lines
 from .plan import CaseKind, PreparedCase, Spec, StatedCase
 from .repository import Repository
 from .trees import PatchedTree, TreeStore
-from .undoing import Fix, undo
+from .undoing import Fix, base_like_a_reverts, undo
 
 __all__ = ["fresh_copy", "prepare_cases"]
 
@@ -56,10 +56,12 @@ def prepare_cases(spec: Spec, folder: Path) -> list[PreparedCase]:
             sources[case.id] = _source_trees(repository, case, store.empty_tree)
     _copy_trees(repository, list(sources.values()), store)
     study_files = _study_files(spec, repository, store)
+    has_reverts = any(case.kind is CaseKind.REVERT for case in spec.cases)
     prepared = []
     for case in spec.cases:
         with _naming(case):
-            prepared.append(_prepare(store, case, sources[case.id], study_files))
+            trees = _trees(store, case, sources[case.id], has_reverts)
+            prepared.append(_prepare(store, case, trees, study_files))
     return prepared
 
 
@@ -109,14 +111,23 @@ def _study_files(spec: Spec, repository: Repository, store: TreeStore) -> _Study
     return _StudyFiles(frozenset(paths), frozenset(hashes))
 
 
-def _prepare(store: TreeStore, case: StatedCase, source: _SourceTrees, study_files: _StudyFiles) -> PreparedCase:
+def _trees(store: TreeStore, case: StatedCase, source: _SourceTrees, has_reverts: bool) -> _Trees:
     if case.patch:
         patched = _patched(store, source.base, case.patch)
-        trees = _Trees(source.base, patched.tree, patched.is_shifted)
-    elif case.kind is CaseKind.REVERT:
-        trees = _undone(store, case, source)
-    else:
-        trees = _Trees(source.base, source.after_commit)
+        return _Trees(source.base, patched.tree, patched.is_shifted)
+    defect_paths = set()
+    for stated in case.defects:
+        defect_paths |= {place.path for place in stated.defect.places}
+    if case.kind is CaseKind.REVERT:
+        base, changed = undo(store, Fix(source.before_commit, source.after_commit, defect_paths), source.base)
+        return _Trees(base, changed)
+    # A defect with no path might be in a test, which then has to stay in the change.
+    if has_reverts and all(stated.defect.places for stated in case.defects):
+        return _Trees(base_like_a_reverts(store, source.base, source.after_commit, defect_paths), source.after_commit)
+    return _Trees(source.base, source.after_commit)
+
+
+def _prepare(store: TreeStore, case: StatedCase, trees: _Trees, study_files: _StudyFiles) -> PreparedCase:
     base = _without(store, trees.base, study_files)
     changed = _without(store, trees.changed, study_files)
     if base == changed:
@@ -153,11 +164,3 @@ def _patched(store: TreeStore, tree: str, file: Path) -> PatchedTree:
         except GitError as error:
             faults.append(error.cause)
     raise UnreadableError(f"the patch {quote(file.name)} does not apply: {faults[0]}")
-
-
-def _undone(store: TreeStore, case: StatedCase, source: _SourceTrees) -> _Trees:
-    defect_paths = set()
-    for stated in case.defects:
-        defect_paths |= {place.path for place in stated.defect.places}
-    base, changed = undo(store, Fix(source.before_commit, source.after_commit, defect_paths), source.base)
-    return _Trees(base, changed)

@@ -19,10 +19,12 @@ _REMOVING_THREADS = 8
 def fresh_copy(case: PreparedCase) -> Iterator[Path]:
     """Yield a new repository with two commits, on the branches `base` and `change`, and remove it afterwards.
 
-    It shares no file with any other copy, and holds no object but those of the two commits. It is made in the
-    folder that the case was prepared in, so that whoever removes that also removes what a killed run left.
+    It shares no file with any other copy, and holds no object but those of the two commits. It is beside the folder
+    that the case was prepared in, so that a lane which looks in its parents doesn't come upon the other cases.
+    Its name starts as that folder's does, by which the next run finds what a killed one left.
     """
-    with TemporaryDirectory(dir=case.store.parent, ignore_cleanup_errors=True) as folder:
+    prepared = case.store.parent
+    with TemporaryDirectory(prefix=prepared.name, dir=prepared.parent, ignore_cleanup_errors=True) as folder:
         copy = Path(folder).resolve() / "project"
         _fill(copy, case)
         yield copy

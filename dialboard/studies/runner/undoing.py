@@ -37,6 +37,15 @@ def undo(store: TreeStore, fix: Fix, base: str) -> tuple[str, str]:
         ) from None
 
 
+def base_like_a_reverts(store: TreeStore, base: str, changed: str, defect_paths: Collection[str]) -> str:
+    """Return a commit's base with the commit's tests and notes already in it, unless they are all that it changes.
+
+    An undone fix never changes tests, so a change that did would be known for a control.
+    """
+    evened = _without_telling_parts(store, Fix(changed, base, defect_paths), base)
+    return base if evened == changed else evened
+
+
 def _without_telling_parts(store: TreeStore, fix: Fix, tree: str) -> str:
     """Return the fix's tree or a later one, with the fix's tests, changelog and documentation put back."""
     before = store.files(fix.before)

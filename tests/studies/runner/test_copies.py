@@ -36,7 +36,9 @@ def test_a_copy_has_two_commits_and_nothing_else(shop):
         assert len(git(copy, "cat-file", "--batch-all-objects", "--batch-check").split("\n")) == 6
         assert git(copy, "reflog", "--all") == ""
         assert not (copy / ".git/objects/info/alternates").exists()
-        traces = str(copy.relative_to(case.store.parent)) + git(copy, "log", "--format=raw")
+        assert not copy.is_relative_to(case.store.parent)
+        traces = str(copy.relative_to(shop.parent)).removeprefix(case.store.parent.name)
+        traces += git(copy, "log", "--format=raw")
         for path in copy.rglob("*"):
             traces += path.name + (path.read_text("latin-1") if path.is_file() else "")
     for word in ("rounding", "secret-study", "shop", "Fixer", "prepared", shop.git("rev-parse", "main")):
@@ -51,6 +53,32 @@ def test_a_control_has_the_same_marks_as_a_defect(shop):
             log = git(copy, "log", "--format=%an %ae %aI %cn %ce %cI %B %d")
             marks.add((copy.name, log, (copy / ".git/config").read_text()))
     assert len(marks) == 1
+
+
+def test_beside_a_revert_a_commit_changes_no_tests_either(shop):
+    total = shop.commit("Add a total", {"total.py": "sum\n", "test_total.py": "total\n", "CHANGELOG.md": "Total\n"})
+    only_tests = shop.commit("Test more", {"test_total.py": "more\n"})
+    control = f"{{id: control, commit: {total}}}"
+    cases = shop.prepared(
+        shop.spec(
+            control,
+            f"{{id: bad-test, commit: {total}, defects: [{{id: d1, path: test_total.py}}]}}",
+            f"{{id: somewhere, commit: {total}, defects: [{{id: d1}}]}}",
+            f"{{id: only-tests, commit: {only_tests}}}",
+            "{id: fix, revert: main~2}",
+            more="judge: lead",
+        )
+    )
+    whole = ["CHANGELOG.md", "test_total.py", "total.py"]
+    assert {case.id: sorted(case.change.changed_lines) for case in cases} == {
+        "control": ["total.py"],
+        "bad-test": ["test_total.py", "total.py"],
+        "somewhere": whole,
+        "only-tests": ["test_total.py"],
+        "fix": ["tax.py"],
+    }
+    assert cases[0].changed_tree == shop.git("rev-parse", f"{total}:")
+    assert sorted(shop.case(control).change.changed_lines) == whole
 
 
 def test_what_one_lane_does_to_its_copy_reaches_no_other(shop):
