@@ -15,24 +15,36 @@ _STOPPING_SIGNALS = [number for number in signal.Signals if number.name in ("SIG
 
 
 class ProgressWatcher:
-    """Shows the work in hand on a progress bar. Off a terminal it shows nothing."""
+    """Shows the work in hand on a progress bar. Off a terminal, as in a log, it prints a line for each tenth."""
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._work = ""
+        self._steps = 0
+        self._done = 0
         self._task = progress.add_task("")
 
     def start(self, work: str, steps: int) -> None:
         self._work = work
+        self._steps = steps
+        self._done = 0
         self._progress.reset(self._task, total=steps, description=work)
 
     def advance(self, status: str = "") -> None:
         description = f"{self._work} ({status})" if status else self._work
         self._progress.update(self._task, advance=1, description=description)
+        self._done += 1
+        if self._progress.disable and self._tenths(self._done) > self._tenths(self._done - 1):
+            self._print(f"{description}: {self._done:,} of {self._steps:,}")
 
     def warn(self, sentence: str) -> None:
-        if not self._progress.disable:
-            self._progress.console.print(printable(sentence), markup=False, highlight=False, emoji=False)
+        self._print(printable(sentence))
+
+    def _tenths(self, done: int) -> int:
+        return 10 * done // self._steps
+
+    def _print(self, line: str) -> None:
+        self._progress.console.out(line, highlight=False)
 
 
 class _Interruption(KeyboardInterrupt):

@@ -1,5 +1,5 @@
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
 from dialboard.studies.models import Registration, StoredStudy
 from dialboard.studies.runner.journal import Journal
@@ -49,6 +49,19 @@ def test_a_patch_that_no_longer_applies_stops_everything(run, trial, more):
     with pytest.raises(CommandError, match=r"study.yaml: line 6: case “clean”.*does not apply"):
         run(*more)
     assert (trial.calls, trial.journal.exists()) == ([], False)
+
+
+def test_a_log_shows_progress_and_the_case_page_shows_a_failure(trial, lead, capsys):
+    trial.script(wren={"always": {"cost_usd": 1}, "race": {"exit": 3}})
+    call_command("study", "run", str(trial.spec), "--out", str(trial.out))
+    progress = capsys.readouterr().err.splitlines()
+    assert progress[0] == "Reviewing: 1 of 6"
+    assert progress[4:] == [
+        "wren failed on race: exited with 3",
+        "Reviewing (at least $2.00): 5 of 6",
+        "Reviewing (at least $3.00): 6 of 6",
+    ]
+    assert "exited with 3" in lead.get(f"/studies/{StoredStudy.objects.get().pk}/cases/?case=race").text
 
 
 def test_jobs_run_side_by_side(run, trial):
