@@ -88,11 +88,18 @@ def read_preset(lane: Lane, output: str, folders: Sequence[str], day: date) -> A
     cost = _cost(lane, printed, day)
     if printed.seen.verdict.failed or not printed.answer:
         return replace(cost, failure=printable(printed.error[:200]) or "it ended with no answer")
-    listed = printed.answer.strip().removeprefix("```json").removesuffix("```")
     try:
-        return replace(cost, findings=read_plain(listed, folders).findings)
+        return replace(cost, findings=read_plain(_unfenced(printed.answer), folders).findings)
     except UnreadableOutputError as error:
         return replace(cost, failure=f"its answer is no list of findings ({error})")
+
+
+def _unfenced(answer: str) -> str:
+    """Return what is in an answer's last fence of JSON, or else the whole answer."""
+    _, fence, rest = f"\n{answer.strip()}".rpartition("\n```json")
+    if not fence:
+        return answer
+    return rest.rpartition("```")[0]
 
 
 def _cost(lane: Lane, printed: PrintedReview, day: date) -> Answer:

@@ -173,6 +173,22 @@ def _not_yaml(error: yaml.MarkedYAMLError, text: str) -> UnreadableError:
     cause = f"not valid YAML: {printable(error.problem or '')}"
     if error.context_mark and error.context_mark.line < index:
         cause += f" ({printable(error.context or '')}, from line {error.context_mark.line + 1})"
-    if lines[index].lstrip(" ").startswith("\t"):
-        cause += ". Indent with spaces, not tabs"
+    if hint := _hint(lines, index):
+        cause += f". {hint}"
     return UnreadableError(cause, index + 1)
+
+
+def _hint(lines: list[str], index: int) -> str | None:
+    """Return the likely cause of a fault at this line, where it is one that pasting or an editor brings in."""
+    line = lines[index].lstrip(" ")
+    if line.startswith("\t"):
+        return "Indent with spaces, not tabs"
+    if line.startswith("```"):
+        return "Remove the lines of backticks around the spec"
+    if line.startswith("---"):
+        return "A spec is one document, so remove this line"
+    # The parser may notice one only on the next line.
+    for suspect in (index, index - 1):
+        if suspect >= 0 and "\N{NO-BREAK SPACE}" in lines[suspect]:
+            return f"Line {suspect + 1} has a no-break space. Type a plain one"
+    return None

@@ -23,6 +23,8 @@ _NOBODY = {
     "GIT_COMMITTER_EMAIL": "developer@example.invalid",
 }
 _MOVED_HUNK = re.compile(rb"(?m)^Hunk #\d+ succeeded at")
+_NO_PATCH = re.compile(rb"(?m)^(?:error|fatal): No valid patches in input")
+_FILE_HEADER = re.compile(rb"(?m)^diff --git ([^\r\n]+)")
 _SUBMODULE_MODE = "160000"
 
 
@@ -58,6 +60,15 @@ def neutral_commit(git_folder: Path, tree: str, message: str, parent: str | None
         arguments += ["-p", parent]
         date = "2020-01-02T12:00:00Z"
     return git_line(git_folder, *arguments, variables=_NOBODY | {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date})
+
+
+def _has_no_prefixes(patch: bytes) -> bool:
+    """Say whether a patch names a file twice alike, with no a/ and b/, as git does under `diff.noprefix`."""
+    for names in _FILE_HEADER.findall(patch):
+        middle = len(names) // 2
+        if names[:middle] == names[middle + 1 :]:
+            return True
+    return False
 
 
 class TreeStore:
@@ -109,7 +120,12 @@ class TreeStore:
     def patched(self, tree: str, patch: bytes) -> PatchedTree:
         """Return a tree with a patch applied, and raise GitError unless all of it applies."""
         git(self.git_folder, "read-tree", tree)
-        done = run_git(self.git_folder, "apply", "--cached", "--verbose", "--whitespace=nowarn", feed=patch)
+        options = ["--cached", "--verbose", "--whitespace=nowarn"]
+        if _has_no_prefixes(patch):
+            options.append("-p0")
+        done = run_git(self.git_folder, "apply", *options, feed=patch)
+        if _NO_PATCH.search(done.stderr):
+            raise GitError("it has no change that git can read. Make it with git diff --no-color")
         if done.returncode:
             raise GitError(complaint(done).removeprefix("while searching for:; "))
         return PatchedTree(git_line(self.git_folder, "write-tree"), bool(_MOVED_HUNK.search(done.stderr)))

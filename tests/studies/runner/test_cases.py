@@ -55,6 +55,19 @@ def test_a_patch_gives_the_same_change_however_it_was_saved(shop, saved, line_en
     assert shop.case("{id: a, patch: p.diff}").changed_tree == clean.changed_tree
 
 
+@pytest.mark.parametrize("name", ["tax.py", "shop/new file.py", "b/ünï.py"])
+def test_a_patch_made_with_no_prefixes_changes_the_files_that_it_names(shop, name):
+    shop.git("config", "diff.noprefix", "true")
+    shop.patch("p.diff", {name: "wrong\n"})
+    assert list(shop.case("{id: a, patch: p.diff}").change.changed_lines) == [name]
+
+
+def test_a_patch_in_colour_is_refused_with_how_to_make_it(shop):
+    shop.git("config", "color.diff", "always")
+    shop.patch("p.diff", {"tax.py": "wrong\n"})
+    assert refusal(shop, "{id: a, patch: p.diff}").endswith("Make it with git diff --no-color")
+
+
 def test_a_patch_that_no_longer_applies_is_named(shop):
     shop.patch("p.diff", {"tax.py": numbered(30, l20="wrong")})
     shop.commit("Move on", {"tax.py": numbered(30, l20="other")})

@@ -124,3 +124,10 @@ def test_an_agent_that_gave_no_list_has_failed(review, lane, events, exit_code, 
 
 def test_an_agent_that_failed_was_still_paid_for(review):
     assert review(CLAUDE, [CLAUDE_RESULT | {"is_error": True}], 1).cost_usd == 0.42
+
+
+@pytest.mark.parametrize("form", ["{}", "```json\n{}\n```", "I found one.\n\n```json\n{}\n```\nThat is all."])
+def test_an_answer_may_be_fenced_and_have_words_around_it(review, form):
+    listed = json.dumps({"findings": [FINDING | {"text": "See\n```json\n1\n```"}]})
+    answer = review(CLAUDE, [CLAUDE_RESULT | {"result": form.format(listed)}])
+    assert [finding.place for finding in answer.findings] == ["tax.py:4"]

@@ -188,3 +188,18 @@ def test_a_spec_may_not_have_more_lanes_than_a_study(shop):
     lanes = [f"lane{number}: {{command: [ruff], format: json}}" for number in range(201)]
     with pytest.raises(UnreadableError, match="line 206: a study may have 200 lanes"):
         read_spec(shop.spec("{id: a, commit: main}", lanes=lanes))
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("```yaml\nname: shop\n```\n", "line 1: .*Remove the lines of backticks"),
+        ("name: shop\n---\n", "line 2: .*one document, so remove this line"),
+        ("name:\xa0shop\nrepo: ../shop\n", "Line 1 has a no-break space"),
+        ("name: shop\n\trepo: ../shop\n", "line 2: .*Indent with spaces"),
+    ],
+)
+def test_what_pasting_brings_in_is_named(tmp_path, text, said):
+    (tmp_path / "study.yaml").write_text(text, encoding="utf-8")
+    with pytest.raises(UnreadableError, match=said):
+        read_spec(tmp_path / "study.yaml")
