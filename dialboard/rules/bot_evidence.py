@@ -1,6 +1,5 @@
 """The evidence on cancelling a bot. It takes every pull request, floor or not, zoned or not, and needs no table."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -10,10 +9,10 @@ from postmortems.parsing.vocabulary import BOTS
 from .dials import OFF, lane_dial_name
 from .evidence import Evidence
 from .history import DailyCounts, Stretch
-from .row_trials import EVERY_RUN, RowTrials, counts_of_dial, lost_covers, row_trials
+from .row_trials import EVERY_RUN, OfDialT, RowTrials, counts_of_dial, lost_covers, row_trials
 from .scores import Score, TrialCounts, score
 from .support import HeldScore
-from .table_measures import CoverMeasure, SharedMeasure
+from .table_measures import SharedMeasure, UnansweredCoverMeasure
 
 
 @dataclass(frozen=True)
@@ -42,10 +41,7 @@ class BotEvidence:
         name = lane_dial_name(BOTS, lane)
         off = self.switches.off - {lane}
         trials = self._trials(name)
-        uncovered = Counter[CoverMeasure]()
-        for daily in lost_covers(self.history, EVERY_RUN, name, off):
-            uncovered[daily.measure] += sum(daily.totals.values())
-            trials.turn_into_hits(daily.totals)
+        self._count_lost_covers_as_hits(name, off, trials)
         if trusting_proposals:
             self._confirm_proposals(name, off, trials)
         in_future = trials.settle_days_after(self.today)
@@ -58,7 +54,6 @@ class BotEvidence:
             score=self._held(lane, score(trials.days, self.tolerance, restarts)),
             clean_a_week=trials.clean_a_week(self.today),
             vouching=sorted(trials.vouching_since, key=str),
-            uncovered=dict(uncovered),
             in_future=in_future,
         )
 
@@ -96,21 +91,30 @@ class BotEvidence:
     def _trials(self, name: str) -> RowTrials:
         return row_trials(self.history, EVERY_RUN, name, OFF, least_rank=0)
 
-    def _shared(self, name: str) -> list[DailyCounts[SharedMeasure]]:
-        shared: list[DailyCounts[SharedMeasure]] = []
+    def _daily_counts(self, kind: type[OfDialT], name: str) -> list[DailyCounts[OfDialT]]:
+        counts: list[DailyCounts[OfDialT]] = []
         for stretch in self.history:
-            shared += counts_of_dial(stretch, SharedMeasure, name)
-        return shared
+            counts += counts_of_dial(stretch, kind, name)
+        return counts
+
+    def _count_lost_covers_as_hits(self, name: str, off: frozenset[str], trials: RowTrials) -> None:
+        """Turn a run into a hit where only bots that are off covered for one of this bot's findings."""
+        for clean in lost_covers(self.history, EVERY_RUN, name, off):
+            trials.turn_into_hits(clean.totals)
+        for unanswered in self._daily_counts(UnansweredCoverMeasure, name):
+            if unanswered.measure.is_lost_without(off):
+                for day, total in unanswered.totals.items():
+                    trials.add(day, TrialCounts(hits=total, no_answer=-total))
 
     def _shared_only_with(self, lane: str, others: frozenset[str]) -> int:
         runs = 0
-        for daily in self._shared(lane_dial_name(BOTS, lane)):
+        for daily in self._daily_counts(SharedMeasure, lane_dial_name(BOTS, lane)):
             if daily.measure.is_lost_without(others):
                 runs += sum(daily.totals.values())
         return runs
 
     def _confirm_proposals(self, name: str, off: frozenset[str], trials: RowTrials) -> None:
-        for daily in self._shared(name):
+        for daily in self._daily_counts(SharedMeasure, name):
             if daily.measure.state == "awaits_confirming" and not daily.measure.is_lost_without(off):
                 for day, total in daily.totals.items():
                     trials.add(day, TrialCounts(hits=-total, clean=total))

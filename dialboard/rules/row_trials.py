@@ -9,12 +9,12 @@ from typing import NamedTuple, TypeVar
 from .dials import Value, dial
 from .history import DailyCounts, Stretch
 from .scores import TrialCounts
-from .table_measures import CoverMeasure, OnFloorMeasure, SharedMeasure, TrialMeasure
+from .table_measures import CoverMeasure, OnFloorMeasure, SharedMeasure, TrialMeasure, UnansweredCoverMeasure
 from .yields import Result
 
 PACE_DAYS = 28
 
-OfDialT = TypeVar("OfDialT", TrialMeasure, OnFloorMeasure, CoverMeasure, SharedMeasure)
+OfDialT = TypeVar("OfDialT", TrialMeasure, OnFloorMeasure, CoverMeasure, SharedMeasure, UnansweredCoverMeasure)
 
 
 class RowRuns(NamedTuple):

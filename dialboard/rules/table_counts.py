@@ -23,6 +23,7 @@ from .table_measures import (
     ReviewerMeasure,
     SharedMeasure,
     TrialMeasure,
+    UnansweredCoverMeasure,
     written_groups,
 )
 from .yields import Result
@@ -86,9 +87,13 @@ def _shared_among_bots(judged: RunWithPlan) -> Counted:
             continue
         findings = judged.facts.reviewed.bots.overlap.of_lane(bot.lane)
         groups = written_groups({finding.others for finding in findings if finding.others})
-        if groups:
-            awaits = bot.awaits_confirming(judged.facts, trials[OFF])
-            yield SharedMeasure(name, groups, "awaits_confirming" if awaits else "settled"), 1
+        if not groups:
+            continue
+        trial = trials[OFF]
+        awaits = bot.awaits_confirming(judged.facts, trial)
+        yield SharedMeasure(name, groups, "awaits_confirming" if awaits else "settled"), 1
+        if trial.result is Result.NO_ANSWER:
+            yield UnansweredCoverMeasure(name, written_groups(trial.covers)), 1
 
 
 def _left_its_row(judged: RunWithPlan, plan: Plan) -> bool:

@@ -61,6 +61,21 @@ class CoverMeasure(Measure):
 
 
 @dataclass(frozen=True)
+class UnansweredCoverMeasure(Measure):
+    """The same as a CoverMeasure, for the runs in which a bot had findings but gave no whole answer."""
+
+    topic = "unanswered_cover"
+    title = "Covered by other bots, with no whole answer"
+    by_day = True
+
+    dial: str
+    groups: str
+
+    def is_lost_without(self, lanes: frozenset[str]) -> bool:
+        return _has_a_group_within(self.groups, lanes)
+
+
+@dataclass(frozen=True)
 class SharedMeasure(Measure):
     """Runs in which a bot shared findings, whatever else it found, by the other bots. A proposed match counts.
 

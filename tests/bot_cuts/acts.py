@@ -43,10 +43,11 @@ def pulls(count=1, pr=None, days_ago=0, reviewed_days_ago=None, **said_by_lane):
     return StoredRun.objects.get(pr=numbers[-1])
 
 
-def confirm(*lanes):
-    """Confirm every match between these bots, or between all of them."""
+def confirm(*lanes, only=None):
+    """Confirm every match between these bots, or between all of them, in every run or `only` one."""
     changes = {}
-    for run_id, by_lane in bot_findings(StoredRun.objects.values_list("pk", flat=True)).items():
+    run_ids = [only.pk] if only else StoredRun.objects.values_list("pk", flat=True)
+    for run_id, by_lane in bot_findings(run_ids).items():
         findings = [found for lane in lanes or by_lane for found in by_lane.get(lane, [])]
         changes[run_id] = [(a.id, b.id, True) for a, b in combinations(findings, 2) if a.title == b.title]
     decide_matches(changes, by="ada")
