@@ -14,7 +14,8 @@ from dialboard.web.fields import LabelField, PairsField, ReadField
 from dialboard.web.stale_forms import as_text
 from postmortems.parsing import values
 from postmortems.parsing.address import repository
-from postmortems.parsing.vocabulary import STARTER_LOOPS, STARTER_VERIFIERS, USUAL_LANES
+from postmortems.parsing.aliases import NameAliases
+from postmortems.parsing.vocabulary import BOTS, STARTER_LOOPS, STARTER_VERIFIERS, USUAL_LANES
 
 from . import price_fields
 from .names import NamesSeen
@@ -51,14 +52,6 @@ def _without_chains(aliases: dict[str, str]) -> dict[str, str]:
     return resolved
 
 
-def _new_name(name: str, name_aliases: dict[str, str]) -> str:
-    """Return what a loop, verifier or lane counts as. An old name matches however it is spelt."""
-    for old, new in name_aliases.items():
-        if values.key(old) == values.key(name):
-            return new
-    return name
-
-
 class SettingsForm(LeadForm):
     key = "settings"
     time_zone = forms.ChoiceField(choices=_time_zones, help_text="Weeks run from Monday to Sunday in this zone.")
@@ -69,8 +62,8 @@ class SettingsForm(LeadForm):
         repository, repository, label="Renamed repositories", help_text="One a line: old/name = new/name"
     )
     name_aliases = PairsField(
-        values.label,
-        values.label,
+        values.label_or_login,
+        values.label_or_login,
         label="Other names for loops, verifiers and lanes",
         help_text="One a line: other name = the name to count it under, such as sec = security.",
     )
@@ -144,15 +137,18 @@ class SettingsForm(LeadForm):
             # Runs would otherwise stop showing the reviews that the floors demand.
             if values.key(old) in (*STARTER_LOOPS, *STARTER_VERIFIERS):
                 raise forms.ValidationError(f"The table needs the name {old}. Write {new} = {old} instead.")
+            if values.key(old) == BOTS:
+                raise forms.ValidationError(f"Review bots need the name {old}. Write {new} = {old} instead.")
         return aliases
 
     def clean(self) -> None:
         self._check_signs()
         if "name_aliases" not in self.cleaned_data:
             return
+        aliases = NameAliases(self.cleaned_data["name_aliases"])
         if "primary_lane" in self.cleaned_data:
-            self._check_primary_lane(self.cleaned_data["primary_lane"], self.cleaned_data["name_aliases"])
-        self._follow_aliases(self.cleaned_data["name_aliases"])
+            self._check_primary_lane(self.cleaned_data["primary_lane"], aliases)
+        self._follow_aliases(aliases)
         if "flat_prices" in self.cleaned_data:
             try:
                 self.cleaned_data["flat_prices"] = price_fields.stored_flat_prices(self.cleaned_data["flat_prices"])
@@ -174,27 +170,27 @@ class SettingsForm(LeadForm):
             if sign:
                 self.add_error(name, f"A price here is in {sign}, but your currency is {currency}.")
 
-    def _follow_aliases(self, name_aliases: dict[str, str]) -> None:
+    def _follow_aliases(self, aliases: NameAliases) -> None:
         """Make each role, model and flat price lead to its review or lane under the name that the runs will use."""
         roles = self.cleaned_data.get("roles", {})
         for pattern, review in roles.items():
-            roles[pattern] = values.key(_new_name(review, name_aliases))
+            roles[pattern] = aliases.key(review)
         lanes = self.cleaned_data.get("lanes", {})
         for pattern, lane in lanes.items():
-            lanes[pattern] = _new_name(lane, name_aliases)
+            lanes[pattern] = aliases.lane(lane)
         for flat in self.cleaned_data.get("flat_prices", []):
-            flat["loop"] = values.key(_new_name(flat["loop"], name_aliases))
-            flat["lane"] = _new_name(flat["lane"], name_aliases)
+            flat["loop"] = aliases.key(flat["loop"])
+            flat["lane"] = aliases.lane_in(flat["loop"], flat["lane"])
 
-    def _check_primary_lane(self, lane: str, name_aliases: dict[str, str]) -> None:
+    def _check_primary_lane(self, lane: str, aliases: NameAliases) -> None:
         """Refuse a primary lane that is counted under another name, and ask about a new one that no run has."""
-        counted_as = _new_name(lane, name_aliases)
+        counted_as = aliases.lane(lane)
         if counted_as != lane:
             self.add_error("primary_lane", f"{lane} is to count as {counted_as}, so make that the primary lane.")
             return
         if lane in (self.stored_values["primary_lane"], self.data.get("confirmed_lane")):
             return
-        known = [_new_name(name, name_aliases) for name in self.seen.lanes or USUAL_LANES]
+        known = [aliases.lane(name) for name in self.seen.lanes or USUAL_LANES]
         if lane not in known:
             self.lane_in_question = lane
             self.add_error("primary_lane", f"No run has the lane {lane}. Is that the name you meant?")

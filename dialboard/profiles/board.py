@@ -34,6 +34,7 @@ from dialboard.tallies.days import history
 from dialboard.tallies.scope import Scope
 from postmortems.models import IngestSettings
 from postmortems.parsing import Run
+from postmortems.parsing.aliases import NameAliases
 from postmortems.parsing.surfaces import surface_name
 from postmortems.parsing.vocabulary import BOTS
 
@@ -187,6 +188,10 @@ class Board:
         """Those that have been made, oldest first, whether or not the bot is on again."""
         return list(Cancellation.objects.filter(at__lte=self.now))
 
+    def bot_now_called(self, lane: str) -> str:
+        """Return the name that runs give a bot, which an alias may have changed since the bot was turned off."""
+        return NameAliases(self.ingest_settings.name_aliases).lane_in(BOTS, lane)
+
     @cached_property
     def bots(self) -> BotSwitches:
         if not known_bots():
@@ -194,11 +199,11 @@ class Board:
         cancelled = {}
         for cancellation in self.cancellations:
             if cancellation.ended_at is None or cancellation.ended_at > self.now:
-                cancelled[cancellation.lane] = self.day_of(cancellation.at)
+                cancelled[self.bot_now_called(cancellation.lane)] = self.day_of(cancellation.at)
         on_trial: set[str] = set()
         for trial in self.trials:
             if trial.runs_at(self.now):
-                on_trial |= trial.bots
+                on_trial.update(map(self.bot_now_called, trial.bots))
         return BotSwitches(known_bots(), cancelled, frozenset(on_trial))
 
     @cached_property

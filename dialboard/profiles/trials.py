@@ -157,7 +157,7 @@ def _checked(board: Board, trial: CutTrial) -> tuple[CutTrial, Edit | None]:
 
 
 def _require_bots_may_go(board: Board, trial: CutTrial) -> None:
-    why_not = board.bot_evidence.why_not_off(trial.bots)
+    why_not = board.bot_evidence.why_not_off({board.bot_now_called(lane) for lane in trial.bots})
     if why_not:
         raise RefusedError(f"These bots can't be turned off: {why_not}.")
     no_lane = CutPlanner(Scope(), board).singles.row_lanes.why_no_lane(trial.cuts)

@@ -6,7 +6,18 @@ from typing import Any
 
 from . import paths, values
 from .record import Agent, Facts, Record, Review
-from .vocabulary import LANE_KEYS, Count, Setting, count_key, counted_verifier, is_positive, weight
+from .vocabulary import (
+    AGENTS_AND_BOTS,
+    BOTS,
+    LANE_KEYS,
+    Count,
+    Loop,
+    Setting,
+    count_key,
+    counted_verifier,
+    is_positive,
+    weight,
+)
 
 
 class NameAliases:
@@ -22,6 +33,12 @@ class NameAliases:
             seen.add(values.key(name))
             name = self._aliases[values.key(name)]
         return name
+
+    def lane_in(self, loop: Loop, name: str) -> str:
+        """The new name of a loop's lane. An alias of an agent, such as `codex`, leaves the bot of that name alone."""
+        if self.key(loop) == BOTS and name in AGENTS_AND_BOTS:
+            return name
+        return self.lane(name)
 
     def key(self, name: str) -> str:
         """The new name of a loop, a verifier or a source of tokens."""
@@ -50,9 +67,6 @@ class NameAliases:
                 renamed[new_path] = self._value(path, value)
         return renamed
 
-    def _optional(self, lane: str | None) -> str | None:
-        return self.lane(lane) if lane else None
-
     def _role(self, role: str) -> str:
         """`security_reviewer` for `sec_reviewer`, where `sec` is an alias of `security`."""
         match = _ROLE.fullmatch(role)
@@ -60,12 +74,13 @@ class NameAliases:
 
     def _agent(self, agent: Agent) -> Agent:
         role = self._role(agent.role) if agent.role else None
-        return agent.model_copy(update={"lane": self._optional(agent.lane), "role": role})
+        lane = self.lane(agent.lane) if agent.lane else None
+        return agent.model_copy(update={"lane": lane, "role": role})
 
     def _review(self, review: Review) -> Review:
         """Two reviews that an alias brings together stay two reviewers, so one's failure is not taken for a retry."""
         loop = self.key(review.loop)
-        lane = self._optional(review.lane)
+        lane = self.lane_in(review.loop, review.lane) if review.lane else None
         role = review.role
         if role is None and loop != review.loop:
             role = review.loop
@@ -85,7 +100,8 @@ class NameAliases:
 
     def _path(self, path: str) -> str:
         if counted := paths.count_path(path):
-            return str(paths.CountPath(self.key(counted.loop), counted.stage, self.lane(counted.lane)))
+            lane = self.lane_in(counted.loop, counted.lane)
+            return str(paths.CountPath(self.key(counted.loop), counted.stage, lane))
         if verifier := counted_verifier(path):
             return count_key(self.key(verifier))
         head, _, rest = path.partition(".")
@@ -103,15 +119,17 @@ class NameAliases:
 
     def _row_path(self, path: str) -> str:
         if review := _REVIEW_PATH.fullmatch(path):
-            return f"reviews.{self.key(review['loop'])}{review['place']}{self.lane(review['lane'])}{review['tail']}"
+            lane = self.lane_in(review["loop"], review["lane"])
+            return f"reviews.{self.key(review['loop'])}{review['place']}{lane}{review['tail']}"
         if agent := _AGENT_PATH.fullmatch(path):
             lane = f".{self.lane(agent['lane'])}" if agent["lane"] else ""
             return f"agents.{self._role(agent['role'])}{lane}{agent['tail']}"
         return path
 
     def _value(self, path: str, value: Any) -> Any:
-        if path.partition(".")[0] in LANE_KEYS and isinstance(value, list):
-            return sorted({self.lane(lane) for lane in value})
+        head, _, loop = path.partition(".")
+        if head in LANE_KEYS and isinstance(value, list):
+            return sorted({self.lane_in(loop, lane) for lane in value})
         if path == "runtime_fallback":
             return re.sub(r"^\w+(?:[.-]\w+)*", lambda lost: self.lane(lost[0]), value)
         return value

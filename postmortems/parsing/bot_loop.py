@@ -37,7 +37,9 @@ def latest_account(records: Sequence[Record], aliases: NameAliases) -> BotsAccou
     """Return the last record's account of the bots, under the lead's names for lanes. Each is the whole story."""
     for record in reversed(records):
         if record.bots:
-            reviews = [review.model_copy(update={"lane": aliases.lane(review.lane)}) for review in record.bots.reviews]
+            reviews = []
+            for review in record.bots.reviews:
+                reviews.append(review.model_copy(update={"lane": aliases.lane_in(BOTS, review.lane)}))
             return record.bots.model_copy(update={"reviews": reviews})
     return None
 

@@ -96,6 +96,14 @@ def label(text: str) -> str:
     return _short(re.sub(r"[^\w.]+", "-", before_remark).strip("-."))
 
 
+def label_or_login(text: str) -> str:
+    """The same as `label`, but a bot's login keeps its brackets, as in `sentry[bot]`."""
+    login = text.strip().lower()
+    if re.fullmatch(r"[\w.-]{1,55}\[bot\]", login):
+        return login
+    return label(text)
+
+
 def change_type(text: str) -> str:
     """A change type in one spelling: `bug-fix` for `bug fix`, `bug_fix` and `Bug-Fix`."""
     return label(text.replace("_", " "))

@@ -116,6 +116,8 @@ Count: TypeAlias = int | NoCount
 
 SINGLE, DUAL = "single", "dual"
 USUAL_LANES = ("codex", "claude")
+AGENTS_AND_BOTS = ("claude", "codex", "copilot", "gemini")
+"""The names that both a coding agent and a review bot go by."""
 LANE_KEYS = ("lanes", "requested_lanes", "effective_lanes")
 
 

@@ -7,10 +7,12 @@ from dialboard.profiles import changes
 from dialboard.profiles.board import Board
 from dialboard.profiles.models import Judged
 from postmortems.decisions import decide
-from tests.bot_cuts.acts import confirm, off, price, pulls, support
+from postmortems.models import StoredRun
+from tests.bot_cuts.acts import confirm, counts, missed, off, price, pulls, support
 from tests.ledger.acts import NO_GEMINI, WITHOUT_GEMINI, outcome, reviewed, start
+from tests.postmortems.bot_documents import document, finding, review
 from tests.profiles.acts import ENOUGH, adopt, ask, restarted, run, signed
-from tests.support import text_of
+from tests.support import block, post, text_of
 
 pytestmark = pytest.mark.usefixtures("wait")
 
@@ -40,6 +42,14 @@ def test_bots_neither_satisfy_nor_breach_a_floor_and_cause_no_deviation():
     assert len(before) == 1
     pulls(3, pr=1, copilot="failed", bugbot="A/B/C", codex="")
     assert list(Judged.objects.values_list("pk", "data")) == before
+
+
+def test_bots_count_once_beside_a_run_that_has_a_label(reader):
+    post(block(1, run="first"), block(1, run="retry"))
+    post(document(review("codex", finding("1")), review("bugbot"), pr=1).decode())
+    by_key = {stored.run.key: stored.run.lanes_in("bots") for stored in StoredRun.objects.all()}
+    assert (by_key.pop("acme/shop#1"), list(by_key.values())) == (["bugbot", "codex"], [[], []])
+    assert (counts("codex"), missed(reader, "codex")) == ((1, 0, 0), (1, 1))
 
 
 def test_the_table_and_plans_refuse_a_bots_dial(api):

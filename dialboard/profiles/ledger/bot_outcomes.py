@@ -30,25 +30,26 @@ def bot_outcome_of(board: Board, entry: LedgerEntry) -> BotOutcome:
     reverted_before = sum(window.runs.before[RevertedMeasure()].total for window in found)
     escaped_since, escaped_before = count_escapes(board, entry, found)
     last_end = windows[-1].end
-    paid = subscriptions(entry.bots, book, windows[0].start.day, last_end.day if last_end else board.today)
+    lanes = sorted({board.bot_now_called(lane) for lane in entry.bots})
+    paid = subscriptions(lanes, book, windows[0].start.day, last_end.day if last_end else board.today)
     return BotOutcome(
         entry=entry,
         is_counting=is_counting,
         promise=entry.promise,
         escapes=EscapeCounts(escaped_since, runs_since, escaped_before, runs_before),
         reverts=EscapeCounts(reverted_since, runs_since, reverted_before, runs_before),
-        still_reviewing=_still_reviewing(board, entry),
+        still_reviewing=_still_reviewing(board, entry, lanes),
         subscriptions=paid,
         money_saved=flat_saved(board, paid.prices, windows, book) if paid.prices else None,
         currency=book.currency,
     )
 
 
-def _still_reviewing(board: Board, entry: LedgerEntry) -> dict[str, int]:
+def _still_reviewing(board: Board, entry: LedgerEntry, lanes: list[str]) -> dict[str, int]:
     """Return how many pull requests each bot has reviewed while it was meant to be off, for those that have."""
     since = Scope(first=Week.of(board.day_of(entry.started)))
     reviewed = {}
-    for lane in sorted(entry.bots):
+    for lane in lanes:
         has_the_bot = BillItemMeasure(ReviewKind.LOOP, BOTS, lane)
         if not since.count(has_the_bot):
             continue

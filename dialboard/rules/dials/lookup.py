@@ -54,9 +54,7 @@ def _lane(text: str) -> str:
     """Return a lane as runs spell it. One that is already so is kept, since reading it twice may change it."""
     if re.fullmatch(r"[\w.-]{1,60}", text) and text == text.lower():
         return text
-    if re.fullmatch(r"[\w.\[\]-]{1,60}", text) and text.lower().endswith("[bot]"):
-        return text.lower()
-    return values.label(text)
+    return values.label_or_login(text)
 
 
 def lane_dial(loop: Loop, lane: str) -> Dial:
