@@ -53,7 +53,7 @@ def rebuild_step() -> bool:
             _rebuild([*step_ids, *readings], readings, ingest_settings)
             ingest_settings.rebuild_after = step_ids[-1] if len(step_ids) == STEP else None
             ingest_settings.save(update_fields=["rebuild_after"])
-    return ingest_settings.rebuild_after is not None
+    return ingest_settings.is_rebuilding
 
 
 def _progress(ingest_settings: IngestSettings) -> tuple[int, int | None]:

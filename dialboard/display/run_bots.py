@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from postmortems.parsing import Run
 from postmortems.parsing.record import NamedFinding, Review
-from postmortems.parsing.run import Defect, total_found
+from postmortems.parsing.review_findings import Defect, total_found
 from postmortems.parsing.vocabulary import Match, NoCount
 
 from . import run_cells, words

@@ -3,7 +3,7 @@
 from dialboard.rules.names import spelled
 from postmortems.parsing import Run
 from postmortems.parsing.record import Agent, Review
-from postmortems.parsing.run import Defect
+from postmortems.parsing.review_findings import Defect
 from postmortems.parsing.vocabulary import NoCount
 
 from . import run_cells, words

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from dialboard.rules.loops import steered_loops
+from dialboard.rules.loops import agent_loops
 from dialboard.rules.measure_keys import Counted, Measure, Totals
 from dialboard.rules.meters import GAPS, ReviewKind
 from dialboard.rules.reviewed_run import ReviewedRun
@@ -132,7 +132,7 @@ def _verifiers_findings(run: Run) -> Iterator[tuple[str, Span]]:
 
 
 def _found_by_review(reviewed: ReviewedRun) -> Iterator[tuple[str, Span]]:
-    for loop in steered_loops(reviewed.run):
+    for loop in agent_loops(reviewed.run):
         for stage in Stage:
             yield loop, _different_findings(reviewed.run, reviewed.answers[loop, stage])
     if BOTS in reviewed.run.loops:

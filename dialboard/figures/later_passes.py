@@ -6,7 +6,7 @@ from typing import Literal, Self
 from dialboard.display import words
 from dialboard.display.blocks import Section, Text, TextCell, TextTable, cell, listed
 from dialboard.display.links import RunLinks
-from dialboard.rules.loops import steered_loops
+from dialboard.rules.loops import agent_loops
 from dialboard.rules.measure_keys import Counted, Measure, Totals
 from dialboard.rules.rates import Rate, rate
 from dialboard.rules.reviewed_run import ReviewedRun
@@ -46,7 +46,7 @@ class LaterPassesFigure(Figure):
 
     @staticmethod
     def count(reviewed: ReviewedRun) -> Counted:
-        for loop in steered_loops(reviewed.run):
+        for loop in agent_loops(reviewed.run):
             answers = reviewed.answers[loop, Stage.LATER]
             if not answers and not reviewed.run.passes_in(loop, Stage.LATER):
                 continue

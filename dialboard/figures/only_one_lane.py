@@ -6,12 +6,12 @@ from typing import Literal, Self
 from dialboard.display import words
 from dialboard.display.blocks import Section, TextCell, TextTable, cell
 from dialboard.rules.commits import compares_by_commit, counterparts
-from dialboard.rules.loops import is_steered
+from dialboard.rules.loops import is_agent_loop
 from dialboard.rules.measure_keys import Counted, Measure
 from dialboard.rules.reviewed_run import ReviewedRun
 from dialboard.rules.yields import Answer
 from postmortems.parsing import Run
-from postmortems.parsing.run import total_found
+from postmortems.parsing.review_findings import total_found
 from postmortems.parsing.vocabulary import Stage
 
 from .base import Figure, Period, review_order
@@ -67,7 +67,7 @@ def _compared_findings(run: Run, loop: str, answer: Answer, answers: list[Answer
     """Return a lane's findings where another lane reviewed beside it, or None if none did or its count is unknown."""
     if not isinstance(answer.count, int):
         return None
-    if not is_steered(loop):
+    if not is_agent_loop(loop):
         return answer.count if len(run.lanes_in(loop)) > 1 else None
     if not compares_by_commit(run, loop):
         return answer.count if len(answers) > 1 else None

@@ -9,7 +9,7 @@ from dialboard.rules.measure_keys import Counted, Measure
 from dialboard.rules.reviewed_run import ReviewedRun
 from dialboard.rules.yields import Answer, ids
 from postmortems.parsing import Run
-from postmortems.parsing.bot_overlap import Cover, covers
+from postmortems.parsing.bot_covers import Cover, covers
 from postmortems.parsing.bot_reviews import FindingMark
 from postmortems.parsing.run import reviews_of
 from postmortems.parsing.vocabulary import BOTS, Loop, NoCount, Stage

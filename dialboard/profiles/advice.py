@@ -187,7 +187,7 @@ def _ended_exceptions(board: Board, start: datetime) -> list[Notice]:
 
 def _recommended(board: Board) -> list[Notice]:
     """Return the supported dial-down that saves most, or else the one that is nearest to being supported."""
-    if board.ingest_settings.rebuild_after is not None:
+    if board.ingest_settings.is_rebuilding:
         return []
     everything = board.evidence.everything()
     supported = [evidence for evidence in everything if evidence.score.state is State.SUPPORTED]

@@ -2,13 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from dataclasses import replace
+from datetime import date, datetime
 from functools import lru_cache
-from typing import TypeAlias
 
-from django.db.models import Count, QuerySet
-from django.db.models.functions import TruncDate
 from django.utils import timezone
 from django.utils.functional import cached_property
 
@@ -17,55 +14,29 @@ from dialboard.rules import watches
 from dialboard.rules.attribution import Attribution
 from dialboard.rules.bot_evidence import BotEvidence, BotSwitches
 from dialboard.rules.cut_trials import CutTrial, as_before_trials
-from dialboard.rules.dials import RunFacts, Settings, Value, dial
+from dialboard.rules.dials import Settings, Value
 from dialboard.rules.edits import EditKind
-from dialboard.rules.evidence import PLAN_DAYS, EvidenceIndex
-from dialboard.rules.history import Overdue, Stretch
-from dialboard.rules.lane_holds import LaneHolds, LoweredForNow, loop_of_lanes
+from dialboard.rules.evidence import EvidenceIndex
+from dialboard.rules.history import Stretch
+from dialboard.rules.lane_holds import LaneHolds, LoweredForNow
 from dialboard.rules.lane_sets import KnownLanes
 from dialboard.rules.measure_keys import Totals
-from dialboard.rules.recent_settings import DRAFT_RUNS, drafted_row, used_by
+from dialboard.rules.recent_settings import DRAFT_RUNS
 from dialboard.rules.replay import Replay, replay
 from dialboard.rules.scores import Score
-from dialboard.rules.stored import read_plan
 from dialboard.rules.table import RefusedError, Table, starter, type_of, zone_of
 from dialboard.rules.weeks import Week
 from dialboard.tallies.days import history
 from dialboard.tallies.scope import Scope
 from postmortems.models import IngestSettings
-from postmortems.parsing import Run
 from postmortems.parsing.aliases import NameAliases
-from postmortems.parsing.surfaces import surface_name
 from postmortems.parsing.vocabulary import BOTS
 
+from .awaited_plans import OverdueRows, count_overdue, lanes_under_deviation, read_overdue
 from .known_lanes import known_bots, known_lanes, lanes_in_use
-from .models import Cancellation, Restart, StoredPlan, Version
+from .latest_runs import LatestRuns, row_drafted_from, settings_used
+from .models import Cancellation, Restart, Version
 from .stored_trials import trials_at
-
-_Pairs: TypeAlias = tuple[tuple[str, str], ...]
-_OverdueRows: TypeAlias = tuple[tuple[date, str, int], ...]
-"""The day, the JSON and the number of each kind of overdue plan."""
-
-
-@dataclass(frozen=True)
-class _LatestRuns:
-    """A row's latest runs and the settings that they are read by, in a form that can key a cache."""
-
-    runs_json: tuple[str, ...]
-    primary: str
-    roles: _Pairs
-    lanes: _Pairs
-
-    def facts(self) -> list[RunFacts]:
-        attribution = Attribution(dict(self.roles), dict(self.lanes))
-        facts = []
-        for run in map(Run.model_validate_json, self.runs_json):
-            facts.append(RunFacts(run, self.primary, attribution, frozenset(map(surface_name, run.touched))))
-        return facts
-
-
-def overdue_plans(now: datetime) -> QuerySet[StoredPlan]:
-    return StoredPlan.objects.filter(awaited=True, at__lte=now - timedelta(PLAN_DAYS))
 
 
 class Board:
@@ -92,7 +63,7 @@ class Board:
             return self.latest.table
         rows = {}
         for profile in self.outline.rows:
-            drafted = _drafted_row(profile, self._latest_runs(profile))
+            drafted = row_drafted_from(self._latest_runs(profile), profile)
             rows[profile] = as_before_trials(drafted, profile, self.trials)
         return Table(rows=rows)
 
@@ -120,17 +91,17 @@ class Board:
         """Return the settings that the row's latest runs mostly had."""
         if profile not in self._used:
             table_json = self.outline.model_dump_json()
-            used = _used_by(self._latest_runs(profile), table_json, self._excepted_dials(profile))
+            used = settings_used(self._latest_runs(profile), table_json, self._excepted_dials(profile))
             self._used[profile] = as_before_trials(used, profile, self.trials)
         return self._used[profile]
 
-    def _latest_runs(self, profile: str) -> _LatestRuns:
+    def _latest_runs(self, profile: str) -> LatestRuns:
         # A measurement shows no settings, and must not crowd out the runs that do.
         reported = self.scope(profile).runs().filter(excluded=False, measured_only=False)
         runs = reported.values_list("data", flat=True)[:DRAFT_RUNS]
         roles = tuple(self._attribution.roles.items())
         lanes = tuple(self._attribution.lanes.items())
-        return _LatestRuns(tuple(runs), self.ingest_settings.primary_lane, roles, lanes)
+        return LatestRuns(tuple(runs), self.ingest_settings.primary_lane, roles, lanes)
 
     @cached_property
     def _attribution(self) -> Attribution:
@@ -153,11 +124,10 @@ class Board:
         return dict(days)
 
     @cached_property
-    def _overdue_rows(self) -> _OverdueRows:
+    def _overdue_rows(self) -> OverdueRows:
         if not self.latest:
             return ()
-        day = TruncDate("at", tzinfo=self.ingest_settings.zone)
-        return tuple(overdue_plans(self.now).order_by().values_list(day, "data").annotate(Count("id")))
+        return count_overdue(self.now, self.ingest_settings.zone)
 
     @cached_property
     def _history(self) -> Sequence[Stretch]:
@@ -224,23 +194,11 @@ class Board:
                     lowered += [LoweredForNow(cut.profile, cut.dial, "a trial") for cut in trial.cuts]
         return lowered
 
-    def _lanes_under_deviation(self) -> list[LoweredForNow]:
-        """Return the lanes that a deviation has lowered for an item whose run is still to come."""
-        if not self.latest or self.is_past:
-            return []
-        under_way = StoredPlan.objects.filter(awaited=True, deviates=True, at__gt=self.now - timedelta(PLAN_DAYS))
-        lowered = set()
-        for data in under_way.values_list("data", flat=True):
-            plan = _read_plan(data)
-            profile = self.table.row_for(plan.zone, plan.change_type)
-            for deviation in plan.deviations:
-                if deviation.notches < 0 and loop_of_lanes(dial(deviation.dial)):
-                    lowered.add(LoweredForNow(profile, deviation.dial, "a deviation"))
-        return sorted(lowered)
-
     @cached_property
     def evidence(self) -> EvidenceIndex:
-        lowered = self._lowered_by_lead + self._lanes_under_deviation()
+        lowered = list(self._lowered_by_lead)
+        if self.latest and not self.is_past:
+            lowered += lanes_under_deviation(self.table, self.now)
         return self._bare_evidence.holding(LaneHolds(self.lanes_for_holds, lowered))
 
     @cached_property
@@ -262,7 +220,7 @@ class Board:
         return self._bare_evidence.holding(holds).scores(profile, name)
 
     def _require_runs_counted(self) -> None:
-        if self.ingest_settings.rebuild_after is not None:
+        if self.ingest_settings.is_rebuilding:
             raise RefusedError("The runs are being counted again. Nothing can go down until that ends.")
 
     def replay(self, profile: str, name: str, target: Value) -> Replay:
@@ -275,7 +233,7 @@ class Board:
     def audits(self) -> list[watches.AuditWatch]:
         if not self.latest:
             return []
-        return watches.audit_watches(self.table, self._history, _overdue(self._overdue_rows), self.today)
+        return watches.audit_watches(self.table, self._history, read_overdue(self._overdue_rows), self.today)
 
     @cached_property
     def budget(self) -> watches.Budget:
@@ -292,33 +250,14 @@ class Board:
         return watches.new_models(self.table, self._history, self.restarts)
 
 
-# These caches are keyed by everything that their answers depend on, so none can be stale.
-
-_read_plan = lru_cache(maxsize=256)(read_plan)
-
-
-@lru_cache(maxsize=4)
-def _overdue(rows: _OverdueRows) -> list[Overdue]:
-    return [Overdue(day, read_plan(data), total) for day, data, total in rows]
-
-
 @lru_cache(maxsize=4)
 def _evidence_index(
     table_json: str,
     stretches: tuple[Stretch, ...],
-    overdue_rows: _OverdueRows,
+    overdue_rows: OverdueRows,
     restarts: frozenset[tuple[str, frozenset[date]]],
     today: date,
 ) -> EvidenceIndex:
+    """Return the index. Its cache is keyed by everything that it depends on, so it can't be stale."""
     table = Table.model_validate_json(table_json)
-    return EvidenceIndex(table, stretches, _overdue(overdue_rows), dict(restarts), today)
-
-
-@lru_cache(maxsize=32)
-def _used_by(latest: _LatestRuns, table_json: str, excepted: frozenset[str]) -> Settings:
-    return used_by(latest.facts(), Table.model_validate_json(table_json), excepted)
-
-
-@lru_cache(maxsize=8)
-def _drafted_row(profile: str, latest: _LatestRuns) -> dict[str, Value]:
-    return drafted_row(profile, latest.facts())
+    return EvidenceIndex(table, stretches, read_overdue(overdue_rows), dict(restarts), today)

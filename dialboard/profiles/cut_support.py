@@ -99,7 +99,7 @@ def _support_of(board: Board, gathered: list[Evidence], refusal: str) -> CutSupp
     touched = [evidence for evidence in gathered if evidence.score.counts.paid]
     if not touched:
         return CutSupport(State.NO_DATA, None, None, refusal=refusal)
-    if board.ingest_settings.rebuild_after is not None:
+    if board.ingest_settings.is_rebuilding:
         return CutSupport(State.COLLECTING, None, None, refusal=refusal)
 
     supported_rows = [evidence.profile for evidence in touched if evidence.score.state is State.SUPPORTED]

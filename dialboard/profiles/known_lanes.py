@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from dialboard.figures.lanes import LaneMeasure
 from dialboard.rules.lane_sets import RETIRED_AFTER_WEEKS, KnownLanes, loop_lanes, unretired
-from dialboard.rules.loops import is_steered
+from dialboard.rules.loops import is_agent_loop
 from dialboard.rules.weeks import Week
 from dialboard.tallies.caching import cached_until_tallies_change
 from dialboard.tallies.scope import Scope, latest_week
@@ -13,9 +13,9 @@ from postmortems.parsing.vocabulary import BOTS, STARTER_LOOPS, Loop
 
 @cached_until_tallies_change
 def known_lanes(primary: str) -> KnownLanes:
-    """Return the lanes of every steered loop that runs show. Until runs name them, a starter loop has the primary."""
+    """Return the lanes of the agents' loops that runs show. Until runs name them, a starter loop has the primary."""
     runs = _runs_by_lane(Scope())
-    loops = [*STARTER_LOOPS, *sorted(filter(is_steered, runs.keys() - STARTER_LOOPS))]
+    loops = [*STARTER_LOOPS, *sorted(filter(is_agent_loop, runs.keys() - STARTER_LOOPS))]
     return {loop: loop_lanes(runs[loop], primary) for loop in loops}
 
 

@@ -20,12 +20,8 @@ def best_startable(planner: CutPlanner, share: float) -> CutReplay | None:
     lowering = []
     for single in planner.singles.ranked:
         reaches_no_zone = not single.changes[0].profile and NO_ZONE_ROW in planner.past.by_row
-        is_a_bot = bool(bots_in(single.changes))
-        if (
-            is_a_bot
-            or reaches_no_zone
-            or lowered_cells(board.table, single.changes, list(board.table.rows), board.used)
-        ):
+        needs_no_cell = reaches_no_zone or bots_in(single.changes)
+        if needs_no_cell or lowered_cells(board.table, single.changes, list(board.table.rows), board.used):
             lowering.append(single)
     point = best_combinations(planner.past, lowering, partial(_keeps_enough_lanes, planner)).reaching(share)
     if point is None:

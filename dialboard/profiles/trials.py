@@ -120,7 +120,7 @@ def _require_each_lowers(board: Board, cuts: Sequence[Cut]) -> None:
     """Raise RefusedError if a cut names no row of the table, or would lower nothing."""
     if not cuts:
         raise RefusedError("A trial needs at least one cut.")
-    if board.ingest_settings.rebuild_after is not None:
+    if board.ingest_settings.is_rebuilding:
         raise RefusedError("The runs are being counted again. Nothing can go down until that ends.")
     for cut in cuts:
         if cut.profile:

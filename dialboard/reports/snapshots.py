@@ -26,7 +26,7 @@ def due_weeks() -> list[Week]:
     None is due while runs are being rebuilt, since the figures are then partial.
     """
     versions = dict(WeekVersion.objects.values_list("monday", "version"))
-    if not versions or IngestSettings.current().rebuild_after is not None:
+    if not versions or IngestSettings.current().is_rebuilding:
         return []
     checked_versions = dict(Snapshot.objects.order_by().values_list("monday").annotate(Max("checked_version")))
     due = []

@@ -17,9 +17,9 @@ from dialboard.web.access import for_readers
 from dialboard.web.paging import page_of
 from postmortems.models import StoredRun
 from postmortems.parsing import Run
-from postmortems.parsing.bot_overlap import covers
+from postmortems.parsing.bot_covers import covers
 from postmortems.parsing.record import NamedFinding
-from postmortems.parsing.run import Defect
+from postmortems.parsing.review_findings import Defect
 from postmortems.parsing.vocabulary import BOTS
 
 from .addresses import matches_url, reviewers_url

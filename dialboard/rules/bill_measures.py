@@ -12,7 +12,7 @@ from postmortems.parsing.vocabulary import Stage
 from .attribution import is_reviewer
 from .costs import Amount
 from .expenses import Expense, spending_of
-from .loops import is_steered, steered_loops
+from .loops import agent_loops, is_agent_loop
 from .measure_keys import Counted, Measure
 from .meters import GAPS, MICRO, Basis, ReviewKind, Spending, Unit, read_meter, tokens_in
 from .reviewed_run import ReviewedRun
@@ -127,7 +127,7 @@ def count_bill(reviewed: ReviewedRun) -> Counted:
 
 def _is_silent(run: Run, expenses: Sequence[Expense]) -> bool:
     """Return whether a run has no expenses only because it doesn't say what ran."""
-    return not expenses and any(run.passes_in(loop, Stage.PASS1) != 0 for loop in steered_loops(run))
+    return not expenses and any(run.passes_in(loop, Stage.PASS1) != 0 for loop in agent_loops(run))
 
 
 def _count_share(reviewed: ReviewedRun, review: Amount | None) -> Counted:
@@ -170,7 +170,7 @@ def _reviews(reviewed: ReviewedRun, role: str | None) -> bool:
 
 
 def _count_measured(run: Run) -> Counted:
-    measured = [review for review in run.all_reviews if review.id and is_steered(review.loop)]
+    measured = [review for review in run.all_reviews if review.id and is_agent_loop(review.loop)]
     if measured:
         yield MeasuredShareMeasure("review"), sum(review.tokens or 0 for review in measured)
         yield MeasuredShareMeasure("review_gaps"), any(one.tokens is None or one.tokens_lower_bound for one in measured)

@@ -1,13 +1,13 @@
 """Which bot had which finding. Bots don't wait for one another, so they are compared over the whole pull request."""
 
-from collections.abc import Iterable, Set
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from postmortems.parsing import Run
-from postmortems.parsing.bot_overlap import Cover, covers
-from postmortems.parsing.record import Review
-from postmortems.parsing.vocabulary import BOTS, NoCount
+from postmortems.parsing.bot_covers import Cover, covers
+from postmortems.parsing.vocabulary import NoCount
 
 from .yields import Answer, Span, ids
 
@@ -63,23 +63,26 @@ class BotOverlap(NamedTuple):
         A proposal may be wrong, so it lowers only the low end.
         """
         staying = self.lanes - going - off
-        possible = set()
+        possible = self._possibly_missed(going, staying)
+        if self.unsure & staying:
+            return BotMisses(possible, set(), sum(self._unnamed_of(going)), low=0)
         first_of_defect: dict[int, int] = {}
-        counted: dict[int, set[str]] = {}
-        for place, finding in enumerate(self.findings):
-            if finding.lane not in going or finding.confirmed & staying:
-                continue
-            counted_for = counted.setdefault(finding.defect, set())
-            if finding.confirmed & counted_for:
-                continue
-            counted_for.add(finding.lane)
-            possible.add(place)
+        for place in sorted(possible):
+            finding = self.findings[place]
             if not finding.proposed & staying:
                 first_of_defect.setdefault(finding.defect, place)
-        unnamed = sum(self._unnamed_of(going))
-        if self.unsure & staying:
-            return BotMisses(possible, set(), unnamed, low=0)
         return self._with_low_end(possible, set(first_of_defect.values()), going, staying)
+
+    def _possibly_missed(self, going: Set[str], staying: Set[str]) -> set[int]:
+        """Return the places of the findings with no confirmed cover. A confirmed match counts once."""
+        places = set()
+        counted_lanes: dict[int, set[str]] = {}
+        for place, finding in enumerate(self.findings):
+            counted = counted_lanes.setdefault(finding.defect, set())
+            if finding.lane in going and not finding.confirmed & (counted | staying):
+                counted.add(finding.lane)
+                places.add(place)
+        return places
 
     def _with_low_end(self, possible: set[int], uncovered: set[int], going: Set[str], staying: Set[str]) -> BotMisses:
         """Return the misses, given that a finding with no id may be the same as any other."""
@@ -122,13 +125,13 @@ class BotFindings:
 def bot_findings(run: Run, answers: Iterable[Answer]) -> BotFindings:
     """Return who found what among a run's bots. `answers` are those of both stages."""
     named: dict[str, set[str]] = {}
-    unnamed: dict[str, int] = {}
+    unnamed = Counter[str]()
     unsure = set()
     failed = set()
     for answer in answers:
         its_ids = ids(run, answer.reviews)
         named.setdefault(answer.lane, set()).update(its_ids)
-        unnamed[answer.lane] = unnamed.get(answer.lane, 0) + answer.findings - len(its_ids)
+        unnamed[answer.lane] += answer.findings - len(its_ids)
         if _may_have_found_more(run, answer):
             unsure.add(answer.lane)
         if NoCount.FAILED in answer.missing and not _was_retried(run, answer.lane):
@@ -137,32 +140,32 @@ def bot_findings(run: Run, answers: Iterable[Answer]) -> BotFindings:
     # A correction can overrule a bot's listed reviews, whose ids then count for nothing.
     standing = [cover for cover in covers(run) if cover.defect in named.get(cover.lane, ())]
     standing.sort(key=_by_who_had_it)
+    counts = tuple(UnnamedCount(lane, count) for lane, count in sorted(unnamed.items()) if count)
+    overlap = BotOverlap(frozenset(named), _without_ids(standing, named), counts, frozenset(unsure))
+    return BotFindings(overlap, [cover.defect for cover in standing], answered=overlap.lanes - unsure - failed)
+
+
+def _without_ids(standing: Sequence[Cover], ids_by_lane: Mapping[str, set[str]]) -> tuple[BotMustFix, ...]:
+    """Return the findings with a number for each defect, covered only by the bots whose own report of it counts."""
     numbers: dict[str, int] = {}
     findings = []
     for cover in standing:
-        had_it = {lane for lane, its_ids in named.items() if cover.defect in its_ids}
+        had_it = {lane for lane, its_ids in ids_by_lane.items() if cover.defect in its_ids}
         number = numbers.setdefault(cover.defect, len(numbers))
         findings.append(BotMustFix(cover.lane, number, cover.confirmed & had_it, cover.proposed & had_it))
-    counts = tuple(UnnamedCount(lane, count) for lane, count in sorted(unnamed.items()) if count)
-    overlap = BotOverlap(frozenset(named), tuple(findings), counts, frozenset(unsure))
-    return BotFindings(overlap, [cover.defect for cover in standing], answered=overlap.lanes - unsure - failed)
+    return tuple(findings)
 
 
 def _may_have_found_more(run: Run, answer: Answer) -> bool:
     if NoCount.UNKNOWN in answer.missing:
         return True
-    return any(review.found_lower_bound for review in _passes_of(run, answer.lane))
+    return any(review.found_lower_bound for review in run.reviews_by_bot(answer.lane))
 
 
 def _was_retried(run: Run, lane: str) -> bool:
     """Say whether a bot reviewed the pull request after each of its refusals, and so saw the changes it had skipped."""
-    passes = _passes_of(run, lane)
+    passes = run.reviews_by_bot(lane)
     return any(review.failed for review in passes) and not passes[-1].failed
-
-
-def _passes_of(run: Run, lane: str) -> list[Review]:
-    own = [review for review in run.reviews if review.loop == BOTS and review.lane == lane and review.steered]
-    return sorted(own, key=lambda review: review.number)
 
 
 def _by_who_had_it(cover: Cover) -> tuple[str, list[str], list[str], str]:

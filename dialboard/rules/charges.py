@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from postmortems.parsing.record import Usage
 
 from .costs import Account, Amount, Spend
-from .loops import is_steered
+from .loops import is_agent_loop
 from .meters import MICRO, Basis, Meter, ReviewKind, Spending, Unit
 from .outlays import MIXED, Outlay
 
@@ -138,7 +138,7 @@ def metered(charges: Iterable[Charge], kind: ReviewKind, review: str, lane: str)
     spending: Spending = Counter()
     for charge in charges:
         # The bot `codex` is not the agent of that name, and never takes its price.
-        paid_by = charge.lane if is_steered(review) else ""
+        paid_by = charge.lane if is_agent_loop(review) else ""
         for unit, quantity in _quantities(charge).items():
             if quantity:
                 spending[Meter(kind, review, lane, charge.model, paid_by, charge.basis, unit)] += quantity

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from postmortems.parsing import Run
 from postmortems.parsing.record import Review
-from postmortems.parsing.run import total_found
+from postmortems.parsing.review_findings import total_found
 from postmortems.parsing.vocabulary import Loop
 
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 from postmortems.parsing import Run
 from postmortems.parsing.vocabulary import Loop, NoCount, Stage, Verifier, count_key
 
-from .loops import is_steered, steered_loops
+from .loops import agent_loops, is_agent_loop
 from .reviewed_run import ReviewedRun
 from .yields import missing_from_verifier, only
 
@@ -56,7 +56,7 @@ def missing_keys(reviewed: ReviewedRun) -> list[str]:
         return []
     lacks: dict[str, bool] = {
         Key.BY_ROLE: _lacks_cost(reviewed),
-        Key.REVIEWS: any(_has_range(reviewed, loop) for loop in steered_loops(run)),
+        Key.REVIEWS: any(_has_range(reviewed, loop) for loop in agent_loops(run)),
         Key.FINISHED_AT: run.finished_at is None,
         Key.SURFACES: run.surfaces is None,
         Key.CHANGE_TYPE: run.change_type is None,
@@ -94,7 +94,7 @@ def _lacks_cost(reviewed: ReviewedRun) -> bool:
     """Return whether a lane or a verifier that answered has no complete count of tokens."""
     for spend in reviewed.whole_spends:
         known = spend.tokens and spend.tokens.complete
-        if spend.passes and not known and is_steered(spend.review):
+        if spend.passes and not known and is_agent_loop(spend.review):
             return True
     return False
 

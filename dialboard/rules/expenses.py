@@ -10,7 +10,7 @@ from postmortems.parsing.vocabulary import NoCount, Stage
 
 from .charges import Charge, charges_from, charges_of, metered, shared_out
 from .costs import Account, Spend, best_tokens
-from .loops import is_steered, steered_loops
+from .loops import agent_loops, is_agent_loop
 from .meters import GAPS, OTHER, Basis, Meter, ReviewKind, Spending, Unit
 from .outlays import Accounts, RunAccounts, listed_outlays
 from .unplaced import Leftover
@@ -55,7 +55,7 @@ def expenses_from(accounts: RunAccounts, spent: Sequence[Spend], left: Sequence[
     for leftover in left:
         found += _of_leftover(run, leftover)
     with_expenses = {expense.review for expense in found if expense.kind is ReviewKind.LOOP}
-    for loop in steered_loops(run):
+    for loop in agent_loops(run):
         if _ran(run, loop) and loop not in with_expenses:
             found.append(_expense([_UNKNOWN], ReviewKind.LOOP, loop))
     return found
@@ -83,7 +83,7 @@ def _expense(
 
 
 def _is_by_subscription(spend: Spend) -> bool:
-    if not spend.lane or is_steered(spend.review):
+    if not spend.lane or is_agent_loop(spend.review):
         return False
     return not any(charge.tokens or charge.dollars for charge in charges_of(spend))
 

@@ -9,7 +9,7 @@ from postmortems.parsing.run import RoleTokens, billed_reviews
 from postmortems.parsing.vocabulary import Stage
 
 from .attribution import Attribution, is_reviewer, is_verifier
-from .loops import is_steered
+from .loops import is_agent_loop
 
 MIXED = "mixed"
 """Stands for a model, an effort or a lane where there was more than one."""
@@ -82,7 +82,7 @@ class RunAccounts:
         self.models: set[str] = set()
         self._attribution = attribution
         # Shadow lanes too, so that what they spent is not put down to another.
-        listed = {review.lane for review in run.reviews if review.lane and is_steered(review.loop)}
+        listed = {review.lane for review in run.reviews if review.lane and is_agent_loop(review.loop)}
         self._lanes = listed.union(run.lanes or ())
         for review in billed_reviews(run):
             if not review.not_run:

@@ -9,7 +9,7 @@ from .attribution import Attribution
 from .bot_overlap import BotFindings, bot_findings
 from .costs import Amount, RunAnswers, Spend, all_answers, spends_from
 from .expenses import Expense, expenses_from
-from .loops import is_steered, steered_loops
+from .loops import agent_loops, is_agent_loop
 from .outlays import RunAccounts
 from .unplaced import Leftover, leftovers, unplaced_tokens
 from .yields import Answer, Span, only, still_finding
@@ -28,13 +28,14 @@ class ReviewedRun:
     @cached_property
     def bots(self) -> BotFindings:
         """Which of its bots had which finding."""
-        return bot_findings(
-            self.run, self.answers.get((BOTS, Stage.PASS1), []) + self.answers.get((BOTS, Stage.LATER), [])
-        )
+        answers: list[Answer] = []
+        for stage in Stage:
+            answers += self.answers.get((BOTS, stage), [])
+        return bot_findings(self.run, answers)
 
     def only(self, loop: Loop, stage: Stage, mine: Answer) -> Span:
         """Return how many of a lane's findings in a stage no other lane had."""
-        if is_steered(loop):
+        if is_agent_loop(loop):
             return only(self.run, mine, self.answers[loop, stage])
         return self.bots.alone(self.run, mine)
 
@@ -42,7 +43,7 @@ class ReviewedRun:
     def at_cap(self) -> dict[Loop, Span]:
         """The loops that reached their cap, and whether the last pass had a finding: 1, 0, or either."""
         capped = {}
-        for loop in steered_loops(self.run):
+        for loop in agent_loops(self.run):
             if last_pass := still_finding(self.run, loop):
                 capped[loop] = last_pass
         return capped

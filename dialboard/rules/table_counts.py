@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from .compliance import Compliance, ComplianceStatus
 from .dials import OFF, BotDial, Value, dial
 from .floors import Surface, floors_among
-from .loops import is_steered
+from .loops import is_agent_loop
 from .measure_keys import Counted, Measure
 from .moves import gain
 from .plans import Plan
@@ -155,7 +155,7 @@ def _compliance(judged: RunWithPlan, compliance: Compliance) -> Counted:
         yield ComplianceMeasure("floors_not_checked"), 1
     followed = compliance.status is ComplianceStatus.FOLLOWED
     for spend in judged.facts.spends:
-        if not is_steered(spend.review):
+        if not is_agent_loop(spend.review):
             continue
         if spend.model:
             yield ReviewerMeasure(spend.review, spend.lane, spend.model), 1

@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from postmortems.parsing import Run
 from postmortems.parsing.record import Review
-from postmortems.parsing.run import Defect, first_reports, reviews_of, standing, total_found
+from postmortems.parsing.review_findings import Defect, first_reports, standing, total_found
+from postmortems.parsing.run import reviews_of
 from postmortems.parsing.vocabulary import Count, Loop, NoCount, Stage, Verifier, count_key
 
 from .commits import compares_by_commit, surely_alone

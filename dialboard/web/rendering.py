@@ -40,7 +40,7 @@ def chrome(request: HttpRequest) -> dict[str, object]:
         "is_lead": is_lead(request),
         "menu": menu(request),
         "team_zone": ingest_settings.zone,
-        "rebuilding": may_read and ingest_settings.rebuild_after is not None,
+        "rebuilding": may_read and ingest_settings.is_rebuilding,
         "waiting": _waiting_documents() if may_read else 0,
         "origin": origin(request),
         "plotly_version": PLOTLY_VERSION,

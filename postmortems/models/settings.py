@@ -38,6 +38,11 @@ class IngestSettings(models.Model):
         return only_row(cls)
 
     @property
+    def is_rebuilding(self) -> bool:
+        """Whether the runs are being counted again, so that the tallies are mixed."""
+        return self.rebuild_after is not None
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 

@@ -9,7 +9,7 @@ from . import severities, values
 from .aliases import NameAliases
 from .bot_reviews import BotAnswer, BotFinding, BotReview, BotsAccount
 from .record import NamedFinding, Record, Review
-from .run import Defect
+from .review_findings import Defect
 from .vocabulary import BOTS, Match
 
 CAPPED = "The cap on a pull request's comments was hit, so some of the bots' were not read. Counts are lower bounds."

@@ -8,7 +8,7 @@ from .due_lanes import with_lanes
 from .errors import MAX_LOOPS, MAX_VERIFIERS
 from .loop_counts import LoopCounts
 from .record import Review
-from .run import Defect, first_reports
+from .review_findings import Defect, first_reports
 from .statement import Statement, defects_in
 from .vocabulary import BOTS, Count, Loop, NoCount, Setting, Stage, Verifier, count_key, is_positive
 

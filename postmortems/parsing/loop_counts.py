@@ -3,7 +3,8 @@
 from .due_lanes import due_lanes
 from .paths import CountPath
 from .record import Review
-from .run import Defect, passes_left_out, reviews_of, total_found
+from .review_findings import Defect, total_found
+from .run import passes_left_out, reviews_of
 from .statement import Statement
 from .vocabulary import Count, Loop, NoCount, Stage, is_positive, weight
 

@@ -7,8 +7,8 @@ from .counts import SettledCounts
 from .merge_costs import COSTS, cost_fields, cost_of, with_best_costs, with_corrected_costs
 from .precedence import Provenance, Sourced
 from .record import Agent, Facts, Record, Review, agent_paths
+from .review_findings import Defect
 from .review_parts import one_per_pass
-from .run import Defect
 from .vocabulary import Count, NoCount, Stage, ValueOrigin, weight
 
 

@@ -9,7 +9,8 @@ from .counts import SettledCounts
 from .measured import in_time_order
 from .paths import CountPath
 from .record import Facts, Review
-from .run import first_reports, passes_left_out, reviews_of, total_found
+from .review_findings import first_reports, total_found
+from .run import passes_left_out, reviews_of
 from .statement import defects_in
 from .vocabulary import Loop, NoCount, Stage, weight
 

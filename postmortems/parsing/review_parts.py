@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from . import money
 from .record import Review, Usage
-from .run import Defect, total_found
+from .review_findings import Defect, total_found
 
 T = TypeVar("T")
 

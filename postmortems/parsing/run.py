@@ -5,15 +5,14 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from . import severities
 from .paths import CountPath
 from .record import Agent, Frozen, Review
+from .review_findings import Defect
 from .vocabulary import (
     BOTS,
     Acceptance,
     Count,
     Loop,
-    Match,
     NoCount,
     Setting,
     Stage,
@@ -53,32 +52,6 @@ class Judgment(Frozen):
     verdict: Verdict
     dial: str | None
     text: str | None
-
-
-class Defect(Frozen):
-    severity: str | None = None
-    outcome: str | None = None
-    title: str | None = None
-    links: list[str] = Field(default_factory=list, description="The URLs of the comments that report it.")
-    match: Match | None = Field(None, description="For several findings. It is confirmed once every two of them are.")
-    confirmed: list[tuple[str, str]] = Field(
-        default_factory=list, description="The ids of each two of its findings that the lead confirmed."
-    )
-
-    @property
-    def refuted(self) -> bool:
-        return severities.is_refuted(self.outcome or "")
-
-    @property
-    def lesser(self) -> bool:
-        """Whether it is less than a Must Fix. A severity that isn't known is not, since doubt keeps a dial up."""
-        return severities.is_lesser(self.severity or "")
-
-    def match_of(self, first: str, second: str) -> Match:
-        """How sure it is that two of its findings, given by id, are the same."""
-        if (min(first, second), max(first, second)) in self.confirmed:
-            return Match.CONFIRMED
-        return Match.PROPOSED
 
 
 class Run(Frozen):
@@ -190,6 +163,11 @@ class Run(Frozen):
         own = [review for review in self.reviews if review.loop == loop and review.lane == lane]
         return bool(own) and all(review.from_transcript for review in own)
 
+    def reviews_by_bot(self, lane: str) -> list[Review]:
+        """One bot's reviews, in the order of its passes."""
+        own = [review for review in self.reviews if review.loop == BOTS and review.lane == lane and review.steered]
+        return sorted(own, key=lambda review: review.number)
+
     def is_swept(self, loop: Loop, lane: str) -> bool:
         """Whether a lane is a bot whose comments were read. It too has only the passes that it shows."""
         return loop == BOTS and any(review.from_bot and review.lane == lane for review in self.reviews)
@@ -227,16 +205,6 @@ class Run(Frozen):
         return self.other_origins.get(path, self.main_origin)
 
 
-def standing(found: Iterable[str], defects: dict[str, Defect]) -> frozenset[str]:
-    """The ids that are yield: Must Fixes that nobody refuted."""
-    ids = set()
-    for name in found:
-        defect = defects.get(name)
-        if defect is None or not (defect.refuted or defect.lesser):
-            ids.add(name)
-    return frozenset(ids)
-
-
 def reviews_of(reviews: Iterable[Review], loop: Loop, stage: Stage, lane: str) -> list[Review]:
     """One lane's reviews in a stage, without shadows and the passes that it was left out of."""
     in_lane = [review for review in reviews if review.loop == loop and review.lane == lane]
@@ -265,54 +233,3 @@ def passes_left_out(reviews: Iterable[Review], loop: Loop, stage: Stage, lane: s
     """How many passes of a stage a lane was left out of on purpose."""
     left_out = [review for review in reviews if review.not_run and not review.shadow]
     return sum((review.loop, review.stage, review.lane) == (loop, stage, lane) for review in left_out)
-
-
-def first_reports(reviews: list[Review]) -> list[Review]:
-    """The reviews, less the ids that an earlier pass of their loop reported. Phases are in the order listed.
-
-    Bots don't wait for one another, so only a bot's own earlier pass takes an id from it.
-    """
-    places = _places(reviews)
-    first_place: dict[tuple[Loop, str | None, str], tuple[int, int]] = {}
-    for review, place in zip(reviews, places, strict=True):
-        for name in _steering_ids(review):
-            earliest = first_place.get(_report_key(review, name), place)
-            first_place[_report_key(review, name)] = min(place, earliest)
-    kept = []
-    for review, place in zip(reviews, places, strict=True):
-        ids = _steering_ids(review)
-        new = [name for name in ids if first_place[_report_key(review, name)] == place]
-        kept.append(review if new == ids else review.model_copy(update={"found": new}))
-    return kept
-
-
-def _report_key(review: Review, name: str) -> tuple[Loop, str | None, str]:
-    return review.loop, review.lane if review.loop == BOTS else None, name
-
-
-def _places(reviews: list[Review]) -> list[tuple[int, int]]:
-    """Each review's place in time: the position of its phase, then its pass."""
-    phases: dict[tuple[Loop, str | None], int] = {}
-    places = []
-    for review in reviews:
-        position = phases.setdefault((review.loop, review.phase), len(phases))
-        places.append((position, review.number))
-    return places
-
-
-def _steering_ids(review: Review) -> list[str]:
-    if isinstance(review.found, list) and not review.shadow:
-        return review.found
-    return []
-
-
-def total_found(reviews: Iterable[Review], defects: dict[str, Defect]) -> int:
-    """The number of findings in these reviews, with an id that is reported twice counted once."""
-    ids: list[str] = []
-    unnamed = 0
-    for review in reviews:
-        if isinstance(review.found, list):
-            ids += review.found
-        else:
-            unnamed += review.found or 0
-    return len(standing(ids, defects)) + unnamed

@@ -7,7 +7,7 @@ from typing import Any
 from . import paths
 from .bot_loop import BotLoop
 from .record import Facts, Review
-from .run import Defect
+from .review_findings import Defect
 from .vocabulary import STARTER_LOOPS, STARTER_VERIFIERS, Count, Loop, NoCount, Stage, Verifier
 
 

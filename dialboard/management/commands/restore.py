@@ -23,5 +23,5 @@ class Command(DialboardCommand):
         runs = words.count(StoredRun.objects.count(), "run")
         documents = words.count(Document.objects.count(), "document")
         self.stdout.write(f"Restored {runs} and {documents} into {whereabouts()}.")
-        if IngestSettings.current().rebuild_after is not None:
+        if IngestSettings.current().is_rebuilding:
             self.stdout.write("The server will count the runs again, and shows a banner until that ends.")

@@ -22,7 +22,7 @@ def bot_outcome_of(board: Board, entry: LedgerEntry) -> BotOutcome:
     assert entry.promise
     book = CostSettings.current().price_book
     windows = windows_of(board, entry)
-    is_counting = board.ingest_settings.rebuild_after is not None
+    is_counting = board.ingest_settings.is_rebuilding
     found = [] if is_counting else windows_in_rows(board, entry.promise, windows)
     runs_since = sum(window.runs.since[ALL_RUNS].total for window in found)
     runs_before = sum(window.runs.before[ALL_RUNS].total for window in found)
@@ -64,5 +64,5 @@ def _still_reviewing(board: Board, entry: LedgerEntry, lanes: list[str]) -> dict
 
 def _was_reviewed_while_off(stored: StoredRun, lane: str, entry: LedgerEntry) -> bool:
     """A pull request that merged since may have been reviewed before. A refusal shows that the app is still there."""
-    times = [review.started_at for review in stored.run.reviews if (review.loop, review.lane) == (BOTS, lane)]
+    times = [review.started_at for review in stored.run.reviews_by_bot(lane)]
     return any(entry.holds_at(at or stored.dated_at) for at in times or [None])

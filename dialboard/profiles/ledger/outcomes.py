@@ -37,7 +37,7 @@ def outcome_of(board: Board, entry: LedgerEntry, every_entry: Sequence[LedgerEnt
     book = CostSettings.current().price_book
     promise = entry.promise or promise_afterwards(board, entry)
     windows = windows_of(board, entry)
-    is_counting = board.ingest_settings.rebuild_after is not None
+    is_counting = board.ingest_settings.is_rebuilding
     found = [] if is_counting else windows_in_rows(board, promise, windows)
     rows = [window.runs for window in found]
     start = windows[0].start

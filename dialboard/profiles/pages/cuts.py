@@ -21,6 +21,7 @@ from dialboard.web.paging import page_of
 
 from . import cuts_sections, cuts_verdict
 from .cancelling import cancel_form
+from .cuts_cautions import cautions
 from .cuts_verdict import ChosenCuts
 from .trials import trial_form
 
@@ -55,7 +56,7 @@ def cuts_page(request: HttpRequest) -> HttpResponse:
         "ticked": ticked,
         "no_lane": no_lane,
         "verdict": cuts_verdict.verdict(planner, chosen, question.share),
-        "cautions": cuts_verdict.cautions(planner, chosen),
+        "cautions": cautions(planner, chosen),
         "shown": shown,
         "folded": folded,
         "already_made": [cut_words.label(cut) for cut in planner.singles.already_made],

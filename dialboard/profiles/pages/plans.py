@@ -10,7 +10,8 @@ from django.shortcuts import get_object_or_404, render
 from dialboard.display import compliance, dial_words
 from dialboard.display.blocks import Section, Text, TextTable, cell
 from dialboard.profiles import changes
-from dialboard.profiles.board import Board, overdue_plans
+from dialboard.profiles.awaited_plans import overdue_plans
+from dialboard.profiles.board import Board
 from dialboard.profiles.changes import Signature
 from dialboard.profiles.models import StoredPlan, Version
 from dialboard.profiles.open_dials import lane_dials

@@ -109,7 +109,7 @@ def _up_to_date(message: Message) -> Message:
 
     While runs are being rebuilt the figures are partial, so a digest then keeps the text that it was queued with.
     """
-    if message.digest_week is None or IngestSettings.current().rebuild_after is not None:
+    if message.digest_week is None or IngestSettings.current().is_rebuilding:
         return message
     return weekly_digest(Week.parse(message.digest_week))
 

@@ -8,7 +8,8 @@ from django.urls import reverse
 
 from dialboard.display import compliance, words
 from dialboard.profiles import advice
-from dialboard.profiles.board import Board, overdue_plans
+from dialboard.profiles.awaited_plans import overdue_plans
+from dialboard.profiles.board import Board
 from dialboard.reports.models import AnnouncedEvent
 from dialboard.rules.compliance import ComplianceStatus
 from dialboard.rules.evidence import PLAN_DAYS

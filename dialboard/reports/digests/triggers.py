@@ -32,7 +32,7 @@ WEEKS_LOOKED_AT = 4
 def announce_all() -> None:
     """Queues a message for each event that has had none. It waits while runs are being rebuilt."""
     board = Board()
-    if board.ingest_settings.rebuild_after is not None:
+    if board.ingest_settings.is_rebuilding:
         return
     _announce_digest(board)
     announce_breaches(board)

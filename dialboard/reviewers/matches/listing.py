@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from postmortems.bots.matching import Pair
 from postmortems.match_decisions import PairDecision, match_decisions
 from postmortems.models import Decision, StoredRun
-from postmortems.parsing.bot_overlap import covers
+from postmortems.parsing.bot_covers import covers
 from postmortems.parsing.vocabulary import Match
 
 from .cards import Card, with_likely_match

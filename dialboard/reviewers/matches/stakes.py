@@ -10,7 +10,7 @@ from django.utils.text import get_text_list
 from dialboard.profiles.board import Board
 from dialboard.rules.scores import State
 from postmortems.parsing import Run
-from postmortems.parsing.bot_overlap import covers
+from postmortems.parsing.bot_covers import covers
 
 
 class Weight(IntEnum):

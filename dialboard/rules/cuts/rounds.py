@@ -8,7 +8,8 @@ from dialboard.rules.dials.base import Slot, slot_of
 from dialboard.rules.dials.effort import ShadowPair
 from dialboard.rules.yields import Answer, ids, passes_used
 from postmortems.parsing.record import Review
-from postmortems.parsing.run import reviews_of, total_found
+from postmortems.parsing.review_findings import total_found
+from postmortems.parsing.run import reviews_of
 from postmortems.parsing.values import MAX_PASSES
 from postmortems.parsing.vocabulary import Loop, Stage
 

@@ -9,7 +9,7 @@ from dialboard.rules.dials.effort import EffortDial, ShadowPair
 from dialboard.rules.dials.passes import PassesDial
 from dialboard.rules.dials.verifiers import VerifierDial
 from dialboard.rules.expenses import Expense, review_spending
-from dialboard.rules.loops import is_steered
+from dialboard.rules.loops import is_agent_loop
 from dialboard.rules.meters import Basis, Meter, ReviewKind, Unit
 from dialboard.rules.run_with_plan import RunWithPlan
 from dialboard.rules.yields import Result
@@ -100,7 +100,7 @@ def _loop_part(
     for expense in expenses:
         if expense.kind is ReviewKind.LOOP and expense.review == loop:
             costs.append(_Cost(CostPlace(expense.lane, expense.number, expense.rough), expense.spending))
-    if not is_steered(loop):
+    if not is_agent_loop(loop):
         bots = judged.facts.reviewed.bots
         return SheetPart(loop, PartOutline(tuple(answers), bots.overlap, _places(costs)), _amounts(costs), bots.names)
     for target, pair in shadows:

@@ -13,7 +13,8 @@ from dialboard.rules.reviewed_run import ReviewedRun
 from dialboard.rules.yields import Result, Span, ids
 from postmortems.parsing import Run, values
 from postmortems.parsing.record import Review
-from postmortems.parsing.run import reviews_of, total_found
+from postmortems.parsing.review_findings import total_found
+from postmortems.parsing.run import reviews_of
 from postmortems.parsing.vocabulary import Loop, Stage
 
 Value: TypeAlias = int | str

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dialboard.rules.costs import Amount
-from dialboard.rules.loops import is_steered
+from dialboard.rules.loops import is_agent_loop
 from dialboard.rules.names import titled
 from dialboard.rules.yields import Span
 from postmortems.parsing import Run
@@ -24,7 +24,7 @@ def reviewer_of(loop: Loop) -> str:
 
 def roles_with_effort(run: Run) -> set[str]:
     named = {agent.role for agent in run.agents if agent.role and agent.effort}
-    reviewers = {reviewer_of(review.loop) for review in run.reviews if review.effort and is_steered(review.loop)}
+    reviewers = {reviewer_of(review.loop) for review in run.reviews if review.effort and is_agent_loop(review.loop)}
     return named | reviewers
 
 

@@ -7,7 +7,8 @@ from dialboard.rules.commits import compares_by_commit, is_compared, surely_alon
 from dialboard.rules.names import titled
 from dialboard.rules.yields import Answer, Result, Span, ids
 from postmortems.parsing.record import Review
-from postmortems.parsing.run import reviews_of, total_found
+from postmortems.parsing.review_findings import total_found
+from postmortems.parsing.run import reviews_of
 from postmortems.parsing.vocabulary import DUAL, SINGLE, STARTER_LOOPS, Loop, NoCount, Stage
 
 from .base import NOTHING, OFF, Dial, RunFacts, Slot, Trial, Value, added, result_of, slot_of

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from dialboard.rules.loops import is_steered
+from dialboard.rules.loops import is_agent_loop
 from postmortems.parsing import Run, values
 from postmortems.parsing.vocabulary import Loop, Verifier
 
@@ -35,7 +35,7 @@ def dial(text: str) -> Dial:
     if one_lane:
         loop = values.name(one_lane["loop"])
         lane = _lane(one_lane["lane"])
-        return LaneDial(loop, lane) if is_steered(loop) else BotDial(lane)
+        return LaneDial(loop, lane) if is_agent_loop(loop) else BotDial(lane)
     name = values.key(text[:100])
     if not name:
         raise ValueError("a dial's name")
@@ -87,7 +87,7 @@ def dials_shown(loops: Iterable[Loop], verifiers: Iterable[Verifier]) -> set[str
     """Return the names of the dials of these loops and verifiers. One whose name reads as another dial has none."""
     names = set()
     for loop in loops:
-        if is_steered(loop) and isinstance(dial(f"{loop}_lanes"), LanesDial):
+        if is_agent_loop(loop) and isinstance(dial(f"{loop}_lanes"), LanesDial):
             names.add(f"{loop}_lanes")
             names.add(f"{loop}_passes")
     for verifier in verifiers:

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from dialboard.rules.dials import dial
 from dialboard.rules.expenses import Expense
-from dialboard.rules.loops import is_steered, steered_loops
+from dialboard.rules.loops import agent_loops, is_agent_loop
 from dialboard.rules.measure_keys import Counted, Measure
 from dialboard.rules.meters import GAPS, ReviewKind, Spending, Unit, tokens_in
 from dialboard.rules.run_with_plan import RunWithPlan
@@ -118,11 +118,11 @@ def count_for_ledger(judged: RunWithPlan, expenses: Sequence[Expense]) -> dict[M
     """Return the run's counts that are above zero."""
     audited = joined(judged.plan.audited) if judged.plan else ""
     counted = [*_audit(judged), *_settings(judged)]
-    steered = [expense for expense in expenses if is_steered(expense.review)]
+    of_agents = [expense for expense in expenses if is_agent_loop(expense.review)]
     # A run that names no review is no run that cost nothing.
-    if steered:
+    if of_agents:
         counted.append((SampleMeasure("runs", audited=audited), 1))
-        counted += _costs(judged.facts.run, steered, audited)
+        counted += _costs(judged.facts.run, of_agents, audited)
         counted += _side_effects(judged.facts.run, audited)
     counts = {measure: value for measure, value in counted if value}
     texts = sorted(f"{measure} {value}" for measure, value in counts.items())
@@ -203,7 +203,7 @@ def _states_all_its_money(spending: Spending) -> bool:
 
 
 def _side_effects(run: Run, audited: str) -> Counted:
-    for loop in steered_loops(run):
+    for loop in agent_loops(run):
         passes = passes_used(run, loop) or 0
         yield SampleMeasure("passes", loop, audited=audited), passes
         yield SampleMeasure("passes_squared", loop, audited=audited), passes**2

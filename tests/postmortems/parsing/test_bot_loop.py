@@ -6,8 +6,8 @@ from postmortems.bots.matching import Decision
 from postmortems.corrections import correctable
 from postmortems.naming import Naming
 from postmortems.parsing import read_document
+from postmortems.parsing.bot_covers import covers
 from postmortems.parsing.bot_loop import CAPPED
-from postmortems.parsing.bot_overlap import covers
 from postmortems.parsing.vocabulary import Stage
 from tests.postmortems.bot_documents import LEAK, LOCK, PULL, document, finding, review, run_of
 

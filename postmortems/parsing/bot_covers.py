@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import product
 
-from .run import Defect, Run, standing
+from .review_findings import Defect, standing
+from .run import Run
 from .vocabulary import BOTS, Match
 
 
