@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dialboard.rules.dials import OFF, Value, dial
 from dialboard.rules.lane_holds import HitMeasure, holds_a_dial_up
 from dialboard.rules.measure_keys import Measure, read_measure
-from dialboard.rules.table_measures import CarriedMeasure, CoverMeasure, SharedMeasure, TrialMeasure
+from dialboard.rules.table_measures import CarriedMeasure, CoverMeasure, TrialMeasure
 from dialboard.rules.yields import Result
 from dialboard.tallies.updates import CountsByText
 from postmortems.models import StoredRun
@@ -78,11 +78,10 @@ def restart_rows_that_lost_hits(
 def _takes_a_bots_hit(
     change: Change, before: Mapping[str, CountsByText], after: Mapping[str, Mapping[Measure, int]]
 ) -> bool:
-    """Say whether a bot's finding is gone from a run where it was a hit. Confirming a match leaves it there, shared."""
+    """Say whether a run was a hit for some bot, and is none now or has moved to another day."""
     had_hits = set(_bots_with_a_hit(map(read_measure, before.get(change.id, {}))))
     if change.old and change.new and change.old.day == change.new.day:
         had_hits -= set(_bots_with_a_hit(after[change.id]))
-        had_hits -= {measure.dial for measure in after[change.id] if isinstance(measure, SharedMeasure)}
     return bool(had_hits)
 
 

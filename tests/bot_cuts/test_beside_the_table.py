@@ -120,6 +120,13 @@ def test_confirming_restarts_nothing_but_excluding_a_hit_does():
     assert (support("copilot").supported, restarted()) == (False, ["bots"])
 
 
+def test_correcting_away_a_hit_restarts_the_bots_though_another_finding_is_shared():
+    stored = pulls(copilot="A/B", bugbot="A")
+    confirm()
+    decide(stored.pk, "correct", by="ada", reason="Not real", path="reviews.bots.pass2.copilot.found", value=[])
+    assert (counts("copilot"), restarted()) == ((0, 1, 0), ["bots"])
+
+
 def test_raising_the_tolerance_restarts_the_bots_too():
     pulls(ENOUGH - 1, copilot="", bugbot="")
     adopt()
