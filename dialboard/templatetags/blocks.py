@@ -1,4 +1,4 @@
-"""The filters that draw the blocks of `dialboard.display`.
+"""The filters that draw the blocks of `dialboard.display`, and name its lanes.
 
 Their HTML is in `templates/parts/blocks.jinja`. A report has hundreds of cells, and Jinja compiles a template to
 Python, so it draws them several times faster than Django's own templates do.
@@ -13,10 +13,12 @@ from django.utils.safestring import SafeString
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.environment import TemplateModule
 
+from dialboard.display import words
 from dialboard.display.blocks import Text, TextCell, TextTable
 from dialboard.display.charts import Chart
 
 register = template.Library()
+register.filter("lane_name", words.lane)
 
 
 @cache

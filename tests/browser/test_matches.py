@@ -45,13 +45,15 @@ def act(page, key, message):
 def test_a_lead_works_through_the_proposals_by_keyboard(open_matches):
     page = open_matches()
     cards = page.locator(".match")
-    page.keyboard.type("jxjjjjk")
+    page.keyboard.press("s")
+    expect(cards.first).to_be_focused()
+    page.keyboard.type("xjjjjk")
     act(page, "s", "Confirmed 1 match.")
     expect(cards).to_have_count(5)
     expect(cards.nth(3)).to_be_focused()
     assert 0 < cards.nth(3).bounding_box()["y"] < 200
     act(page, "2", "Split 1 match.")
-    expect(cards.nth(3).locator("h2")).to_contain_text(["bugbot", "copilot"])
+    expect(cards.nth(3).locator("h2")).to_contain_text(["Bugbot", "Copilot"])
     act(page, "u", "Undone: Split 1 match.")
     expect(cards.nth(3).locator("h2")).to_have_count(3)
     act(page, "D", "Split 1 match.")

@@ -175,7 +175,7 @@ def test_proposals_that_a_cancellation_waits_for_come_first(lead):
     ingest([incoming(finding("a1"), finding("b1"), *own, pr=pr) for pr in range(1, 121)])
     sweep(finding("a"), finding("c"), pr=500)
     page = lead.get(PAGE)
-    assert "121 proposed matches wait for a lead. Whether copilot can be cancelled hangs on the first 120." in text_of(
+    assert "121 proposed matches wait for a lead. Whether Copilot can be cancelled hangs on the first 120." in text_of(
         page
     )
     page = press(lead, page, "same shown")
@@ -229,3 +229,9 @@ def test_an_excluded_run_is_not_listed(lead):
     sweep()
     StoredRun.objects.update(excluded=True)
     assert cards(lead.get(PAGE)) == []
+
+
+def test_a_page_whose_proposals_all_decide_a_cancellation_says_so(lead):
+    own = [finding("a2", LOCK, last_line=90), finding("c2", LEAK, last_line=200)]
+    ingest([incoming(finding("a1"), finding("b1"), *own, pr=pr) for pr in range(1, 61)])
+    assert "wait for a lead. Whether Copilot can be cancelled hangs on that." in text_of(lead.get(PAGE))

@@ -1,12 +1,13 @@
 """What hangs on a proposal, so that the lead starts with those that would change a decision."""
 
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from enum import IntEnum
 
 from django.utils.text import get_text_list
 
+from dialboard.display import words
 from dialboard.profiles.board import Board
 from dialboard.rules.scores import State
 from postmortems.parsing import Run
@@ -33,7 +34,7 @@ class Stake:
     def in_words(self) -> str:
         if self.weight is Weight.NOTHING:
             return ""
-        lanes = get_text_list(list(self.lanes), "or")
+        lanes = _any_of(self.lanes)
         if self.weight is Weight.CANCELLING:
             return f"Decides whether {lanes} can be cancelled"
         return f"May be a Must Fix that only {lanes} had"
@@ -90,5 +91,11 @@ def what_is_decided(stakes: Sequence[Stake]) -> str:
     deciding = [stake for stake in stakes if stake.weight is Weight.CANCELLING]
     if not deciding:
         return ""
-    lanes = get_text_list(sorted({lane for stake in deciding for lane in stake.lanes}), "or")
+    lanes = _any_of({lane for stake in deciding for lane in stake.lanes})
+    if len(deciding) == len(stakes):
+        return f"Whether {lanes} can be cancelled hangs on that."
     return f"Whether {lanes} can be cancelled hangs on the first {len(deciding):,}."
+
+
+def _any_of(lanes: Iterable[str]) -> str:
+    return get_text_list([words.lane(lane) for lane in sorted(lanes)], "or")

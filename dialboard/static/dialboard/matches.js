@@ -12,6 +12,10 @@ function isBelowTopOfWindow(card) {
   return card.getBoundingClientRect().bottom > 0;
 }
 
+function isKeyOfCards(key) {
+  return [...document.querySelectorAll(".match [data-key]")].some((control) => control.dataset.key === key);
+}
+
 function controlFor(key, card) {
   const controls = [...(card?.querySelectorAll("[data-key]") ?? []), ...document.querySelectorAll(".match-bar [data-key]")];
   return controls.find((control) => control.dataset.key === key);
@@ -22,6 +26,11 @@ function handleShortcut(event) {
   const card = document.activeElement.closest(".match");
   if (Object.hasOwn(MOVES, event.key)) {
     moveFocus(card, MOVES[event.key]);
+    return;
+  }
+  // With no card picked, a card's key picks one, so that nothing is decided unseen.
+  if (!card && isKeyOfCards(event.key)) {
+    moveFocus(card, 1);
     return;
   }
   // A key that is held down would decide on cards that nobody has read.
