@@ -74,8 +74,8 @@ def _evidence(bot: BotStanding, support: CutSupport) -> Text:
     if score.state is State.SUPPORTED:
         return [f"{support.text}."]
     if score.state is State.UNANSWERED:
-        unanswered = f"{bot.work.unanswered:,} of its {words.count(bot.work.reviews, 'review')}"
-        return [f"Not supported yet: {unanswered} failed or gave no known answer, and may hide findings."]
+        unanswered = f"{score.counts.no_answer:,} of its {_pulls(score.counts.paid)}"
+        return [f"Not supported yet: in {unanswered} it failed or gave no known answer, which may hide findings."]
     if score.state is State.EARNING:
         return [
             f"Not supported: in {_pulls(score.counts.hits)} it had a finding that matches no other bot's. "
@@ -149,7 +149,7 @@ def _cautions(choice: BotChoice, planner: CutPlanner) -> list[Text]:
         said.append([f"Left out: {_pulls(no_answer)} in which it failed or gave no known answer."])
     for bot in choice.bots:
         name = words.lane(bot.lane)
-        if bot.work.mostly_unanswered:
+        if bot.mostly_unanswered:
             unanswered = f"{bot.work.unanswered:,} of {words.count(bot.work.reviews, 'review')}"
             said.append([f"{name} can't be judged: {unanswered} failed or gave no known answer. Look at its quota."])
         if bot.silent_since:

@@ -41,8 +41,14 @@ class BotStanding:
         return self.work.lane
 
     @property
+    def mostly_unanswered(self) -> bool:
+        """Whether most of its reviews gave no answer, and later ones didn't make up for that."""
+        counts = self.evidence.score.counts
+        return self.work.mostly_unanswered and counts.no_answer > counts.trials
+
+    @property
     def can_be_judged(self) -> bool:
-        return self.evidence.score.counts.trials > 0 and not self.work.mostly_unanswered
+        return self.evidence.score.counts.trials > 0 and not self.mostly_unanswered
 
     @property
     def hit_rate(self) -> float:

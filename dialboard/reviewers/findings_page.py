@@ -20,7 +20,6 @@ from postmortems.parsing import Run
 from postmortems.parsing.bot_covers import covers
 from postmortems.parsing.record import NamedFinding
 from postmortems.parsing.review_findings import Defect
-from postmortems.parsing.vocabulary import BOTS
 
 from .addresses import matches_url, reviewers_url
 from .page import period_line, requested_scope
@@ -94,9 +93,7 @@ def _row(stored: StoredRun, lane: str, defect_id: str, how_sure: TextCell) -> li
 
 def _own_finding(run: Run, lane: str, defect_id: str) -> NamedFinding:
     """Return the defect in this bot's words, or in a postmortem's where no comment of the bot was read."""
-    for review in run.reviews:
-        if (review.loop, review.lane) != (BOTS, lane):
-            continue
+    for review in run.reviews_by_bot(lane):
         for finding in review.findings:
             if finding.defect == defect_id and finding.must_fix:
                 return finding

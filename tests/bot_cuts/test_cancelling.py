@@ -1,5 +1,6 @@
 import pytest
 
+from dialboard.preferences.stored import change_settings
 from dialboard.profiles.board import Board
 from dialboard.profiles.models import Cancellation, Escape, StoredTrial
 from postmortems.decisions import decide
@@ -135,6 +136,19 @@ def test_the_saving_begins_when_the_price_ends(redundant, lead, reader, wait):
     assert delivered["text"] == "It worked. It has saved $30.00. 10 pull requests since had no revert and no escape."
     price(copilot={"monthly": 310, "end": "2026-07-24"}, bugbot=620, codex={"monthly": 200, "start": "2026-07-25"})
     assert latest_saving(reader)["delivered"]["moved_to"] == ["lane"]
+
+
+def test_the_new_price_of_a_bot_that_is_back_on_leaves_its_saving(redundant, lead, reader, wait):
+    press_cancel(lead, "copilot")
+    wait(5)
+    pulls(10, bugbot="A")
+    wait(1)
+    lead.post("/savings/", {"form": "turn_on", "cancellation": Cancellation.objects.get().pk})
+    copilot = {"loop": "bots", "lane": "copilot", "monthly": 310}
+    change_settings(flat_prices=[copilot | {"end": "2026-07-24"}, copilot | {"start": "2026-07-28"}])
+    wait(3)
+    delivered = latest_saving(reader)["delivered"]
+    assert (delivered["verdict"], delivered["money_saved"]) == ("worked", 30)
 
 
 def test_a_bot_with_no_price_saves_an_unknown_amount(redundant, lead, reader, wait):

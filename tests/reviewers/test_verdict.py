@@ -156,3 +156,11 @@ def test_the_report_of_a_team_with_only_bots_names_the_same_bot_and_leads_here(l
     assert "give their prices" not in report
     assert "The weakest" not in report
     assert re.findall(r"Bot review, (\w+)", report)[-1] == "Copilot"
+
+
+def test_only_the_refusals_that_no_review_followed_stand_in_the_way(lead):
+    pulls(80, copilot="failed/failed/", bugbot="A")
+    assert "The evidence supports this cut." in verdict(lead)
+    assert "can't be judged" not in verdict(lead)
+    pulls(9, copilot="failed", bugbot="A")
+    assert "Not supported yet: in 9 of its 89 pull requests it failed or gave no known answer" in verdict(lead)

@@ -36,8 +36,8 @@ class Subscriptions:
         return sum(price.monthly for price in self.prices)
 
 
-def subscriptions(lanes: Iterable[str], book: PriceBook, start: date, today: date) -> Subscriptions:
-    """Return the prices of the bots that went on `start`. One that the lead gave afterwards counts too."""
+def subscriptions(lanes: Iterable[str], book: PriceBook, start: date, end: date) -> Subscriptions:
+    """Return the prices of the bots that were off from `start` to `end`."""
     gone = sorted(lanes)
     of_bots = [flat for flat in book.flat_prices if flat.loop == BOTS]
     prices = []
@@ -49,11 +49,16 @@ def subscriptions(lanes: Iterable[str], book: PriceBook, start: date, today: dat
             prices.append(FlatPromise(loop=BOTS, lane=lane, monthly=latest.monthly * latest.seats))
         else:
             unpriced.append(lane)
-    still_paid = sorted({flat.lane for flat in of_bots if flat.lane in gone and flat.end is None})
+    still_paid = set()
+    for flat in of_bots:
+        # A bot that is turned back on gets a new price, which says nothing of the time when it was off.
+        first_day = flat.start or date.min
+        if flat.lane in gone and flat.end is None and (first_day <= start or first_day < end):
+            still_paid.add(flat.lane)
     rose_by = 0.0
     for other in {flat.lane for flat in of_bots}.difference(gone):
-        rose_by += max(0.0, (book.monthly(BOTS, other, today) or 0) - (book.monthly(BOTS, other, start) or 0))
-    return Subscriptions(prices, unpriced, still_paid, rose_by)
+        rose_by += max(0.0, (book.monthly(BOTS, other, end) or 0) - (book.monthly(BOTS, other, start) or 0))
+    return Subscriptions(prices, unpriced, sorted(still_paid), rose_by)
 
 
 @dataclass(frozen=True)
