@@ -19,6 +19,8 @@ def headline(scores: Scores) -> str:
     rate = _best_rate(scores)
     if not rate:
         return "No held-out case has a required defect, so there is no catch rate."
+    if _is_too_early(scores):
+        return "No catch is known yet, and there are findings to judge."
     if len(leaders) > 1:
         return _tie(scores, rate)
     caught = "caught the most:" if len(scores.lanes) > 1 else "caught"
@@ -29,7 +31,7 @@ def conclusion(scores: Scores, runs_a_week: float | None, links: CaseLinks) -> l
     """Return the headline, and then what a reader must know before acting on it."""
     paragraphs: list[Text] = [[headline(scores)]]
     rate = _best_rate(scores)
-    if rate and len(scores.lanes) > 1:
+    if rate and len(scores.lanes) > 1 and not _is_too_early(scores):
         paragraphs.append([*_close_lanes(scores, rate), _best_partners(scores), *_missed_by_all(scores, links)])
     for caveat in caveats(scores):
         paragraphs.append([caveat])
@@ -55,6 +57,11 @@ def _likely(rate: Rate) -> str:
 
 def _awaits_judging(scores: Scores) -> bool:
     return any(lane.not_judged for lane in scores.lanes.values())
+
+
+def _is_too_early(scores: Scores) -> bool:
+    """Say whether nothing is caught while findings await a judge, when "0%" would only mean "not known"."""
+    return _awaits_judging(scores) and not any(lane.caught for lane in scores.lanes.values())
 
 
 def _catches(scores: Scores, rate: Rate) -> str:

@@ -33,7 +33,8 @@ def test_what_the_judge_failed_is_not_false_and_is_asked_again(run, trial):
     printed = run()
     wren = StoredStudy.objects.get().scores.lanes["wren"]
     assert "The judge failed 2 cases. On race: exited with 1: no credit" in printed
-    assert "each caught at least 0 of 2 defects" in printed
+    assert "No catch is known yet" in printed
+    assert "got past every lane" not in printed
     assert "lower bounds" in printed
     assert (wren.caught, wren.false_findings, wren.not_judged) == (0, 0, 2)
     (trial.folder / "judge-is-down").unlink()
