@@ -26,12 +26,14 @@ def test_the_same_command_resumes_and_leaves_nothing_behind(trial, tmp_path, how
         assert first.stop(how) == exit_code
     hung = trial.lines_of("calls")[-1]
     if how != signal.SIGKILL:
-        assert first.output == "Interrupted. Every finished review is kept, and the same command resumes.\n"
+        assert first.output.endswith(
+            "of 6\nInterrupted. Every finished review is kept, and the same command resumes.\n"
+        )
         assert (is_alive(hung["pid"]), Path(hung["cwd"]).exists()) == (False, False)
 
     trial.script()
     done = dialboard(home, *command, TMPDIR=str(temporary))
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr) == (0, "Reviewing: 1 of 3\nReviewing: 2 of 3\nReviewing: 3 of 3\n")
     assert trial.calls[4:] == [("race", "wren"), ("clean", "heron"), ("clean", "wren")]
     assert [(review["status"], review["attempt"]) for review in trial.reviews] == [("ok", 1)] * 6
     assert (is_alive(hung["pid"]), list(temporary.iterdir())) == (False, [])
