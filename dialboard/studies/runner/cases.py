@@ -10,7 +10,6 @@ from dialboard.studies.scoring.keys import quote
 from postmortems.parsing import UnreadableError
 from postmortems.parsing.document import decode
 
-from .copies import fresh_copy
 from .differences import differences
 from .git import GitError
 from .placing import change_of, placed_defects, refuse_stale_lines
@@ -18,8 +17,6 @@ from .plan import CaseKind, PreparedCase, Spec, StatedCase
 from .repository import Repository
 from .trees import PatchedTree, TreeStore
 from .undoing import Fix, base_like_a_reverts, undo
-
-__all__ = ["fresh_copy", "prepare_cases"]
 
 
 @dataclass(frozen=True)

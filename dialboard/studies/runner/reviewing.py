@@ -7,7 +7,7 @@ from threading import Event
 
 from .answers import Answer
 from .budget import Budget
-from .cases import fresh_copy
+from .copies import fresh_copy
 from .lanes import run_lane
 from .processes import StoppedError
 from .state import ReviewId, RunState

@@ -36,8 +36,9 @@ def stated_cause(review: JsonObject) -> str | None:
     """Return the text in which a review says why it failed, under `error` or a key like it."""
     for key in own_keys("review", review):
         value = review[key]
-        is_text = isinstance(value, str) and is_given(value) and not is_yes(value)
-        if is_text and squeezed(key) in vocabulary.FAILED_IF_GIVEN:
+        if not isinstance(value, str) or squeezed(key) not in vocabulary.FAILED_IF_GIVEN:
+            continue
+        if is_given(value) and not is_yes(value):
             return value[:MAX_TITLE].encode(errors="replace").decode()
     return None
 

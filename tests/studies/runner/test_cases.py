@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from dialboard.studies.runner.cases import fresh_copy
+from dialboard.studies.runner.copies import fresh_copy
 from dialboard.studies.runner.file_kinds import FileKind, kind_of
 from dialboard.studies.runner.plan import KnownDefect, Place
 from postmortems.parsing import UnreadableError

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from dialboard.studies.runner.cases import fresh_copy
+from dialboard.studies.runner.copies import fresh_copy
 from dialboard.studies.runner.git import GitError
 from tests.studies.runner.histories import History, git, numbered
 

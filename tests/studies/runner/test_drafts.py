@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from dialboard.management.study_actions.specs import add_cases_arguments, draft_cases
 from dialboard.studies.runner import drafts
-from dialboard.studies.runner.drafting_command import add_cases_arguments, draft_cases
 from dialboard.studies.runner.plan import CaseKind, Preset
 from dialboard.studies.runner.spec import read_spec
 from postmortems.parsing import UnreadableError

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from dialboard.studies.runner import drafting_command
-from dialboard.studies.runner.drafting_command import write_example
+from dialboard.management.study_actions import specs
+from dialboard.management.study_actions.specs import write_example
 from postmortems.parsing import UnreadableError
 from tests.processes import dialboard
 
@@ -55,7 +55,7 @@ def test_a_folder_in_use_is_left_alone(tmp_path):
 
 
 def test_a_missing_linter_is_named_before_anything_is_built(tmp_path, monkeypatch):
-    monkeypatch.setattr(drafting_command, "find_program", {"ruff": "ruff"}.get)
+    monkeypatch.setattr(specs, "find_program", {"ruff": "ruff"}.get)
     with pytest.raises(UnreadableError, match=r"needs bandit\. Run: pip install"):
         write_example({"folder": tmp_path / "example"})
     assert not (tmp_path / "example").exists()
