@@ -16,13 +16,16 @@ from postmortems.parsing.vocabulary import BOTS, Loop, NoCount, Stage
 
 from .base import Figure, Period
 
-WorkCount: TypeAlias = Literal["reviews", "failed", "unknown", "compared", "unconfirmed", "addressed", "dismissed"]
+WorkCount: TypeAlias = Literal[
+    "reviews", "failed", "unknown", "cut_short", "compared", "unconfirmed", "addressed", "dismissed"
+]
 
 
 @dataclass(frozen=True)
 class LaneWorkMeasure(Measure):
     """A lane in a loop. `reviews` include the `failed` ones, and those whose answer is `unknown`.
 
+    `cut_short` counts a bot's reviews that may have more findings than were read.
     `compared` counts the runs in which another lane answered too. The rest count a bot's findings: those that only
     a proposed match covers, and those that it has marked.
     """
@@ -79,6 +82,9 @@ class ReviewersFigure(Figure):
             bots_covers = covers(run) if loop == BOTS else []
             yield from _count_shared(loop, by_lane, bots_covers)
             yield from _count_bots_findings(run, bots_covers)
+        for review in run.reviews:
+            if review.from_bot and review.found_lower_bound:
+                yield LaneWorkMeasure(BOTS, review.lane, "cut_short"), 1
 
     @classmethod
     def read(cls, period: Period) -> Self:

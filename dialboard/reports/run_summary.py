@@ -91,7 +91,8 @@ def _rows(reviewed: ReviewedRun) -> list[list[TextCell]]:
             first = run_cells.lane_findings(lane, reviewed.answers[loop, Stage.PASS1])
             later = run_cells.lane_findings(lane, reviewed.answers[loop, Stage.LATER])
             rows.append([cell(words.review(loop, None, lane)), first, later, tokens.get((loop, lane), blank)])
-    for verifier in run.verifiers:
+    verifiers = [] if run.bots_only else run.verifiers
+    for verifier in verifiers:
         findings = run_cells.verifier_findings(run, verifier)
         rows.append([cell(words.verifier(verifier)), findings, blank, tokens.get((verifier, ""), blank)])
     for review, amount in reviewed.unplaced.items():

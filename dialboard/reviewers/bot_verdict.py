@@ -152,6 +152,9 @@ def _cautions(choice: BotChoice, planner: CutPlanner) -> list[Text]:
         if bot.mostly_unanswered:
             unanswered = f"{bot.work.unanswered:,} of {words.count(bot.work.reviews, 'review')}"
             said.append([f"{name} can't be judged: {unanswered} failed or gave no known answer. Look at its quota."])
+        if bot.work.cut_short:
+            reviews = words.count(bot.work.cut_short, "review")
+            said.append([f"{name} may have found more than is counted: {reviews} could not be read to the end."])
         if bot.silent_since:
             since = words.day(bot.silent_since)
             said.append([f"{name} has left nothing since {since}. If it is gone, it covers for no other bot."])

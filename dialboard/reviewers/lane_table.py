@@ -60,13 +60,16 @@ def _failures(work: LaneWork, link: Links) -> TextCell:
 def _findings(work: LaneWork, link: Links) -> TextCell:
     if not work.has_a_count:
         return absent("unknown")
-    if not work.findings:
-        return cell("0")
-    marks = []
+    marks: list[Text] = []
+    if work.cut_short:
+        reviews = link(words.count(work.cut_short, "review"), work.measure("cut_short"))
+        marks.append(["or more: ", reviews, " not read to the end"])
     if work.addressed:
         marks.append([f"{work.addressed:,} addressed"])
     if work.dismissed:
         marks.append([f"{work.dismissed:,} dismissed"])
+    if not work.findings:
+        return cell("0", note=listed(marks, ", "))
     return cell(link.any_of(work.findings, findings_measures(work.loop, work.lane)), note=listed(marks, ", "))
 
 

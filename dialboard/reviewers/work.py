@@ -18,6 +18,7 @@ class LaneWork:
     reviews: int
     failed: int
     unknown: int
+    cut_short: int
     findings: int
     compared: int
     unconfirmed: int
@@ -60,6 +61,7 @@ def work_of(totals: Totals, loop: Loop, lane: str) -> LaneWork:
         reviews=total("reviews"),
         failed=total("failed"),
         unknown=total("unknown"),
+        cut_short=total("cut_short"),
         findings=sum(totals[measure].total for measure in findings_measures(loop, lane)),
         compared=total("compared"),
         unconfirmed=total("unconfirmed"),

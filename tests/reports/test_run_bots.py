@@ -93,6 +93,7 @@ def test_a_bots_text_stays_text(lead, api):
     summary = api("read").get(f"/api/v1/runs/{stored.pk}/summary/").content.decode()
     assert "Odd\\[bot\\]" in summary
     assert "onerror" not in summary
+    assert "QA pass" not in summary
 
 
 def test_decisions_on_matches_stay_off_the_list_of_corrections(lead):

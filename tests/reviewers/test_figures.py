@@ -108,3 +108,10 @@ def test_a_bots_text_stays_text(lead):
     assert markup in text_of(lead.get("/reviewers/findings/?lane=coderabbit"))
     [figure] = re.findall(r'<script type="application/json">(.*?)</script>', lead.get("/reviewers/").text)
     assert "<b>" not in str(json.loads(figure))
+
+
+def test_a_review_that_was_not_read_to_the_end_makes_a_lower_bound(lead):
+    post(document(review("copilot", finding("a"), partial=True), review("codex", finding("b", LOCK))).decode())
+    table = rows(section(lead, "bots").table)
+    assert (table["Copilot"][2], table["Codex"][2]) == ("1 (or more: 1 review not read to the end)", "1")
+    assert "Copilot may have found more than is counted" in text_of(lead.get("/reviewers/"))
