@@ -158,7 +158,7 @@ CLAUDE = Bot(
             place=rf"[`*]{_PATH_AND_LINES}[`*]++(?: ?[-–—:] )?",
         ),
     ),
-    clean=_NEW_SENTENCE + "Code review found no issues",
+    clean=_NEW_SENTENCE + r"(?:Code review found no issues|No issues found\. Checked for bugs)",
     refusals={"skipped": _NEW_SENTENCE + "(?:Claude )?Code review skipped"},
 )
 

@@ -11,7 +11,7 @@ from .comments import Comment, CommentKind
 from .definition import Bot, find
 from .findings import Place, read_finding
 from .listings import ListedFinding, read_body
-from .markup import lines_of
+from .markup import Line, lines_of
 from .repeats import Reported
 from .statuses import named_commit, statuses_in
 
@@ -129,6 +129,7 @@ def _read_body(bot: Bot, comment: Comment, inline: Reported) -> list[_Draft]:
     # A bot overwrites its summary, so the commit and the status that it gives now date from the last edit.
     edited_at = comment.updated_at or comment.created_at
     body = read_body(bot, replace(comment, commit=commit), lines)
+    _take_marks(bot, body.other_lines, inline)
     if body.findings or body.partial:
         at = edited_at if commit else comment.created_at
         draft = _Draft(at, comment.url, commit, BotAnswer.OK, review_id=review_id, lists_findings=True)
@@ -142,6 +143,13 @@ def _read_body(bot: Bot, comment: Comment, inline: Reported) -> list[_Draft]:
         commit = comment.commit or status.commit
         drafts.append(_Draft(edited_at, comment.url, commit, answer, status.refusal, review_id))
     return drafts or [_Draft(comment.created_at, comment.url, comment.commit, BotAnswer.UNKNOWN, review_id=review_id)]
+
+
+def _take_marks(bot: Bot, lines: Sequence[Line], inline: Reported) -> None:
+    """Mark the inline findings that a summary names outside any list, by their title and a mark on one line."""
+    for line in lines:
+        if any(find(pattern, line.own_words) for pattern in bot.marks.values()):
+            inline.without_echoes([read_finding(bot, [line], id="", url="", place=Place())])
 
 
 def _without_echoes(listed: Sequence[ListedFinding], inline: Reported) -> list[BotFinding]:

@@ -230,3 +230,9 @@ def test_prose_under_a_heading_with_no_count_is_no_finding():
 def test_nitpicks_that_cannot_be_read_leave_the_must_fixes_known():
     body = "**Actionable comments posted: 0**\n\n" + fold("Nitpick comments (4)", "In a layout that nobody knows.")
     assert Pull().review(RABBIT, body).outcomes() == [("coderabbit", "ok", 0)]
+
+
+@pytest.mark.parametrize(("ending", "mark"), [("✓ Resolved", "addressed"), ("✗ Dismissed", "dismissed"), ("", None)])
+def test_a_summary_with_no_heading_still_marks_the_findings_that_it_names(ending, mark):
+    pull = Pull().inline(QODO, "1. Stale rate\n\nIt is read once.").say(QODO, f"1. Stale rate {ending}")
+    assert [(each.title, each.mark) for each in pull.findings()] == [("Stale rate", mark)]

@@ -245,6 +245,7 @@ def test_broken_markup_is_never_a_clean_review(pieces, bot):
         (COPILOT, "Reviewed 3 files and generated no comments.", "ok"),
         (COPILOT, "Sorry. I was unable to review this.", "failed"),
         (CLAUDE, "The budget is spent. Code review skipped.", "failed"),
+        (CLAUDE, "## Code review\n\nNo issues found. Checked for bugs and house rules.", "ok"),
         (GEMINI, "This edition has been sunset.", "failed"),
         (CURSOR, "Bugbot has a new way to say this.", "unknown"),
     ],
