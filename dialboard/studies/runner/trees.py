@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from postmortems.parsing.tree import printable
@@ -76,13 +77,15 @@ class TreeStore:
         self.git_folder = git_folder
         create_repository(git_folder, hash_format, "unused", bare=True)
         self.empty_tree = git_line(git_folder, "mktree")
+        # Each step of a case asks for the same few trees.
+        self.files = lru_cache(maxsize=4)(self._files)
 
     def receive(self, pack: Path) -> None:
         """Take in a pack of objects. The file is moved."""
         kept = pack.rename(self.git_folder / "objects" / "pack" / "pack-source.pack")
         git(self.git_folder, "index-pack", str(kept))
 
-    def files(self, tree: str) -> dict[str, TreeEntry]:
+    def _files(self, tree: str) -> Mapping[str, TreeEntry]:
         """Return every file, link and submodule of a tree, by path."""
         found = {}
         for row in git(self.git_folder, "ls-tree", "-r", "-z", tree).split(b"\0")[:-1]:

@@ -52,7 +52,9 @@ def _without_telling_parts(store: TreeStore, fix: Fix, tree: str) -> str:
     touched = {path for path, _ in before.items() ^ store.files(fix.after).items()}
     telling = telling_files(touched).difference(fix.defect_paths)
     present = store.files(tree)
-    new_names = {file.old_path: file.path for file in differences(store.git_folder, fix.after, tree)}
+    new_names = {}
+    if tree != fix.after:
+        new_names = {file.old_path: file.path for file in differences(store.git_folder, fix.after, tree)}
     put_back: dict[str, TreeEntry | None] = {}
     for old_name in sorted(touched):
         name = new_names.get(old_name, old_name)
