@@ -50,7 +50,8 @@ def _written_by(bot: Bot, comments: Sequence[Comment]) -> list[Comment]:
 
     signed_reviews = set()
     for comment in from_account:
-        if _is_signed(bot, bot.signature, lines_of(comment.body)):
+        # A finding in doubt goes to the known bot, since one that it lacked would argue for cancelling it.
+        if comment.kind is CommentKind.INLINE or _is_signed(bot, bot.signature, lines_of(comment.body)):
             signed_reviews.add(_review_of(comment))
     return [comment for comment in from_account if _review_of(comment) in signed_reviews]
 

@@ -41,7 +41,7 @@ class Bot:
     diff_logins: tuple[str, ...] = ()
     """Accounts that are this bot in reviews and on the diff, and another agent in the conversation."""
     signature: str | None = None
-    """If other agents share the account: what this bot's comments hold, when they have no label or status."""
+    """If other agents share the account: what this bot's summaries hold, when they have no label or status."""
 
     label: str = NEVER
     """The badge or line near the top of a finding that holds its severity."""

@@ -178,9 +178,9 @@ def test_copilots_two_logins_are_one_lane_and_its_coding_agent_is_none():
     assert pull.push().say("Copilot", COPILOT_ERROR).outcomes() == [("copilot", "ok", 1)]
 
 
-def test_other_cursor_agents_are_not_bugbot():
+def test_other_cursor_agents_talk_is_no_review_but_every_inline_finding_is_bugbots():
     assert Pull().say(CURSOR, "I pushed a fix for what Bugbot found.").reviews() == []
-    assert Pull().inline(CURSOR, "This needs an audit log.").outcomes() == [("cursor[bot]", "ok", 1)]
+    assert Pull().inline(CURSOR, "This needs an audit log.").outcomes() == [("bugbot", "ok", 1)]
     pull = Pull().review(CURSOR, "<!-- BUGBOT_REVIEW -->").inline(CURSOR, "The rate is stale.", review_id=1)
     assert pull.outcomes() == [("bugbot", "ok", 1)]
 
