@@ -8,7 +8,7 @@ _BLIND_CASE = BlindCase("cart", (BlindDefect("d1", "cart.py:4", "A race"),), (Bl
 DRAFT = Draft(
     heading=StudyHeading("unjudged", "lead", repeats=1),
     cases=(Case("cart", (KnownDefect("d1"),)),),
-    reviews=(DraftReview(_REVIEW, ("k1",), failure=None),),
+    reviews=(DraftReview(_REVIEW, ("k1",)),),
     left_to_the_lead=(_BLIND_CASE,),
     lead_is_the_judge=True,
 )

@@ -75,7 +75,10 @@ def test_sound_requests_get_answers_that_match_the_schema(operations, send, thin
         "POST /postmortems/": {"body": block(9), "media_type": "text/markdown"},
         "POST /plans/": {"body": PLAN},
         "POST /profiles/changes/": {"body": CHANGE},
+        "POST /replay/": {"body": {"changes": [{"dial": "post_pr_passes", "to": 1}]}},
         "POST /escapes/": {"body": ESCAPE},
+        "PATCH /escapes/{id}/": {"body": {"title": "A cart was lost"}, "path_parameters": {"id": things["escapes"]}},
+        "DELETE /escapes/{id}/": {"path_parameters": {"id": things["escapes"]}},
         "POST /studies/registrations/": {"body": study(case("e")).decode(), "query": rule},
         "POST /studies/registrations/{id}/results/": {
             "body": results,
@@ -89,4 +92,4 @@ def test_sound_requests_get_answers_that_match_the_schema(operations, send, thin
     sound |= {label: {} for label in operations if label.startswith("GET") and label not in sound}
     assert set(operations) - set(sound) == {"POST /profiles/adopt/"}
     for label, parts in sound.items():
-        assert send(operations[label].Case(**parts)).status_code in (200, 201), label
+        assert send(operations[label].Case(**parts)).status_code in (200, 201, 204), label
