@@ -83,7 +83,7 @@ class ReviewersFigure(Figure):
             yield from _count_shared(loop, by_lane, bots_covers)
             yield from _count_bots_findings(run, bots_covers)
         for review in run.reviews:
-            if review.from_bot and review.found_lower_bound:
+            if review.from_bot and review.lane and review.found_lower_bound:
                 yield LaneWorkMeasure(BOTS, review.lane, "cut_short"), 1
 
     @classmethod
