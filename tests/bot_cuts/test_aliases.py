@@ -37,7 +37,7 @@ def test_two_logins_of_one_bot_are_one_lane(lead):
 
 
 @pytest.mark.parametrize("turn_off", [press_cancel, press_trial])
-def test_a_bot_that_is_off_stays_off_under_a_new_name(lead, reader, turn_off):
+def test_a_bot_that_is_off_stays_off_under_a_new_name(lead, reader, wait, turn_off):
     pulls(ENOUGH, days_ago=1, bugbot="A", copilot="A", codex="")
     confirm()
     price(bugbot=310)
@@ -45,6 +45,7 @@ def test_a_bot_that_is_off_stays_off_under_a_new_name(lead, reader, turn_off):
     alias(lead, "bugbot = cursor")
     assert (Board().bots.off, counts("copilot")) == ({"cursor"}, (ENOUGH, 0, 0))
     assert "copilot and cursor cover for each other" in text_of(press_trial(lead, "copilot"))
+    wait(1)
     pulls(10, copilot="")
     assert latest_saving(reader)["delivered"]["verdict"] == "still_paid"
 
