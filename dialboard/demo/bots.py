@@ -1,10 +1,10 @@
 """The review bots of one of the synthetic team's repositories, read and matched as a sweep's are."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import combinations
 
+from dialboard.reviewers.matches.pull_requests import bot_defects
 from postmortems.bots.reading import read_reviews
 from postmortems.ingest import Incoming
 from postmortems.match_decisions import decide_matches
@@ -43,14 +43,9 @@ def confirm_older_matches(now: datetime, lead: str) -> None:
 
 
 def _proposed_pairs(run: Run) -> list[tuple[str, str]]:
-    by_defect = defaultdict(list)
-    for review in run.reviews:
-        for finding in review.findings:
-            if finding.id:
-                by_defect[finding.defect].append(finding.id)
     pairs: list[tuple[str, str]] = []
-    for finding_ids in by_defect.values():
-        pairs += combinations(finding_ids, 2)
+    for defect in bot_defects(run):
+        pairs += combinations(defect.ids, 2)
     return pairs
 
 

@@ -98,10 +98,10 @@ def _run_context(request: HttpRequest, stored: StoredRun, standing: LeadDecision
 
 def _dated_by(stored: StoredRun) -> str:
     run = stored.run
-    if run.bots_only and run.origin_of("finished_at") is ValueOrigin.MEASUREMENT:
+    is_measured = run.origin_of("finished_at") is ValueOrigin.MEASUREMENT
+    if run.bots_only and is_measured:
         return "by its pull request"
     transcribed = [review for review in run.all_reviews if not review.from_bot]
-    is_measured = run.origin_of("finished_at") is ValueOrigin.MEASUREMENT
     if stored.dated_by == StoredRun.STATED and is_measured and latest_start(transcribed):
         return "by its latest measured review"
     return _DATED_BY.get(stored.dated_by, _BY_ITS_SOURCE)

@@ -11,7 +11,7 @@ from dialboard.accounts.models import CostSettings
 from dialboard.display import words
 from dialboard.preferences import price_fields
 from dialboard.preferences.stored import change_settings
-from dialboard.rules.prices import FlatPrice
+from dialboard.rules.prices import FlatPrice, flat_price_on
 from dialboard.rules.table import RefusedError
 from dialboard.tallies.scope import today
 from dialboard.web.action_forms import LeadForm
@@ -58,7 +58,7 @@ class BotPricesForm(LeadForm):
         flat_prices = list(CostSettings.current().price_book.flat_prices)
         values = {}
         for lane in self.paces:
-            flat = _in_force(flat_prices, lane, today())
+            flat = flat_price_on(flat_prices, BOTS, lane, today())
             values[f"monthly-{lane}"] = price_fields.written(flat.monthly).removesuffix(".0") if flat else ""
             values[f"seats-{lane}"] = str(flat.seats) if flat else ""
         return values
@@ -87,7 +87,7 @@ class BotPricesForm(LeadForm):
         """Change, remove or add the bot's price that is in force. Those of other days stay."""
         monthly = self.cleaned_data[f"monthly-{lane}"]
         seats = self.cleaned_data[f"seats-{lane}"] or 1
-        flat = _in_force(flat_prices, lane, day)
+        flat = flat_price_on(flat_prices, BOTS, lane, day)
         if flat and monthly == "":
             flat_prices.remove(flat)
         elif flat:
@@ -99,13 +99,6 @@ class BotPricesForm(LeadForm):
 def _field(read: Any, label: str, input_mode: str, placeholder: str = "") -> ReadField:
     widget = forms.TextInput({"inputmode": input_mode, "placeholder": placeholder, "aria-label": label})
     return ReadField(read, required=False, label=label, widget=widget)
-
-
-def _in_force(flat_prices: list[FlatPrice], lane: str, day: date) -> FlatPrice | None:
-    for flat in flat_prices:
-        if (flat.loop, flat.lane) == (BOTS, lane) and flat.days_between(day, day):
-            return flat
-    return None
 
 
 def _between(flat_prices: list[FlatPrice], new: FlatPrice, day: date) -> FlatPrice:

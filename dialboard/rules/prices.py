@@ -61,6 +61,14 @@ class FlatPrice:
         return latest_start <= min(self.end or date.max, other.end or date.max)
 
 
+def flat_price_on(flat_prices: Iterable[FlatPrice], loop: str, lane: str, day: date) -> FlatPrice | None:
+    """Return the price that a lane of a loop had on a day."""
+    for flat in flat_prices:
+        if (flat.loop, flat.lane) == (loop, lane) and flat.days_between(day, day):
+            return flat
+    return None
+
+
 @dataclass(frozen=True)
 class PriceBook:
     """All the lead's prices, in `currency`. `token_prices` are by a model, a lane or a pattern of them."""
@@ -82,10 +90,8 @@ class PriceBook:
 
     def monthly(self, loop: str, lane: str, day: date) -> float | None:
         """Return a lane's flat price for a month and all its seats, as it stood on a day, or None if it had none."""
-        for flat in self.flat_prices:
-            if (flat.loop, flat.lane) == (loop, lane) and flat.days_between(day, day):
-                return flat.monthly * flat.seats
-        return None
+        flat = flat_price_on(self.flat_prices, loop, lane, day)
+        return flat.monthly * flat.seats if flat else None
 
     def entries_for(self, model: str, lane: str) -> list[tuple[str, TokenPrice]]:
         """Return the model's entry and then the lane's, where they have one. An unknown name is an empty string."""

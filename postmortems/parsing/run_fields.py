@@ -80,9 +80,10 @@ def source_fields(
 ) -> dict[str, Any]:
     """The fields that tell of the run's sources: what each gave, and what was kept as written."""
     main_origin = _main_origin(origins)
+    bots_only = has_only_bots(records)
     found = {
-        "has_dials": any(record.has_dials for record in records) or has_only_bots(records),
-        "bots_only": has_only_bots(records),
+        "has_dials": any(record.has_dials for record in records) or bots_only,
+        "bots_only": bots_only,
         "extra": _extra(facts, records),
         "from_pull_request": sorted(path for path in origins if origins[path] is ValueOrigin.PULL_REQUEST),
         "main_origin": main_origin,

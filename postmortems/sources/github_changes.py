@@ -31,16 +31,11 @@ class _BranchEnd(BaseModel):
 
 class ListedPull(PullDescription):
     number: int
-    state: str | None = None
     created_at: AwareDatetime
     updated_at: AwareDatetime
     closed_at: AwareDatetime | None = None
     head: _BranchEnd | None = None
     base: _BranchEnd | None = None
-
-    @property
-    def is_open(self) -> bool:
-        return self.state == "open"
 
     @property
     def branch(self) -> str | None:

@@ -37,8 +37,8 @@ def pulls_to_recheck(sweep: BotSweep) -> QuerySet[BotPull]:
     return sweep.pulls.filter(state=State.RECHECK).order_by("-number")
 
 
-def queue_changed_pulls(sweep: BotSweep, listed: Iterable[ListedPull]) -> list[ListedPull]:
-    """Queue those of the pull requests that are new or have changed since they were last listed, and return them."""
+def queue_changed_pulls(sweep: BotSweep, listed: Iterable[ListedPull]) -> None:
+    """Queue those of the pull requests that are new or have changed since they were last listed."""
     by_number = {pull.number: pull for pull in listed}
     known = dict(sweep.pulls.filter(number__in=by_number).values_list("number", "updated_at"))
     changed = [pull for pull in by_number.values() if known.get(pull.number) != pull.updated_at]
@@ -48,7 +48,6 @@ def queue_changed_pulls(sweep: BotSweep, listed: Iterable[ListedPull]) -> list[L
         unique_fields=["sweep", "number"],
         update_fields=["url", "branch", "updated_at", "closed_at", "state", "gathering"],
     )
-    return changed
 
 
 def _due_row(sweep: BotSweep, pull: ListedPull) -> BotPull:

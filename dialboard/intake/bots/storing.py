@@ -1,7 +1,6 @@
 """Store the documents that the sweep of review bots writes."""
 
 from collections.abc import Iterable
-from datetime import datetime
 
 from dialboard.intake.models import BotPull, BotSweep
 from postmortems.bots.reading import read_reviews
@@ -14,20 +13,16 @@ from postmortems.sources.screening import ScreenedText
 REF_PREFIX = "bots/"
 
 
-def written_text(name: str, document: bytes, url: str, written_at: datetime) -> ScreenedText:
-    """Return a document to store. It replaces the one that had this name, and an empty one only withdraws that."""
-    return ScreenedText(SourceText(REF_PREFIX + name, document, url, written_at), document)
-
-
 def reviews_text(repo: str, row: BotPull, gathering: Gathering) -> ScreenedText:
-    """Return the document of a pull request's bot reviews. It is empty if no bot reviewed it."""
+    """Return the document of a pull request's bot reviews. With none it is empty, and withdraws the earlier one."""
     comments = sorted(gathering.comments, key=lambda comment: (comment.created_at, comment.id))
     reviews = read_reviews(comments, capped=gathering.capped)
     document = b""
     if reviews:
         date = row.closed_at or row.opened_at
         document = bots_document(repo, row.number, reviews, date=date, branch=row.branch, capped=gathering.capped)
-    return written_text(str(row.number), document, row.url or repo, row.updated_at)
+    text = SourceText(f"{REF_PREFIX}{row.number}", document, row.url or repo, row.updated_at)
+    return ScreenedText(text, document)
 
 
 def store_documents(sweep: BotSweep, texts: Iterable[ScreenedText]) -> None:

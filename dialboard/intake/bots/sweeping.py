@@ -8,6 +8,7 @@ from dialboard.intake.step_keeping import EVERY, keeping_step
 
 from . import listing, queue, reading
 from .cursor import BotCursor, ChangeList
+from .switching import bot_sweep_of
 
 
 def has_work(feed: Feed) -> bool:
@@ -19,7 +20,7 @@ def has_work(feed: Feed) -> bool:
 
 def step(feed: Feed) -> None:
     """Take the next step, which makes one request at most. What is new comes before the rest of the history."""
-    sweep = BotSweep.objects.filter(feed=feed, is_on=True).first()
+    sweep = bot_sweep_of(feed)
     if not sweep:
         return
     sweep.feed = feed

@@ -33,7 +33,9 @@ class RawAnswer(BaseModel):
         if self.exit_code in ok_exit_codes:
             return None
         last_line = self.stderr.strip().rpartition("\n")[2]
-        return f"exited with {self.exit_code}: {printable(last_line[:200])}".removesuffix(": ")
+        if last_words := printable(last_line[:200]):
+            return f"exited with {self.exit_code}: {last_words}"
+        return f"exited with {self.exit_code}"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """The variables with which a lane or a judge runs."""
 
-import os
 from pathlib import Path
+
+from .git import environment_without_git
 
 _OWN_PREFIXES = ("DIALBOARD_", "DJANGO_")
 _OWN_SECRETS = frozenset(["DATABASE_URL", "REDIS_URL", "GITHUB_TOKEN", "LINEAR_API_KEY"])
@@ -15,8 +16,8 @@ def environment_in(folder: Path) -> dict[str, str]:
     Git's go too, since one such as `GIT_DIR` would point the program at the user's own repository.
     """
     environment = {}
-    for name, value in os.environ.items():
-        if not name.startswith((*_OWN_PREFIXES, "GIT_")) and name not in _OWN_SECRETS | _USERS_PLACES:
+    for name, value in environment_without_git().items():
+        if not name.startswith(_OWN_PREFIXES) and name not in _OWN_SECRETS | _USERS_PLACES:
             environment[name] = value
     environment["PWD"] = str(folder)
     return environment

@@ -35,33 +35,28 @@ def judge_by_location(defects: Sequence[KnownDefect], findings: Sequence[Finding
 
 def _matches_by_location(defects: Sequence[KnownDefect], finding: Finding) -> Matches:
     matches = []
-    is_in_doubt = False
     for defect in defects:
-        is_near = _is_near(defect, finding)
-        if is_near:
+        if any(_is_at(place, finding) for place in defect.places):
             matches.append(defect.id)
-        elif is_near is None:
-            is_in_doubt = True
-    if is_in_doubt and not matches:
+    if not matches and any(_is_too_vague(defect, finding) for defect in defects):
         return None
     return tuple(matches)
 
 
-def _is_near(defect: KnownDefect, finding: Finding) -> bool | None:
-    """Say whether a finding is at a defect. It is None if one of them has too little of a place to tell."""
+def _is_too_vague(defect: KnownDefect, finding: Finding) -> bool:
+    """Say whether the defect or the finding has too little of a place to rule out a match."""
     if not defect.places or finding.path is None:
-        return None
-    answers = {_is_at(place, finding) for place in defect.places if place.path == finding.path}
-    if True in answers:
         return True
-    return None if None in answers else False
+    return finding.line is None and any(place.path == finding.path for place in defect.places)
 
 
-def _is_at(place: Place, finding: Finding) -> bool | None:
+def _is_at(place: Place, finding: Finding) -> bool:
+    if place.path != finding.path:
+        return False
     if not place.spans:
         return True
     if finding.line is None:
-        return None
+        return False
     last_line = finding.line
     if finding.end_line and finding.line < finding.end_line < finding.line + LONGEST_SPAN:
         last_line = finding.end_line

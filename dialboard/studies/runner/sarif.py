@@ -74,8 +74,10 @@ def _path(run: Run, location: ArtifactLocation) -> str:
         if base.uri:
             uri = f"{base.uri.removesuffix('/')}/{uri}"
         location = base
-    scheme = _FILE_SCHEME.match(unquote(uri))
-    return unquote(uri)[scheme.end() if scheme else 0 :]
+    path = unquote(uri)
+    if scheme := _FILE_SCHEME.match(path):
+        return path[scheme.end() :]
+    return path
 
 
 def _finding(run: Run, result: Result, path: str, region: Region) -> Finding:
